@@ -1,0 +1,187 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::{Entry, Kind, Source};
+use crate::config::{Context, ModelRequest, Permissions, Tier};
+use crate::sys::{Error, Result, fs, text};
+
+static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills");
+static ROLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
+
+const ROLE_ALIASES: [(&str, &str); 9] = [
+    ("oracle", "architect"),
+    ("librarian", "researcher"),
+    ("frontend-engineer", "designer"),
+    ("document-writer", "writer"),
+    ("sisyphus-junior", "executor"),
+    ("prometheus", "planner"),
+    ("metis", "analyst"),
+    ("momus", "critic"),
+    ("multimodal-looker", "vision"),
+];
+const SKILL_ALIASES: [(&str, &str); 2] = [("ulw", "ultrawork"), ("uw", "ultrawork")];
+const TIER_SUFFIXES: [(&str, Tier); 3] =
+    [("-low", Tier::Haiku), ("-medium", Tier::Sonnet), ("-high", Tier::Opus)];
+
+/// The skills and roles by name. A file is read only when its entry is asked for.
+#[derive(Debug, Clone)]
+pub(crate) struct Catalog {
+    /// Each name's files, the one that wins first.
+    files: BTreeMap<(Kind, String), Vec<File>>,
+}
+
+#[derive(Debug, Clone)]
+enum File {
+    Saved(Source, PathBuf),
+    Bundled(&'static str),
+}
+
+/// A role as somebody named it, perhaps with a tier after it.
+#[derive(Debug, Clone)]
+pub(crate) struct Role {
+    pub(crate) entry: Entry,
+    tier: Option<Tier>,
+}
+
+impl Role {
+    /// `call` with this role's tier added.
+    pub(crate) fn model(&self, call: &ModelRequest) -> ModelRequest {
+        let role = self.entry.tier.map(|tier| (self.entry.name.clone(), tier));
+        ModelRequest { role, tier: self.tier, ..call.clone() }
+    }
+
+    pub(crate) fn permissions(&self, allowed: Permissions) -> Permissions {
+        if self.entry.read_only { Permissions::ReadOnly } else { allowed }
+    }
+}
+
+impl Catalog {
+    /// The project's, then the user's, then the bundle's.
+    pub(crate) fn open(context: &Context) -> Self {
+        let (project, user) = (context.project.dir(), context.env.config_dir());
+        let folders = [
+            (Kind::Skill, Source::Project, project.join("skills")),
+            (Kind::Role, Source::Project, project.join("prompts")),
+            (Kind::Skill, Source::Project, context.project.checkout.join(".github/skills")),
+            (Kind::Skill, Source::User, user.join("skills")),
+            (Kind::Role, Source::User, user.join("prompts")),
+            (Kind::Skill, Source::User, context.env.copilot_home().join("skills")),
+        ];
+        let mut catalog = Self::bundled();
+        for (kind, source, folder) in folders.into_iter().rev() {
+            for path in fs::list(&folder).unwrap_or_default() {
+                if let Some((name, file)) = saved_file(kind, &path) {
+                    catalog.files.entry((kind, name)).or_default().insert(0, File::Saved(source, file));
+                }
+            }
+        }
+        catalog
+    }
+
+    pub(crate) fn bundled() -> Self {
+        let skills = SKILLS.dirs().filter_map(|dir| Some((Kind::Skill, dir.path(), dir.files().next()?)));
+        let roles = ROLES.files().map(|file| (Kind::Role, file.path(), file));
+        let files = skills.chain(roles).filter_map(|(kind, path, file)| {
+            Some(((kind, path.file_stem()?.to_str()?.to_owned()), vec![File::Bundled(file.contents_utf8()?)]))
+        });
+        Self { files: files.collect() }
+    }
+
+    pub(crate) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.files.keys().filter(move |(of, _)| *of == kind).map(|(_, name)| name.as_str())
+    }
+
+    /// The names and aliases that can follow a `$`, some more than once.
+    pub(crate) fn keywords(&self) -> impl Iterator<Item = &str> {
+        let aliases = SKILL_ALIASES.iter().chain(&ROLE_ALIASES).map(|(alias, _)| *alias);
+        self.files.keys().map(|(_, name)| name.as_str()).chain(aliases)
+    }
+
+    /// Every entry that loads, and a warning for each file that does not.
+    pub(crate) fn entries(&self) -> (Vec<Entry>, Vec<String>) {
+        let mut warnings = Vec::new();
+        let entries = self
+            .files
+            .keys()
+            .filter_map(|(kind, name)| self.load(*kind, name, &mut |warning| warnings.push(warning)).ok());
+        (entries.collect(), warnings)
+    }
+
+    /// The skill's own name, given that or an alias.
+    pub(crate) fn skill_name(&self, typed: &str) -> Option<&str> {
+        self.canonical(Kind::Skill, typed, &SKILL_ALIASES)
+    }
+
+    /// The role's own name and the tier after it, given that or an alias.
+    pub(crate) fn role_name(&self, typed: &str) -> Option<(&str, Option<Tier>)> {
+        let canonical = |name| self.canonical(Kind::Role, name, &ROLE_ALIASES);
+        let with_tier =
+            |(suffix, tier): &(&str, Tier)| Some((canonical(typed.strip_suffix(suffix)?)?, Some(*tier)));
+        canonical(typed).map(|name| (name, None)).or_else(|| TIER_SUFFIXES.iter().find_map(with_tier))
+    }
+
+    /// `warn` hears of a broken file that a later one stands in for.
+    pub(crate) fn skill(&self, typed: &str, warn: &mut dyn FnMut(String)) -> Result<Entry> {
+        let name = self.skill_name(typed).ok_or_else(|| self.unknown(Kind::Skill, "skill", typed))?;
+        self.load(Kind::Skill, name, warn)
+    }
+
+    /// `warn` hears of a broken file that a later one stands in for.
+    pub(crate) fn role(&self, typed: &str, warn: &mut dyn FnMut(String)) -> Result<Role> {
+        let (name, tier) = self.role_name(typed).ok_or_else(|| self.unknown(Kind::Role, "role", typed))?;
+        Ok(Role { entry: self.load(Kind::Role, name, warn)?, tier })
+    }
+
+    fn canonical(&self, kind: Kind, typed: &str, aliases: &[(&str, &str)]) -> Option<&str> {
+        let typed = typed.to_lowercase();
+        let alias = aliases.iter().find(|(alias, _)| *alias == typed).map(|(_, name)| *name);
+        [typed.as_str()]
+            .into_iter()
+            .chain(alias)
+            .find_map(|wanted| self.names(kind).find(|name| *name == wanted))
+    }
+
+    fn load(&self, kind: Kind, name: &str, warn: &mut dyn FnMut(String)) -> Result<Entry> {
+        for file in self.files.get(&(kind, name.to_owned())).into_iter().flatten() {
+            let loaded = match file {
+                File::Bundled(text) => Entry::parse(kind, name, Source::Bundle, None, text::normalize(text)),
+                File::Saved(source, path) => {
+                    fs::read_text(path).map_err(|error| error.to_string()).and_then(|text| {
+                        Entry::parse(kind, name, *source, Some(path.clone()), text.unwrap_or_default())
+                            .map_err(|cause| format!("cannot use {}: {cause}", path.display()))
+                    })
+                }
+            };
+            match loaded {
+                Ok(entry) => return Ok(entry),
+                Err(warning) => warn(warning),
+            }
+        }
+        Err(Error::usage(format!("`{name}` has no file that loads"))
+            .with_hint("`omghc list` names the broken files"))
+    }
+
+    fn unknown(&self, kind: Kind, what: &str, typed: &str) -> Error {
+        let hint = text::nearest(typed, self.names(kind))
+            .map_or("`omghc list` shows them all".to_owned(), |name| format!("did you mean `{name}`?"));
+        Error::usage(format!("there is no {what} {typed:?}")).with_hint(hint)
+    }
+}
+
+/// The name and file of an item in a folder of skills or roles, in any letter case.
+fn saved_file(kind: Kind, path: &Path) -> Option<(String, PathBuf)> {
+    let lower_name = |path: &Path| Some(path.file_name()?.to_str()?.to_lowercase());
+    let name = lower_name(path)?;
+    match kind {
+        Kind::Role => Some((name.strip_suffix(".md")?.to_owned(), path.to_owned())),
+        Kind::Skill => {
+            let file = fs::list(path)
+                .ok()?
+                .into_iter()
+                .find(|file| lower_name(file).as_deref() == Some("skill.md"))?;
+            Some((name, file))
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Results go to stdout and all else to stderr. Control characters never reach a terminal.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use console::{Style, Term};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::Exit;
+use crate::sys::{Error, text};
+
+/// Writes to stdout as it is. A closed pipe is no reason to stop the work, but a full disk must not pass for success.
+pub(super) fn raw(text: &str) {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe && !stdout.is_terminal() => {
+            labelled(&Style::new().red(), "error: ", format!("cannot write the output: {cause}"));
+            std::process::exit(Exit::Failed as i32);
+        }
+        _ => {}
+    }
+}
+
+/// One line of the result, or several.
+pub(super) fn line(result: impl Display) {
+    raw(&format!("{}\n", text::printable(&result.to_string())));
+}
+
+/// On one line.
+pub(super) fn json(value: &impl Serialize) {
+    raw(&format!("{}\n", serde_json::to_string(value).unwrap_or_default()));
+}
+
+pub(super) fn pretty_json(value: &impl Serialize) {
+    raw(&format!("{}\n", serde_json::to_string_pretty(value).unwrap_or_default()));
+}
+
+/// Aligned columns. At a terminal, a row is cut to its width.
+pub(super) fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) {
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| text::one_line(&cell, 400))).collect();
+    let widest =
+        |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
+    let widths: [usize; COLUMNS] = std::array::from_fn(widest);
+    let limit = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    for row in &rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
+        line(console::truncate_str(cells.collect::<Vec<_>>().join("  ").trim_end(), limit, "…"));
+    }
+}
+
+pub(super) fn note(message: impl Display) {
+    let dimmed = Style::new().for_stderr().dim().apply_to(text::printable(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{dimmed}");
+}
+
+pub(super) fn warning(message: impl Display) {
+    labelled(&Style::new().yellow(), "warning: ", message);
+}
+
+/// Shows an error with its next step, and gives its exit code.
+pub(super) fn failure(error: &Error) -> Exit {
+    labelled(&Style::new().red(), "error: ", error);
+    if let Some(hint) = error.hint() {
+        labelled(&Style::new().cyan(), "hint: ", hint);
+    }
+    error.into()
+}
+
+fn labelled(style: &Style, label: &str, message: impl Display) {
+    let label = style.clone().for_stderr().bold().apply_to(label);
+    let _ = writeln!(io::stderr(), "{label}{}", text::printable(&message.to_string()));
+}
+
+/// On stderr, and only at a terminal. Print other lines inside its `suspend`.
+pub(super) fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed:.dim} {wide_msg:.dim}");
+    let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(150));
+    }
+    spinner.with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Asks at the terminal and reads one line. `None` at the end of input, or with no terminal.
+pub(super) fn read_line(question: &str) -> Option<String> {
+    if !io::stdin().is_terminal() {
+        return None;
+    }
+    let _ = write!(io::stderr(), "{}", text::printable(question));
+    io::stdin().lines().next()?.ok()
+}

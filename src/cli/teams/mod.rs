@@ -1,0 +1,13 @@
+//! Teams.
+
+use super::Exit;
+use crate::sys::{Env, Result};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self, _env: Env) -> Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,13 @@
+//! The workflows and the commands that control them.
+
+use super::Exit;
+use crate::sys::{Env, Result};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self, _env: Env) -> Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use super::{Settings, load};
+use crate::sys::{Cancel, Env, Project, Result};
+
+/// Where omghc works and with which settings. Everything else starts from one.
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub(crate) env: Env,
+    pub(crate) project: Project,
+    pub(crate) settings: Settings,
+    pub(crate) cancel: Cancel,
+    /// Every key's effective value, for `omghc config get`.
+    pub(crate) values: toml::Table,
+    warnings: Vec<String>,
+}
+
+impl Context {
+    /// For this process's directory and environment.
+    pub fn current() -> Result<Self> {
+        Self::new(Env::current()?)
+    }
+
+    /// Reads the user's and the project's settings.
+    pub fn new(env: Env) -> Result<Self> {
+        let project = Project::find(env.cwd());
+        let loaded = load::load(&env, &Self::user_file(&env), &Self::project_file(&project))?;
+        let load::Loaded { settings, values, warnings } = loaded;
+        Ok(Self { env, project, settings, cancel: Cancel::default(), values, warnings })
+    }
+
+    /// Settings that were ignored, each with the reason.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The switch that stops whatever runs in this context.
+    pub fn cancel(&self) -> Cancel {
+        self.cancel.clone()
+    }
+
+    pub(crate) fn user_file(env: &Env) -> PathBuf {
+        env.config_dir().join("config.toml")
+    }
+
+    pub(crate) fn project_file(project: &Project) -> PathBuf {
+        project.dir().join("config.toml")
+    }
+}

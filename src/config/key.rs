@@ -1,0 +1,58 @@
+use super::{sections, settings};
+use crate::sys::text;
+
+/// One setting. Defaults, warnings, trust and the reference page all come from these.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Key {
+    /// Dotted. A `*` stands for a name that the user chooses.
+    pub(crate) name: &'static str,
+    /// In TOML; empty when there is none.
+    pub(crate) default: &'static str,
+    pub(crate) about: &'static str,
+    /// A cloned repository is not trusted, so its settings file can hold only some keys.
+    pub(crate) in_project: bool,
+    /// A variable that beats the files.
+    pub(crate) variable: Option<&'static str>,
+    pub(crate) secret: bool,
+}
+
+impl Key {
+    /// A key that only the user's file can set.
+    pub(crate) const fn user(name: &'static str, default: &'static str, about: &'static str) -> Self {
+        Self { name, default, about, in_project: false, variable: None, secret: false }
+    }
+
+    /// A key that a project's file can set too.
+    pub(crate) const fn shared(name: &'static str, default: &'static str, about: &'static str) -> Self {
+        Self { in_project: true, ..Self::user(name, default, about) }
+    }
+
+    pub(crate) const fn or_variable(self, variable: &'static str) -> Self {
+        Self { variable: Some(variable), ..self }
+    }
+
+    pub(crate) const fn secret(self) -> Self {
+        Self { secret: true, ..self }
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
+        settings::KEYS.iter().chain(sections::KEYS.iter().copied().flatten())
+    }
+
+    pub(crate) fn find(path: &[impl AsRef<str>]) -> Option<&'static Self> {
+        Self::all().find(|key| {
+            key.name.split('.').count() == path.len()
+                && key.name.split('.').zip(path).all(|(known, part)| known == "*" || known == part.as_ref())
+        })
+    }
+
+    /// Says that `name` is no setting, and which one may be meant.
+    pub(crate) fn unknown(name: &str) -> String {
+        let last = |name: &str| name.rsplit('.').next().map(str::to_owned);
+        let names = || Self::all().map(|key| key.name);
+        match text::nearest(name, names()).or_else(|| names().find(|known| last(known) == last(name))) {
+            Some(known) => format!("unknown setting `{name}` (did you mean `{known}`?)"),
+            None => format!("unknown setting `{name}`"),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Lays the defaults, the user's file, the project's file and the environment over one another.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::{Key, Permissions, Settings};
+use crate::sys::{Env, Error, Result, fs};
+
+pub(super) struct Loaded {
+    pub(super) settings: Settings,
+    pub(super) values: Table,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) fn load(env: &Env, user_file: &Path, project_file: &Path) -> Result<Loaded> {
+    let mut values = defaults();
+    let mut warnings = Vec::new();
+    let project_file = Some(project_file).filter(|file| *file != user_file);
+    for file in [user_file].into_iter().chain(project_file) {
+        let Some(text) = fs::read_text(file)? else { continue };
+        let table = text.parse().map_err(|cause| Error::corrupt(file, describe(&text, &cause)))?;
+        for (path, value) in leaves(&[], table) {
+            match refusal(&path, &value, &values, file == user_file) {
+                Some(reason) => warnings.push(format!("{}: {reason}", file.display())),
+                None => insert(&mut values, &path, value),
+            }
+        }
+        settings(values.clone()).map_err(|cause| Error::corrupt(file, cause))?;
+    }
+    for key in Key::all() {
+        if let Some(value) = key.variable.and_then(|variable| env.var(variable)) {
+            insert(&mut values, &key.name.split('.').collect::<Vec<_>>(), value.into());
+        }
+    }
+    let ceiling = env.var("OMGHC_MAX_PERMISSIONS").map(Value::from);
+    if let Some(ceiling) =
+        ceiling.filter(|ceiling| level(ceiling) < values.get("permissions").and_then(level))
+    {
+        values.insert("permissions".to_owned(), ceiling);
+    }
+    Ok(Loaded { settings: settings(values.clone()).map_err(Error::usage)?, values, warnings })
+}
+
+pub(super) fn defaults() -> Table {
+    let with_default = Key::all().filter(|key| !key.default.is_empty());
+    let lines: Vec<_> = with_default.map(|key| format!("{} = {}", key.name, key.default)).collect();
+    lines.join("\n").parse().expect("the defaults are TOML")
+}
+
+pub(super) fn settings(values: Table) -> Result<Settings, String> {
+    values.try_into().map_err(|cause: toml::de::Error| cause.to_string().trim().replace('\n', " "))
+}
+
+/// The parser's own message quotes the line, which may hold a webhook's URL.
+fn describe(text: &str, cause: &toml::de::Error) -> String {
+    let before = crate::sys::text::head(text, cause.span().map_or(0, |span| span.start));
+    format!("line {}: {}", before.matches('\n').count() + 1, cause.message())
+}
+
+fn level(permissions: &Value) -> Option<Permissions> {
+    permissions.clone().try_into().ok()
+}
+
+fn refusal(path: &[String], value: &Value, below: &Table, trusted: bool) -> Option<String> {
+    let name = path.join(".");
+    let Some(key) = Key::find(path) else { return Some(Key::unknown(&name)) };
+    if trusted {
+        return None;
+    }
+    if key.name == "permissions" {
+        let widens = level(value) > below.get(key.name).and_then(level);
+        return widens.then(|| "`permissions` is ignored: a project can only narrow them".to_owned());
+    }
+    (!key.in_project).then(|| format!("`{name}` is ignored: only your own settings file can set it"))
+}
+
+/// Letter case and `-` for `_` are forgiven, except in the names that users choose.
+fn leaves(prefix: &[String], table: Table) -> Vec<(Vec<String>, Value)> {
+    let entries = table.into_iter().flat_map(|(name, value)| {
+        let mut path = prefix.to_vec();
+        path.push(normal_part(prefix, &name));
+        match value {
+            Value::Table(inner) if Key::find(&path).is_none() => leaves(&path, inner),
+            leaf => vec![(path, leaf)],
+        }
+    });
+    entries.collect()
+}
+
+pub(super) fn normal_part(prefix: &[String], part: &str) -> String {
+    let wildcard = format!("{}.*", prefix.join("."));
+    let chosen = Key::all().any(|key| key.name.starts_with(&wildcard));
+    if chosen { part.to_lowercase() } else { part.to_lowercase().replace('-', "_") }
+}
+
+pub(super) fn insert(table: &mut Table, path: &[impl AsRef<str>], value: Value) {
+    match path {
+        [] => {}
+        [name] => drop(table.insert(name.as_ref().to_owned(), value)),
+        [name, rest @ ..] => {
+            if let Value::Table(inner) = table.entry(name.as_ref()).or_insert_with(|| Table::new().into()) {
+                insert(inner, rest, value);
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Layered settings, and the choice of model that follows from them.
+
+mod context;
+pub(crate) mod edit;
+mod key;
+mod load;
+mod models;
+pub(crate) mod sections;
+mod settings;
+
+pub use context::Context;
+pub(crate) use key::Key;
+pub(crate) use models::{ModelChoice, ModelRequest, Tier};
+pub use settings::Permissions;
+pub(crate) use settings::Settings;

@@ -1,0 +1,127 @@
+//! Which model a call uses, and why.
+
+use serde::{Deserialize, Serialize};
+
+use super::Context;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tier {
+    Haiku,
+    Sonnet,
+    Opus,
+}
+
+impl Tier {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Haiku => "haiku",
+            Self::Sonnet => "sonnet",
+            Self::Opus => "opus",
+        }
+    }
+
+    fn default_model(self) -> &'static str {
+        match self {
+            Self::Haiku => "claude-haiku-4.5",
+            Self::Sonnet => "claude-sonnet-5.5",
+            Self::Opus => "claude-opus-5.5",
+        }
+    }
+
+    fn lower(self) -> Option<Self> {
+        match self {
+            Self::Haiku => None,
+            Self::Sonnet => Some(Self::Haiku),
+            Self::Opus => Some(Self::Sonnet),
+        }
+    }
+}
+
+/// What a call says about its model. The settings supply the rest.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ModelRequest {
+    pub(crate) model: Option<String>,
+    pub(crate) effort: Option<String>,
+    /// The role's name and its own tier.
+    pub(crate) role: Option<(String, Tier)>,
+    /// From `-low`, `-medium` or `-high` after the role.
+    pub(crate) tier: Option<Tier>,
+    /// `$ecomode`: one tier lower.
+    pub(crate) eco: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ModelChoice {
+    pub(crate) model: String,
+    /// Tried in order when the account lacks the model.
+    pub(crate) fallbacks: Vec<String>,
+    pub(crate) effort: Option<String>,
+    pub(crate) reason: String,
+}
+
+impl Context {
+    pub(crate) fn choose_model(&self, request: &ModelRequest) -> ModelChoice {
+        let role_settings = request.role.as_ref().and_then(|(role, _)| self.settings.roles.get(role));
+        let role_settings = role_settings.cloned().unwrap_or_default();
+        let effort = request.effort.clone().or(role_settings.effort).or(self.settings.effort.clone());
+        let (model, reason, mut below) = match (&request.model, &request.role, role_settings.model) {
+            // A model that the user named is never swapped for another.
+            (Some(model), ..) => (model.clone(), "named in this call".to_owned(), None),
+            (None, Some((role, tier)), Some(model)) if request.tier.is_none() && !request.eco => {
+                (model, format!("the setting roles.{role}.model"), Some(role_settings.tier.unwrap_or(*tier)))
+            }
+            (None, Some((role, tier)), _) => {
+                let tier = request.tier.or(role_settings.tier).unwrap_or(*tier);
+                self.tier_choice(tier, request.eco, &format!("role {role}"))
+            }
+            (None, None, _) => {
+                let (model, source) = self.default_model();
+                let tier = [Tier::Haiku, Tier::Sonnet, Tier::Opus]
+                    .into_iter()
+                    .find(|tier| self.tier_model(*tier).0 == model);
+                match tier {
+                    Some(tier) if request.eco => self.tier_choice(tier, true, source),
+                    None if request.eco => self.tier_choice(Tier::Sonnet, true, source),
+                    _ => (model, source.to_owned(), tier.and_then(Tier::lower)),
+                }
+            }
+        };
+        let mut fallbacks = Vec::new();
+        while let Some(tier) = below {
+            let (candidate, _) = self.tier_model(tier);
+            if candidate != model && !fallbacks.contains(&candidate) {
+                fallbacks.push(candidate);
+            }
+            below = tier.lower();
+        }
+        ModelChoice { model, fallbacks, effort, reason }
+    }
+
+    fn tier_choice(&self, tier: Tier, eco: bool, why: &str) -> (String, String, Option<Tier>) {
+        let used = tier.lower().filter(|_| eco).unwrap_or(tier);
+        let lowered =
+            if used == tier { String::new() } else { format!(", lowered to {} by $ecomode", used.name()) };
+        let (model, source) = self.tier_model(used);
+        (model, format!("{why} has tier {}{lowered}; {source}", tier.name()), used.lower())
+    }
+
+    pub(crate) fn tier_model(&self, tier: Tier) -> (String, String) {
+        if let Some(model) = self.settings.tiers.get(&tier) {
+            (model.clone(), format!("the setting tiers.{}", tier.name()))
+        } else if self.env.var("COPILOT_PROVIDER_BASE_URL").is_some() {
+            (self.default_model().0, "an unmapped tier uses the custom provider's model".to_owned())
+        } else {
+            (tier.default_model().to_owned(), "the tier's default".to_owned())
+        }
+    }
+
+    fn default_model(&self) -> (String, &'static str) {
+        let variable = |name| self.env.var(name).map(|model| (model.to_owned(), name));
+        (self.settings.model.clone().map(|model| (model, "the setting model")))
+            .or_else(|| variable("COPILOT_MODEL"))
+            .or_else(|| variable("COPILOT_PROVIDER_MODEL_ID"))
+            .unwrap_or((Tier::Haiku.default_model().to_owned(), "the default"))
+    }
+}

@@ -1,0 +1,61 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::config::Key;
+use crate::sys::time;
+
+pub(super) const KEYS: &[Key] = &[
+    Key::shared("run.verify", "[]", "The commands that must pass. Empty: detect them."),
+    Key::shared("run.check_timeout", "'15m'", "The time that one check may take."),
+    Key::shared("run.protect", "[]", "Globs of files that a loop or team must leave unchanged."),
+    Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
+    Key::user(
+        "run.rate_limit_wait",
+        "'60s'",
+        "The first wait after a rate limit. It doubles, five times at most.",
+    ),
+    Key::shared("run.pipelines.*", "", "The stages of a named pipeline: see the workflows page."),
+];
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Section {
+    #[serde(deserialize_with = "one_or_many")]
+    pub(crate) verify: Vec<String>,
+    #[serde(deserialize_with = "time::deserialize_seconds")]
+    pub(crate) check_timeout: Duration,
+    #[serde(deserialize_with = "one_or_many")]
+    pub(crate) protect: Vec<String>,
+    pub(crate) max_iterations: u32,
+    #[serde(deserialize_with = "time::deserialize_seconds")]
+    pub(crate) rate_limit_wait: Duration,
+    #[serde(default)]
+    pub(crate) pipelines: BTreeMap<String, Vec<Stage>>,
+}
+
+/// One step of a pipeline.
+#[derive(Debug, Clone, serde::Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Stage {
+    pub(crate) name: String,
+    pub(crate) role: Option<String>,
+    pub(crate) skill: Option<String>,
+    pub(crate) prompt: Option<String>,
+    /// Repeat the stage until it is declared done and the checks pass.
+    #[serde(default)]
+    pub(crate) check: bool,
+}
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Strings {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Strings::deserialize(source)? {
+        Strings::One(one) => vec![one],
+        Strings::Many(many) => many,
+    })
+}

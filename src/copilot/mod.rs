@@ -1,0 +1,20 @@
+//! All that omghc knows of Copilot CLI's flags, events and files: one turn in, one typed outcome out.
+
+mod event;
+pub(crate) mod ledger;
+pub(crate) mod loopback;
+pub(crate) mod plugin;
+mod program;
+mod running;
+mod session_id;
+mod stream;
+pub(crate) mod transcript;
+mod turn;
+mod usage;
+
+pub use event::{Event, Outcome};
+pub(crate) use program::Copilot;
+pub(crate) use running::Started;
+pub use session_id::SessionId;
+pub(crate) use turn::{Driver, Turn};
+pub use usage::Usage;

@@ -1,0 +1,109 @@
+use std::path::{Path, PathBuf};
+
+use crate::config::Context;
+use crate::sys::{Error, ErrorKind, Result, fs, process, text, time};
+
+const OLDEST_SUPPORTED: [u32; 3] = [1, 0, 60];
+const INSTALL: &str = "npm install -g @github/copilot";
+
+/// The installed Copilot CLI.
+#[derive(Debug, Clone)]
+pub(crate) struct Copilot<'a> {
+    pub(super) context: &'a Context,
+    pub(crate) program: PathBuf,
+}
+
+impl<'a> Copilot<'a> {
+    /// Finds the program without starting it.
+    pub(crate) fn locate(context: &'a Context) -> Result<Self> {
+        let name = &context.settings.copilot;
+        let launcher = context.env.which(name).ok_or_else(|| {
+            Error::new(ErrorKind::CopilotMissing, format!("Copilot CLI (`{name}`) was not found"))
+                .with_hint(format!("install it with `{INSTALL}`, or set OMGHC_COPILOT to its path"))
+        })?;
+        Ok(Self { context, program: native_binary(&launcher).unwrap_or(launcher) })
+    }
+
+    /// Finds the program and refuses one that is too old.
+    pub(crate) fn find(context: &'a Context) -> Result<Self> {
+        let copilot = Self::locate(context)?;
+        match copilot.version()? {
+            Some(version) if version < OLDEST_SUPPORTED => {
+                let [found, needed] = [version, OLDEST_SUPPORTED].map(|[a, b, c]| format!("{a}.{b}.{c}"));
+                Err(Error::new(
+                    ErrorKind::CopilotTooOld,
+                    format!("Copilot CLI {found} is too old: omghc needs {needed} or later"),
+                )
+                .with_hint(format!("update it with `{INSTALL}`")))
+            }
+            _ => Ok(copilot),
+        }
+    }
+
+    /// `None` when it prints no version that can be read.
+    pub(crate) fn version(&self) -> Result<Option<[u32; 3]>> {
+        Ok(self.describe(&["--version"])?.split_whitespace().find_map(|word| {
+            let numbers = word.split(['.', '-']).take(3).map(|number| number.parse().ok());
+            numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()
+        }))
+    }
+
+    pub(super) fn has_flag(&self, flag: &str) -> Result<bool> {
+        Ok(self.describe(&["--help"])?.contains(flag))
+    }
+
+    /// The ids that this version knows. The account may lack some of them.
+    pub(crate) fn models(&self) -> Result<Vec<String>> {
+        let manual = self.describe(&["help", "config"])?;
+        let list = manual.lines().skip_while(|line| !line.trim_start().starts_with("`model`")).skip(1);
+        Ok(list
+            .map_while(|line| Some(line.trim().strip_prefix("- ")?.trim_matches('"').to_owned()))
+            .collect())
+    }
+
+    /// What Copilot says of itself. Asking is slow, so the answer is kept for a day or until the program changes.
+    fn describe(&self, args: &[&str]) -> Result<String> {
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+        let identity = format!("{} {:?} {args:?}", self.program.display(), modified(&self.program));
+        let cache = self.context.env.state_dir().join("cache").join(text::digest(identity));
+        let is_fresh = modified(&cache).and_then(|at| at.elapsed().ok()).is_some_and(|age| age < time::DAY);
+        if is_fresh && let Ok(Some(kept)) = fs::read_text(&cache) {
+            return Ok(kept);
+        }
+        let mut command = self.context.env.command(&self.program);
+        command.args(args);
+        let output = process::output(command, &[])?;
+        let said = String::from_utf8_lossy(&output.stdout).into_owned();
+        if output.status.success() {
+            // Without the cache omghc is only slower.
+            let _ = fs::write(&cache, &said);
+        }
+        Ok(said)
+    }
+}
+
+/// npm's `copilot` is a Node script that starts this binary. Skipping it is faster, and signals then arrive.
+fn native_binary(launcher: &Path) -> Option<PathBuf> {
+    let launcher = dunce::canonicalize(launcher).ok()?;
+    let package = if launcher.ends_with("npm-loader.js") {
+        launcher.parent()?.to_owned()
+    } else if cfg!(windows) {
+        launcher.parent()?.join("node_modules/@github/copilot")
+    } else {
+        return None;
+    };
+    let systems: &[&str] = match std::env::consts::OS {
+        "macos" => &["darwin"],
+        "windows" => &["win32"],
+        _ => &["linux", "linuxmusl"],
+    };
+    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let scopes = [package.join("node_modules/@github"), package.parent()?.to_owned()];
+    let binary = |scope: &PathBuf, system| {
+        scope.join(format!("copilot-{system}-{arch}/copilot{}", std::env::consts::EXE_SUFFIX))
+    };
+    scopes
+        .iter()
+        .flat_map(|scope| systems.iter().map(move |system| binary(scope, system)))
+        .find(|path| path.is_file())
+}

@@ -1,0 +1,160 @@
+//! Runs one turn in a Copilot process.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+
+use super::stream::Stream;
+use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
+use crate::sys::process::Supervised;
+use crate::sys::{Cancel, ErrorKind, Result};
+
+/// A longer event, such as a tool's huge output, is skipped.
+const MAX_EVENT_BYTES: u64 = 4 << 20;
+const MAX_STDERR_BYTES: u64 = 8 << 10;
+
+/// A Copilot process that waits for its prompt. Most of a call's time is start-up, so it can be started early.
+///
+/// Use it on the thread that started it: see [`Supervised`].
+#[derive(Debug)]
+pub(crate) struct Started<'a> {
+    copilot: Copilot<'a>,
+    turn: Turn,
+    process: Supervised,
+    transcript_start: u64,
+}
+
+enum Output {
+    Line(Vec<u8>),
+    Stderr(Vec<u8>),
+}
+
+impl<'a> Copilot<'a> {
+    /// Runs a turn to its end. `cancel` gives `Interrupted` or `Timeout`, and leaves no process.
+    pub(crate) fn run(
+        &self,
+        turn: &Turn,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
+        cancel.check()?;
+        self.start(turn)?.run(prompt, cancel, on_event)
+    }
+
+    pub(crate) fn start(&self, turn: &Turn) -> Result<Started<'a>> {
+        let transcript_start = transcript::length(&self.context.env, turn.session);
+        let mut command = self.prompt_command(turn)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let process = Supervised::start(command, turn.owner.as_deref())?;
+        Ok(Started { copilot: self.clone(), turn: turn.clone(), process, transcript_start })
+    }
+}
+
+impl Started<'_> {
+    pub(crate) fn run(
+        mut self,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
+        match self.converse(prompt, cancel, on_event) {
+            Err(error)
+                if error.kind() == ErrorKind::ModelUnavailable && !self.turn.model.fallbacks.is_empty() =>
+            {
+                let choice = &mut self.turn.model;
+                let lacking = std::mem::replace(&mut choice.model, choice.fallbacks.remove(0));
+                on_event(Event::Notice(format!("{lacking} is not available, so {} is used", choice.model)));
+                self.copilot.run(&self.turn, prompt, cancel, on_event)
+            }
+            result => result,
+        }
+    }
+
+    fn converse(
+        &mut self,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
+        let mut stream = Stream::default();
+        let output = self.connect(prompt);
+        let ended = self.follow(&output, &mut stream, cancel, on_event);
+        drop(output);
+        let verdict = ended.and_then(|(status, stderr)| stream.verdict(status, &stderr));
+        if verdict.is_err() {
+            self.process.stop();
+        }
+
+        let env = &self.copilot.context.env;
+        let usage = transcript::usage(env, self.turn.session, self.transcript_start);
+        let model = stream.model.unwrap_or_else(|| self.turn.model.model.clone());
+        on_event(Event::Spent(usage));
+        if let Err(error) = ledger::record(env, &self.turn, &model, usage) {
+            on_event(Event::Notice(format!("usage was not recorded: {error}")));
+        }
+        verdict.map(|()| Outcome {
+            answer: stream.answer,
+            session_id: self.turn.session,
+            model,
+            changed_files: stream.changed_files,
+            denied_tools: stream.denied_tools,
+            usage,
+        })
+    }
+
+    /// One thread a pipe, so that none can fill up and block the others.
+    fn connect(&mut self, prompt: &str) -> Receiver<Output> {
+        let child = &mut self.process.child;
+        let (sender, receiver) = mpsc::sync_channel(4);
+        if let Some(mut stdin) = child.stdin.take() {
+            let prompt = prompt.to_owned();
+            thread::spawn(move || stdin.write_all(prompt.as_bytes()));
+        }
+        if let Some(mut stderr) = child.stderr.take() {
+            let sender = sender.clone();
+            thread::spawn(move || {
+                let mut start = Vec::new();
+                let _ = (&mut stderr).take(MAX_STDERR_BYTES).read_to_end(&mut start);
+                let _ = sender.send(Output::Stderr(start));
+                std::io::copy(&mut stderr, &mut std::io::sink())
+            });
+        }
+        if let Some(mut stdout) = child.stdout.take().map(BufReader::new) {
+            thread::spawn(move || {
+                let mut line = Vec::new();
+                while (&mut stdout)
+                    .take(MAX_EVENT_BYTES)
+                    .read_until(b'\n', &mut line)
+                    .is_ok_and(|read| read > 0)
+                {
+                    // Draining goes on when nobody listens, so that Copilot can finish saving its session.
+                    let _ = sender.send(Output::Line(std::mem::take(&mut line)));
+                }
+            });
+        }
+        receiver
+    }
+
+    fn follow(
+        &mut self,
+        output: &Receiver<Output>,
+        stream: &mut Stream,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<(ExitStatus, String)> {
+        let mut stderr = String::new();
+        let mut ended = false;
+        loop {
+            cancel.check()?;
+            match output.recv_timeout(Cancel::POLL * 2) {
+                Ok(Output::Line(line)) => stream.read(&line).into_iter().for_each(&mut *on_event),
+                Ok(Output::Stderr(bytes)) => stderr = String::from_utf8_lossy(&bytes).into_owned(),
+                // A process that the agent left running can hold the pipes open after Copilot's end.
+                Err(RecvTimeoutError::Timeout) if !ended => ended = self.process.status()?.is_some(),
+                Err(_) => return Ok((self.process.wait(cancel)?, stderr)),
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The record that Copilot keeps of each session.
+
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{SessionId, Usage};
+use crate::sys::{Env, Result, fs};
+
+/// Only this much of a transcript's end is read for its last exchanges.
+const RECENT_BYTES: u64 = 2 << 20;
+
+/// One prompt and the last message that followed it.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Exchange {
+    pub(crate) at: Option<jiff::Timestamp>,
+    pub(crate) prompt: String,
+    pub(crate) answer: String,
+}
+
+pub(crate) fn session_dir(env: &Env, session: SessionId) -> PathBuf {
+    env.copilot_home().join("session-state").join(session.to_string())
+}
+
+pub(crate) fn path(env: &Env, session: SessionId) -> PathBuf {
+    session_dir(env, session).join("events.jsonl")
+}
+
+/// Zero when Copilot has no history for the session, and would silently start anew.
+pub(crate) fn length(env: &Env, session: SessionId) -> u64 {
+    path(env, session).metadata().map_or(0, |metadata| metadata.len())
+}
+
+/// The main agent's last exchanges, oldest first.
+pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
+    let mut exchanges: Vec<Exchange> = Vec::new();
+    let tail = fs::read_tail(transcript, RECENT_BYTES)?;
+    let events = tail.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    for event in events.filter(|event| event["agentId"].is_null()) {
+        let content = event["data"]["content"].as_str().unwrap_or_default().trim().to_owned();
+        match (event["type"].as_str(), exchanges.last_mut()) {
+            (Some("user.message"), _) => {
+                let at = event["timestamp"].as_str().and_then(|at| at.parse().ok());
+                exchanges.push(Exchange { at, prompt: content, answer: String::new() });
+            }
+            (Some("assistant.message"), Some(exchange)) if !content.is_empty() => exchange.answer = content,
+            _ => {}
+        }
+    }
+    Ok(exchanges.split_off(exchanges.len().saturating_sub(most)))
+}
+
+/// What the session has spent since its transcript was `start` bytes long.
+///
+/// Copilot's usage file would not do: it totals the whole session, and a killed call writes none.
+pub(crate) fn usage(env: &Env, session: SessionId, start: u64) -> Usage {
+    let Ok(mut file) = std::fs::File::open(path(env, session)) else { return Usage::default() };
+    let _ = file.seek(SeekFrom::Start(start));
+    let (mut by_request, mut by_call) = (Usage::default(), Usage::default());
+    let lines = BufReader::new(file).split(b'\n').map_while(std::result::Result::ok);
+    for event in lines
+        .filter(|line| is_about_usage(line))
+        .filter_map(|line| serde_json::from_slice::<Value>(&line).ok())
+    {
+        let data = &event["data"];
+        if event["type"] == "session.usage_record" {
+            by_request += read_usage(1, &data["usage"], &data["usage"]["copilotUsage"]);
+        } else if event["type"] == "session.shutdown" && data["accountingSnapshot"].is_null() {
+            // Older versions record no requests, only each call's total.
+            for model in data["modelMetrics"].as_object().into_iter().flat_map(|models| models.values()) {
+                by_call +=
+                    read_usage(model["requests"]["count"].as_u64().unwrap_or(0), &model["usage"], model);
+            }
+        }
+    }
+    if by_request.requests > 0 { by_request } else { by_call }
+}
+
+fn is_about_usage(line: &[u8]) -> bool {
+    std::str::from_utf8(line)
+        .is_ok_and(|line| line.contains("session.usage_record") || line.contains("session.shutdown"))
+}
+
+fn read_usage(requests: u64, tokens: &Value, cost: &Value) -> Usage {
+    Usage {
+        requests,
+        input_tokens: tokens["inputTokens"].as_u64().unwrap_or(0),
+        output_tokens: tokens["outputTokens"].as_u64().unwrap_or(0),
+        credits: cost["totalNanoAiu"].as_f64().unwrap_or(0.0) / 1e9,
+    }
+}

@@ -1,0 +1,151 @@
+//! One call to Copilot, and the command line that makes it.
+
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+
+use super::{Copilot, SessionId, plugin, transcript};
+use crate::config::{Context, ModelChoice, ModelRequest, Permissions};
+use crate::sys::{Env, Result, process};
+
+/// Copilot refuses a lower `--max-ai-credits`.
+const LOWEST_CREDIT_CAP: f64 = 30.0;
+
+/// The part of omghc that started a Copilot process. Hooks and nested calls read it from the environment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Driver {
+    Ask,
+    Loop,
+    Team,
+    Task,
+    Advisor,
+}
+
+impl Driver {
+    const NAMES: [(Self, &str); 5] = [
+        (Self::Ask, "ask"),
+        (Self::Loop, "loop"),
+        (Self::Team, "team"),
+        (Self::Task, "task"),
+        (Self::Advisor, "advisor"),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(driver, _)| *driver == self).map_or("", |(_, name)| name)
+    }
+
+    /// The driver and session of the nearest Copilot process that omghc started above this process.
+    pub(crate) fn above(env: &Env) -> Option<(Self, SessionId)> {
+        let driver = Self::NAMES.iter().find(|(_, name)| Some(*name) == env.var("OMGHC_DRIVER"))?.0;
+        Some((driver, env.var("OMGHC_DRIVEN_SESSION")?.parse().ok()?))
+    }
+}
+
+/// Everything about a call but its prompt.
+#[derive(Debug, Clone)]
+pub(crate) struct Turn {
+    pub(crate) driver: Driver,
+    pub(crate) session: SessionId,
+    pub(crate) dir: PathBuf,
+    pub(crate) model: ModelChoice,
+    pub(crate) permissions: Permissions,
+    /// Images and native documents.
+    pub(crate) attachments: Vec<PathBuf>,
+    /// Folders outside `dir` that the agent may read.
+    pub(crate) readable: Vec<PathBuf>,
+    pub(crate) extra_args: Vec<String>,
+    pub(crate) vars: Vec<(&'static str, String)>,
+    /// What this call may still spend. Copilot treats it as a soft cap.
+    pub(crate) credits_left: Option<f64>,
+    /// The run or team that pays: a name for the usage ledger.
+    pub(crate) run: Option<String>,
+    /// A recorded tag by which [`process::stop_tagged`] finds this call's processes later.
+    pub(crate) owner: Option<String>,
+}
+
+impl Turn {
+    /// A call in a fresh session, in the context's directory, with the settings' permissions.
+    pub(crate) fn new(context: &Context, driver: Driver, model: &ModelRequest) -> Self {
+        Self {
+            driver,
+            session: SessionId::fresh(),
+            dir: context.env.cwd().to_owned(),
+            model: context.choose_model(model),
+            permissions: context.settings.permissions,
+            attachments: Vec::new(),
+            readable: Vec::new(),
+            extra_args: Vec::new(),
+            vars: Vec::new(),
+            credits_left: None,
+            run: None,
+            owner: None,
+        }
+    }
+}
+
+impl Copilot<'_> {
+    /// Prompt mode. The prompt goes to stdin, where no length or leading dash can break it.
+    pub(crate) fn prompt_command(&self, turn: &Turn) -> Result<Command> {
+        let mut command = self.session_command(turn);
+        command.args(["--output-format=json", "--no-ask-user"]);
+        for attachment in &turn.attachments {
+            command.arg("--attachment").arg(attachment);
+        }
+        if turn.driver != Driver::Ask {
+            // Nobody is watching, and a forgotten dev server would hold the turn for ten minutes.
+            let wait = self.context.env.var("COPILOT_TASK_WAIT_TIMEOUT_SECONDS").unwrap_or("60");
+            command.env("COPILOT_TASK_WAIT_TIMEOUT_SECONDS", wait);
+            command.arg("--secret-env-vars=GH_TOKEN,GITHUB_TOKEN,COPILOT_GITHUB_TOKEN");
+            if turn.permissions != Permissions::ReadOnly {
+                command.arg("--plugin-dir").arg(plugin::ensure(self.context)?);
+            }
+        }
+        if let Some(left) = turn.credits_left
+            && self.has_flag("--max-ai-credits")?
+        {
+            // The cap counts the whole session.
+            let cap = transcript::usage(&self.context.env, turn.session, 0).credits + left;
+            command.arg(format!("--max-ai-credits={}", cap.ceil().max(LOWEST_CREDIT_CAP)));
+        }
+        command.args(&self.context.settings.copilot_args).args(&turn.extra_args);
+        Ok(command)
+    }
+
+    /// Copilot's own screen on the turn's session, perhaps with a first prompt.
+    pub(crate) fn interactive_command(&self, turn: &Turn, prompt: Option<&str>) -> Command {
+        let mut command = self.session_command(turn);
+        command.args(prompt.map(|prompt| format!("--interactive={prompt}")));
+        command.args(&self.context.settings.copilot_args).args(&turn.extra_args);
+        command
+    }
+
+    pub(crate) fn interactive(&self, turn: &Turn, prompt: Option<&str>) -> Result<ExitStatus> {
+        process::interactive(self.interactive_command(turn, prompt))
+    }
+
+    fn session_command(&self, turn: &Turn) -> Command {
+        let mut command = self.context.env.command(&self.program);
+        command.current_dir(&turn.dir).arg("-C").arg(&turn.dir);
+        command.arg(format!("--session-id={}", turn.session));
+        // Always named, because a session would otherwise keep the model of its last call.
+        command.arg(format!("--model={}", turn.model.model));
+        command.args(turn.model.effort.iter().map(|effort| format!("--reasoning-effort={effort}")));
+        command.args::<&[&str], _>(match turn.permissions {
+            Permissions::All => &["--allow-all"],
+            Permissions::Workspace => &["--allow-all-tools"],
+            Permissions::ReadOnly => {
+                &["--available-tools=view,grep,rg,glob,web_fetch", "--deny-tool=write", "--deny-tool=shell"]
+            }
+        });
+        if turn.permissions != Permissions::All {
+            command.env_remove("COPILOT_ALLOW_ALL");
+            for dir in &turn.readable {
+                command.arg("--add-dir").arg(dir);
+            }
+        }
+        command.env("OMGHC_DRIVER", turn.driver.name()).env("OMGHC_DRIVEN_SESSION", turn.session.to_string());
+        // Whatever the agent starts through omghc gets no more than the agent has.
+        command.env("OMGHC_MAX_PERMISSIONS", turn.permissions.name());
+        command.envs(turn.vars.iter().cloned());
+        command
+    }
+}

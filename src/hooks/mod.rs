@@ -1,0 +1,1 @@
+//! What Copilot runs at each event of a session.

@@ -1,0 +1,5 @@
+//! The `omghc` command.
+
+fn main() -> std::process::ExitCode {
+    omghc::main()
+}

@@ -1,0 +1,1 @@
+//! The MCP servers, thin over the table of operations.

@@ -1,0 +1,1 @@
+//! Messages to Slack and Discord webhooks.

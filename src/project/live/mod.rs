@@ -1,0 +1,1 @@
+//! The Copilot sessions that are at work in a checkout.

@@ -1,0 +1,3 @@
+//! What a project keeps in `.omghc/`.
+
+pub(crate) mod live;

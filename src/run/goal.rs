@@ -1,0 +1,1 @@
+//! Holding a session to its goal.

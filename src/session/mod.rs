@@ -1,0 +1,1 @@
+//! Named sessions and their rotation.

@@ -1,0 +1,1 @@
+//! Installing omghc into shells and into Copilot.

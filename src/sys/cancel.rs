@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{Error, ErrorKind, Result};
+
+/// Stops work from another thread. Clones share one switch.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<Switch>);
+
+#[derive(Debug, Default)]
+struct Switch {
+    thrown: AtomicBool,
+    parent: Option<Cancel>,
+    file: Option<PathBuf>,
+    deadline: Option<Instant>,
+}
+
+impl Cancel {
+    /// How often waiting code looks at the switch.
+    pub(crate) const POLL: Duration = Duration::from_millis(50);
+
+    /// Stops the work, and the processes that it started.
+    pub fn cancel(&self) {
+        self.0.thrown.store(true, Ordering::SeqCst);
+    }
+
+    /// A switch of its own, which this one throws too.
+    pub(crate) fn child(&self) -> Self {
+        self.child_with(Switch::default())
+    }
+
+    /// A child that another process can throw by creating `file`.
+    pub(crate) fn or_file(&self, file: PathBuf) -> Self {
+        self.child_with(Switch { file: Some(file), ..Switch::default() })
+    }
+
+    /// A child that gives [`ErrorKind::Timeout`] once `limit` has passed.
+    pub(crate) fn or_after(&self, limit: Option<Duration>) -> Self {
+        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        self.child_with(Switch { deadline, ..Switch::default() })
+    }
+
+    fn child_with(&self, switch: Switch) -> Self {
+        Self(Arc::new(Switch { parent: Some(self.clone()), ..switch }))
+    }
+
+    /// `Interrupted` or `Timeout` when the work should stop.
+    pub(crate) fn check(&self) -> Result<()> {
+        let switch = &self.0;
+        switch.parent.as_ref().map_or(Ok(()), Self::check)?;
+        if switch.thrown.load(Ordering::SeqCst) || switch.file.as_ref().is_some_and(|file| file.exists()) {
+            return Err(Error::interrupted());
+        }
+        if switch.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Error::new(ErrorKind::Timeout, "the time allowed ran out"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn sleep(&self, duration: Duration) -> Result<()> {
+        let start = Instant::now();
+        while let Some(left) = duration.checked_sub(start.elapsed()) {
+            self.check()?;
+            std::thread::sleep(left.min(Self::POLL));
+        }
+        self.check()
+    }
+}

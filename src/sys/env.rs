@@ -1,0 +1,116 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Error, ErrorKind, IoContext, Result};
+
+/// A working directory and environment variables. Every program that omghc starts inherits them.
+#[derive(Clone)]
+pub struct Env {
+    vars: BTreeMap<OsString, OsString>,
+    cwd: PathBuf,
+    platform: directories::BaseDirs,
+}
+
+impl Env {
+    /// The directory and variables of this process.
+    pub fn current() -> Result<Self> {
+        let cwd = std::env::current_dir().or_cannot("use", "the working directory").map_err(|error| {
+            error.with_hint("it may have been deleted: change to a directory that exists")
+        })?;
+        let platform = directories::BaseDirs::new()
+            .ok_or_else(|| Error::new(ErrorKind::Io, "there is no home directory").with_hint("set HOME"))?;
+        let vars = std::env::vars_os().map(|(name, value)| (normal_name(&name), value)).collect();
+        Ok(Self { vars, cwd, platform })
+    }
+
+    /// The same, in another directory. A relative path starts from the present one.
+    #[must_use]
+    pub fn with_dir(mut self, dir: impl AsRef<Path>) -> Self {
+        self.cwd = self.cwd.join(dir);
+        self
+    }
+
+    /// The same, with one variable set.
+    #[must_use]
+    pub fn with_var(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+        self.vars.insert(normal_name(name.as_ref()), value.as_ref().to_owned());
+        self
+    }
+
+    pub(crate) fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// An empty variable counts as unset.
+    pub(crate) fn var(&self, name: &str) -> Option<&str> {
+        self.var_os(name)?.to_str()
+    }
+
+    pub(crate) fn var_os(&self, name: &str) -> Option<&OsStr> {
+        self.vars.get(&normal_name(name.as_ref())).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    pub(crate) fn path_var(&self, name: &str) -> Option<PathBuf> {
+        self.var_os(name).map(|value| self.cwd.join(value))
+    }
+
+    pub(crate) fn home(&self) -> &Path {
+        self.platform.home_dir()
+    }
+
+    /// The user's settings, skills and roles.
+    pub(crate) fn config_dir(&self) -> PathBuf {
+        self.path_var("OMGHC_HOME").unwrap_or_else(|| self.platform.config_dir().join("omghc"))
+    }
+
+    /// Sessions, usage and whatever else omghc keeps for the user.
+    pub(crate) fn state_dir(&self) -> PathBuf {
+        let platform = self.platform.state_dir().unwrap_or(self.platform.data_local_dir());
+        self.path_var("OMGHC_HOME").map_or_else(|| platform.join("omghc"), |home| home.join("state"))
+    }
+
+    pub(crate) fn copilot_home(&self) -> PathBuf {
+        self.path_var("COPILOT_HOME").unwrap_or_else(|| self.home().join(".copilot"))
+    }
+
+    pub(crate) fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
+        which::which_in(program, self.var_os("PATH"), &self.cwd).ok()
+    }
+
+    /// A command in this directory with these variables. Start it through [`super::process`].
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.vars).current_dir(&self.cwd);
+        command
+    }
+
+    /// A command line that the user wrote, for the platform's shell.
+    pub(crate) fn shell_command(&self, line: &str) -> Command {
+        #[cfg(windows)]
+        {
+            use std::os::windows::process::CommandExt;
+            let mut command = self.command("cmd");
+            command.raw_arg(format!("/d /s /c \"{line}\""));
+            command
+        }
+        #[cfg(not(windows))]
+        {
+            let mut command = self.command("/bin/sh");
+            command.args(["-c", line]);
+            command
+        }
+    }
+}
+
+/// Variables often hold tokens, so they are left out.
+impl std::fmt::Debug for Env {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Env").field("cwd", &self.cwd).finish_non_exhaustive()
+    }
+}
+
+fn normal_name(name: &OsStr) -> OsString {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name.to_owned() }
+}

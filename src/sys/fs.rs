@@ -1,0 +1,148 @@
+//! Reading files as people save them, and replacing them whole.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Error, IoContext, Result, text};
+
+/// The largest file that is read whole.
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The file exactly as it is saved, or `None` when it does not exist.
+pub(crate) fn read_verbatim(path: &Path) -> Result<Option<String>> {
+    let Some(file) = open(path)? else { return Ok(None) };
+    read_limited(file, path).map(Some)
+}
+
+/// The file without a BOM and with LF line ends, or `None` when it does not exist.
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
+    Ok(read_verbatim(path)?.map(|saved| text::normalize(&saved)))
+}
+
+/// UTF-8 text of at most [`MAX_FILE_BYTES`]. `name` is for the error.
+pub(crate) fn read_limited(source: impl Read, name: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).or_cannot("read", name)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::corrupt(name, format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
+        .ok_or_else(|| Error::corrupt(name, "it is not UTF-8 text").with_hint("save it as UTF-8"))
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let parse = |text: String| serde_json::from_str(&text).map_err(|cause| Error::corrupt(path, cause));
+    read_text(path)?.map(parse).transpose()
+}
+
+/// The whole lines within the last `bytes` of a file of any size. A missing file is empty.
+pub(crate) fn read_tail(path: &Path, bytes: u64) -> Result<String> {
+    let Some(mut file) = open(path)? else { return Ok(String::new()) };
+    let start = file.metadata().or_cannot("read", path)?.len().saturating_sub(bytes);
+    let mut tail = Vec::new();
+    file.seek(SeekFrom::Start(start.saturating_sub(1))).or_cannot("read", path)?;
+    file.take(bytes + 1).read_to_end(&mut tail).or_cannot("read", path)?;
+    let cut = if start == 0 {
+        0
+    } else {
+        tail.iter().position(|&byte| byte == b'\n').map_or(tail.len(), |at| at + 1)
+    };
+    Ok(String::from_utf8_lossy(&tail[cut..]).into_owned())
+}
+
+pub(crate) fn open(path: &Path) -> Result<Option<File>> {
+    unless_missing(File::open(path)).or_cannot("read", path)
+}
+
+/// A folder's entries, sorted. A missing folder is empty.
+pub(crate) fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let entries = unless_missing(fs::read_dir(dir)).or_cannot("list", dir)?;
+    let paths = entries.into_iter().flatten().map(|entry| entry.map(|entry| entry.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>().or_cannot("list", dir)?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Replaces a file in one step, through a symlink and with its mode kept. Creates its folder.
+pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, contents.as_ref(), 0o666)
+}
+
+/// As [`write`], but only its owner can read a new file.
+pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, contents.as_ref(), 0o600)
+}
+
+fn replace(path: &Path, contents: &[u8], new_mode: u32) -> Result<()> {
+    let dangling_link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
+    let target = dunce::canonicalize(path).or_else(|_| dangling_link()).unwrap_or_else(|_| path.to_owned());
+    let dir = create_parent(&target)?;
+    let attempt = || {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(new_mode));
+        #[cfg(not(unix))]
+        let _ = new_mode;
+        let mut draft = builder.suffix(".tmp").tempfile_in(dir)?;
+        if let Ok(old) = fs::metadata(&target) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file_mut().write_all(contents)?;
+        draft.persist(&target).map(drop).map_err(|failed| failed.error)
+    };
+    attempt().or_cannot("write", path)
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(io::Error::from).or_cannot("write", path)?;
+    write(path, json + "\n")
+}
+
+/// Appends in one write, so that lines from several processes never mix.
+pub(crate) fn append(path: &Path, text: &str) -> Result<()> {
+    open_to_append(path)?.write_all(text.as_bytes()).or_cannot("write", path)
+}
+
+pub(crate) fn append_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string(value).map_err(io::Error::from).or_cannot("write", path)?;
+    append(path, &(json + "\n"))
+}
+
+pub(crate) fn open_to_append(path: &Path) -> Result<File> {
+    create_parent(path)?;
+    File::options().create(true).append(true).open(path).or_cannot("write", path)
+}
+
+/// Removes a file, and says whether there was one.
+pub(crate) fn remove(path: &Path) -> Result<bool> {
+    Ok(unless_missing(fs::remove_file(path)).or_cannot("remove", path)?.is_some())
+}
+
+/// Removes a folder with all in it, and says whether there was one.
+pub(crate) fn remove_dir(path: &Path) -> Result<bool> {
+    Ok(unless_missing(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+}
+
+pub(crate) fn create_dir(dir: &Path) -> Result<()> {
+    fs::create_dir_all(dir).or_cannot("create", dir)
+}
+
+pub(crate) fn create_parent(path: &Path) -> Result<&Path> {
+    let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    create_dir(dir).map(|()| dir)
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,93 @@
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use super::{Env, Error, ErrorKind, Result, process};
+
+/// Git, bound to the root of one checkout.
+#[derive(Debug, Clone)]
+pub(crate) struct Git {
+    env: Env,
+    index: Option<PathBuf>,
+}
+
+impl Git {
+    pub(crate) fn new(env: &Env, checkout: &Path) -> Self {
+        // From a broken worktree, git would otherwise climb to the repository around it.
+        let ceiling = checkout.parent().unwrap_or(checkout);
+        let env = env.clone().with_dir(checkout).with_var("GIT_CEILING_DIRECTORIES", ceiling);
+        Self {
+            env: env.with_var("GIT_TERMINAL_PROMPT", "0").with_var("GIT_OPTIONAL_LOCKS", "0"),
+            index: None,
+        }
+    }
+
+    /// The same checkout with an index of our own, so that the user's stays untouched.
+    pub(crate) fn with_index(mut self, index: PathBuf) -> Self {
+        self.index = Some(index);
+        self
+    }
+
+    /// Commits are made in omghc's name, which also works where git has no identity.
+    pub(crate) fn signed_by_omghc(mut self) -> Self {
+        for who in ["AUTHOR", "COMMITTER"] {
+            self.env = self.env.with_var(format!("GIT_{who}_NAME"), "omghc");
+            self.env = self.env.with_var(format!("GIT_{who}_EMAIL"), "omghc@localhost");
+        }
+        self
+    }
+
+    pub(crate) fn dir(&self) -> &Path {
+        self.env.cwd()
+    }
+
+    pub(crate) fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = self.env.command("git");
+        // Set when omghc is called from a git hook.
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(inherited);
+        }
+        command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        command.args(["-c", "core.quotePath=false"]).args(args);
+        command
+    }
+
+    /// Whatever git's exit status.
+    pub(crate) fn output(&self, args: &[impl AsRef<OsStr>]) -> Result<Output> {
+        process::output(self.command(args), &[])
+    }
+
+    pub(crate) fn succeeds(&self, args: &[impl AsRef<OsStr>]) -> Result<bool> {
+        Ok(self.output(args)?.status.success())
+    }
+
+    /// Its output without the last line end, or an error with git's own words.
+    pub(crate) fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<String> {
+        self.run_with_input(args, &[])
+    }
+
+    pub(crate) fn run_with_input(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<String> {
+        let output = process::output(self.command(args), input)?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned());
+        }
+        let verb = args.first().map(|verb| verb.as_ref().to_string_lossy()).unwrap_or_default();
+        let said =
+            String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
+        Err(Error::new(
+            ErrorKind::Git,
+            format!("git {verb} failed in {}: {}", self.dir().display(), said.trim()),
+        ))
+    }
+
+    /// The fields of a command that was given `-z`.
+    pub(crate) fn fields(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<String>> {
+        Ok(self.run(args)?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The object that `revision` names, if it exists.
+    pub(crate) fn resolve(&self, revision: &str) -> Result<Option<String>> {
+        let output = self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", revision])?;
+        Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+    }
+}

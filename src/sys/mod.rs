@@ -1,0 +1,21 @@
+//! The operating system: errors, paths, files, locks, processes and git.
+
+mod cancel;
+mod env;
+mod error;
+pub(crate) mod fs;
+mod git;
+mod lock;
+pub(crate) mod process;
+mod process_tree;
+mod project;
+pub(crate) mod text;
+pub(crate) mod time;
+
+pub use cancel::Cancel;
+pub use env::Env;
+pub(crate) use error::IoContext;
+pub use error::{Error, ErrorKind, Result};
+pub(crate) use git::Git;
+pub(crate) use lock::Lock;
+pub(crate) use project::Project;

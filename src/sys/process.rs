@@ -1,0 +1,143 @@
+//! Starting programs. Every child of omghc is started here.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::{Duration, Instant};
+
+pub(crate) use super::process_tree::stop_tagged;
+use super::process_tree::{self, TAGS};
+use super::{Cancel, Env, IoContext, Result, fs};
+
+fn spawn(command: &mut Command) -> Result<Child> {
+    command.spawn().or_cannot("start", command.get_program())
+}
+
+/// Runs a short command to its end, with `input` on its stdin.
+pub(crate) fn output(mut command: Command, input: &[u8]) -> Result<Output> {
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let mut child = spawn(command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    std::thread::scope(|scope| {
+        if let Some(mut stdin) = child.stdin.take() {
+            scope.spawn(move || stdin.write_all(input));
+        }
+        child.wait_with_output().or_cannot("run", command.get_program())
+    })
+}
+
+/// Gives a program the terminal until it ends.
+pub(crate) fn interactive(mut command: Command) -> Result<ExitStatus> {
+    end_with_parent(&mut command);
+    spawn(&mut command)?.wait().or_cannot("run", command.get_program())
+}
+
+/// This program again, to be given arguments.
+pub(crate) fn omghc(env: &Env) -> Result<Command> {
+    Ok(env.command(std::env::current_exe().or_cannot("find", "the omghc program")?))
+}
+
+/// Starts a program that outlives this one and its terminal, with its output appended to `log`.
+pub(crate) fn detach(mut command: Command, log: &Path) -> Result<Child> {
+    let log_file = fs::open_to_append(log)?;
+    command.env_remove(TAGS).stdin(Stdio::null());
+    command.stdout(log_file.try_clone().or_cannot("write", log)?).stderr(log_file);
+    leave_terminal(&mut command);
+    spawn(&mut command)
+}
+
+/// A child that is stopped, with all that it started, unless it ends by itself first.
+///
+/// On Linux it is also told to stop when the thread that started it ends, `kill -9` included.
+#[derive(Debug)]
+pub(crate) struct Supervised {
+    pub(crate) child: Child,
+    tag: String,
+    ended: bool,
+}
+
+impl Supervised {
+    /// `owner` is a tag that the caller has recorded, so that [`stop_tagged`] can find survivors later.
+    pub(crate) fn start(mut command: Command, owner: Option<&str>) -> Result<Self> {
+        let tag = uuid::Uuid::new_v4().simple().to_string();
+        let inherited =
+            command.get_envs().find(|(name, _)| *name == TAGS).and_then(|(_, tags)| tags?.to_str());
+        let tags = inherited.into_iter().chain(owner).chain([tag.as_str()]).collect::<Vec<_>>().join(",");
+        command.env(TAGS, tags);
+        leave_terminal(&mut command);
+        end_with_parent(&mut command);
+        Ok(Self { child: spawn(&mut command)?, tag, ended: false })
+    }
+
+    /// Its status, if it has ended.
+    pub(crate) fn status(&mut self) -> Result<Option<ExitStatus>> {
+        let status = self.child.try_wait().or_cannot("wait for", "a child process")?;
+        self.ended |= status.is_some();
+        Ok(status)
+    }
+
+    pub(crate) fn wait(&mut self, cancel: &Cancel) -> Result<ExitStatus> {
+        let start = Instant::now();
+        loop {
+            if let Some(status) = self.status()? {
+                return Ok(status);
+            }
+            // Short commands are seen to end at once, and long ones cost little.
+            cancel.sleep((start.elapsed() / 20).clamp(Duration::from_millis(1), Cancel::POLL))?;
+        }
+    }
+
+    /// Stops it and whatever it started, even after its own end.
+    pub(crate) fn stop(&mut self) {
+        #[cfg(unix)]
+        if !self.ended {
+            // Copilot saves its session and ends its shell commands when asked nicely.
+            process_tree::terminate_group(&self.child);
+            let _ = self.wait(&Cancel::default().or_after(Some(process_tree::GRACE)));
+        }
+        process_tree::stop_tagged(&self.tag);
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        self.ended = true;
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        if !self.ended {
+            self.stop();
+        }
+    }
+}
+
+/// Ctrl-C then reaches omghc alone, and a child that wants a password fails instead of hanging.
+#[cfg(unix)]
+fn leave_terminal(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the closure makes one system call and does not allocate.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+}
+
+#[cfg(windows)]
+fn leave_terminal(command: &mut Command) {
+    use std::os::windows::process::CommandExt;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+#[cfg(target_os = "linux")]
+fn end_with_parent(command: &mut Command) {
+    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+    use std::os::unix::process::CommandExt;
+    let parent = getpid();
+    let arrange = move || {
+        set_parent_process_death_signal(Some(Signal::TERM))?;
+        // A parent that died just before that call sends no signal.
+        if getppid() == Some(parent) { Ok(()) } else { Err(rustix::io::Errno::SRCH.into()) }
+    };
+    // SAFETY: the closure makes two system calls and does not allocate.
+    unsafe { command.pre_exec(arrange) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_parent(_: &mut Command) {}

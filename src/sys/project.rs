@@ -1,0 +1,57 @@
+use std::path::{Path, PathBuf};
+
+use super::{Result, fs};
+
+/// Where a directory's project is. Found without starting git, because every hook asks.
+#[derive(Debug, Clone)]
+pub(crate) struct Project {
+    /// The main checkout's root, the same from a subfolder or a linked worktree.
+    pub(crate) root: PathBuf,
+    /// The root of the worktree that the directory is in.
+    pub(crate) checkout: PathBuf,
+    pub(crate) is_git: bool,
+}
+
+impl Project {
+    pub(crate) fn find(dir: &Path) -> Self {
+        let dir = dunce::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
+        let is_checkout = |dir: &&Path| dir.join(".git").is_file() || dir.join(".git/HEAD").exists();
+        match dir.ancestors().find(is_checkout) {
+            Some(checkout) => Self {
+                root: main_checkout(checkout).unwrap_or_else(|| checkout.to_owned()),
+                checkout: checkout.to_owned(),
+                is_git: true,
+            },
+            None => Self { root: dir.clone(), checkout: dir, is_git: false },
+        }
+    }
+
+    /// `.omghc/`, which may not exist.
+    pub(crate) fn dir(&self) -> PathBuf {
+        self.root.join(".omghc")
+    }
+
+    /// `.omghc/state/`, which may not exist. Call [`Self::runtime_dir`] before writing there.
+    pub(crate) fn state_dir(&self) -> PathBuf {
+        self.dir().join("state")
+    }
+
+    /// Creates `.omghc/NAME/` for files that never show in `git status`.
+    pub(crate) fn runtime_dir(&self, name: &str) -> Result<PathBuf> {
+        let dir = self.dir().join(name);
+        let ignore = dir.join(".gitignore");
+        if !ignore.exists() {
+            fs::write(&ignore, "*\n")?;
+        }
+        Ok(dir)
+    }
+}
+
+/// `None` unless `checkout` is a linked worktree of a repository that has a main checkout.
+fn main_checkout(checkout: &Path) -> Option<PathBuf> {
+    let link = std::fs::read_to_string(checkout.join(".git")).ok()?;
+    let git_dir = checkout.join(link.strip_prefix("gitdir:")?.trim());
+    let common = std::fs::read_to_string(git_dir.join("commondir")).ok()?;
+    let common = dunce::canonicalize(git_dir.join(common.trim())).ok()?;
+    common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
+}

@@ -1,0 +1,122 @@
+//! Small operations on text that came from a user, a file or a model.
+
+use super::{Error, Result};
+
+/// Without a BOM and with LF line ends.
+pub(crate) fn normalize(saved: &str) -> String {
+    saved.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+/// Without escape sequences, direction overrides and control characters other than newline and tab.
+pub(crate) fn printable(text: &str) -> String {
+    let overrides_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shows = |&c: &char| matches!(c, '\n' | '\t') || !(c.is_control() || overrides_direction(c));
+    console::strip_ansi_codes(text).chars().filter(shows).collect()
+}
+
+/// Printable, on one line, and at most `columns` wide.
+pub(crate) fn one_line(text: &str, columns: usize) -> String {
+    let line =
+        printable(head(text, columns.saturating_mul(16))).split_whitespace().collect::<Vec<_>>().join(" ");
+    console::truncate_str(&line, columns, "…").into_owned()
+}
+
+/// At most the first `bytes`.
+pub(crate) fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// At most the last `bytes`.
+pub(crate) fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// Both ends of a text that is longer than `bytes`, with a mark between them.
+pub(crate) fn abridge(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let (start, end) = (head(text, bytes / 2), tail(text, bytes / 2));
+    format!("{start}\n[… {} bytes left out …]\n{end}", text.len() - start.len() - end.len())
+}
+
+/// A Markdown code block that nothing in `text` can close.
+pub(crate) fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// Replaces each `{{name}}` in one pass, so that a value is never read as a template.
+pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let mut parts = template.split("{{");
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let known = part.split_once("}}").and_then(|(name, rest)| {
+            values.iter().find(|(known, _)| *known == name).map(|(_, value)| [*value, rest])
+        });
+        filled.extend(known.unwrap_or(["{{", part]));
+    }
+    filled.trim().to_owned()
+}
+
+/// The known word that `word` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = if word.len() < 7 { 1 } else { 2 };
+    let word = word.to_lowercase();
+    let distances = known.into_iter().map(|known| (strsim::damerau_levenshtein(&word, known), known));
+    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, known)| known)
+}
+
+/// "1 file", "2 files".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Refuses a name that could leave its folder or be taken for a flag. `what` is for the error.
+pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
+    if starts_well && name.len() <= 64 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    {
+        return Ok(());
+    }
+    Err(Error::usage(format!("{:?} is not a valid {what}", head(name, 80)))
+        .with_hint("use up to 64 letters, digits, `-` and `_`, starting with a letter or digit"))
+}
+
+/// The first words of `text` as a valid name, or `fallback` when it has none in ASCII.
+pub(crate) fn slug(text: &str, fallback: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let joined = words.take(6).collect::<Vec<_>>().join("-").to_lowercase();
+    if joined.is_empty() { fallback.to_owned() } else { head(&joined, 40).trim_end_matches('-').to_owned() }
+}
+
+/// Twelve hex digits that stand for `bytes`, the same in every release.
+pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
+    uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_OID, bytes.as_ref()).simple().to_string()[..12].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_read_as_a_template() {
+        assert_eq!(fill("{{a}} {{b}} {{c}}", &[("a", "{{b}}"), ("b", "2")]), "{{b}} 2 {{c}}");
+    }
+
+    #[test]
+    fn a_fence_outlasts_the_backticks_inside() {
+        assert_eq!(fenced("a\n````\nb\n"), "`````\na\n````\nb\n`````");
+    }
+
+    #[test]
+    fn terminal_controls_are_dropped() {
+        assert_eq!(printable("a\x1b[31mb\x07\r\u{202e}c\n\td"), "abc\n\td");
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(abridge("世界世界世界", 8), "世\n[… 12 bytes left out …]\n界");
+    }
+}

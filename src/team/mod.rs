@@ -1,0 +1,1 @@
+//! Parallel workers over a file-locked task list.

@@ -1,0 +1,1 @@
+//! Second models that review each turn.
