@@ -1,0 +1,12 @@
+//! Runs the real `omghc` and the real Copilot CLI in a temporary home, against a scripted model.
+//!
+//! Start it with `tests/run.sh`, which installs the programs that it needs.
+#![cfg(unix)]
+
+mod asking;
+mod hooks;
+mod installing;
+mod knowledge;
+mod support;
+mod teams;
+mod workflows;

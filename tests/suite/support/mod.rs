@@ -1,0 +1,46 @@
+//! What every test uses.
+
+#[path = "../../../src/copilot/loopback.rs"]
+pub(crate) mod loopback;
+mod model;
+mod process;
+mod sandbox;
+mod terminal;
+
+use std::time::{Duration, Instant};
+
+pub(crate) use loopback::{Model, Reply, Request};
+pub(crate) use model::Gate;
+pub(crate) use process::{Call, Finished, Running};
+pub(crate) use sandbox::{Sandbox, tools};
+pub(crate) use terminal::Terminal;
+
+/// Only a hang takes this long, even on a loaded machine.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// Whether `condition` came true.
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !condition() {
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(15));
+    }
+    true
+}
+
+#[track_caller]
+pub(crate) fn wait_until(what: &str, condition: impl FnMut() -> bool) {
+    assert!(eventually(condition), "gave up waiting until {what}");
+}
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[track_caller]
+pub(crate) fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} is in:\n{text}");
+}

@@ -1,0 +1,12 @@
+# shellcheck shell=sh disable=SC2034
+# The start of every stand-in Copilot.
+case $1 in
+--version) echo "GitHub Copilot CLI 1.0.102."; exit ;;
+--help | help) exit ;;
+esac
+prompt=$(cat)
+
+# answer TEXT, where TEXT is already escaped for JSON
+answer() {
+    printf '{"type":"assistant.message","data":{"content":"%s"}}\n{"type":"result","exitCode":0}\n' "$1"
+}

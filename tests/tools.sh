@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Sourced by the test, CI and benchmark scripts: installs the programs that they drive and puts them on PATH.
+# Everything goes into one cache folder, outside the checkout, so that clones and worktrees share it.
+
+export OMGHC_TEST_TOOLS=${OMGHC_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/omghc-test-tools}
+mkdir -p "$OMGHC_TEST_TOOLS"
+
+# need_npm FOLDER PACKAGE@VERSION
+need_npm() {
+    local dir=$OMGHC_TEST_TOOLS/$1
+    [[ -e $dir/installed ]] && return
+    echo "installing $2" >&2
+    npm install --silent --no-audit --no-fund --prefix "$dir" "$2" >&2
+    touch "$dir/installed"
+}
+
+# need_conda FOLDER ARGUMENT...
+need_conda() {
+    local dir=$OMGHC_TEST_TOOLS/$1
+    shift
+    [[ -e $dir/installed ]] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "cannot install $*: install it yourself, or install micromamba and run this again" >&2
+        return 1
+    fi
+    echo "installing $*" >&2
+    rm -rf "$dir"
+    micromamba create --quiet --yes --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
+    touch "$dir/installed"
+}
+
+# need_program PROGRAM [CONDA_PACKAGE]: only the program itself joins PATH, not its package's dependencies.
+need_program() {
+    command -v "$1" >/dev/null && return
+    need_conda "$1" "${2:-$1}"
+    if [[ $1 == pwsh ]]; then
+        # Its launcher needs the .NET runtime that was installed beside it.
+        printf '#!/bin/sh\nexport DOTNET_ROOT="%s/lib/dotnet" PATH="%s:%s/lib/dotnet"\nexec "%s/bin/pwsh" "$@"\n' \
+            "$OMGHC_TEST_TOOLS/pwsh" "\$PATH" "$OMGHC_TEST_TOOLS/pwsh" "$OMGHC_TEST_TOOLS/pwsh" >"$OMGHC_TEST_TOOLS/bin/pwsh"
+        chmod +x "$OMGHC_TEST_TOOLS/bin/pwsh"
+    else
+        ln -sf "$OMGHC_TEST_TOOLS/$1/bin/$1" "$OMGHC_TEST_TOOLS/bin/$1"
+    fi
+}
+
+mkdir -p "$OMGHC_TEST_TOOLS/bin"
+export PATH=$PATH:$OMGHC_TEST_TOOLS/bin
+
+need_npm copilot-1.0.102 @github/copilot@1.0.102
+need_npm copilot-1.0.60 @github/copilot@1.0.60
+need_program zsh
+need_program fish
+need_program pwsh powershell
+need_program shellcheck
+need_program actionlint
+need_program act
