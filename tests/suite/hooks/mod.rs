@@ -1,1 +1,1 @@
-//! Tests: plugin.
+//! The plugin, the hooks, and sessions that share a checkout.
