@@ -1,3 +1,8 @@
 //! What a project keeps in `.omghc/`.
 
 pub(crate) mod live;
+pub(crate) mod memory;
+pub(crate) mod modes;
+pub(crate) mod secrets;
+pub(crate) mod store;
+pub(crate) mod trace;
