@@ -20,4 +20,6 @@ mod workflow;
 pub use cli::main;
 pub use config::{Context, Permissions};
 pub use copilot::{Event, Outcome, SessionId, Usage};
+pub use session::Session;
 pub use sys::{Cancel, Env, Error, ErrorKind, Result};
+pub use workflow::ask::Question;

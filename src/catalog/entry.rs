@@ -76,6 +76,11 @@ impl Entry {
         Ok(Self { name: name.to_owned(), kind, description, source, path, tier, read_only, body, text })
     }
 
+    /// Where a saved skill keeps its scripts and other files.
+    pub(crate) fn folder(&self) -> Option<&std::path::Path> {
+        self.path.as_deref()?.parent()
+    }
+
     /// The instructions with the user's words in place of `$ARGUMENTS`, or after them.
     pub(crate) fn render(&self, arguments: &str) -> String {
         if self.body.contains("$ARGUMENTS") {

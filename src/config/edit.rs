@@ -23,14 +23,11 @@ pub(crate) fn set(env: &Env, file: &Path, name: &str, typed: &str) -> Result<()>
     let mut value = typed_value(&path, typed)?;
     let _lock = Lock::acquire(&env.state_dir().join("config.lock"))?;
     let saved = fs::read_verbatim(file)?.unwrap_or_default();
-    let mut document: DocumentMut =
-        saved.parse().map_err(|cause: toml_edit::TomlError| Error::corrupt(file, cause.message()))?;
+    let mut document = parse(file, &saved)?;
 
     let mut table: &mut dyn TableLike = document.as_table_mut();
     for (depth, part) in path.iter().enumerate() {
-        let spelled =
-            table.iter().map(|(key, _)| key).find(|key| load::normal_part(&path[..depth], key) == *part);
-        let spelled = spelled.unwrap_or(part).to_owned();
+        let spelled = spelling(table, &path[..=depth]).unwrap_or_else(|| part.clone());
         let item = table.entry(&spelled).or_insert_with(|| {
             let mut section = Table::new();
             section.set_implicit(true);
@@ -45,6 +42,50 @@ pub(crate) fn set(env: &Env, file: &Path, name: &str, typed: &str) -> Result<()>
             .as_table_like_mut()
             .ok_or_else(|| Error::corrupt(file, format!("`{part}` is not a table")))?;
     }
+    save(file, &saved, &document)
+}
+
+/// Removes a key, so that its default holds again. Says whether it was there.
+pub(crate) fn unset(env: &Env, file: &Path, name: &str) -> Result<bool> {
+    let _lock = Lock::acquire(&env.state_dir().join("config.lock"))?;
+    let saved = fs::read_verbatim(file)?.unwrap_or_default();
+    let mut document = parse(file, &saved)?;
+    let was_set = remove(&mut document, &lookup(name)?.1).is_some();
+    if was_set { save(file, &saved, &document).map(|()| true) } else { Ok(false) }
+}
+
+pub(crate) fn is_set(file: &Path, name: &str) -> Result<bool> {
+    let mut document = parse(file, &fs::read_verbatim(file)?.unwrap_or_default())?;
+    Ok(remove(&mut document, &lookup(name)?.1).is_some())
+}
+
+fn remove(document: &mut DocumentMut, path: &[String]) -> Option<()> {
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    for depth in 1..path.len() {
+        let spelled = spelling(table, &path[..depth])?;
+        table = table.get_mut(&spelled)?.as_table_like_mut()?;
+    }
+    let spelled = spelling(table, path)?;
+    // The comments above a key belong to it in the document, and would go with it.
+    let comments = table.key(&spelled)?.leaf_decor().prefix().and_then(|prefix| prefix.as_str());
+    let comments = comments.filter(|prefix| prefix.contains('#')).unwrap_or_default().to_owned();
+    table.remove(&spelled)?;
+    let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
+    document.set_trailing(trailing + &comments);
+    Some(())
+}
+
+/// The last part of `path` as the file spells it.
+fn spelling(table: &dyn TableLike, path: &[String]) -> Option<String> {
+    let (part, above) = path.split_last()?;
+    table.iter().map(|(key, _)| key).find(|key| load::normal_part(above, key) == *part).map(str::to_owned)
+}
+
+fn parse(file: &Path, saved: &str) -> Result<DocumentMut> {
+    saved.parse().map_err(|cause: toml_edit::TomlError| Error::corrupt(file, cause.message()))
+}
+
+fn save(file: &Path, saved: &str, document: &DocumentMut) -> Result<()> {
     let edited = document.to_string();
     let edited =
         if saved.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };

@@ -24,9 +24,18 @@ impl<'a> Copilot<'a> {
         Ok(Self { context, program: native_binary(&launcher).unwrap_or(launcher) })
     }
 
+    /// For showing a command line where Copilot may not be installed.
+    pub(crate) fn unchecked(context: &'a Context) -> Self {
+        Self { context, program: PathBuf::from(&context.settings.copilot) }
+    }
+
     /// Finds the program and refuses one that is too old.
     pub(crate) fn find(context: &'a Context) -> Result<Self> {
         let copilot = Self::locate(context)?;
+        // Copilot updates itself past its package, so the package can only show that it is new enough.
+        if copilot.packaged_version().is_some_and(|version| version >= OLDEST_SUPPORTED) {
+            return Ok(copilot);
+        }
         match copilot.version()? {
             Some(version) if version < OLDEST_SUPPORTED => {
                 let [found, needed] = [version, OLDEST_SUPPORTED].map(|[a, b, c]| format!("{a}.{b}.{c}"));
@@ -42,10 +51,14 @@ impl<'a> Copilot<'a> {
 
     /// `None` when it prints no version that can be read.
     pub(crate) fn version(&self) -> Result<Option<[u32; 3]>> {
-        Ok(self.describe(&["--version"])?.split_whitespace().find_map(|word| {
-            let numbers = word.split(['.', '-']).take(3).map(|number| number.parse().ok());
-            numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()
-        }))
+        Ok(self.describe(&["--version"])?.split_whitespace().find_map(parse_version))
+    }
+
+    fn packaged_version(&self) -> Option<[u32; 3]> {
+        let package: serde_json::Value =
+            fs::read_json(&self.program.with_file_name("package.json")).ok()??;
+        package["name"].as_str()?.starts_with("@github/copilot").then_some(())?;
+        parse_version(package["version"].as_str()?)
     }
 
     pub(super) fn has_flag(&self, flag: &str) -> Result<bool> {
@@ -80,6 +93,11 @@ impl<'a> Copilot<'a> {
         }
         Ok(said)
     }
+}
+
+fn parse_version(word: &str) -> Option<[u32; 3]> {
+    let numbers = word.split(['.', '-']).take(3).map(|number| number.parse().ok());
+    numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()
 }
 
 /// npm's `copilot` is a Node script that starts this binary. Skipping it is faster, and signals then arrive.

@@ -15,6 +15,11 @@ impl SessionId {
     pub(crate) fn fresh() -> Self {
         Self(Uuid::new_v4())
     }
+
+    /// Enough of it to tell it from the others of one name.
+    pub(crate) fn short(self) -> String {
+        self.to_string()[..8].to_owned()
+    }
 }
 
 impl fmt::Display for SessionId {

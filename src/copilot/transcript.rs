@@ -16,6 +16,8 @@ const RECENT_BYTES: u64 = 2 << 20;
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Exchange {
     pub(crate) at: Option<jiff::Timestamp>,
+    /// Where it was asked.
+    pub(crate) dir: Option<PathBuf>,
     pub(crate) prompt: String,
     pub(crate) answer: String,
 }
@@ -36,14 +38,19 @@ pub(crate) fn length(env: &Env, session: SessionId) -> u64 {
 /// The main agent's last exchanges, oldest first.
 pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
     let mut exchanges: Vec<Exchange> = Vec::new();
+    let mut dir = None;
     let tail = fs::read_tail(transcript, RECENT_BYTES)?;
     let events = tail.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     for event in events.filter(|event| event["agentId"].is_null()) {
         let content = event["data"]["content"].as_str().unwrap_or_default().trim().to_owned();
         match (event["type"].as_str(), exchanges.last_mut()) {
+            (Some("session.start" | "session.resume"), _) => {
+                dir = event["data"]["context"]["cwd"].as_str().map(PathBuf::from);
+            }
+            (Some("session.context_changed"), _) => dir = event["data"]["cwd"].as_str().map(PathBuf::from),
             (Some("user.message"), _) => {
                 let at = event["timestamp"].as_str().and_then(|at| at.parse().ok());
-                exchanges.push(Exchange { at, prompt: content, answer: String::new() });
+                exchanges.push(Exchange { at, dir: dir.clone(), prompt: content, answer: String::new() });
             }
             (Some("assistant.message"), Some(exchange)) if !content.is_empty() => exchange.answer = content,
             _ => {}

@@ -113,6 +113,8 @@ impl Copilot<'_> {
     /// Copilot's own screen on the turn's session, perhaps with a first prompt.
     pub(crate) fn interactive_command(&self, turn: &Turn, prompt: Option<&str>) -> Command {
         let mut command = self.session_command(turn);
+        // The user drives this one, so the plugin's hooks must not stand aside.
+        command.env_remove("OMGHC_DRIVER").env_remove("OMGHC_DRIVEN_SESSION");
         command.args(prompt.map(|prompt| format!("--interactive={prompt}")));
         command.args(&self.context.settings.copilot_args).args(&turn.extra_args);
         command

@@ -1,1 +1,3 @@
-//! Tests: asking.
+//! `__`, its sessions, skills and settings.
+
+mod sessions;

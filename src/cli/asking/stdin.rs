@@ -1,0 +1,81 @@
+//! What is piped in, and the files named with `-f`.
+
+use std::io::{self, Cursor, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use crate::cli::output;
+use crate::config::Context;
+use crate::sys::{Cancel, Result};
+use crate::workflow::ask::Attached;
+
+const NAME: &str = "piped input";
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Call it before taking any lock: the other end of the pipe may be an omghc that wants the same one.
+pub(in crate::cli) fn piped(context: &Context, files: &[PathBuf], no_stdin: bool) -> Result<Attached> {
+    let mut attached = Attached::default();
+    for file in files {
+        attached.add_file(context, file)?;
+    }
+    if !no_stdin && !io::stdin().is_terminal() {
+        Attached::check_size(NAME, redirected_size().unwrap_or(0))?;
+        attached.add_text(context, NAME, Watched::start(context.cancel()))?;
+    }
+    Ok(attached)
+}
+
+fn redirected_size() -> io::Result<u64> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?;
+    Ok(std::fs::File::from(handle).metadata()?.len())
+}
+
+/// Stdin, read on another thread so that silence can be reported and Ctrl-C heard.
+struct Watched {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    chunk: Cursor<Vec<u8>>,
+    cancel: Cancel,
+    reported: bool,
+}
+
+impl Watched {
+    fn start(cancel: Cancel) -> Self {
+        let (sender, chunks) = mpsc::sync_channel(2);
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; 64 << 10];
+            loop {
+                let chunk = match io::stdin().read(&mut buffer) {
+                    Ok(0) => return,
+                    read => read.map(|count| buffer[..count].to_vec()),
+                };
+                if sender.send(chunk).is_err() {
+                    return;
+                }
+            }
+        });
+        Self { chunks, chunk: Cursor::default(), cancel, reported: false }
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = Instant::now();
+        while self.chunk.position() == self.chunk.get_ref().len() as u64 {
+            self.cancel.check().map_err(io::Error::other)?;
+            match self.chunks.recv_timeout(Cancel::POLL) {
+                Ok(chunk) => self.chunk = Cursor::new(chunk?),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) if !self.reported && start.elapsed() >= PATIENCE => {
+                    output::note("waiting for piped input to end; if none is coming, use --no-stdin");
+                    self.reported = true;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        self.chunk.read(buffer)
+    }
+}

@@ -1,0 +1,42 @@
+//! What a session's next call is told, such as how a loop ended. One file a note, so nobody waits.
+
+use std::path::PathBuf;
+
+use super::naming;
+use crate::config::Context;
+use crate::sys::{Env, Result, fs, text};
+
+const MOST_NOTES: usize = 5;
+const MOST_BYTES: usize = 4 << 10;
+
+pub(crate) fn leave_note(context: &Context, name: &str, text: &str) -> Result<()> {
+    let file = format!("{}-{}.txt", jiff::Timestamp::now().as_nanosecond(), std::process::id());
+    let dir = dir(&context.env, &naming::normal(name)?);
+    fs::write_private(&dir.join(file), text::abridge(&text::printable(text), MOST_BYTES))
+}
+
+/// The notes that waited when a call began.
+#[derive(Debug, Default)]
+pub(crate) struct Notes(Vec<PathBuf>);
+
+impl Notes {
+    pub(crate) fn waiting(env: &Env, name: &str) -> Result<Self> {
+        let mut files = fs::list(&dir(env, name))?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "txt"));
+        Ok(Self(files))
+    }
+
+    /// The newest few, oldest first.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = String> {
+        let newest = &self.0[self.0.len().saturating_sub(MOST_NOTES)..];
+        newest.iter().filter_map(|file| fs::read_text(file).ok()?)
+    }
+
+    pub(crate) fn mark_told(self) -> Result<()> {
+        self.0.iter().try_for_each(|file| fs::remove(file).map(drop))
+    }
+}
+
+pub(super) fn dir(env: &Env, name: &str) -> PathBuf {
+    naming::dir(env).join("notes").join(name)
+}
