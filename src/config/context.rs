@@ -24,9 +24,20 @@ impl Context {
     /// Reads the user's and the project's settings.
     pub fn new(env: Env) -> Result<Self> {
         let project = Project::find(env.cwd());
-        let loaded = load::load(&env, &Self::user_file(&env), &Self::project_file(&project))?;
+        let loaded = load::load(&env, &[&Self::user_file(&env), &Self::project_file(&project)])?;
+        Ok(Self::with_settings(env, project, loaded))
+    }
+
+    /// Reads no settings file, for commands that must work when one is broken.
+    pub(crate) fn with_default_settings(env: Env) -> Self {
+        let loaded = load::load(&env, &[]).expect("the defaults load, and variables set only strings");
+        let project = Project::find(env.cwd());
+        Self::with_settings(env, project, loaded)
+    }
+
+    fn with_settings(env: Env, project: Project, loaded: load::Loaded) -> Self {
         let load::Loaded { settings, values, warnings } = loaded;
-        Ok(Self { env, project, settings, cancel: Cancel::default(), values, warnings })
+        Self { env, project, settings, cancel: Cancel::default(), values, warnings }
     }
 
     /// Settings that were ignored, each with the reason.

@@ -13,15 +13,15 @@ pub(super) struct Loaded {
     pub(super) warnings: Vec<String>,
 }
 
-pub(super) fn load(env: &Env, user_file: &Path, project_file: &Path) -> Result<Loaded> {
+/// `files` is the user's file and then the project's, or none.
+pub(super) fn load(env: &Env, files: &[&Path]) -> Result<Loaded> {
     let mut values = defaults();
     let mut warnings = Vec::new();
-    let project_file = Some(project_file).filter(|file| *file != user_file);
-    for file in [user_file].into_iter().chain(project_file) {
+    for (index, file) in files.iter().enumerate().filter(|(index, file)| *index == 0 || **file != files[0]) {
         let Some(text) = fs::read_text(file)? else { continue };
         let table = text.parse().map_err(|cause| Error::corrupt(file, describe(&text, &cause)))?;
         for (path, value) in leaves(&[], table) {
-            match refusal(&path, &value, &values, file == user_file) {
+            match refusal(&path, &value, &values, index == 0) {
                 Some(reason) => warnings.push(format!("{}: {reason}", file.display())),
                 None => insert(&mut values, &path, value),
             }
@@ -33,7 +33,9 @@ pub(super) fn load(env: &Env, user_file: &Path, project_file: &Path) -> Result<L
             insert(&mut values, &key.name.split('.').collect::<Vec<_>>(), value.into());
         }
     }
+    // A ceiling that can't be read allows the least.
     let ceiling = env.var("OMGHC_MAX_PERMISSIONS").map(Value::from);
+    let ceiling = ceiling.map(|ceiling| level(&ceiling).unwrap_or(Permissions::ReadOnly).name().into());
     if let Some(ceiling) =
         ceiling.filter(|ceiling| level(ceiling) < values.get("permissions").and_then(level))
     {

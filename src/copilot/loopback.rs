@@ -68,13 +68,15 @@ impl Reply {
             return ("application/json", json!({ "error": self.message }).to_string());
         }
         let finish = if self.message["tool_calls"].is_null() { "stop" } else { "tool_calls" };
+        let streams = request.0["stream"] == true;
+        let field = if streams { "delta" } else { "message" };
         let completion = json!({
             "id": uuid::Uuid::new_v4(), "object": "chat.completion.chunk", "created": 0, "model": request.0["model"],
-            "choices": [{ "index": 0, "delta": self.message, "message": self.message, "finish_reason": finish }],
+            "choices": [{ "index": 0, field: self.message, "finish_reason": finish }],
             "usage": { "prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110 },
             "copilot_usage": { "total_nano_aiu": self.credits * 1_000_000_000, "token_details": [] },
         });
-        if request.0["stream"] == true {
+        if streams {
             ("text/event-stream", format!("data: {completion}\n\ndata: [DONE]\n\n"))
         } else {
             ("application/json", completion.to_string())

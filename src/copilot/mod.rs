@@ -1,10 +1,12 @@
 //! All that omghc knows of Copilot CLI's flags, events and files: one turn in, one typed outcome out.
 
+pub(crate) mod approvals;
 mod event;
 pub(crate) mod ledger;
 pub(crate) mod loopback;
 pub(crate) mod plugin;
 mod program;
+pub(crate) mod replay;
 mod running;
 mod session_id;
 mod stream;

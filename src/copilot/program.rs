@@ -4,6 +4,7 @@ use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result, fs, process, text, time};
 
 const OLDEST_SUPPORTED: [u32; 3] = [1, 0, 60];
+const MANUAL: [&str; 2] = ["help", "config"];
 const INSTALL: &str = "npm install -g @github/copilot";
 
 /// The installed Copilot CLI.
@@ -67,18 +68,22 @@ impl<'a> Copilot<'a> {
 
     /// The ids that this version knows. The account may lack some of them.
     pub(crate) fn models(&self) -> Result<Vec<String>> {
-        let manual = self.describe(&["help", "config"])?;
-        let list = manual.lines().skip_while(|line| !line.trim_start().starts_with("`model`")).skip(1);
-        Ok(list
-            .map_while(|line| Some(line.trim().strip_prefix("- ")?.trim_matches('"').to_owned()))
-            .collect())
+        Ok(parse_models(&self.describe(&MANUAL)?))
+    }
+
+    /// As [`Self::models`] last found them, however long ago. It never starts Copilot.
+    pub(crate) fn remembered_models(&self) -> Vec<String> {
+        parse_models(&fs::read_text(&self.cache_file(&MANUAL)).ok().flatten().unwrap_or_default())
+    }
+
+    fn cache_file(&self, args: &[&str]) -> PathBuf {
+        let identity = format!("{} {:?} {args:?}", self.program.display(), modified(&self.program));
+        self.context.env.state_dir().join("cache").join(text::digest(identity))
     }
 
     /// What Copilot says of itself. Asking is slow, so the answer is kept for a day or until the program changes.
     fn describe(&self, args: &[&str]) -> Result<String> {
-        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-        let identity = format!("{} {:?} {args:?}", self.program.display(), modified(&self.program));
-        let cache = self.context.env.state_dir().join("cache").join(text::digest(identity));
+        let cache = self.cache_file(args);
         let is_fresh = modified(&cache).and_then(|at| at.elapsed().ok()).is_some_and(|age| age < time::DAY);
         if is_fresh && let Ok(Some(kept)) = fs::read_text(&cache) {
             return Ok(kept);
@@ -93,6 +98,15 @@ impl<'a> Copilot<'a> {
         }
         Ok(said)
     }
+}
+
+fn modified(path: &Path) -> Option<std::time::SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+fn parse_models(manual: &str) -> Vec<String> {
+    let list = manual.lines().skip_while(|line| !line.trim_start().starts_with("`model`")).skip(1);
+    list.map_while(|line| Some(line.trim().strip_prefix("- ")?.trim_matches('"').to_owned())).collect()
 }
 
 fn parse_version(word: &str) -> Option<[u32; 3]> {

@@ -15,8 +15,22 @@ pub(crate) use notes::{Notes, leave_note};
 pub(crate) use record::{Conversation, Record};
 
 use crate::config::Context;
+use crate::copilot::SessionId;
 use crate::copilot::transcript::{self, Exchange};
 use crate::sys::{Project, Result};
+
+/// The id that the name's next call will use, made now if there is none. It never waits for a running call.
+pub(crate) fn current_id(context: &Context, name: &str, notify: &mut dyn FnMut(String)) -> Result<SessionId> {
+    let name = naming::normal(name)?;
+    if Holder::of(&context.env, &name).is_some()
+        && let Some(record) = Record::read(&context.env, &name)?
+    {
+        return Ok(record.current.id);
+    }
+    let mut held = Held::take(context, &name, &Holder::new("reading it"), notify)?;
+    held.refresh(false, notify);
+    held.save().map(|()| held.record.current.id)
+}
 
 /// The session's last exchanges that were made in this project, oldest first.
 pub(crate) fn recent_in_project(context: &Context, name: &str, most: usize) -> Result<Vec<Exchange>> {

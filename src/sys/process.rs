@@ -38,8 +38,14 @@ pub(crate) fn omghc(env: &Env) -> Result<Command> {
 
 /// Starts a program that outlives this one and its terminal, with its output appended to `log`.
 pub(crate) fn detach(mut command: Command, log: &Path) -> Result<Child> {
+    command.env_remove(TAGS);
+    detach_tagged(command, log)
+}
+
+/// As [`detach`], but the program is still stopped with a cancelled run that this process is part of.
+pub(crate) fn detach_tagged(mut command: Command, log: &Path) -> Result<Child> {
     let log_file = fs::open_to_append(log)?;
-    command.env_remove(TAGS).stdin(Stdio::null());
+    command.stdin(Stdio::null());
     command.stdout(log_file.try_clone().or_cannot("write", log)?).stderr(log_file);
     leave_terminal(&mut command);
     spawn(&mut command)

@@ -1,0 +1,1 @@
+//! What the calling Copilot session may do unasked.

@@ -1,0 +1,1 @@
+//! A turn's events as text, for advisors.
