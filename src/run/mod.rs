@@ -1,4 +1,26 @@
 //! Supervised turns: budgets, checks, checkpoints and stop reasons.
 
 pub(crate) mod background;
+mod budget;
+mod checkpoints;
+mod checks;
+mod event;
+mod facts;
 pub(crate) mod goal;
+mod guard;
+mod live;
+mod record;
+pub(crate) mod reply;
+mod snapshots;
+mod stop;
+mod turn;
+
+pub(crate) use budget::{Budget, Spent};
+pub(crate) use checkpoints::Checkpoints;
+pub(crate) use checks::{CheckResult, Checks, Purpose, Report};
+pub(crate) use event::{RunEvent, Sink, Summary};
+pub(crate) use guard::Guard;
+pub(crate) use live::{NewRun, Run};
+pub(crate) use record::Record;
+pub(crate) use snapshots::Snapshots;
+pub(crate) use stop::{Stop, StopReason};

@@ -1,0 +1,120 @@
+//! Guesses a project's checks from the files in one folder.
+
+use std::path::Path;
+
+use crate::run::facts;
+use crate::sys::{Env, fs};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Test,
+    Build,
+}
+
+/// One command for each language found. A task runner counts only where there is none, since it would repeat them.
+pub(super) fn commands(env: &Env, dir: &Path, purpose: Purpose) -> Vec<String> {
+    let folder = Folder::read(dir);
+    let pick = |test: &str, build: &str| if purpose == Purpose::Test { test } else { build }.to_owned();
+    let target = pick("test", "build");
+    let wrapper = |script: &str, tool: &str| match folder.has(script) {
+        true if cfg!(windows) => script.to_owned(),
+        true => format!("./{script}"),
+        false => tool.to_owned(),
+    };
+    let languages = [
+        folder
+            .has("Cargo.toml")
+            .then(|| pick("cargo test --workspace", "cargo build --workspace --all-targets")),
+        folder
+            .recipe("package.json", &target)
+            .filter(|script| !script.contains("no test specified"))
+            .map(|_| folder.node(&target)),
+        (purpose == Purpose::Test && folder.uses_pytest()).then(|| folder.pytest(env)),
+        folder.has("go.mod").then(|| pick("go test ./...", "go build ./...")),
+        folder
+            .has("pom.xml")
+            .then(|| format!("{} -B {}", wrapper("mvnw", "mvn"), pick("test", "test-compile"))),
+        (folder.has("build.gradle") || folder.has("build.gradle.kts"))
+            .then(|| format!("{} {}", wrapper("gradlew", "gradle"), pick("test", "assemble"))),
+        [".sln", ".slnx", ".csproj", ".fsproj"]
+            .iter()
+            .any(|kind| folder.names.iter().any(|name| name.ends_with(kind)))
+            .then(|| format!("dotnet {target}")),
+    ];
+    let found: Vec<_> = languages.into_iter().flatten().collect();
+    if !found.is_empty() {
+        return found;
+    }
+    let runner = |program: &str, files: &[&str], target: &str| {
+        files.iter().find_map(|file| folder.recipe(file, target)).map(|_| format!("{program} {target}"))
+    };
+    let runners = |target: &str| {
+        runner("make", &facts::MAKEFILES, target).or_else(|| runner("just", &facts::JUSTFILES, target))
+    };
+    let fallback = || match purpose {
+        Purpose::Test => runners("check"),
+        Purpose::Build => facts::MAKEFILES.iter().any(|file| folder.has(file)).then(|| "make".to_owned()),
+    };
+    runners(&target).or_else(fallback).into_iter().collect()
+}
+
+struct Folder<'a> {
+    dir: &'a Path,
+    names: Vec<String>,
+}
+
+impl<'a> Folder<'a> {
+    fn read(dir: &'a Path) -> Self {
+        let paths = fs::list(dir).unwrap_or_default();
+        Self {
+            dir,
+            names: paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect(),
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|has| has == name)
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_text(&self.dir.join(name)).ok().flatten().unwrap_or_default()
+    }
+
+    fn recipe(&self, file: &str, name: &str) -> Option<String> {
+        facts::recipes(file, &self.text(file)).remove(name)
+    }
+
+    fn node(&self, script: &str) -> String {
+        let locks =
+            [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+        match locks.iter().find(|(lock, _)| self.has(lock)) {
+            None if script == "test" => "npm test".to_owned(),
+            manager => format!("{} run {script}", manager.map_or("npm", |(_, manager)| manager)),
+        }
+    }
+
+    fn uses_pytest(&self) -> bool {
+        let is_test = |name: &String| {
+            name.strip_suffix(".py").is_some_and(|stem| stem.starts_with("test_") || stem.ends_with("_test"))
+        };
+        let tests_in = |sub: &str| Folder::read(&self.dir.join(sub)).names.iter().any(is_test);
+        self.has("pytest.ini")
+            || self.has("conftest.py")
+            || ["pyproject.toml", "setup.cfg", "tox.ini"]
+                .iter()
+                .any(|file| self.text(file).contains("pytest"))
+            || ["", "tests", "test"].into_iter().any(tests_in)
+    }
+
+    fn pytest(&self, env: &Env) -> String {
+        let local = if cfg!(windows) { r".venv\Scripts\python.exe" } else { ".venv/bin/python" };
+        match [("uv.lock", "uv"), ("poetry.lock", "poetry")]
+            .iter()
+            .find(|(lock, tool)| self.has(lock) && env.which(tool).is_some())
+        {
+            Some((_, tool)) => format!("{tool} run pytest"),
+            None if self.dir.join(local).exists() => format!("{local} -m pytest"),
+            None => "pytest".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Budget, CheckResult, Spent, StopReason};
+
+/// Hears a run's events, from any of its threads.
+pub(crate) type Sink<'a> = &'a (dyn Fn(&RunEvent) + Sync);
+
+/// What `--json` streams and a run's log keeps.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum RunEvent {
+    Start {
+        run: String,
+        mode: String,
+        task: String,
+        resumed: bool,
+        budget: Budget,
+    },
+    /// The commands that will judge the work, before any of them runs.
+    Checks {
+        commands: Vec<String>,
+        source: String,
+    },
+    Phase {
+        name: String,
+    },
+    RoundStart {
+        round: u32,
+    },
+    Turn {
+        role: Option<String>,
+        model: String,
+        model_reason: String,
+    },
+    Tool {
+        name: String,
+        detail: String,
+    },
+    CheckStart {
+        command: String,
+    },
+    /// Sent each second of a rate limit's wait.
+    Waiting {
+        seconds_left: u64,
+        seconds: u64,
+    },
+    Answer {
+        text: String,
+    },
+    Notice {
+        message: String,
+    },
+    RoundEnd {
+        round: u32,
+        checks: Vec<CheckResult>,
+        files_changed: usize,
+        credits: f64,
+        seconds: f64,
+        remark: String,
+    },
+    End(Summary),
+}
+
+/// A run's last event.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub(crate) run: String,
+    pub(crate) mode: String,
+    pub(crate) stop_reason: StopReason,
+    pub(crate) detail: String,
+    pub(crate) hint: Option<String>,
+    #[serde(flatten)]
+    pub(crate) spent: Spent,
+}

@@ -1,0 +1,133 @@
+//! What a file says about a project's tests.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::sys::text;
+
+pub(super) const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
+pub(super) const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
+const SOURCE_KINDS: [&str; 21] = [
+    "rs", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "go", "java", "kt", "cs", "fs", "rb",
+    "php", "swift", "sh", "bats", "cpp",
+];
+
+/// Each alternative captures a test's name.
+static TEST: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"(?:#\[(?:\w+::)?(?:test|rstest)\b|@(?:Test|ParameterizedTest)\b|\[<?(?:Fact|Theory|Test|TestMethod)\b)(?s:.{0,300}?)(?:fn|void|fun|func|Task|let) +(\w+)",
+        r"(?:async def|def|func|function|public function) +([tT]est\w*)",
+        r"(test_\w+) *\(\) *\{",
+        r#"(?:it|test|@test|xit|xtest)(?:\.\w+)*[( ]\s*(?:"([^"\n]+)|'([^'\n]+)|`([^`\n]+))"#,
+        r"TEST(?:_[FP])?\(([\w, ]+)",
+    ];
+    line_pattern(&format!(r"^[ \t]*(?:{})", forms.join("|")))
+});
+
+static SKIP: LazyLock<Regex> = LazyLock::new(|| {
+    let starts = r"^[ \t]*(?:#\[(?:cfg_attr\(.*)?ignore|@(?:unittest\.)?(?:skip|expectedFailure)|@(?:Disabled|Ignore)\b|\[Ignore|(?:xit|xtest|xdescribe|fdescribe)[( ]|skip\b *[\x22']|skip$)";
+    let anywhere = r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|\.skipTest\(|\b(?:it|test|describe|suite|context|this)\.(?:skip|only|todo)\b|\bt\.(?:[sS]kip|SkipNow|Skipf)\(|\{ *skip: *[t\x22']|\(Skip *=|markTestSkipped|GTEST_SKIP";
+    line_pattern(&format!("{starts}|{anywhere}"))
+});
+
+/// ASCII classes, which compile many times faster than Unicode's.
+fn line_pattern(pattern: &str) -> Regex {
+    let ascii =
+        pattern.replace(r"[\w", "[0-9A-Za-z_").replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
+    Regex::new(&format!("(?m){ascii}")).expect("the pattern is valid")
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Facts {
+    /// Differs when the file does.
+    pub(super) stamp: String,
+    pub(super) tests: Vec<String>,
+    pub(super) skips: usize,
+    pub(super) recipes: BTreeMap<String, String>,
+}
+
+impl Facts {
+    /// Whether a file of this name can hold tests or recipes.
+    pub(super) fn are_in(path: &str) -> bool {
+        is_source(path) || is_task_file(file_name(path))
+    }
+
+    pub(super) fn read(path: &str, stamp: String, contents: &[u8]) -> Self {
+        let text = text::normalize(&String::from_utf8_lossy(contents));
+        let source = if is_source(path) { text.as_str() } else { "" };
+        let names = TEST.captures_iter(source).filter_map(|groups| groups.iter().skip(1).flatten().next());
+        let tests = names.map(|name| name.as_str().to_owned()).collect();
+        Self { stamp, tests, skips: SKIP.find_iter(source).count(), recipes: recipes(file_name(path), &text) }
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, kind)| SOURCE_KINDS.contains(&kind))
+}
+
+fn is_task_file(name: &str) -> bool {
+    name == "package.json" || MAKEFILES.contains(&name) || JUSTFILES.contains(&name)
+}
+
+pub(super) fn is_test_path(path: &str) -> bool {
+    let names_tests = |word: &str| {
+        ["test", "tests", "spec"].contains(&word.to_lowercase().as_str())
+            || word.ends_with("Test")
+            || word.ends_with("Tests")
+    };
+    path.split(['/', '.', '_', '-']).any(names_tests)
+        && !path.starts_with(".omghc/")
+        && !path.contains("__pycache__")
+}
+
+/// The scripts of a `package.json`, or the targets of a Makefile or justfile, by name.
+pub(super) fn recipes(file_name: &str, text: &str) -> BTreeMap<String, String> {
+    let mut recipes = BTreeMap::new();
+    if file_name == "package.json" {
+        let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+        return serde_json::from_value(manifest["scripts"].clone()).unwrap_or_default();
+    }
+    if !is_task_file(file_name) {
+        return recipes;
+    }
+    let mut current = None;
+    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
+        if !line.starts_with([' ', '\t']) {
+            let head = line.split_once(':').filter(|(_, rest)| !rest.starts_with('='));
+            current = head.and_then(|(head, _)| head.trim_start_matches('@').split_whitespace().next());
+        }
+        if let Some(name) = current {
+            recipes.entry(name.to_owned()).or_default().extend([line, "\n"]);
+        }
+    }
+    recipes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_and_skips_are_found_in_each_language() {
+        let cases = [
+            ("a.rs", "#[test]\n#[ignore]\nfn adds() {}\n// #[test]\n// fn gone() {}", "adds"),
+            ("a.py", "@pytest.mark.skip\r\ndef test_adds():\r\n  pass\r\n# def test_gone():", "test_adds"),
+            ("a.ts", "it.skip('adds up', () => { items.skip(1) })", "adds up"),
+            ("a_test.go", "func TestAdds(t *testing.T) {\n\tt.Skip()\n}", "TestAdds"),
+            ("A.java", "  @Test @Timeout(1)\n  @Disabled\n  public void adds() {}", "adds"),
+            ("A.cs", "[Fact(Skip = \"x\")]\npublic async Task Adds() {}", "Adds"),
+        ];
+        for (path, text, name) in cases {
+            let facts = Facts::read(path, String::new(), text.as_bytes());
+            assert_eq!((facts.tests, facts.skips), (vec![name.to_owned()], 1), "{path}");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A run as it is stored in `.omghc/state/runs/ID/`, and what other processes can do with it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Budget, Spent, Stop, StopReason};
+use crate::copilot::SessionId;
+use crate::sys::{Error, Lock, Project, Result, fs, process, text};
+
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(super) format: u32,
+    /// The mode and a number that counts up in the project: `ralph-7`.
+    pub(crate) id: String,
+    pub(crate) mode: String,
+    /// A team's name.
+    pub(crate) name: Option<String>,
+    pub(crate) task: String,
+    /// Where it was started.
+    pub(crate) dir: PathBuf,
+    /// The checkout that it edits, which no other run may edit at the same time.
+    pub(crate) edits: Option<PathBuf>,
+    /// The folder of its checkpoints among git's refs.
+    pub(crate) refs: String,
+    pub(crate) started_at: Timestamp,
+    pub(crate) updated_at: Timestamp,
+    pub(crate) pid: u32,
+    pub(crate) phase: String,
+    pub(crate) budget: Budget,
+    pub(crate) spent: Spent,
+    /// `None` while it runs, and after a kill.
+    pub(crate) stop: Option<Stop>,
+    /// Set by `omghc continue --clear`.
+    #[serde(default)]
+    pub(crate) dismissed: bool,
+    /// The turns under way, each with its transcript's length at the start, so that a kill loses no usage.
+    #[serde(default)]
+    pub(super) in_flight: BTreeMap<SessionId, u64>,
+    /// The workflow's own options and progress.
+    #[serde(default)]
+    pub(crate) state: Map<String, Value>,
+    #[serde(flatten)]
+    pub(super) unknown: Map<String, Value>,
+    #[serde(skip)]
+    pub(crate) folder: PathBuf,
+}
+
+impl Record {
+    pub(super) fn root(project: &Project) -> PathBuf {
+        project.state_dir().join("runs")
+    }
+
+    /// Each run's number and folder, newest first. Numbers, unlike clocks, never jump back.
+    pub(super) fn folders(project: &Project) -> Result<Vec<(u64, PathBuf)>> {
+        let numbered =
+            |folder: PathBuf| Some((folder.file_name()?.to_str()?.rsplit_once('-')?.1.parse().ok()?, folder));
+        let mut folders: Vec<_> = fs::list(&Self::root(project))?.into_iter().filter_map(numbered).collect();
+        folders.sort_by(|a, b| b.cmp(a));
+        Ok(folders)
+    }
+
+    /// The project's runs, newest first. Each is read only when it is reached.
+    pub(crate) fn list(project: &Project) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
+        Ok(Self::folders(project)?.into_iter().filter_map(|(_, folder)| Self::read(&folder).transpose()))
+    }
+
+    /// The runs that a process is working on, newest first.
+    pub(crate) fn live(project: &Project) -> Result<Vec<Self>> {
+        let held =
+            Self::folders(project)?.into_iter().filter(|(_, folder)| Lock::is_held(&folder.join("lock")));
+        held.filter_map(|(_, folder)| Self::read(&folder).transpose()).collect()
+    }
+
+    /// By id, number or team name.
+    pub(crate) fn find(project: &Project, wanted: &str) -> Result<Self> {
+        let folders = Self::folders(project)?;
+        let found = match folders
+            .iter()
+            .find(|(number, folder)| folder.ends_with(wanted) || number.to_string() == wanted)
+        {
+            Some((_, folder)) => Self::read(folder)?,
+            None => Self::list(project)?.flatten().find(|record| record.name.as_deref() == Some(wanted)),
+        };
+        found.ok_or_else(|| {
+            Error::not_found(format!("there is no run {wanted:?} in this project"))
+                .with_hint("`omghc status --all` lists them")
+        })
+    }
+
+    pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
+        let file = folder.join("run.json");
+        match fs::read_json::<Self>(&file)? {
+            Some(record) if record.format > FORMAT => {
+                Err(Error::corrupt(&file, "a newer omghc wrote it").with_hint("run `omghc update`"))
+            }
+            record => Ok(record.map(|record| Self { folder: folder.to_owned(), ..record })),
+        }
+    }
+
+    pub(super) fn write(&self) -> Result<()> {
+        fs::write_json(&self.folder.join("run.json"), self)
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        Lock::is_held(&self.folder.join("lock"))
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| stop.reason == StopReason::Done)
+    }
+
+    /// Whether `omghc continue` would offer it.
+    pub(crate) fn is_resumable(&self) -> bool {
+        !self.is_done() && !self.dismissed && !self.is_live()
+    }
+
+    /// `running`, `killed` or the stop reason.
+    pub(crate) fn status(&self) -> String {
+        match &self.stop {
+            _ if self.is_live() => "running".to_owned(),
+            Some(stop) => stop.reason.to_string(),
+            None => "killed".to_owned(),
+        }
+    }
+
+    /// Its events, a JSON line each.
+    pub(crate) fn log(&self) -> PathBuf {
+        self.folder.join("events.jsonl")
+    }
+
+    /// What its processes are tagged with. A copy of the project gets another tag, and can't stop them.
+    pub(crate) fn owner(&self) -> String {
+        text::digest(format!("{} {}", self.folder.display(), self.refs))
+    }
+
+    pub(super) fn cancel_file(&self) -> PathBuf {
+        self.folder.join("cancel")
+    }
+
+    /// Asks the run to stop, and waits until it and its processes have.
+    pub(crate) fn cancel(&self, cancel: &crate::sys::Cancel) -> Result<()> {
+        fs::write(&self.cancel_file(), "")?;
+        let _lock = Lock::acquire_unless(&self.folder.join("lock"), cancel)?;
+        process::stop_tagged(&self.owner());
+        Ok(())
+    }
+
+    /// Stops offering the run to `omghc continue`. Its files and checkpoints stay.
+    pub(crate) fn dismiss(&self) -> Result<()> {
+        let Some(_lock) = Lock::try_acquire(&self.folder.join("lock"))? else { return Ok(()) };
+        process::stop_tagged(&self.owner());
+        Self::read(&self.folder)?.map_or(Ok(()), |record| Self { dismissed: true, ..record }.write())
+    }
+
+    /// Leaves a message for the run's next round.
+    pub(crate) fn tell(&self, message: &str) -> Result<()> {
+        fs::append_json(&self.folder.join("told.jsonl"), &message)
+    }
+
+    /// Every message so far, oldest first.
+    pub(crate) fn told(&self) -> Result<Vec<String>> {
+        let lines = fs::read_text(&self.folder.join("told.jsonl"))?.unwrap_or_default();
+        Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    }
+}

@@ -1,0 +1,87 @@
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::sys::{Error, ErrorKind};
+
+/// Why a run ended. Every reason but `Done` leaves it resumable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StopReason {
+    Done,
+    MaxIterations,
+    Timeout,
+    MaxCredits,
+    Stalled,
+    Blocked,
+    NeedsReview,
+    NeedsInput,
+    NotApproved,
+    ChecksFailed,
+    /// A team has tasks that failed.
+    TasksFailed,
+    /// A team's work is finished, but the user's branch could not take it.
+    NotMerged,
+    MalformedReply,
+    RateLimit,
+    Login,
+    Quota,
+    /// By `omghc cancel`.
+    Cancelled,
+    /// By a signal.
+    Interrupted,
+    #[serde(other)]
+    Error,
+}
+
+impl Display for StopReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// The end of a run, on its way up to [`super::Run::finish`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Stop {
+    pub(crate) reason: StopReason,
+    pub(crate) detail: String,
+    pub(crate) hint: Option<String>,
+    /// The error behind it, if there was one.
+    #[serde(skip)]
+    pub(crate) kind: Option<ErrorKind>,
+}
+
+impl Stop {
+    pub(crate) fn new(reason: StopReason, detail: impl Display) -> Self {
+        Self { reason, detail: detail.to_string(), hint: None, kind: None }
+    }
+
+    pub(crate) fn with_hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    /// Whether one turn failed in a way that another try may not.
+    pub(crate) fn is_transient(&self) -> bool {
+        use ErrorKind::{EmptyAnswer, Killed, Model, SessionCorrupt};
+        matches!(self.kind, Some(Model | EmptyAnswer | Killed | SessionCorrupt))
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        let reason = match error.kind() {
+            ErrorKind::Interrupted => StopReason::Interrupted,
+            ErrorKind::Timeout => StopReason::Timeout,
+            ErrorKind::Login => StopReason::Login,
+            ErrorKind::Quota => StopReason::Quota,
+            ErrorKind::RateLimit => StopReason::RateLimit,
+            _ => StopReason::Error,
+        };
+        Self {
+            reason,
+            detail: error.to_string(),
+            hint: error.hint().map(str::to_owned),
+            kind: Some(error.kind()),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A Copilot turn under a run's budget.
+
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
+
+use super::{Run, RunEvent, Stop, StopReason};
+use crate::catalog::prompt;
+use crate::config::ModelRequest;
+use crate::copilot::{Copilot, Driver, Event, Outcome, Started, Turn, Usage, transcript};
+use crate::sys::{Cancel, ErrorKind, Result};
+
+/// How many rate limits in a row one turn waits out.
+const RATE_LIMIT_WAITS: u32 = 5;
+
+impl Run<'_> {
+    /// A turn that this run pays for and cleans up after.
+    pub(crate) fn new_turn(&self, driver: Driver, model: &ModelRequest) -> Turn {
+        let record = self.record();
+        let project = self.context.project.root.file_name().unwrap_or_default().display();
+        Turn {
+            credits_left: record.budget.credits_left(&record.spent),
+            run: Some(format!("{project}/{}", record.name.as_ref().unwrap_or(&record.id))),
+            owner: Some(record.owner()),
+            ..Turn::new(self.context, driver, model)
+        }
+    }
+
+    /// Runs a turn, with its tools and notices as the run's events.
+    pub(crate) fn turn(&self, turn: &Turn, prompt: &str) -> Result<Outcome, Stop> {
+        self.supervise(turn, None, prompt, &self.cancel, &mut |event| match event {
+            Event::Tool { name, detail } => {
+                self.emit(&RunEvent::Tool { name, detail: crate::sys::text::one_line(&detail, 200) })
+            }
+            Event::Notice(message) => self.notice(message),
+            _ => {}
+        })
+    }
+
+    /// Runs a turn within the budget, counts what it spends and waits out rate limits, with every other turn paused.
+    ///
+    /// `started` is a process that was started early for `turn`. `cancel` is the run's own or a child of it.
+    pub(crate) fn supervise(
+        &self,
+        turn: &Turn,
+        mut started: Option<Started<'_>>,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome, Stop> {
+        let mut waits = 0;
+        loop {
+            self.wait_out_pause(cancel)?;
+            let record = self.record();
+            record.budget.allow_turn(&record.spent)?;
+            let turn = Turn { credits_left: record.budget.credits_left(&record.spent), ..turn.clone() };
+            match self.charged(&turn, started.take(), prompt, cancel, on_event) {
+                Err(error) if error.kind() == ErrorKind::RateLimit && waits < RATE_LIMIT_WAITS => {
+                    self.pause(self.context.settings.run.rate_limit_wait.saturating_mul(1 << waits), cancel)?;
+                    waits += 1;
+                }
+                // Copilot's own cap ends a turn with no answer.
+                Err(error) if error.kind() == ErrorKind::EmptyAnswer => {
+                    record.budget.allow_turn(&self.spent())?;
+                    return Err(error.into());
+                }
+                result => return Ok(result?),
+            }
+        }
+    }
+
+    /// A turn whose answer must parse. A malformed one is asked for again once, and never passes for a good one.
+    pub(crate) fn turn_for<T>(
+        &self,
+        turn: &Turn,
+        prompt: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, Stop> {
+        let fault = match parse(&self.turn(turn, prompt)?.answer) {
+            Ok(parsed) => return Ok(parsed),
+            Err(fault) => fault,
+        };
+        self.notice(format!("asking again, because {fault}"));
+        parse(&self.turn(turn, &prompt!("run/malformed", fault = fault))?.answer).map_err(|fault| {
+            Stop::new(StopReason::MalformedReply, format!("the model's reply was unusable twice: {fault}"))
+        })
+    }
+
+    fn charged(
+        &self,
+        turn: &Turn,
+        started: Option<Started<'_>>,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
+        let start = transcript::length(&self.context.env, turn.session);
+        self.update(|record| drop(record.in_flight.insert(turn.session, start)))?;
+        let mut usage = Usage::default();
+        let on_event = &mut |event| {
+            if let Event::Spent(spent) = event {
+                usage += spent;
+            }
+            on_event(event);
+        };
+        let outcome = match started {
+            Some(started) => started.run(prompt, cancel, on_event),
+            None => {
+                Copilot::find(self.context).and_then(|copilot| copilot.run(turn, prompt, cancel, on_event))
+            }
+        };
+        self.update(|record| {
+            record.in_flight.remove(&turn.session);
+            record.spent.usage += usage;
+        })?;
+        outcome
+    }
+
+    /// The thread that begins a pause counts it down. The others only wait.
+    fn pause(&self, wait: Duration, cancel: &Cancel) -> Result<()> {
+        let mut paused_until = self.paused_until.lock().unwrap_or_else(PoisonError::into_inner);
+        if paused_until.is_some_and(|until| until > Instant::now()) {
+            return Ok(());
+        }
+        *paused_until = Instant::now().checked_add(wait);
+        drop(paused_until);
+        let seconds = wait.as_secs().max(1);
+        for seconds_left in (1..=seconds).rev() {
+            self.emit(&RunEvent::Waiting { seconds_left, seconds });
+            cancel.sleep(wait.min(Duration::from_secs(1)))?;
+        }
+        Ok(())
+    }
+
+    fn wait_out_pause(&self, cancel: &Cancel) -> Result<()> {
+        let until = *self.paused_until.lock().unwrap_or_else(PoisonError::into_inner);
+        cancel.sleep(until.map(|until| until.saturating_duration_since(Instant::now())).unwrap_or_default())
+    }
+}
