@@ -94,7 +94,7 @@ impl Run<'_> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome> {
         let start = transcript::length(&self.context.env, turn.session);
-        self.update(|record| drop(record.in_flight.insert(turn.session, start)))?;
+        self.update(|record| record.in_flight.extend([(turn.session, start)]))?;
         let mut usage = Usage::default();
         let on_event = &mut |event| {
             if let Event::Spent(spent) = event {
