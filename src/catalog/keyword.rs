@@ -44,11 +44,16 @@ pub(crate) fn parse_word(catalog: &Catalog, word: &str) -> Result<Option<Keyword
         Ok(Some(Keyword::Role(name)))
     } else {
         // Among very short names, nearly every word is one letter from another.
-        match text::nearest(&name, catalog.keywords().chain(BUILT_IN).filter(|known| known.len() > 3)) {
-            Some(known) => Err(Error::usage(format!("there is no skill or role ${name}"))
-                .with_hint(format!("did you mean ${known}? To send it as text, put another word first"))),
-            None => Ok(None),
+        let tiered = catalog.tiered_roles();
+        let known = catalog.keywords().chain(BUILT_IN).chain(tiered.iter().map(String::as_str));
+        let near = text::all_nearest(&name, known.filter(|known| known.len() > 3));
+        if near.is_empty() {
+            return Ok(None);
         }
+        Err(Error::usage(format!("there is no skill or role ${name}")).with_hint(format!(
+            "did you mean ${}? To send it as text, put another word first",
+            near.join(" or $")
+        )))
     }
 }
 

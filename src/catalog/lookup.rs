@@ -99,6 +99,13 @@ impl Catalog {
         self.files.keys().map(|(_, name)| name.as_str()).chain(aliases)
     }
 
+    /// Each role with each tier after it.
+    pub(super) fn tiered_roles(&self) -> Vec<String> {
+        self.names(Kind::Role)
+            .flat_map(|name| TIER_SUFFIXES.map(|(suffix, _)| format!("{name}{suffix}")))
+            .collect()
+    }
+
     /// Every entry that loads, and a warning for each file that does not.
     pub(crate) fn entries(&self) -> (Vec<Entry>, Vec<String>) {
         let mut warnings = Vec::new();
@@ -143,7 +150,15 @@ impl Catalog {
             .find_map(|wanted| self.names(kind).find(|name| *name == wanted))
     }
 
-    fn load(&self, kind: Kind, name: &str, warn: &mut dyn FnMut(String)) -> Result<Entry> {
+    /// The file that comes first for a name, whether or not it loads. `None` when that is the bundled one.
+    pub(crate) fn saved(&self, kind: Kind, name: &str) -> Option<(Source, &Path)> {
+        match self.files.get(&(kind, name.to_owned()))?.first()? {
+            File::Saved(source, path) => Some((*source, path)),
+            File::Bundled(_) => None,
+        }
+    }
+
+    pub(crate) fn load(&self, kind: Kind, name: &str, warn: &mut dyn FnMut(String)) -> Result<Entry> {
         for file in self.files.get(&(kind, name.to_owned())).into_iter().flatten() {
             let loaded = match file {
                 File::Bundled(text) => Entry::parse(kind, name, Source::Bundle, None, text::normalize(text)),
@@ -171,7 +186,7 @@ impl Catalog {
 }
 
 /// The name and file of an item in a folder of skills or roles, in any letter case.
-fn saved_file(kind: Kind, path: &Path) -> Option<(String, PathBuf)> {
+pub(super) fn saved_file(kind: Kind, path: &Path) -> Option<(String, PathBuf)> {
     let lower_name = |path: &Path| Some(path.file_name()?.to_str()?.to_lowercase());
     let name = lower_name(path)?;
     match kind {

@@ -4,6 +4,7 @@ mod entry;
 pub(crate) mod front_matter;
 pub(crate) mod keyword;
 mod lookup;
+pub(crate) mod own;
 
 pub(crate) use entry::{Entry, Kind, Source};
 pub(crate) use lookup::{Catalog, Role};

@@ -56,11 +56,13 @@ pub fn main() -> ExitCode {
 
 /// Runs the command that `args` spell. `__ $ralph …` comes through here a second time, as `ralph …`.
 fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env>) -> Result<Exit> {
-    let cli = match Cli::try_parse_from(
-        [OsString::from("omghc")].into_iter().chain(args.into_iter().map(Into::into)),
-    ) {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from([&OsString::from("omghc")].into_iter().chain(&args)) {
         Ok(cli) => cli,
         Err(message) => {
+            if let Some(reordered) = asking::flags_after_keyword(&args) {
+                return dispatch(reordered, env);
+            }
             let _ = message.print();
             return Ok(if message.use_stderr() { Exit::Usage } else { Exit::Done });
         }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{Settings, load};
+use super::{Key, Settings, load};
 use crate::sys::{Cancel, Env, Project, Result};
 
 /// Where omghc works and with which settings. Everything else starts from one.
@@ -48,6 +48,16 @@ impl Context {
     /// The switch that stops whatever runs in this context.
     pub fn cancel(&self) -> Cancel {
         self.cancel.clone()
+    }
+
+    pub(crate) fn setting(&self, path: &[String]) -> Option<&toml::Value> {
+        load::get(&self.values, path)
+    }
+
+    /// Each setting that has a value, with its dotted name.
+    pub(crate) fn settings_in_force(&self) -> Vec<(&'static Key, String, toml::Value)> {
+        let leaves = load::leaves(&[], self.values.clone()).into_iter();
+        leaves.filter_map(|(path, value)| Some((Key::find(&path)?, path.join("."), value))).collect()
     }
 
     pub(crate) fn user_file(env: &Env) -> PathBuf {

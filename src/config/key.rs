@@ -14,12 +14,14 @@ pub(crate) struct Key {
     /// A variable that beats the files.
     pub(crate) variable: Option<&'static str>,
     pub(crate) secret: bool,
+    /// A project's list joins the user's, because replacing it would lift a restriction.
+    pub(crate) additive: bool,
 }
 
 impl Key {
     /// A key that only the user's file can set.
     pub(crate) const fn user(name: &'static str, default: &'static str, about: &'static str) -> Self {
-        Self { name, default, about, in_project: false, variable: None, secret: false }
+        Self { name, default, about, in_project: false, variable: None, secret: false, additive: false }
     }
 
     /// A key that a project's file can set too.
@@ -33,6 +35,10 @@ impl Key {
 
     pub(crate) const fn secret(self) -> Self {
         Self { secret: true, ..self }
+    }
+
+    pub(crate) const fn additive(self) -> Self {
+        Self { additive: true, ..self }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {

@@ -23,7 +23,10 @@ pub(super) fn load(env: &Env, files: &[&Path]) -> Result<Loaded> {
         for (path, value) in leaves(&[], table) {
             match refusal(&path, &value, &values, index == 0) {
                 Some(reason) => warnings.push(format!("{}: {reason}", file.display())),
-                None => insert(&mut values, &path, value),
+                None => {
+                    let value = over(&values, &path, value);
+                    insert(&mut values, &path, value);
+                }
             }
         }
         settings(values.clone()).map_err(|cause| Error::corrupt(file, cause))?;
@@ -42,6 +45,20 @@ pub(super) fn load(env: &Env, files: &[&Path]) -> Result<Loaded> {
         values.insert("permissions".to_owned(), ceiling);
     }
     Ok(Loaded { settings: settings(values.clone()).map_err(Error::usage)?, values, warnings })
+}
+
+/// `value`, after the items below it where the key adds up.
+fn over(below: &Table, path: &[String], value: Value) -> Value {
+    let items = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+    match get(below, path).filter(|_| Key::find(path).is_some_and(|key| key.additive)) {
+        Some(old) => [items(old), items(&value)].concat().into(),
+        None => value,
+    }
+}
+
+pub(super) fn get<'a>(table: &'a Table, path: &[String]) -> Option<&'a Value> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(table.get(first)?, |inner, part| inner.get(part))
 }
 
 pub(super) fn defaults() -> Table {
@@ -78,7 +95,7 @@ fn refusal(path: &[String], value: &Value, below: &Table, trusted: bool) -> Opti
 }
 
 /// Letter case and `-` for `_` are forgiven, except in the names that users choose.
-fn leaves(prefix: &[String], table: Table) -> Vec<(Vec<String>, Value)> {
+pub(super) fn leaves(prefix: &[String], table: Table) -> Vec<(Vec<String>, Value)> {
     let entries = table.into_iter().flat_map(|(name, value)| {
         let mut path = prefix.to_vec();
         path.push(normal_part(prefix, &name));

@@ -32,6 +32,8 @@ pub enum Event {
 pub struct Outcome {
     /// The agent's last message.
     pub answer: String,
+    /// The name of the session. `None` when it was a throwaway one.
+    pub session: Option<String>,
     /// The conversation that it is part of.
     pub session_id: SessionId,
     /// The model that answered.

@@ -96,6 +96,7 @@ impl Started<'_> {
         }
         verdict.map(|()| Outcome {
             answer: stream.answer,
+            session: None,
             session_id: self.turn.session,
             model,
             changed_files: stream.changed_files,

@@ -78,7 +78,7 @@ impl<'a> Held<'a> {
         } else if self.record.has_expired(self.context, now) {
             let age = time::brief(time::age(self.record.current.started_at, now));
             notify(self.rotate(&format!("at the age of {age}")));
-        } else if !self.has_history() {
+        } else if self.record.current.had_history && !self.has_history() {
             let folder = transcript::session_dir(&self.context.env, self.record.current.id);
             notify(self.rotate(&format!("because its history has vanished from {}", folder.display())));
         }
@@ -98,16 +98,19 @@ impl<'a> Held<'a> {
         fs::write_json(&Record::path(&self.context.env, &self.name), &self.record)
     }
 
-    pub(crate) fn save_as_used(&mut self) -> Result<()> {
-        if self.has_history() {
+    pub(crate) fn save_after_call(&mut self, succeeded: bool) -> Result<()> {
+        self.record.current.had_history |= self.has_history();
+        if succeeded || self.record.current.had_history {
             self.record.current.used_at = Some(Timestamp::now());
         }
         self.save()
     }
 
     pub(super) fn note_use_by_killed_call(&mut self) {
-        if self.record.current.used_at.is_none() && self.has_history() {
-            self.record.current.used_at = Some(self.record.current.started_at);
+        if self.has_history() {
+            let current = &mut self.record.current;
+            current.had_history = true;
+            current.used_at.get_or_insert(current.started_at);
         }
     }
 

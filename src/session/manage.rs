@@ -53,7 +53,7 @@ pub(crate) fn restore(context: &Context, name: &str, id: Option<&str>, notify: N
     }
     held.record.switch_to(restored);
     held.record.current.started_at = Timestamp::now();
-    held.save_as_used().map(|()| held.record.current.id)
+    held.save_after_call(true).map(|()| held.record.current.id)
 }
 
 fn choose(record: &Record, name: &str, id: Option<&str>) -> Result<Conversation> {

@@ -31,8 +31,11 @@ pub(crate) struct Conversation {
     pub(crate) id: SessionId,
     /// When it was made or last restored. The TTL counts from here.
     pub(crate) started_at: Timestamp,
-    /// Unset until Copilot has history for it.
+    /// Unset until a call has reached it.
     pub(crate) used_at: Option<Timestamp>,
+    /// Copilot's transcript has been seen, so its absence means a loss.
+    #[serde(default)]
+    pub(crate) had_history: bool,
     /// Folders of large inputs that its prompts name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) inputs: Vec<PathBuf>,
@@ -42,7 +45,7 @@ pub(crate) struct Conversation {
 
 impl Conversation {
     pub(crate) fn new(id: SessionId, started_at: Timestamp) -> Self {
-        Self { id, started_at, used_at: None, inputs: Vec::new(), unknown: Map::new() }
+        Self { id, started_at, used_at: None, had_history: false, inputs: Vec::new(), unknown: Map::new() }
     }
 
     pub(crate) fn fresh() -> Self {

@@ -57,7 +57,8 @@ impl Env {
     }
 
     pub(crate) fn home(&self) -> &Path {
-        self.platform.home_dir()
+        // Copilot gets these variables, and must be looked for where it will look.
+        self.var_os("HOME").filter(|_| cfg!(unix)).map_or(self.platform.home_dir(), Path::new)
     }
 
     /// The user's settings, skills and roles.

@@ -62,10 +62,19 @@ pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
 
 /// The known word that `word` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    all_nearest(word, known).first().copied()
+}
+
+/// As [`nearest`], with every word that is equally near.
+pub(crate) fn all_nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let allowed = if word.len() < 7 { 1 } else { 2 };
     let word = word.to_lowercase();
-    let distances = known.into_iter().map(|known| (strsim::damerau_levenshtein(&word, known), known));
-    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, known)| known)
+    let similar = known.into_iter().filter(|known| known.len().abs_diff(word.len()) <= allowed);
+    let distances = similar.map(|known| (strsim::damerau_levenshtein(&word, known), known));
+    let near: std::collections::BTreeSet<_> =
+        distances.filter(|(distance, _)| *distance <= allowed).collect();
+    let least = near.first().map(|(distance, _)| *distance);
+    near.into_iter().filter(|(distance, _)| Some(*distance) == least).map(|(_, known)| known).collect()
 }
 
 /// "1 file", "2 files".

@@ -1,36 +1,54 @@
 //! `__` and its sessions, skills and settings.
 
+mod args;
+mod ask;
+mod config;
+mod editor;
+mod handoff;
+mod list;
+mod markdown;
+mod raw_prompt;
+mod screen;
+mod session;
+mod shortcuts;
+mod skill;
 mod stdin;
 
+pub(super) use handoff::flags_after_keyword;
 pub(in crate::cli) use stdin::piped;
 
 use super::{Exit, output};
+use crate::session::ghost;
 use crate::sys::{Env, Result};
 pub(in crate::cli) use crate::workflow::ask::Attached;
-use crate::{Event, Question, Session};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     /// Ask Copilot, in a session that lasts between calls (the same as `__`)
-    Ask {
-        #[arg(trailing_var_arg = true)]
-        words: Vec<String>,
-    },
+    Ask(Box<args::Ask>),
+    /// List, inspect and manage the sessions of `__`
+    Session(session::Args),
+    /// Read and change the settings
+    Config(config::Args),
+    /// List the skills and roles
+    List(list::Args),
+    /// Create, read, edit and remove your own skills and roles
+    Skill(skill::Args),
 }
 
 impl Command {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let Self::Ask { words } = self;
-        let context = super::context(env)?;
-        super::cancel_on_signal(&context);
-        let question = Question { attached: piped(&context, &[], false)?, ..Question::new(words.join(" ")) };
-        let session = Session::open(&context, &crate::session::name(&context, None, false)?)?;
-        let outcome = session.ask(question, |event| {
-            if let Event::Notice(notice) = event {
-                output::note(notice);
-            }
-        })?;
-        output::line(outcome.answer);
-        Ok(Exit::Done)
+        if matches!(self, Self::Ask(_) | Self::Session(_) | Self::Config(_))
+            && let Err(error) = ghost::adopt(&env, &mut output::note)
+        {
+            output::warning(format!("copilot-ghost's session was not adopted yet: {error}"));
+        }
+        match self {
+            Self::Ask(args) => args.run(env),
+            Self::Session(args) => args.run(&super::context(env)?),
+            Self::Config(args) => args.run(env),
+            Self::List(args) => Ok(args.run(&super::context(env)?)),
+            Self::Skill(args) => args.run(&super::context(env)?),
+        }
     }
 }

@@ -58,10 +58,10 @@ impl Session {
         }
         // An answer that was paid for is never lost to a failure in the bookkeeping.
         let told = if result.is_ok() { notes.mark_told() } else { Ok(()) };
-        if let Err(error) = held.save_as_used().and(told) {
+        if let Err(error) = held.save_after_call(result.is_ok()).and(told) {
             on_event(Event::Notice(error.to_string()));
         }
-        result
+        result.map(|outcome| Outcome { session: Some(name.to_owned()), ..outcome })
     }
 
     /// Copilot's own screen on this session. A prompt, if there is one, is its first message.
@@ -78,7 +78,7 @@ impl Session {
         let status =
             copilot.interactive(&enter(&mut held, &call.turn)?, has_prompt.then_some(&call.prompt))?;
         notes.mark_told()?;
-        held.save_as_used().map(|()| status)
+        held.save_after_call(false).map(|()| status)
     }
 
     /// The command line and prompt of a call that is not made.

@@ -1,0 +1,215 @@
+//! `__`: from what was typed to the answer.
+
+use std::io::{self, IsTerminal};
+
+use serde_json::json;
+
+use super::args::Ask;
+use super::screen::Screen;
+use super::{piped, raw_prompt};
+use crate::catalog::Catalog;
+use crate::catalog::keyword;
+use crate::cli::{self, Exit, output};
+use crate::config::{Context, ModelRequest, Permissions};
+use crate::session::{self, Session};
+use crate::sys::{Env, Error, ErrorKind, Result, fs};
+use crate::workflow::ask::{Prepared, Question, Words, shell};
+
+impl Ask {
+    pub(super) fn run(self, env: Env) -> Result<Exit> {
+        self.route(env).inspect_err(|error| {
+            if self.json {
+                let error =
+                    json!({ "kind": error.kind(), "message": error.to_string(), "hint": error.hint() });
+                output::json(&json!({ "error": error }));
+            }
+        })
+    }
+
+    fn route(&self, env: Env) -> Result<Exit> {
+        if self.set_model.is_some() || self.set_ttl.is_some() || self.config {
+            return self.settings_shortcuts(env);
+        }
+        let context = Context::new(env)?;
+        let words = self.read_words(&context)?;
+        if let Some(command) = words.command() {
+            return self.hand_to(command, words, context.env);
+        }
+        if self.bg {
+            return self.hand_to_background(words, &context);
+        }
+        context.warnings().iter().for_each(output::warning);
+        let session = if self.once {
+            Session::throwaway(&context)
+        } else {
+            Session::open(&context, &session::name(&context, self.session.as_deref(), self.here)?)?
+        };
+        // Interactive Copilot handles Ctrl-C itself.
+        if !self.resume {
+            cli::cancel_on_signal(&context);
+        }
+        let call = self.question(&context, &words)?.prepare(&context, &mut output::warning)?;
+        self.announce(&words, &call);
+        if self.dry_run {
+            return self.rehearse(&session, call);
+        }
+        if self.resume {
+            return resume(&session, call);
+        }
+        if self.new && call.prompt.is_empty() {
+            let name = session.name().unwrap_or_default();
+            if session.id().is_ok_and(|id| id.is_none()) {
+                output::note(format!("session {name} has not been used yet"));
+            } else {
+                output::note(session::manage::rotate(&context, name, &mut output::note)?);
+            }
+            return Ok(Exit::Done);
+        }
+        self.answer(&session, &words, call)
+    }
+
+    fn read_words(&self, context: &Context) -> Result<Words> {
+        let catalog = Catalog::open(context);
+        self.refuse_shadowed(&catalog)?;
+        let mut words = Words {
+            model: self.model.clone(),
+            skill: self.skill.clone(),
+            role: self.role.as_ref().map(|role| role.trim_start_matches('$').to_owned()),
+            eco: self.eco,
+            rest: self.words.clone(),
+            ..Words::default()
+        };
+        words.take_model(context);
+        let wants_prompt = words.rest.is_empty() && self.skill.is_none() && !self.resume && !self.new;
+        if wants_prompt && io::stdin().is_terminal() {
+            let line = raw_prompt::read()?;
+            let (first, after) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            words.rest = vec![first.to_owned()];
+            words.take_model(context);
+            words.rest = vec![if words.rest.is_empty() { after.to_owned() } else { line }];
+        }
+        words.parse(&catalog)
+    }
+
+    fn refuse_shadowed(&self, catalog: &Catalog) -> Result<()> {
+        let is_keyword = |word: &&String| matches!(keyword::parse_word(catalog, word), Ok(Some(_)));
+        let Some(word) = self.shadowed.iter().find(is_keyword) else { return Ok(()) };
+        Err(Error::usage(format!("{word} is both a keyword and a variable in your shell"))
+            .with_hint(format!("type '{word}' for the skill, or \"{word}\" for the variable")))
+    }
+
+    pub(super) fn question(&self, context: &Context, words: &Words) -> Result<Question> {
+        let question = Question {
+            role: words.role.clone(),
+            model: ModelRequest {
+                model: words.model.clone(),
+                effort: self.effort.clone(),
+                eco: words.eco,
+                ..ModelRequest::default()
+            },
+            permissions: self.read_only.then_some(Permissions::ReadOnly),
+            attached: piped(context, &self.files, self.no_stdin || self.resume)?,
+            copilot_args: self.copilot_args.clone(),
+            rotate_first: self.new,
+            ..Question::new(words.rest.join(" "))
+        };
+        match words.skill.as_deref() {
+            Some("cmd") => question.for_command(&context.env, self.shell.as_deref()),
+            Some("why") => question.about_last_command(&context.env, self.shell.as_deref()),
+            _ => Ok(Question { skill: words.skill.clone(), ..question }),
+        }
+    }
+
+    /// Says what the first words were taken for, since a shell may have changed them.
+    pub(super) fn announce(&self, words: &Words, call: &Prepared) {
+        let choice = &call.turn.model;
+        let mut active: Vec<_> = call.skill.iter().map(|skill| format!("skill ${skill}")).collect();
+        active.extend(call.role.iter().map(|role| format!("role ${role}")));
+        if call.role.is_some() || words.eco || words.model != self.model {
+            active.push(format!("model {}", choice.model));
+        }
+        if !active.is_empty() {
+            let limit = if call.turn.permissions == Permissions::ReadOnly { " (read-only)" } else { "" };
+            output::note(format!("{}{limit}", active.join(", ")));
+        }
+        if self.verbose {
+            let effort =
+                choice.effort.as_ref().map(|effort| format!(" at effort {effort}")).unwrap_or_default();
+            output::note(format!("model {}{effort}: {}", choice.model, choice.reason));
+        }
+    }
+
+    fn rehearse(&self, session: &Session, call: Prepared) -> Result<Exit> {
+        let (model, skill, role) = (call.turn.model.model.clone(), call.skill.clone(), call.role.clone());
+        let (command, prompt) = session.rehearse(call, self.resume)?;
+        if self.json {
+            let session = session.name();
+            output::json(&json!({
+                "command": command, "prompt": prompt, "session": session, "model": model, "skill": skill, "role": role,
+            }));
+        } else {
+            output::line(format!("{}\n\n{prompt}", shell_words::join(command)).trim_end());
+        }
+        Ok(Exit::Done)
+    }
+
+    fn answer(&self, session: &Session, words: &Words, call: Prepared) -> Result<Exit> {
+        call.require_prompt()?;
+        explain_permissions_once(&session.context, &call);
+        let wants_command = words.skill.as_deref() == Some("cmd");
+        let role = call.role.clone();
+        let streams = io::stdout().is_terminal() && !self.json && !wants_command;
+        let mut screen = Screen::new(&session.context.env, streams, self.verbose);
+        let answered = session.answer(call, &mut |event| screen.show(event));
+        screen.close();
+        let outcome = answered?;
+
+        let command = wants_command.then(|| self.offer(&outcome.answer)).transpose()?;
+        if self.json {
+            let mut fields = json!(outcome);
+            (fields["skill"], fields["role"], fields["command"]) =
+                (json!(words.skill), json!(role), json!(command));
+            output::json(&fields);
+        } else if !streams {
+            output::line(command.as_deref().unwrap_or(outcome.answer.trim_end()));
+        }
+        Ok(Exit::Done)
+    }
+
+    fn offer(&self, answer: &str) -> Result<String> {
+        let command = shell::offered_command(answer).ok_or_else(|| {
+            Error::new(ErrorKind::Model, format!("no command was offered: {}", answer.trim()))
+                .with_hint("say more about what it should do, or ask without $cmd")
+        })?;
+        if let Some(file) = &self.offer_file {
+            fs::write_private(file, &command)?;
+        }
+        Ok(command)
+    }
+}
+
+fn resume(session: &Session, call: Prepared) -> Result<Exit> {
+    if !call.turn.attachments.is_empty() {
+        return Err(Error::usage("interactive Copilot takes no image or PDF from the command line")
+            .with_hint("ask about it without `-r` first, and then resume"));
+    }
+    explain_permissions_once(&session.context, &call);
+    let status = session.resume(call, &mut output::note)?;
+    if status.success() {
+        return Ok(Exit::Done);
+    }
+    Err(Error::new(ErrorKind::Killed, format!("Copilot ended with {status}"))
+        .with_hint("if it can't load the session, `__ --new -r` starts a fresh one"))
+}
+
+fn explain_permissions_once(context: &Context, call: &Prepared) {
+    let told = context.env.state_dir().join("permissions-explained");
+    if call.turn.permissions == Permissions::All && !told.exists() {
+        output::warning(
+            "the agent has all permissions: it can run any command and change any file without asking.\n\
+             Narrow them with `omghc config set permissions workspace` (or `read-only`). This is shown once.",
+        );
+        // At worst it is said again.
+        let _ = fs::write(&told, "");
+    }
+}

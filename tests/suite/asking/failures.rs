@@ -1,0 +1,77 @@
+use crate::support::{Call, Reply, Running, Sandbox, wait_until};
+
+fn busy_agent(sandbox: &mut Sandbox) -> Running {
+    sandbox.model(|request| request.run_then("setsid sleep 600 & touch started; sleep 600", "done"));
+    let running = sandbox.command("__").arg("work").start();
+    wait_until("the agent works", || sandbox.path("started").exists());
+    running
+}
+
+#[test]
+fn a_missing_or_old_copilot_says_how_to_get_one() {
+    let mut sandbox = Sandbox::new();
+    sandbox.program("copilot", "echo 'GitHub Copilot CLI 1.0.59.'");
+    sandbox.ask(&["hi"]).exits(1).stderr_has("1.0.59 is too old").stderr_has("npm install");
+    sandbox.set("OMGHC_COPILOT", "no-such-copilot");
+    let failed = sandbox.ask(&["--json", "hi"]).exits(1).stderr_has("not found").stderr_has("npm install");
+    assert_eq!(failed.json()["error"]["kind"], "copilot-missing");
+}
+
+#[test]
+fn a_logged_out_copilot_names_the_login() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in("echo 'Error: No authentication information found.' >&2; exit 1");
+    sandbox.ask(&["hi"]).exits(1).stderr_has("not logged in").stderr_has("copilot login");
+}
+
+#[test]
+fn each_model_failure_has_its_cause_and_no_second_try() {
+    for (reply, kind, hint) in [
+        (Reply::error(401), "login", "copilot login"),
+        (Reply::error(402), "quota", "plan"),
+        (Reply::text(""), "empty-answer", "ask again"),
+    ] {
+        let mut sandbox = Sandbox::new();
+        let model = sandbox.model(move |_| reply.clone());
+        assert_eq!(sandbox.ask(&["--json", "hi"]).exits(1).stderr_has(hint).json()["error"]["kind"], kind);
+        assert_eq!(model.last().history().matches("hi\n").count(), 1);
+    }
+}
+
+#[test]
+fn ctrl_c_exits_130_and_leaves_no_process() {
+    let mut sandbox = Sandbox::new();
+    let running = busy_agent(&mut sandbox);
+    running.signal("INT");
+    running.finish().exits(130);
+    assert_eq!(sandbox.processes(), []);
+}
+
+#[test]
+fn a_killed_copilot_is_a_failure_and_leaves_no_process() {
+    for signal in ["TERM", "KILL"] {
+        let mut sandbox = Sandbox::new();
+        let running = busy_agent(&mut sandbox);
+        let copilot = sandbox.processes().into_iter().find(|(_, line)| line.contains("--session-id"));
+        Running::signal_process(copilot.unwrap().0, signal);
+        assert_eq!(running.finish().exits(1).stderr_has("was killed").stderr_has("ask again").stdout, "");
+        assert_eq!(sandbox.processes(), []);
+    }
+}
+
+#[test]
+fn an_answer_that_only_mentions_an_error_is_an_answer_among_unknown_events() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .stand_in(r#"printf 'noise\n{"type":"new.thing"}\n[1]\n'; answer 'Error: 429 \u001b[2Jrate limit'"#);
+    assert_eq!(sandbox.ask(&["hi"]).success().stdout, "Error: 429 rate limit\n");
+}
+
+#[test]
+fn a_full_disk_on_stdout_is_a_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.quick_copilot("");
+    // The limit on file size stands in for a full disk.
+    let script = "trap '' XFSZ; head -c 9000 /dev/zero >out; ulimit -f 8; __ hi >>out";
+    sandbox.command("sh").args(["-c", script]).run().exits(1).stderr_has("cannot write the output");
+}
