@@ -1,0 +1,56 @@
+#compdef omghc __ __omghc_ask
+# Tab for `omghc` and `__`. It can be sourced, before or after compinit, or be saved as _omghc on fpath.
+
+function __omghc_candidates {
+    emulate -L zsh -o extended_glob
+    local -a before=("${(@Q)words[1,CURRENT-1]}") lines values shown
+    [[ $before[1] != noglob ]] || shift before
+    lines=(${(f)"$(command omghc "--complete=$IPREFIX${PREFIX#\\}" "$before[@]" 2>/dev/null)"})
+    (( $#lines )) || return 1
+    lines=(${lines#$IPREFIX})
+    values=(${lines%%$'\t'*})
+    local line width=${#${(O)values//?/.}[1]}
+    for line in $lines; do
+        shown+=("${${:-${(r:width:)${line%%$'\t'*}}  ${line#*$'\t'}}[1,COLUMNS-2]}")
+    done
+    PREFIX=${PREFIX#\\}
+    compadd -Q -l -d shown -- $values
+}
+
+function __omghc_complete {
+    __omghc_candidates || _files
+}
+
+function __omghc_complete_word {
+    __omghc_candidates && _omghc_completed=yes
+}
+
+# zsh expands `$deep-i` or completes it as a variable before it asks a command's completer, so keywords need
+# the Tab key itself. So does everything else where compinit has not run.
+function __omghc_tab {
+    local _omghc_completed= ours='(^|[;|&(]) *(__|omghc) [^;|&]*$' keyword=' \$[a-z0-9-]*$' MATCH MBEGIN MEND
+    local -a match mbegin mend
+    if [[ $LBUFFER =~ $ours ]] && [[ $LBUFFER =~ $keyword || ${+functions[compdef]} == 0 ]]; then
+        zle __omghc_complete_word
+    fi
+    [[ -n $_omghc_completed ]] || zle $_omghc_next_tab
+}
+
+# Runs at the first prompt, when the rc file has set up its own completion and keys.
+function __omghc_register {
+    emulate -L zsh
+    precmd_functions=(${precmd_functions:#__omghc_register})
+    (( ! ${+functions[compdef]} )) || compdef __omghc_complete omghc __ __omghc_ask
+    [[ -o zle && -z $_omghc_next_tab ]] || return 0
+    typeset -g _omghc_next_tab=${"$(bindkey '^I')"##* }
+    zle -C __omghc_complete_word complete-word __omghc_complete_word
+    zle -N __omghc_tab
+    bindkey '^I' __omghc_tab
+}
+
+if [[ ${funcstack[1]-} == _omghc ]]; then
+    __omghc_register
+    __omghc_complete
+else
+    precmd_functions+=(__omghc_register)
+fi

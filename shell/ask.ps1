@@ -1,0 +1,74 @@
+# What `__` runs. Variables start with _om so that they never hide one that a prompt names.
+using namespace System.Management.Automation.Language
+
+$_omSucceeded = $?
+Set-StrictMode -Off
+$_omStatus = if ($_omSucceeded) { 0 } elseif ($global:LASTEXITCODE) { $global:LASTEXITCODE } else { 1 }
+$_omFlags = @('--shell=pwsh')
+
+# The caller's own text says which $null was typed as `$ralph`, and what PowerShell made of the other words.
+$_omText = $MyInvocation.Statement
+if (-not $_omText) { $_omText = $MyInvocation.Line.Substring([Math]::Max($MyInvocation.OffsetInLine - 1, 0)) }
+$_omCall = [Parser]::ParseInput($_omText, [ref]$null, [ref]$null).Find({ $args[0] -is [CommandAst] }, $true)
+$_omWords = @()
+$_omAt = 0
+$_omBefore = ''
+$_omProse = $_omDashes = $false
+foreach ($_omElement in $_omCall.CommandElements | Select-Object -Skip 1) {
+    if ($_omElement.Splatted) { break }
+    $_omTyped = $_omElement.Extent.Text
+    $_omValue = $args[$_omAt++]
+    if ($_omTyped -eq '--' -and -not $_omDashes) {
+        # PowerShell keeps the first one for itself.
+        $_omDashes = $true
+        $_omValue = '--'
+        $_omAt--
+    } elseif ($_omElement -is [CommandParameterAst] -and $_omElement.Argument) {
+        $_omValue = "$_omValue$($args[$_omAt++])"
+    } elseif ($_omTyped -cmatch '^("?)\$([a-z][a-z0-9_]*)([-" ]|$)') {
+        if (-not $ExecutionContext.SessionState.PSVariable.Get($Matches[2])) {
+            $_omValue = '$' + $Matches[2] + $_omValue
+        } elseif (-not ($Matches[1] -or $_omProse -or $_omBefore -match '^(-[smf]|--(session|model|file|role|skill))$')) {
+            $_omFlags += "--shadowed=$_omTyped"
+        }
+    } elseif ($_omTyped -notmatch '[$''"`(@{]') {
+        # `1GB`, `007` and `yes, please` are words here, not numbers and arrays.
+        $_omValue = -split $_omTyped
+    }
+    $_omWords += @($_omValue | Where-Object { $null -ne $_ } | ForEach-Object { "$_" })
+    # A keyword can follow flags, their values, a model and other keywords, but not prose.
+    if ($_omTyped -notmatch '^[-$]|-.*\d' -and $_omBefore -notlike '-*') { $_omProse = $true }
+    $_omBefore = $_omTyped
+}
+$_omWords += @($args | Select-Object -Skip $_omAt | ForEach-Object { "$_" })
+
+$_omOffer = $null
+if ($_omWords -cmatch '^\$cmd(?![\w-])' -and $MyInvocation.CommandOrigin -eq 'Runspace' -and (Get-Module PSReadLine)) {
+    $_omOffer = [IO.Path]::GetTempFileName()
+    $_omFlags += "--offer-file=$_omOffer"
+}
+
+# PowerShell globs a program's arguments unless they stand in quotes. Only positions go into this code, no words.
+$_omWords = $_omFlags + $_omWords
+$_omPlaces = foreach ($_omAt in 0..($_omWords.Count - 1)) {
+    $(if ($_omWords[$_omAt] -match '[*?[]') { '"$($_omWords[{0}])"' } else { '$_omWords[{0}]' }) -f $_omAt
+}
+$_omPipe = if ($MyInvocation.ExpectingInput) { '$args[0] | ' }
+$OutputEncoding = [Text.UTF8Encoding]::new($false)
+try {
+    if ($_omWords -cmatch '^\$why(?![\w-])') {
+        # The start of this line if `__` follows a command there, else the line before.
+        $_omSameLine = $MyInvocation.Line -match '^(.*[^ ;&|]) *(;|&&|\|\||\|) *__ '
+        $env:OMGHC_LAST_COMMAND = if ($_omSameLine) { $Matches[1] } else { (Get-History -Count 1).CommandLine }
+        $env:OMGHC_LAST_STATUS = $_omStatus
+    }
+    & ([scriptblock]::Create("$_omPipe omghc ask $_omPlaces")) $input
+    if ($_omOffer -and ($_omCommand = [IO.File]::ReadAllText($_omOffer).TrimEnd())) {
+        [Microsoft.PowerShell.PSConsoleReadLine]::AddToHistory($_omCommand)
+        [Console]::Error.WriteLine('Press Up to edit or run it.')
+    }
+} finally {
+    $env:OMGHC_LAST_COMMAND = $env:OMGHC_LAST_STATUS = $null
+    if ($_omOffer) { [IO.File]::Delete($_omOffer) }
+}
+exit $LASTEXITCODE

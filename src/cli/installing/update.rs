@@ -1,0 +1,38 @@
+use crate::cli::{Exit, output};
+use crate::setup::update::Installation;
+use crate::sys::{Env, Result, text};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Only say whether there is an update
+    #[arg(long)]
+    check_only: bool,
+    /// Reinstall even when there is none
+    #[arg(long)]
+    force: bool,
+    /// With --check-only, print the answer as JSON
+    #[arg(long, requires = "check_only")]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, env: &Env) -> Result<Exit> {
+        let installation = Installation::find()?;
+        let status = installation.check(env)?;
+        let [installed, latest] = [&status.installed, &status.latest].map(|commit| text::head(commit, 8));
+        if self.json {
+            output::json(&status);
+        } else if status.update_available {
+            output::line(format!("{} has {latest}, and {installed} is installed.", status.source));
+        } else {
+            output::line(format!("omghc is up to date with {} ({installed}).", status.source));
+        }
+        if !self.check_only && (status.update_available || self.force) {
+            installation.reinstall(env, &status.latest)?;
+            output::line(format!("Installed {latest}."));
+        } else if status.update_available && !self.json {
+            output::note("`omghc update` installs it");
+        }
+        Ok(Exit::Done)
+    }
+}
