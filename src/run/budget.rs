@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Stop, StopReason};
 use crate::copilot::Usage;
+use crate::sys::{text, time};
 
 /// A run's limits. Each is a total over all its rounds and resumes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,17 @@ pub(crate) struct Spent {
 impl Spent {
     pub(crate) fn time(&self) -> Duration {
         Duration::try_from_secs_f64(self.seconds).unwrap_or_default()
+    }
+}
+
+impl std::fmt::Display for Budget {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let limits = [
+            self.max_iterations.map(|rounds| text::count(rounds as usize, "round")),
+            self.time_left(&Spent::default()).map(time::brief),
+            self.max_credits.map(|credits| format!("{credits} credits")),
+        ];
+        write!(formatter, "up to {}", limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -75,6 +75,13 @@ impl Checkpoints {
         })
     }
 
+    /// The last checkpoint before `round`. Planning rounds have none.
+    pub(crate) fn before_round(&self, round: u32) -> Result<String> {
+        let earlier =
+            self.names()?.into_iter().filter_map(|name| name.parse().ok()).filter(|kept| *kept < round);
+        self.round(earlier.max().unwrap_or(0))
+    }
+
     /// The tree when the run stopped. For one that is going or was killed, the tree as it is now.
     pub(crate) fn end(&self, context: &Context) -> Result<String> {
         if let Some(end) = self.find(END)? {

@@ -28,7 +28,7 @@ pub(crate) enum RunEvent {
         round: u32,
     },
     Turn {
-        role: Option<String>,
+        role: String,
         model: String,
         model_reason: String,
     },

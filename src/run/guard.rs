@@ -28,12 +28,17 @@ pub(crate) struct Guard {
 impl Guard {
     /// `protect` holds globs from the checkout's root. One with no `/` matches in every folder.
     pub(crate) fn new(checks: &Checks, checkout: &Path, protect: &[String]) -> Result<Self> {
-        let mut guard = Self { protect: protect.to_vec(), ..Self::default() };
+        let guard = Self { protect: protect.to_vec(), ..Self::default() };
         guard.protected()?;
+        Ok(guard.watching(checks, checkout))
+    }
+
+    /// Also guards the scripts of these commands.
+    pub(crate) fn watching(mut self, checks: &Checks, checkout: &Path) -> Self {
         for command in &checks.commands {
-            guard.watch(command, checkout, &checks.subdir);
+            self.watch(command, checkout, &checks.subdir);
         }
-        Ok(guard)
+        self
     }
 
     /// Without the checks' scripts, for work that may have to add a test to one.

@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
             started_at: now,
             updated_at: now,
             pid: 0,
-            phase: "starting".to_owned(),
+            phase: "working".to_owned(),
             budget: new.budget,
             spent: Spent::default(),
             stop: None,

@@ -69,7 +69,10 @@ pub(in crate::cli) struct CheckFlags {
 
 impl CheckFlags {
     pub(in crate::cli) fn checks(&self, context: &Context, purpose: Purpose) -> Checks {
-        let checks = Checks::resolve(context, &self.verify, purpose);
+        self.timed(Checks::resolve(context, &self.verify, purpose))
+    }
+
+    pub(super) fn timed(&self, checks: Checks) -> Checks {
         Checks {
             timeout_seconds: self
                 .check_timeout

@@ -1,0 +1,64 @@
+use serde_json::json;
+
+use crate::cli::{Exit, output};
+use crate::config::Context;
+use crate::project::modes;
+use crate::run::Record;
+use crate::sys::{Error, ErrorKind, Result};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// A run, team or mode [default: the one that is going]. Several words are a remark, and name none
+    #[arg(value_name = "RUN")]
+    words: Vec<String>,
+    /// Stop every run in this project
+    #[arg(long)]
+    all: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let project = &context.project;
+        let (mut runs, mut states) = (Record::live(project)?, modes::list_active(project).0);
+        if let [name] = self.words.as_slice() {
+            states.retain(|state| state.mode() == name);
+            runs.retain(|run| run.mode == *name);
+            if runs.is_empty() && states.is_empty() {
+                // A killed run may have left processes, too.
+                runs.push(Record::find(project, name)?);
+            }
+        }
+        if runs.len() > 1 && !self.all {
+            let names: Vec<_> = runs.iter().map(|run| run.id.as_str()).collect();
+            return Err(Error::usage(format!("several runs are going: {}", names.join(", ")))
+                .with_hint("name one, or add --all"));
+        }
+        let patience = context.cancel.or_after(Some(std::time::Duration::from_secs(30)));
+        for run in &runs {
+            run.cancel(&patience).map_err(|error| match error.kind() {
+                ErrorKind::Timeout => Error::new(ErrorKind::Busy, format!("{} has not stopped yet", run.id))
+                    .with_hint(format!("its process, {}, may be suspended", run.pid)),
+                _ => error,
+            })?;
+        }
+        for state in &states {
+            modes::write(
+                project,
+                state.mode(),
+                json!({ "active": false, "current_phase": "cancelled" }),
+                None,
+            )?;
+        }
+        let cancelled: Vec<_> =
+            runs.iter().map(|run| run.id.as_str()).chain(states.iter().map(modes::State::mode)).collect();
+        match cancelled.as_slice() {
+            _ if self.json => output::json(&json!({ "cancelled": cancelled })),
+            [] => output::line("Nothing is running in this project."),
+            names => output::line(format!("Cancelled {}.", names.join(", "))),
+        }
+        Ok(Exit::Done)
+    }
+}

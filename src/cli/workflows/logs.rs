@@ -1,0 +1,54 @@
+use std::io::{BufRead, BufReader};
+
+use super::view;
+use crate::cli::{Exit, output};
+use crate::config::Context;
+use crate::run::{Record, RunEvent};
+use crate::sys::{Cancel, IoContext, Result, fs};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run [default: the one that is going, else the newest]
+    run: Option<String>,
+    /// Keep printing until the run stops
+    #[arg(short, long)]
+    follow: bool,
+    /// Print the events as JSON lines
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let going = Record::live(&context.project)?.into_iter().next().map(|run| run.id);
+        let run =
+            super::pick_run(context, self.run.or(going).as_deref(), |_| true)?.ok_or_else(super::no_run)?;
+        let (mut log, mut line) = (None, String::new());
+        loop {
+            // Asked first, so that the lines which it writes as it stops are still read.
+            let goes_on = self.follow && run.is_live();
+            if log.is_none() {
+                log = fs::open(&run.log())?.map(BufReader::new);
+            }
+            while let Some(log) = &mut log
+                && log.read_line(&mut line).or_cannot("read", run.log())? > 0
+                && line.ends_with('\n')
+            {
+                show(&std::mem::take(&mut line), self.json);
+            }
+            if !goes_on {
+                return Ok(Exit::Done);
+            }
+            std::thread::sleep(Cancel::POLL * 2);
+        }
+    }
+}
+
+fn show(line: &str, json: bool) {
+    match serde_json::from_str(line) {
+        _ if json => output::raw(line),
+        Ok(RunEvent::Answer { text }) => output::line(text),
+        Ok(event) => view::describe(&event, true).into_iter().for_each(output::line),
+        Err(_) => {}
+    }
+}

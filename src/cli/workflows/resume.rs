@@ -1,0 +1,160 @@
+//! `omghc continue`.
+
+use serde_json::json;
+
+use super::view::View;
+use super::{BudgetFlags, status};
+use crate::cli::{self, Exit, output};
+use crate::config::Context;
+use crate::project::modes::{self, hints, hints::Hint};
+use crate::run::{Record, Run};
+use crate::sys::{Error, Project, Result, text};
+use crate::workflow::Job;
+
+/// The modes that a hint can start. Only these words, never a hint's own command, are run.
+const HINTED: [&str; 8] =
+    ["ralph", "ultraqa", "ultrawork", "autopilot", "ralplan", "deep-interview", "tdd", "build-fix"];
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run [default: the newest that is unfinished]
+    run: Option<String>,
+    /// Take only runs of this workflow
+    #[arg(long, conflicts_with = "run")]
+    mode: Option<String>,
+    /// List what can be resumed
+    #[arg(long, conflicts_with = "clear")]
+    list: bool,
+    /// Stop offering them; their files and checkpoints stay
+    #[arg(long)]
+    clear: bool,
+    /// Show what would be resumed or cleared
+    #[arg(long)]
+    dry_run: bool,
+    /// Accept deleted or skipped tests, and edits to the checks and to protected files
+    #[arg(long)]
+    allow_test_changes: bool,
+    /// Run in the background
+    #[arg(long)]
+    detach: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let wanted = |mode: &str| self.mode.as_ref().is_none_or(|wanted| wanted == mode);
+        let (mut runs, mut hinted) = (Vec::new(), Vec::new());
+        if let Some(name) = &self.run {
+            runs.push(Record::find(&context.project, name)?);
+        } else {
+            runs.extend(super::readable_runs(context)?.filter(|run| run.is_resumable() && wanted(&run.mode)));
+            let (found, warnings) = hints::list(&context.project);
+            warnings.iter().for_each(output::warning);
+            hinted.extend(found.into_iter().filter(|hint| wanted(&hint.mode)));
+        }
+        if !self.list && !self.clear {
+            hinted.truncate(1);
+            let hinted_at = hinted.first().and_then(|hint| hint.captured_at.parse().ok());
+            runs.truncate(1);
+            runs.retain(|run| Some(run.updated_at) >= hinted_at);
+            hinted.retain(|_| runs.is_empty());
+        }
+        match (runs.first(), hinted.first()) {
+            _ if self.list || self.dry_run => self.show(&runs, &hinted),
+            (None, None) => self.show(&[], &[]),
+            _ if self.clear => {
+                runs.iter().try_for_each(Record::dismiss)?;
+                hinted.iter().try_for_each(|hint| hints::clear(&context.project, &hint.mode).map(drop))?;
+                output::note("No longer offered:");
+                self.show(&runs, &hinted);
+            }
+            (Some(run), _) => return self.resume(context, run),
+            (None, Some(hint)) => return self.start_from(context, hint),
+        }
+        Ok(Exit::Done)
+    }
+
+    fn show(&self, runs: &[Record], hinted: &[Hint]) {
+        if self.json {
+            let hinted: Vec<_> = hinted.iter().map(|hint| json!({ "mode": hint.mode, "next_action": hint.next_action, "captured_at": hint.captured_at })).collect();
+            return output::json(
+                &json!({ "runs": runs.iter().map(status::as_json).collect::<Vec<_>>(), "hints": hinted }),
+            );
+        }
+        if runs.is_empty() && hinted.is_empty() {
+            output::line("Nothing to continue.");
+        }
+        for run in runs {
+            output::line(format!("{}: {}", run.status(), status::details(run)));
+        }
+        for hint in hinted {
+            output::line(format!("hint: {} · {}", hint.mode, text::one_line(&hint.next_action, 80)));
+        }
+    }
+
+    fn resume(&self, context: &Context, record: &Record) -> Result<Exit> {
+        if record.is_done() {
+            return Err(Error::usage(format!("{} is already done", record.id)));
+        }
+        if let Some(team) = record.name.as_deref().filter(|_| record.mode == "team") {
+            return self.dispatch(context, &["team", "resume"], team);
+        }
+        // The project may have been moved or copied since.
+        let is_ours = record.dir.is_dir()
+            && (record.dir.starts_with(&context.project.root)
+                || Project::find(&record.dir).root == context.project.root);
+        let context = &Context::new(context.env.clone().with_dir(if is_ours {
+            &record.dir
+        } else {
+            &context.project.checkout
+        }))?;
+        let view = View::new(self.json, false);
+        let sink = |event: &_| view.show(event);
+        let run = Run::resume(context, record, self.budget.budget(), &sink)?;
+        if self.allow_test_changes
+            && let Some(job) = run.load::<Job>(Job::KEY)?
+        {
+            run.save(Job::KEY, &Job { guard: None, ..job })?;
+        }
+        if self.detach { super::detach(run, self.json) } else { view.drive(run) }
+    }
+
+    /// Starts a run for what a Copilot session, or oh-my-ghcopilot, left unfinished.
+    fn start_from(&self, context: &Context, hint: &Hint) -> Result<Exit> {
+        let (project, mode) = (&context.project, hint.mode.as_str());
+        let mut known = modes::read(project, mode)?.unwrap_or_default().0;
+        known.extend(hint.state_snapshot.clone());
+        let known = serde_json::Value::Object(known);
+        let newest_run =
+            || Record::list(project).map(|mut runs| runs.next().and_then(Result::ok).map(|run| run.id));
+        let before = newest_run()?;
+        let exit = match (known["state"]["team_name"].as_str(), known["task_description"].as_str()) {
+            (Some(team), _) if mode == "team" => self.dispatch(context, &["team", "resume"], team),
+            (_, Some(task)) if HINTED.contains(&mode) => self.dispatch(context, &[mode, "--no-stdin"], task),
+            _ if ["ultraqa", "build-fix"].contains(&mode) => self.dispatch(context, &[mode, "--no-stdin"], ""),
+            _ => Err(Error::not_found(format!("the hint for {mode} does not say what its task was"))
+                .with_hint(format!("start it again with its task, and drop the hint with `omghc continue --clear --mode {mode}`"))),
+        };
+        if newest_run()? != before {
+            hints::clear(project, mode)?;
+            modes::write(project, mode, json!({ "active": false }), None)?;
+        }
+        exit
+    }
+
+    fn dispatch(&self, context: &Context, command: &[&str], argument: &str) -> Result<Exit> {
+        let switches = [
+            ("--json", self.json),
+            ("--detach", self.detach),
+            ("--allow-test-changes", self.allow_test_changes),
+        ];
+        let mut args: Vec<String> = command.iter().map(|word| (*word).to_owned()).collect();
+        args.extend(switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned()));
+        args.extend(self.budget.args().into_iter().chain(["--".to_owned(), argument.to_owned()]));
+        cli::dispatch(args, Ok(context.env.clone()))
+    }
+}

@@ -1,0 +1,45 @@
+use crate::cli::{Exit, output};
+use crate::config::Context;
+use crate::run::Checkpoints;
+use crate::sys::{Error, Result, text};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run [default: the newest that edits]
+    run: Option<String>,
+    /// Go back to the files as they were after this round; 0 is before the run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    round: u32,
+    /// Undo the last undo
+    #[arg(long, conflicts_with = "round")]
+    redo: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let run =
+            super::pick_run(context, self.run.as_deref(), |run| run.edits.is_some() || run.name.is_some())?
+                .ok_or_else(super::no_run)?;
+        if run.name.is_some() {
+            return Err(Error::usage(format!("{} is a team, whose work has no checkpoints", run.id))
+                .with_hint("use `git revert` on its commits, or name a loop's run"));
+        }
+        let restored = Checkpoints::of(context, &run).undo(context, (!self.redo).then_some(self.round))?;
+        if self.json {
+            output::json(&serde_json::json!({ "run": run.id, "restored": restored }));
+        } else if restored.is_empty() {
+            output::note("The files are already so.");
+        } else {
+            output::line(restored.join("\n"));
+            output::note(format!(
+                "Restored {}. `omghc undo {} --redo` takes that back.",
+                text::count(restored.len(), "file"),
+                run.id
+            ));
+        }
+        Ok(Exit::Done)
+    }
+}

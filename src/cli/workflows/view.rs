@@ -1,0 +1,189 @@
+//! A run's events as a person sees them: one line a round, and a summary.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use crate::cli::{self, Exit, output};
+use crate::run::{CheckResult, Run, RunEvent, StopReason, Summary};
+use crate::sys::{Cancel, Result, text, time};
+use crate::workflow::{AskUser, Flow};
+
+pub(super) struct View {
+    json: bool,
+    verbose: bool,
+    /// It is shown from the first event on.
+    spinner: OnceLock<ProgressBar>,
+    /// What the live line starts with.
+    place: Mutex<String>,
+}
+
+impl View {
+    pub(super) fn new(json: bool, verbose: bool) -> Self {
+        Self { json, verbose, spinner: OnceLock::new(), place: Mutex::default() }
+    }
+
+    /// Works on a run whose events come to [`View::show`], until it ends.
+    pub(super) fn drive(&self, run: Run<'_>) -> Result<Exit> {
+        cli::cancel_on_signal(run.context);
+        let ask =
+            |question: &str, cancel: &Cancel| self.spinner().suspend(|| ask_at_terminal(question, cancel));
+        let ask_user = io::stdin().is_terminal().then_some::<AskUser>(&ask);
+        Ok(Flow::drive(run, ask_user)?.stop_reason.into())
+    }
+
+    fn spinner(&self) -> &ProgressBar {
+        self.spinner.get_or_init(|| if self.json { ProgressBar::hidden() } else { output::spinner() })
+    }
+
+    pub(super) fn show(&self, event: &RunEvent) {
+        if self.json {
+            return output::json(event);
+        }
+        let spinner = self.spinner();
+        if let Some(activity) = self.activity(event) {
+            spinner.set_message(text::one_line(&activity, 200));
+        }
+        match event {
+            RunEvent::Answer { text } if !text.is_empty() => spinner.suspend(|| output::line(text)),
+            RunEvent::End(_) => spinner.finish_and_clear(),
+            _ => {}
+        }
+        if let Some(line) = describe(event, self.verbose) {
+            spinner.suspend(|| {
+                if matches!(event, RunEvent::End(_) | RunEvent::RoundEnd { .. }) {
+                    eprint_line(&line)
+                } else {
+                    output::note(line)
+                }
+            });
+        }
+    }
+
+    fn activity(&self, event: &RunEvent) -> Option<String> {
+        let mut place = self.place.lock().unwrap_or_else(PoisonError::into_inner);
+        let doing = match event {
+            RunEvent::RoundStart { round } => {
+                *place = format!("round {round}: ");
+                String::new()
+            }
+            RunEvent::RoundEnd { .. } => {
+                place.clear();
+                String::new()
+            }
+            RunEvent::Turn { role, model, .. } => format!("{role} on {model}"),
+            RunEvent::Tool { name, detail } => format!("{name} {detail}"),
+            RunEvent::CheckStart { command } => format!("checking {command}"),
+            RunEvent::Waiting { seconds_left, .. } => {
+                format!("rate limited, trying again in {seconds_left}s")
+            }
+            _ => return None,
+        };
+        Some(format!("{place}{doing}"))
+    }
+}
+
+fn eprint_line(line: &str) {
+    let _ = io::Write::write_all(&mut io::stderr(), format!("{}\n", text::printable(line)).as_bytes());
+}
+
+/// An event's lasting line, if it has one.
+pub(super) fn describe(event: &RunEvent, verbose: bool) -> Option<String> {
+    Some(match event {
+        RunEvent::Start { run, task, resumed, budget, .. } => {
+            format!(
+                "{run}{}: {} ({budget})",
+                if *resumed { " resumed" } else { "" },
+                text::one_line(task, 100)
+            )
+        }
+        RunEvent::Checks { commands, .. } if commands.is_empty() => {
+            "no check was found; name one with --verify CMD".to_owned()
+        }
+        RunEvent::Checks { commands, source } => commands
+            .iter()
+            .map(|command| format!("check ({source}): {command}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        RunEvent::Phase { name } => format!("» {name}"),
+        RunEvent::Turn { role, model, model_reason } if verbose => {
+            format!("  {role} on {model}: {model_reason}")
+        }
+        RunEvent::Tool { name, detail } if verbose => format!("  {name} {detail}"),
+        RunEvent::Waiting { seconds_left, seconds } if seconds_left == seconds => {
+            format!("rate limited: trying again in {}", time::brief(Duration::from_secs(*seconds)))
+        }
+        RunEvent::Notice { message } => message.clone(),
+        RunEvent::RoundEnd { round, checks, files_changed, credits, seconds, remark } => {
+            let files = format!("{} changed", text::count(*files_changed, "file"));
+            let time = time::brief(Duration::try_from_secs_f64(*seconds).unwrap_or_default());
+            let parts = [verdict(checks), text::one_line(remark, 100), files, spent_credits(*credits), time];
+            format!("round {round}: {}", joined(parts))
+        }
+        RunEvent::End(summary) => conclusion(summary),
+        _ => return None,
+    })
+}
+
+fn verdict(checks: &[CheckResult]) -> String {
+    match checks.iter().find(|check| !check.passed) {
+        None if checks.is_empty() => String::new(),
+        None => "checks pass".to_owned(),
+        Some(check) => format!(
+            "{} {}",
+            text::one_line(&check.command, 40),
+            if check.timed_out { "timed out" } else { "fails" }
+        ),
+    }
+}
+
+/// Empty where the provider reports none.
+pub(super) fn spent_credits(credits: f64) -> String {
+    if credits > 0.0 { format!("{credits:.1} credits") } else { String::new() }
+}
+
+pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+fn conclusion(Summary { run, stop_reason, detail, hint, spent, .. }: &Summary) -> String {
+    let rounds =
+        if spent.iterations == 0 { String::new() } else { text::count(spent.iterations as usize, "round") };
+    let totals = joined([run.clone(), rounds, spent_credits(spent.usage.credits), time::brief(spent.time())]);
+    let resume = match stop_reason {
+        StopReason::Done => return format!("done: {detail}\n{totals}"),
+        StopReason::MaxIterations => {
+            format!("`omghc continue --max-iterations {}` goes on", spent.iterations * 2)
+        }
+        StopReason::Timeout => "`omghc continue --timeout TIME` goes on with a larger total".to_owned(),
+        StopReason::MaxCredits => "`omghc continue --max-credits N` goes on with a larger total".to_owned(),
+        StopReason::NeedsReview => {
+            "read `omghc diff`, then `omghc continue --allow-test-changes` or `omghc undo`".to_owned()
+        }
+        StopReason::Blocked | StopReason::NeedsInput | StopReason::Stalled => {
+            "answer with `omghc tell \"…\"`, then `omghc continue`".to_owned()
+        }
+        _ => "`omghc continue` resumes it".to_owned(),
+    };
+    let next = match hint {
+        Some(hint) if hint.contains("omghc continue") => hint.clone(),
+        Some(hint) => format!("{hint}; {resume}"),
+        None => resume,
+    };
+    format!("stopped as {stop_reason}: {detail}\n{totals}\nnext: {next}")
+}
+
+/// Reads on another thread, because a signal does not end a read.
+fn ask_at_terminal(question: &str, cancel: &Cancel) -> Option<String> {
+    let (sender, answer) = mpsc::channel();
+    let question = format!("\n{question}\n(Enter alone ends the interview) > ");
+    std::thread::spawn(move || sender.send(output::read_line(&question)));
+    while cancel.check().is_ok() {
+        if let Ok(answer) = answer.recv_timeout(Cancel::POLL) {
+            return answer;
+        }
+    }
+    None
+}

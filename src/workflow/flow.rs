@@ -1,0 +1,156 @@
+//! Carries a stored job from its start, or from where it stopped, to its end.
+
+use serde_json::json;
+
+use super::{Job, Workflow};
+use crate::catalog::{Catalog, prompt};
+use crate::project::trace;
+use crate::run::{Checkpoints, Run, RunEvent, Stop, StopReason, Summary};
+use crate::sys::{Cancel, Error, Result, text};
+use crate::{notify, session};
+
+/// Puts a question to the user. `None` when there will be no answer.
+pub(crate) type AskUser<'a> = &'a dyn Fn(&str, &Cancel) -> Option<String>;
+
+pub(crate) struct Flow<'a> {
+    pub(super) run: &'a Run<'a>,
+    pub(super) job: Job,
+    /// The user's words, then whatever came with them.
+    pub(super) task: String,
+    pub(super) catalog: Catalog,
+    pub(super) checkpoints: Checkpoints,
+    /// `None` with no terminal.
+    pub(super) ask_user: Option<AskUser<'a>>,
+}
+
+impl<'a> Flow<'a> {
+    pub(crate) fn drive(run: Run<'_>, ask_user: Option<AskUser<'_>>) -> Result<Summary> {
+        let (context, record) = (run.context, run.record());
+        let job: Job = run
+            .load(Job::KEY)?
+            .ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
+        let session = job.session.clone();
+        run.announce();
+        trace::record(
+            &context.project,
+            "run.start",
+            json!({ "run": record.id, "task": text::one_line(&record.task, 200) }),
+        );
+        let task = format!("{}\n\n{}", record.task, job.background.trim()).trim_end().to_owned();
+        let checkpoints = Checkpoints::of(context, &record);
+        let ending =
+            Flow { run: &run, job, task, catalog: Catalog::open(context), checkpoints, ask_user }.carry_out();
+
+        let (reason, detail) = ending
+            .as_ref()
+            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        let task = text::one_line(&record.task, 300);
+        let note = prompt!(
+            "workflow/outcome",
+            run = record.id,
+            task = task,
+            reason = reason,
+            detail = text::abridge(detail, 1500)
+        );
+        if let Err(error) = session::leave_note(context, &session, &note) {
+            run.notice(format!("the session {session} will not hear of this run: {error}"));
+        }
+        // Whoever stopped it knows.
+        if reason != StopReason::Interrupted {
+            let warnings = notify::run_ended(
+                context,
+                &format!("{} {reason}", record.id),
+                &format!("{task}\n{detail}"),
+                ending.is_ok(),
+            );
+            warnings.into_iter().for_each(|warning| run.notice(warning));
+        }
+        let summary = run.finish(ending);
+        trace::record(
+            &context.project,
+            "run.end",
+            json!({ "run": summary.run, "stop_reason": summary.stop_reason }),
+        );
+        Ok(summary)
+    }
+
+    fn carry_out(&self) -> Result<String, Stop> {
+        if !self.job.workflow.edits() {
+            return self.work();
+        }
+        self.run.show_checks(&self.job.checks);
+        if !self.checkpoints.are_kept() {
+            self.run.notice(
+                "this folder is not in a git repository, so the run has no checkpoints and can't be undone",
+            );
+        }
+        self.checkpoints.forget_end()?;
+        self.run.step("start", || Ok(self.checkpoints.save_round(0)?))?;
+        let ending = self.work();
+        if let Err(error) = self.checkpoints.save_end() {
+            self.run.notice(format!("the last checkpoint was not saved: {error}"));
+        }
+        ending
+    }
+
+    fn work(&self) -> Result<String, Stop> {
+        match &self.job.workflow {
+            Workflow::Ralph { prd: None } => self.ralph(),
+            Workflow::Ralph { prd: Some(file) } => self.build_stories(file),
+            Workflow::RalphInit => self.write_stories(),
+            Workflow::Plan { direct } => self.plan(*direct),
+            Workflow::Review { plan } => self.review_plan(plan),
+            Workflow::Ralplan => self.ralplan(),
+            Workflow::DeepInterview => self.deep_interview(),
+            Workflow::Ultraqa => self.ultraqa(),
+            Workflow::Ultrawork => self.ultrawork(),
+            Workflow::Autopilot { team } => self.autopilot(*team),
+            Workflow::Pipeline { stages } => self.pipeline(stages),
+            Workflow::Autoresearch { metric } => self.autoresearch(metric),
+            Workflow::Tdd => self.tdd(),
+            Workflow::BuildFix => self.build_fix(),
+        }
+    }
+
+    /// The role that the user chose, else the workflow's own.
+    pub(super) fn main_role(&self, default: &'a str) -> &str {
+        self.job.role.as_deref().unwrap_or(default)
+    }
+
+    /// The tree before the run.
+    pub(super) fn start_tree(&self) -> Result<String> {
+        Ok(self.run.load("start")?.unwrap_or_default())
+    }
+
+    /// Shows the run's result.
+    pub(super) fn answer(&self, text: impl Into<String>) {
+        self.run.emit(&RunEvent::Answer { text: text.into() });
+    }
+
+    /// Counts a round and stores the progress that it made, in one write, so that a kill keeps both or neither.
+    pub(super) fn count_round(&self, key: &str, progress: &impl serde::Serialize) -> Result<()> {
+        self.run.update(|record| {
+            record.spent.iterations += 1;
+            record.state.insert(key.to_owned(), json!(progress));
+        })
+    }
+
+    /// What `omghc tell` has sent, for a prompt, and how many messages that is.
+    pub(super) fn told(&self) -> Result<(String, usize)> {
+        let messages = self.run.record().told()?;
+        let listed: Vec<_> = messages.iter().map(|message| format!("- {message}")).collect();
+        Ok((
+            if listed.is_empty() {
+                String::new()
+            } else {
+                prompt!("workflow/told", messages = listed.join("\n"))
+            },
+            listed.len(),
+        ))
+    }
+}
+
+/// The parts that are not empty, a paragraph each.
+pub(super) fn paragraphs(parts: &[&str]) -> String {
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,95 @@
+//! Questions to the user, until an agent can write a document.
+
+use serde::{Deserialize, Serialize};
+
+use super::Flow;
+use super::documents::Document;
+use super::flow::paragraphs;
+use crate::catalog::prompt;
+use crate::run::{Stop, StopReason, reply};
+
+const KEY: &str = "interview";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Interview {
+    answered: Vec<(String, String)>,
+    open: Vec<String>,
+    /// How many of `omghc tell`'s messages have been taken as answers.
+    told: usize,
+    /// The user wants no more questions.
+    enough: bool,
+    document: Option<String>,
+}
+
+impl Flow<'_> {
+    pub(super) fn deep_interview(&self) -> Result<String, Stop> {
+        let spec = self.interview(self.main_role("analyst"), Document::Spec, &prompt!("workflow/spec"))?;
+        self.answer(self.shown(&self.save_document(Document::Spec, &spec)?));
+        Ok("the specification is written".to_owned())
+    }
+
+    /// `form` says what the document must hold.
+    pub(super) fn interview(&self, role: &str, document: Document, form: &str) -> Result<String, Stop> {
+        let mut interview: Interview = self.run.load(KEY)?.unwrap_or_default();
+        loop {
+            if let Some(written) = interview.document {
+                return Ok(written);
+            }
+            self.collect_answers(&mut interview)?;
+            self.run.save(KEY, &interview)?;
+
+            let is_last =
+                Some(self.run.next_round()?) == self.run.record().budget.max_iterations || interview.enough;
+            let how = match self.ask_user {
+                _ if is_last => prompt!("workflow/interview-end"),
+                Some(_) => prompt!("workflow/interview-one"),
+                None => prompt!("workflow/interview-all"),
+            };
+            let answers = interview
+                .answered
+                .iter()
+                .map(|(question, answer)| format!("Question: {question}\nAnswer: {answer}"));
+            let prompt = paragraphs(&[
+                &prompt!("workflow/task", task = self.task),
+                &answers.collect::<Vec<_>>().join("\n\n"),
+                &how,
+                form,
+            ]);
+            (interview.open, interview.document) =
+                self.reader(role)?.remembered(KEY)?.ask_for(&prompt, |answer| {
+                    match (reply::tagged(answer, "question"), document.parse(answer)) {
+                        (_, Ok(written)) => Ok((Vec::new(), Some(written))),
+                        (questions, Err(fault)) if questions.is_empty() || is_last => Err(fault),
+                        (questions, _) => Ok((questions.into_iter().map(str::to_owned).collect(), None)),
+                    }
+                })?;
+            self.count_round(KEY, &interview)?;
+        }
+    }
+
+    fn collect_answers(&self, interview: &mut Interview) -> Result<(), Stop> {
+        let told = self.run.record().told()?;
+        if let Some(new @ [_, ..]) = told.get(interview.told..) {
+            interview.answered.push((std::mem::take(&mut interview.open).join("\n"), new.join("\n")));
+            interview.told = told.len();
+        }
+        while let Some(question) = interview.open.first().cloned() {
+            let answer = self.ask_user.and_then(|ask| ask(&question, &self.run.cancel));
+            self.run.cancel.check()?;
+            let Some(answer) = answer else {
+                let numbered =
+                    interview.open.iter().zip(1..).map(|(question, number)| format!("{number}. {question}"));
+                self.answer(numbered.collect::<Vec<_>>().join("\n"));
+                return Err(Stop::new(StopReason::NeedsInput, "the questions need answers"));
+            };
+            if answer.trim().is_empty() {
+                (interview.open, interview.enough) = (Vec::new(), true);
+            } else {
+                interview.answered.push((interview.open.remove(0), answer));
+            }
+            self.run.save(KEY, interview)?;
+        }
+        Ok(())
+    }
+}

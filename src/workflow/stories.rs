@@ -1,0 +1,176 @@
+//! A list of stories with acceptance criteria: writing one, and building it story by story.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::rounds::Until;
+use super::{Flow, documents};
+use crate::catalog::prompt;
+use crate::run::{Stop, reply};
+use crate::sys::{Error, Result, fs, text};
+
+const LISTS: [&str; 2] = ["stories", "userStories"];
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Story {
+    #[serde(default)]
+    id: Value,
+    title: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    description: String,
+    #[serde(default, alias = "acceptanceCriteria", alias = "acceptance_criteria")]
+    acceptance: Vec<String>,
+    #[serde(default)]
+    passes: bool,
+}
+
+/// JSON, or a Markdown checklist with each story's criteria indented under it.
+pub(crate) struct StoryFile {
+    path: PathBuf,
+    saved: String,
+}
+
+impl StoryFile {
+    /// Fails unless the file holds stories.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let missing = || {
+            Error::usage(format!("there is no file {}", path.display()))
+                .with_hint("`omghc ralph-init TASK` writes one")
+        };
+        let file = Self { path: path.to_owned(), saved: fs::read_verbatim(path)?.ok_or_else(missing)? };
+        file.stories().map(|_| file)
+    }
+
+    fn json(&self) -> Option<Result<Value, serde_json::Error>> {
+        let text = text::normalize(&self.saved);
+        let is_json = self.path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("json"))
+            || text.trim_start().starts_with('{');
+        is_json.then(|| serde_json::from_str(&text))
+    }
+
+    fn stories(&self) -> Result<Vec<Story>> {
+        let stories = match self.json() {
+            Some(json) => json
+                .and_then(|mut json| Vec::deserialize(list_in(&mut json).take()))
+                .map_err(|cause| cause.to_string()),
+            None => Ok(self.checklist().into_iter().map(|(_, story)| story).collect()),
+        };
+        let form = "give JSON with a list `stories` of {title, acceptance}, or Markdown with a `- [ ]` line for each story";
+        let refuse = |cause: String| {
+            Error::usage(format!("cannot read stories from {}: {cause}", self.path.display())).with_hint(form)
+        };
+        Some(stories.map_err(refuse)?)
+            .filter(|stories| !stories.is_empty())
+            .ok_or_else(|| refuse("it has none".to_owned()))
+    }
+
+    /// Each story, and where its tick goes.
+    fn checklist(&self) -> Vec<(usize, Story)> {
+        let item = regex::Regex::new(r"^\x{feff}?([ \t]*)(?:[-*+]|[0-9]+[.)])[ \t]+(?:\[([ xX])\][ \t]+)?")
+            .expect("the pattern is valid");
+        let mut stories: Vec<(usize, Story)> = Vec::new();
+        let (mut offset, mut story_indent) = (0, None);
+        for line in self.saved.split_inclusive('\n') {
+            let marks = item.captures(line);
+            let words = line[marks.as_ref().map_or(0, |marks| marks[0].len())..].trim().to_owned();
+            let indent = line.len() - line.trim_start_matches([' ', '\t']).len();
+            let is_inside = story_indent.is_some_and(|story| indent > story);
+            match (marks.and_then(|marks| marks.get(2)), stories.last_mut()) {
+                _ if words.is_empty() => {}
+                (_, Some((_, story))) if is_inside => story.acceptance.push(words),
+                (Some(tick), _) => {
+                    stories.push((
+                        offset + tick.start(),
+                        Story { title: words, passes: tick.as_str() != " ", ..Story::default() },
+                    ));
+                    story_indent = Some(indent);
+                }
+                (None, _) => story_indent = None,
+            }
+            offset += line.len();
+        }
+        stories
+    }
+
+    /// By its title, since the file may have been edited meanwhile.
+    fn tick(mut self, title: &str) -> Result<()> {
+        let Some(at) = self.stories()?.iter().position(|story| story.title == title && !story.passes) else {
+            return Ok(());
+        };
+        if let Some(Ok(mut json)) = self.json() {
+            list_in(&mut json)[at]["passes"] = true.into();
+            return fs::write_json(&self.path, &json);
+        }
+        let tick = self.checklist()[at].0;
+        self.saved.replace_range(tick..=tick, "x");
+        fs::write(&self.path, self.saved)
+    }
+}
+
+fn list_in(json: &mut Value) -> &mut Value {
+    match LISTS.into_iter().find(|name| json.get(name).is_some()) {
+        Some(name) => &mut json[name],
+        None => json,
+    }
+}
+
+impl Flow<'_> {
+    pub(super) fn write_stories(&self) -> Result<String, Stop> {
+        #[derive(Serialize, Deserialize)]
+        struct List {
+            stories: Vec<Story>,
+        }
+        let mut list = self.reader(self.main_role("planner"))?.ask_for(
+            &prompt!("workflow/stories", task = self.task),
+            |answer| {
+                let complete = |list: &List| {
+                    !list.stories.is_empty() && list.stories.iter().all(|story| !story.acceptance.is_empty())
+                };
+                Some(reply::json(answer)?)
+                    .filter(complete)
+                    .ok_or_else(|| "it needs stories that each have acceptance criteria".to_owned())
+            },
+        )?;
+        for (story, number) in list.stories.iter_mut().zip(1..) {
+            (story.id, story.passes) = (format!("{number}").into(), false);
+        }
+        let file = documents::unused_file(&self.run.context.project.dir(), "prd", "json");
+        fs::write_json(&file, &list)?;
+        self.answer(self.shown(&file));
+        Ok(format!(
+            "the stories are written: read them, then run `omghc ralph --prd {}`",
+            shell_words::quote(&self.shown(&file))
+        ))
+    }
+
+    pub(super) fn build_stories(&self, file: &Path) -> Result<String, Stop> {
+        // Read once, so that a story which the agent ticks or drops is still built and checked.
+        let stories: Vec<Story> = self.run.step("stories", || Ok(StoryFile::open(file)?.stories()?))?;
+        for (story, number) in stories.iter().zip(1..).filter(|(story, _)| !story.passes) {
+            self.run.step(&format!("story.{number}.done"), || {
+                self.run.phase(&format!(
+                    "story {number} of {}: {}",
+                    stories.len(),
+                    text::one_line(&story.title, 60)
+                ))?;
+                let criteria: Vec<_> =
+                    story.acceptance.iter().map(|criterion| format!("- {criterion}")).collect();
+                let brief = prompt!(
+                    "workflow/story",
+                    task = self.task,
+                    title = story.title,
+                    description = story.description,
+                    criteria = criteria.join("\n")
+                );
+                self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised))?;
+                Ok(StoryFile::open(file)?.tick(&story.title)?)
+            })?;
+        }
+        self.require_green()?;
+        let evidence =
+            if stories.iter().all(|story| story.passes) { self.evidence() } else { self.verified() };
+        Ok(format!("every story is ticked, and {evidence}"))
+    }
+}
