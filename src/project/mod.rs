@@ -6,3 +6,4 @@ pub(crate) mod modes;
 pub(crate) mod secrets;
 pub(crate) mod store;
 pub(crate) mod trace;
+pub(crate) mod wiki;

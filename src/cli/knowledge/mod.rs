@@ -1,13 +1,32 @@
 //! Operations that both the user and the agent have.
 
+mod arguments;
+mod notify;
+mod operation;
+
 use super::Exit;
+use crate::mcp;
 use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    #[command(flatten)]
+    Operation(arguments::Invocation),
+    /// Send a message to Slack or Discord
+    Notify(notify::Args),
+    /// Serve omghc's tools over MCP, on stdin and stdout
+    McpServe {
+        /// `all`, or the tools of one area: `state`, `memory`, `trace` or `wiki`
+        target: mcp::Target,
+    },
+}
 
 impl Command {
-    pub(super) fn run(self, _env: Env) -> Result<Exit> {
-        match self {}
+    pub(super) fn run(self, env: Env) -> Result<Exit> {
+        match self {
+            Self::Operation(invocation) => invocation.run(env),
+            Self::Notify(args) => args.run(env),
+            Self::McpServe { target } => mcp::serve(env, target).map(|()| Exit::Done),
+        }
     }
 }

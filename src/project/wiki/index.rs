@@ -1,0 +1,53 @@
+//! The list of pages, kept between two marks in `index.md` so that people can write around it.
+
+use super::Page;
+use crate::project::store;
+use crate::sys::{Project, Result, fs, text};
+
+pub(super) const SLUG: &str = "index";
+const TITLE: &str = "# Index";
+const START: &str = "<!-- omghc wiki refresh rewrites the lines from here -->";
+const END: &str = "<!-- to here -->";
+
+fn around_list(text: &str) -> Option<(&str, &str)> {
+    let (before, rest) = text.rsplit_once(START)?;
+    Some((before, rest.split_once(END)?.1))
+}
+
+pub(super) fn is_all_generated(page: &Page) -> bool {
+    around_list(&page.body).is_some_and(|(before, after)| before.trim() == TITLE && after.trim().is_empty())
+}
+
+/// Rebuilds the index. Gives the number of pages, and a warning for each that can't be read.
+pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
+    if !store::path(project, "wiki")?.exists() {
+        return Ok((0, Vec::new()));
+    }
+    let _lock = store::lock(project, "wiki")?;
+    let (pages, warnings) = super::list(project)?;
+    let file = match super::find(project, SLUG)? {
+        Some((_, file)) => super::confined(project, &file)?,
+        None => store::path(project, "wiki/index.md")?,
+    };
+    let saved = fs::read_verbatim(&file)?.unwrap_or_else(|| TITLE.to_owned());
+    let old = saved.replace("\r\n", "\n");
+    let appended = format!("{}\n\n", old.trim_end());
+    let (before, after) = around_list(&old).unwrap_or((&appended, "\n"));
+    let list: String = pages.iter().filter(|page| page.slug != SLUG).map(entry).collect();
+    fs::write(&file, super::with_line_ends_of(&saved, format!("{before}{START}\n{list}{END}{after}")))?;
+    Ok((pages.len(), warnings))
+}
+
+fn entry(page: &Page) -> String {
+    let plain = |words: &str| {
+        let line = text::one_line(words, 200);
+        line.chars()
+            .flat_map(|c| "\\[]<>`*".contains(c).then_some('\\').into_iter().chain([c]))
+            .collect::<String>()
+    };
+    let file = page.file.file_name().unwrap_or_default().to_string_lossy();
+    let target = if file.contains([' ', '(', ')']) { format!("<{file}>") } else { file.into_owned() };
+    let tags =
+        if page.tags.is_empty() { String::new() } else { format!(" ({})", plain(&page.tags.join(", "))) };
+    format!("- [{}]({target}){tags}\n", plain(&page.title))
+}
