@@ -10,13 +10,15 @@ use crate::sys::Env;
 pub(super) const PLUGIN: &str = "plugins/omghc";
 
 /// Every request pays for what the model may pick by itself. The user can still pick all the others.
-const OFFERED_TO_THE_MODEL: [(Kind, &str); 6] = [
+const OFFERED_TO_THE_MODEL: [(Kind, &str); 8] = [
     (Kind::Skill, "help"),
     (Kind::Role, "architect"),
+    (Kind::Role, "code-reviewer"),
     (Kind::Role, "critic"),
+    (Kind::Role, "debugger"),
     (Kind::Role, "executor"),
     (Kind::Role, "explore"),
-    (Kind::Role, "verifier"),
+    (Kind::Role, "planner"),
 ];
 
 /// An awaited background agent and a goal's check both outlast Copilot's three minutes.
@@ -41,6 +43,10 @@ pub(super) fn all(context: &Context) -> Vec<(String, String)> {
             json!({ "name": NAME, "version": version, "description": description }),
         ),
         (format!("{PLUGIN}/hooks.json"), json!({ "version": 1, "hooks": hooks })),
+        (
+            format!("{PLUGIN}/.mcp.json"),
+            json!({ "mcpServers": { NAME: mcp_server(program.as_deref().unwrap_or(NAME)) } }),
+        ),
     ];
     let entries = Catalog::bundled().entries().0.into_iter().map(|entry| match entry.kind {
         Kind::Skill => (format!("{PLUGIN}/skills/{}/SKILL.md", entry.name), skill(&entry)),
