@@ -5,6 +5,7 @@ pub(crate) mod edit;
 mod key;
 mod load;
 mod models;
+pub(crate) mod provider;
 pub(crate) mod sections;
 mod settings;
 

@@ -82,12 +82,19 @@ impl Started<'_> {
         let output = self.connect(prompt);
         let ended = self.follow(&output, &mut stream, cancel, on_event);
         drop(output);
+        let env = &self.copilot.context.env;
+        // The one slash command that prompt mode carries out. It has no answer and no event.
+        if prompt.starts_with("/compact")
+            && transcript::was_compacted(env, self.turn.session, self.transcript_start)
+        {
+            "The session was compacted.".clone_into(&mut stream.answer);
+            on_event(Event::Message(stream.answer.clone()));
+        }
         let verdict = ended.and_then(|(status, stderr)| stream.verdict(status, &stderr));
         if verdict.is_err() {
             self.process.stop();
         }
 
-        let env = &self.copilot.context.env;
         let usage = transcript::usage(env, self.turn.session, self.transcript_start);
         let model = stream.model.unwrap_or_else(|| self.turn.model.model.clone());
         on_event(Event::Spent(usage));

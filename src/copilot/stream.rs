@@ -53,11 +53,6 @@ impl Stream {
                     return Some(Event::Notice(format!("{name} was denied: {reason}")));
                 }
             }
-            // The one slash command that prompt mode carries out. It has no answer of its own.
-            "session.compaction_complete" if data["success"] == true && data["trigger"] == "manual" => {
-                self.answer = "The session was compacted.".to_owned();
-                return Some(Event::Message(self.answer.clone()));
-            }
             "session.warning" => return Some(Event::Notice(field("message"))),
             "session.error" if from_main_agent => self.error = Some(model_error(data)),
             "abort" if from_main_agent => self.aborted = true,

@@ -59,6 +59,14 @@ pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
     Ok(exchanges.split_off(exchanges.len().saturating_sub(most)))
 }
 
+/// Whether the session has been compacted since its transcript was `start` bytes long.
+pub(super) fn was_compacted(env: &Env, session: SessionId, start: u64) -> bool {
+    let since =
+        fs::read_tail(&path(env, session), length(env, session).saturating_sub(start)).unwrap_or_default();
+    let mut events = since.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    events.any(|event| event["type"] == "session.compaction_complete" && event["data"]["success"] == true)
+}
+
 /// What the session has spent since its transcript was `start` bytes long.
 ///
 /// Copilot's usage file would not do: it totals the whole session, and a killed call writes none.

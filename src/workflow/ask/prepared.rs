@@ -28,7 +28,12 @@ impl Question {
             catalog.as_ref().zip(self.skill.as_ref()).map(|(all, name)| all.skill(name, warn)).transpose()?;
         let role =
             catalog.as_ref().zip(self.role.as_ref()).map(|(all, name)| all.role(name, warn)).transpose()?;
-        self.read_inputs(context)?;
+        let entries = || skill.iter().chain(role.iter().map(|role| &role.entry));
+        if let Some(huge) = entries().find(|entry| entry.body.len() > INLINE_BYTES) {
+            return Err(Error::usage(format!("${} is larger than {} KB", huge.name, INLINE_BYTES >> 10))
+                .with_hint("move the details to files beside it, and name those in its text"));
+        }
+        self.read_inputs(context, skill.is_some() || role.is_some())?;
 
         let mut parts = vec![self.text.clone()];
         parts.extend(role.iter().map(|role| {
@@ -48,7 +53,7 @@ impl Question {
 
         let model = role.as_ref().map_or_else(|| self.model.clone(), |role| role.model(&self.model));
         let mut turn = Turn::new(context, Driver::Ask, &model);
-        let only_reads = skill.iter().chain(role.iter().map(|role| &role.entry)).any(|entry| entry.read_only);
+        let only_reads = entries().any(|entry| entry.read_only);
         let most = if only_reads { Some(Permissions::ReadOnly) } else { self.permissions };
         turn.permissions = turn.permissions.min(most.unwrap_or(Permissions::All));
         turn.attachments = self.attached.attachments;
@@ -59,8 +64,9 @@ impl Question {
         Ok(Prepared { prompt, turn, skill, role, rotate_first: self.rotate_first })
     }
 
-    fn read_inputs(&mut self, context: &Context) -> Result<()> {
-        if self.text.len() > INLINE_BYTES {
+    /// `$ARGUMENTS` repeats the text, so `repeated` text is allowed less room.
+    fn read_inputs(&mut self, context: &Context, repeated: bool) -> Result<()> {
+        if self.text.len() > if repeated { INLINE_BYTES / 2 } else { INLINE_BYTES } {
             let whole = std::mem::replace(&mut self.text, prompt!("ask/long-message"));
             self.attached.add_text(context, "the message", whole.as_bytes())?;
         }

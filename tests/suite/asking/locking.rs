@@ -1,4 +1,4 @@
-use crate::support::{Call, Gate, Reply, Sandbox, assert_has, wait_until};
+use crate::support::{Call, Gate, Reply, Sandbox, assert_has, assert_lacks, wait_until};
 
 const HOLD: &str = "touch started; until [ -e go ]; do sleep 0.05; done";
 
@@ -67,10 +67,12 @@ fn an_agent_that_asks_its_own_session_gets_a_throwaway_one() {
         if request.prompt().ends_with("inner") {
             Reply::text("from inside")
         } else {
-            request.run_then("__ inner", "done")
+            request.run_then("__ inner; env", "done")
         }
     });
+    sandbox.set("COPILOT_PROVIDER_API_KEY", "provider-key");
     sandbox.ask(&["outer"]).success().stdout_has("done");
     assert_has(&model.last().results()[0], "from inside");
     assert_has(&model.last().results()[0], "throwaway session");
+    assert_lacks(&model.last().results()[0], "provider-key");
 }

@@ -28,6 +28,8 @@ fn a_skill_loads_as_people_save_it_and_a_broken_one_costs_a_warning() {
         .stdout_has("Question: it");
     let listed = sandbox.run(&["list"]).success().stdout_has("[project] Use when: shipping");
     assert_eq!(listed.stderr.lines().count(), 1);
+    sandbox.write(".github/skills/huge/SKILL.md", "x".repeat(70_000));
+    sandbox.ask(&["--dry-run", "$huge"]).exits(2).stderr_has("larger than 64 KB");
 }
 
 #[test]
