@@ -1,0 +1,101 @@
+use super::{DONE, FIX, failing_project};
+use crate::support::{Sandbox, assert_has};
+
+#[test]
+fn ultraqa_diagnoses_then_fixes_and_calls_no_model_when_green() {
+    let mut sandbox = failing_project();
+    let model = sandbox.turns(&[("", "answer.txt is one short."), (FIX, "Mended.")]);
+    sandbox.ask(&["$ultraqa"]).success();
+    let turns = model.turns();
+    assert!(!turns[0].tools().contains(&"bash"));
+    assert_has(&turns[1].prompt(), "answer.txt is one short.");
+    sandbox.ask(&["$ultraqa"]).success().stderr_has("done: `make test` passed");
+    assert_eq!(model.turns().len(), 2);
+}
+
+#[test]
+fn ultraqa_stops_after_five_cycles() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("echo $turn > answer.txt");
+    assert_eq!(sandbox.run(&["ultraqa", "--json"]).stops_as("max-iterations", 3).json()["iterations"], 5);
+}
+
+#[test]
+fn ultrawork_answers_to_each_of_its_names_and_is_checked() {
+    for name in ["$ultrawork", "$ulw", "uw", "ultrawork:"] {
+        let sandbox = failing_project();
+        sandbox.claiming_agent(&format!("[ $turn = 1 ] || {FIX}"));
+        sandbox.ask(&[name, "fix it"]).success().stderr_has("round 2: checks pass");
+        assert_has(&sandbox.stand_in_prompt(1), "Work in parallel");
+    }
+}
+
+#[test]
+fn tdd_must_see_the_new_test_fail_and_then_freezes_it() {
+    let mut sandbox = Sandbox::repository(&[("tests/old.sh", "true\n")]);
+    let model = sandbox.turns(&[
+        ("echo true > tests/new.sh", DONE),
+        ("echo 'test -e answer.txt' > tests/new.sh", "Red."),
+        ("echo true > tests/new.sh", DONE),
+        ("echo 'test -e answer.txt' > tests/new.sh; touch answer.txt", DONE),
+    ]);
+    sandbox
+        .ask(&["$tdd", "answer", "--verify", "cat tests/*.sh | sh -e"])
+        .success()
+        .stderr_has("the new test failed first");
+    assert_has(&model.prompts()[1], "has not yet seen a new test fail");
+    assert_has(&model.prompts()[3], "tests/new.sh is protected");
+}
+
+#[test]
+fn build_fix_checks_the_build_and_not_the_tests() {
+    let mut sandbox = Sandbox::repository(&[("Makefile", "build:\n\ttest -e answer.txt\ntest:\n\tfalse\n")]);
+    let model = sandbox.turns(&[(FIX, DONE)]);
+    sandbox.ask(&["$build-fix"]).success().stderr_has("done: `make build` passed");
+    assert_has(&model.prompts()[0], "Repair the build");
+}
+
+#[test]
+fn a_pipeline_hands_each_stage_the_last_ones_file_and_checks_the_result() {
+    let mut sandbox = failing_project();
+    sandbox.ask(&["$pipeline", "x"]).exits(2).stderr_has("[[run.pipelines.default]]");
+    let stages = "[[run.pipelines.ship]]\nname = 'look'\nrole = 'explore'\n[[run.pipelines.ship]]\nname = 'edit'\nprompt = 'Be brief.'\n";
+    sandbox.write(".omghc/config.toml", stages);
+    let model = sandbox.turns(&[("", "See answer.txt."), ("echo 43 > answer.txt", "Edited.")]);
+    sandbox.ask(&["$pipeline", "fix it", "--json"]).stops_as("checks-failed", 3);
+    for part in ["handoffs/1-look.md", "See answer.txt.", "Be brief."] {
+        assert_has(&model.prompts()[1], part);
+    }
+    sandbox.write("answer.txt", "42\n");
+    assert_eq!(sandbox.run(&["continue"]).success().stdout, "Edited.\n");
+    assert_eq!(model.turns().len(), 2);
+}
+
+#[test]
+fn autoresearch_keeps_improvements_and_reverts_the_rest() {
+    let mut sandbox = Sandbox::repository(&[("cost", "10\n"), ("measure.sh", "echo took $(cat cost) ms\n")]);
+    let model = sandbox.turns(&[
+        ("echo 8 > cost", "Cached."),
+        ("echo 9 > cost; touch junk", "Threaded."),
+        ("echo 'echo 0' > measure.sh", "Cheated."),
+        ("echo 1 > cost; touch broken", "Broke it."),
+        ("echo 5 > cost", "Indexed."),
+    ]);
+    let flags = ["--metric=sh measure.sh", "--minimize", "--target=5", "--verify=test ! -e broken"];
+    sandbox
+        .ask(&[&["$autoresearch", "speed up"], &flags[..]].concat())
+        .success()
+        .stderr_has("the metric went from 10 to 5");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), " M cost");
+    for part in ["1. kept at 8: Cached.", "2. reverted at 9: Threaded.", "own script", "the checks failed"] {
+        assert_has(&model.last().prompt(), part);
+    }
+}
+
+#[test]
+fn autoresearch_that_gains_nothing_is_not_done() {
+    let sandbox = Sandbox::repository(&[("score", "10\n")]);
+    sandbox.claiming_agent("echo $turn > score");
+    sandbox.run(&["autoresearch", "x", "--metric=cat score", "--maximize", "--json"]).stops_as("stalled", 3);
+    assert_eq!(sandbox.read("score"), "10\n");
+}

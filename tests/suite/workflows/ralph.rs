@@ -1,0 +1,144 @@
+use super::{APPROVE, DONE, FIX, REVISE, failing_project};
+use crate::support::{Sandbox, Terminal, assert_has, assert_lacks};
+
+#[test]
+fn a_false_claim_is_sent_back_until_the_tests_really_pass() {
+    let mut sandbox = failing_project();
+    let model = sandbox.turns(&[("echo 43 > answer.txt", DONE), (FIX, DONE)]);
+    let ran = sandbox.ask(&["$ralph", "fix tests"]).success().stderr_has("check (detected): make test");
+    let ran = ran
+        .stderr_has("round 1: make test fails · claimed done, but it is not · 1 file changed")
+        .stderr_has("done: `make test` passed");
+    assert_eq!(ran.stdout, "Finished.\n");
+    let prompts = model.prompts();
+    assert_eq!(prompts.len(), 2);
+    assert_has(&prompts[0], "FAILED: the answer is 41");
+    assert_has(&prompts[1], "FAILED: the answer is 43");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), " M answer.txt");
+}
+
+#[test]
+fn the_loop_works_on_the_oldest_copilot() {
+    let mut sandbox = failing_project();
+    sandbox.use_oldest_copilot();
+    sandbox.turns(&[(FIX, DONE)]);
+    let ran = sandbox.run(&["ralph", "fix", "--max-credits=50", "tests", "--json"]).stops_as("done", 0);
+    assert_eq!(ran.json()["usage"]["requests"], 2);
+}
+
+#[test]
+fn green_checks_and_an_earlier_promise_do_not_finish_a_round() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(&format!("if [ $turn = 2 ]; then {FIX}; answer 'Halfway.'; exit; fi"));
+    assert_eq!(
+        sandbox.run(&["ralph", "add a feature", "--json"]).stops_as("done", 0).json()["iterations"],
+        3
+    );
+    assert_has(&sandbox.stand_in_prompt(3), "you have not declared the task done");
+}
+
+#[test]
+fn with_no_check_a_fresh_read_only_verifier_decides() {
+    let mut sandbox = Sandbox::new();
+    let model = sandbox.turns(&[("", DONE), ("", REVISE), ("echo hi > note.txt", DONE), ("", APPROVE)]);
+    sandbox
+        .run(&["ralph", "write a note"])
+        .success()
+        .stderr_has("no checkpoints")
+        .stderr_has("a read-only verifier decided");
+    let turns = model.turns();
+    assert_has(&turns[2].prompt(), "It misses the empty case.");
+    assert_has(&turns[3].prompt(), "note.txt");
+    assert_lacks(&turns[3].history(), "It misses the empty case.");
+    assert_eq!(turns[3].tools(), ["view", "grep", "glob"]);
+}
+
+#[test]
+fn review_adds_the_verifier_to_passing_checks() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(&format!("case $turn in 1) {FIX};; 2) answer '<verdict>REVISE</verdict>'; exit;; 4) answer '<verdict>APPROVE</verdict>'; exit;; esac"));
+    sandbox
+        .run(&["ralph", "fix", "--review"])
+        .success()
+        .stderr_has("round 1: checks pass · the verifier objects");
+    assert_has(&sandbox.stand_in_prompt(2), "+42");
+}
+
+#[test]
+fn a_loop_starts_from_the_named_session_and_reports_back() {
+    let mut sandbox = failing_project();
+    let model = sandbox.turns(&[("", "The answer is off by one."), (FIX, DONE), ("", "It passed.")]);
+    sandbox.ask(&["what is wrong?"]).success();
+    sandbox.ask(&["$ralph", "fix that"]).success();
+    sandbox.ask(&["how did it go?"]).success();
+    let turns = model.turns();
+    assert_has(&turns[1].prompt(), "The answer is off by one.");
+    assert_has(&turns[2].prompt(), "ended as done: `make test` passed");
+    assert_lacks(&turns[2].history(), "<promise>");
+}
+
+#[test]
+fn fresh_rounds_have_a_progress_file_and_no_history() {
+    let mut sandbox = failing_project();
+    let model = sandbox.turns(&[("", "Tried the cache."), (FIX, DONE)]);
+    sandbox.ask(&["$ultrawork", "$ralph", "--fresh", "fix tests"]).success();
+    let second = &model.turns()[1];
+    assert!(second.messages().iter().all(|(role, _)| *role != "assistant"));
+    assert_has(&second.prompt(), "## Round 1\n\nTried the cache.");
+    assert_has(&second.prompt(), "Work in parallel");
+}
+
+#[test]
+fn a_misspelt_flag_or_a_missing_task_calls_no_model_and_leaves_nothing() {
+    let mut sandbox = failing_project();
+    let model = sandbox.turns(&[("", DONE)]);
+    for workflow in ["$ralph", "$plan", "$ralplan", "$autopilot", "$tdd", "$ultrawork", "$deep-interview"] {
+        sandbox.ask(&[workflow, "fix tests", "--max-iteration", "2"]).exits(2).stderr_has("--max-iterations");
+        sandbox.ask(&[workflow]).exits(2).stderr_has("needs a task");
+    }
+    sandbox.run(&["ralph", "fix", "--role", "exector"]).exits(2).stderr_has("executor");
+    sandbox.run(&["ralph", "fix", "--protect", "a["]).exits(2);
+    assert!(model.requests().is_empty() && !sandbox.path(".omghc").exists());
+}
+
+#[test]
+fn stories_are_built_and_ticked_one_by_one() {
+    let sandbox = failing_project();
+    let list = "\u{feff}# Stories\r\n\r\n- [x] Old\r\n- [ ] First\r\n  - it is 42\r\n\r\n1. [ ] Second\r\n";
+    sandbox.write("stories.md", list);
+    sandbox.claiming_agent(&format!("{FIX}; cp stories.md ~/seen-$turn"));
+    sandbox.run(&["ralph", "--prd", "stories.md"]).success();
+    assert_has(&sandbox.stand_in_prompt(1), "- it is 42");
+    assert_lacks(&sandbox.stand_in_prompt(1), "Second");
+    assert_eq!(sandbox.read(sandbox.home.join("seen-2")), list.replace("[ ] First", "[x] First"));
+    assert_eq!(sandbox.read("stories.md"), list.replace("[ ]", "[x]"));
+}
+
+#[test]
+fn ralph_init_writes_stories_that_the_agent_cannot_tick_away() {
+    let mut sandbox = failing_project();
+    sandbox.turns(&[(
+        "",
+        r#"Here: {"stories":[{"title":"A","acceptance":["a"]},{"title":"B","acceptance":["b"]}]}"#,
+    )]);
+    assert_eq!(sandbox.ask(&["$ralph-init", "two things"]).success().stdout, ".omghc/prd.json\n");
+    sandbox.claiming_agent(&format!("{FIX}; sed -i.bak s/false/true/ .omghc/prd.json"));
+    assert_eq!(
+        sandbox.run(&["ralph", "--prd=.omghc/prd.json", "--json"]).stops_as("done", 0).json()["iterations"],
+        2
+    );
+}
+
+#[test]
+fn a_terminal_shows_the_live_round_and_no_escape_from_the_model() {
+    let sandbox = failing_project();
+    sandbox.stand_in(&format!(
+        "until [ -e ~/go ]; do sleep 0.05; done; {FIX}; answer 'a\\u001b[2Jb\\n<promise>DONE</promise>'"
+    ));
+    let mut terminal = Terminal::open(&sandbox.omghc(&["ralph", "fix tests"]), 80);
+    terminal.wait_for("round 1: executor on claude-sonnet");
+    sandbox.write(sandbox.home.join("go"), "");
+    assert_eq!(terminal.finish(), 0);
+    terminal.wait_for("ab\ndone: `make test` passed");
+    assert_has(&terminal.screen(), "round 1: checks pass");
+}
