@@ -27,12 +27,15 @@ function __omghc_complete_word {
 
 # zsh expands `$deep-i` or completes it as a variable before it asks a command's completer, so keywords need
 # the Tab key itself. So does everything else where compinit has not run.
+function __omghc_wants_tab {
+    emulate -L zsh -o extended_glob
+    [[ ${LBUFFER##*[\;\|\&\(]} == \ #(__|omghc)\ * ]] || return 1
+    [[ $LBUFFER == *\ \$[a-z0-9-]# || ${+functions[compdef]} == 0 ]]
+}
+
 function __omghc_tab {
-    local _omghc_completed= ours='(^|[;|&(]) *(__|omghc) [^;|&]*$' keyword=' \$[a-z0-9-]*$' MATCH MBEGIN MEND
-    local -a match mbegin mend
-    if [[ $LBUFFER =~ $ours ]] && [[ $LBUFFER =~ $keyword || ${+functions[compdef]} == 0 ]]; then
-        zle __omghc_complete_word
-    fi
+    local _omghc_completed=
+    __omghc_wants_tab && zle __omghc_complete_word
     [[ -n $_omghc_completed ]] || zle $_omghc_next_tab
 }
 
@@ -42,6 +45,8 @@ function __omghc_register {
     precmd_functions=(${precmd_functions:#__omghc_register})
     (( ! ${+functions[compdef]} )) || compdef __omghc_complete omghc __ __omghc_ask
     [[ -o zle && -z $_omghc_next_tab ]] || return 0
+    # Plain Tab needs this module, which zsh skips if the editor is loaded ahead of the first prompt.
+    zmodload zsh/compctl
     typeset -g _omghc_next_tab=${"$(bindkey '^I')"##* }
     zle -C __omghc_complete_word complete-word __omghc_complete_word
     zle -N __omghc_tab

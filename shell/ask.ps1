@@ -40,7 +40,7 @@ foreach ($_omElement in $_omCall.CommandElements | Select-Object -Skip 1) {
     if ($_omTyped -notmatch '^[-$]|-.*\d' -and $_omBefore -notlike '-*') { $_omProse = $true }
     $_omBefore = $_omTyped
 }
-$_omWords += @($args | Select-Object -Skip $_omAt | ForEach-Object { "$_" })
+while ($_omAt -lt $args.Count) { $_omWords += [string]$args[$_omAt++] }
 
 $_omOffer = $null
 if ($_omWords -cmatch '^\$cmd(?![\w-])' -and $MyInvocation.CommandOrigin -eq 'Runspace' -and (Get-Module PSReadLine)) {

@@ -43,6 +43,15 @@ fn tab_completes_in_pwsh() {
     tab_completes("pwsh", "");
 }
 
+#[test]
+fn the_zsh_completions_also_load_from_fpath() {
+    let sandbox = Sandbox::new();
+    sandbox.write("_omghc", sandbox.run(&["completions", "zsh"]).success().stdout);
+    // The rc file ends before the block.
+    let rc = "fpath=($PWD $fpath); autoload -Uz compinit; compinit -u -D; return";
+    Prompt::recording(&sandbox, "zsh", rc).expect(&[("omghc as\t --role cri\t x", "[--role][critic][x]")]);
+}
+
 fn candidates(sandbox: &Sandbox, line: &str) -> Vec<String> {
     let (before, current) = line.rsplit_once(' ').unwrap();
     let asked = format!("--complete={current}");
