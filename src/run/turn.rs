@@ -29,7 +29,7 @@ impl Run<'_> {
     pub(crate) fn turn(&self, turn: &Turn, prompt: &str) -> Result<Outcome, Stop> {
         self.supervise(turn, None, prompt, &self.cancel, &mut |event| match event {
             Event::Tool { name, detail } => {
-                self.emit(&RunEvent::Tool { name, detail: crate::sys::text::one_line(&detail, 200) })
+                self.emit(&RunEvent::Tool { name, detail: crate::sys::text::one_line(&detail, 200) });
             }
             Event::Notice(message) => self.notice(message),
             _ => {}

@@ -73,7 +73,7 @@ impl Agent<'_> {
                         .state
                         .values_mut()
                         .filter(|stored| **stored == broken)
-                        .for_each(|stored| stored.clone_from(&fresh))
+                        .for_each(|stored| stored.clone_from(&fresh));
                 })?;
                 call(self.run, &self.turn, &self.introduce(prompt))
             }
@@ -89,7 +89,9 @@ impl Agent<'_> {
             model: model.model.clone(),
             model_reason: model.reason.clone(),
         });
-        let is_new = transcript::usage(&self.run.context.env, self.turn.session, 0).requests == 0;
+        let is_new = transcript::recent(&transcript::path(&self.run.context.env, self.turn.session), 1)
+            .unwrap_or_default()
+            .is_empty();
         paragraphs(&[if is_new { &self.instructions } else { "" }, prompt])
     }
 }

@@ -63,7 +63,9 @@ impl<'a> Flow<'a> {
                 &format!("{task}\n{detail}"),
                 ending.is_ok(),
             );
-            warnings.into_iter().for_each(|warning| run.notice(warning));
+            for warning in warnings {
+                run.notice(warning);
+            }
         }
         let summary = run.finish(ending);
         trace::record(

@@ -89,11 +89,13 @@ impl Flow<'_> {
     /// Runs rounds until the objective is met, and gives the agent's last answer.
     pub(super) fn converge(&self, objective: &Objective) -> Result<String, Stop> {
         let mut progress: Progress = self.run.load(objective.key)?.unwrap_or_default();
-        if let Some(result) = progress.result {
-            return Ok(result);
-        }
         // Also after a resume, since the tree may have changed by hand.
         let mut report = if progress.pending.is_none() { self.check()? } else { Report::default() };
+        if let Some(result) =
+            progress.result.take().filter(|_| report.passed() != (objective.until == Until::Red))
+        {
+            return Ok(result);
+        }
         if progress.base.is_empty() {
             (progress.base, progress.first_failure) =
                 (self.checkpoints.snapshots.take()?, report.fingerprint());

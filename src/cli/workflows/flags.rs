@@ -53,10 +53,10 @@ fn positive(typed: &str) -> Result<f64, &'static str> {
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Checks")]
 pub(in crate::cli) struct CheckFlags {
-    /// A command that must pass; repeatable [default: the setting run.verify, else detected]
+    /// A command that must pass; repeatable [default: the setting `run.verify`, else detected]
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     verify: Vec<String>,
-    /// The time that one check may take [default: the setting run.check_timeout]
+    /// The time that one check may take [default: the setting `run.check_timeout`]
     #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
     check_timeout: Option<Duration>,
     /// Files that must stay unchanged; repeatable

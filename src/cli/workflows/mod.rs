@@ -24,7 +24,7 @@ use crate::sys::{Env, Error, Result};
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     #[command(flatten)]
-    Start(start::Command),
+    Start(Box<start::Command>),
     /// Show the runs that are going or can be resumed
     Status(status::Args),
     /// Stop a run and every process that it started

@@ -81,9 +81,8 @@ pub(in crate::cli) struct Args {
     /// Do not read piped input
     #[arg(long)]
     no_stdin: bool,
-    /// The named session to start from and report to [env: OMGHC_SESSION]
+    /// The named session to start from and report to
     #[arg(short, long, value_name = "NAME")]
-    #[expect(clippy::doc_markdown, reason = "help text is not Markdown")]
     session: Option<String>,
     /// Use this project's session for that
     #[arg(long, conflicts_with = "session")]

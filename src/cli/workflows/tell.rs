@@ -1,5 +1,6 @@
 use crate::cli::{Exit, output};
 use crate::config::Context;
+use crate::project::live;
 use crate::run::Record;
 use crate::sys::{Error, Result, text};
 
@@ -29,7 +30,7 @@ impl Args {
         }
         let (mut runs, sessions) = match self.run {
             Some(_) => (Vec::new(), 0),
-            None => (Record::live(&context.project)?, 0),
+            None => (Record::live(&context.project)?, live::tell(context, &message)?),
         };
         if runs.is_empty() {
             // A run that stopped to ask is waiting for this, whatever else is open.

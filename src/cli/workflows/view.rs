@@ -54,9 +54,9 @@ impl View {
         if let Some(line) = describe(event, self.verbose) {
             spinner.suspend(|| {
                 if matches!(event, RunEvent::End(_) | RunEvent::RoundEnd { .. }) {
-                    eprint_line(&line)
+                    eprint_line(&line);
                 } else {
-                    output::note(line)
+                    output::note(line);
                 }
             });
         }

@@ -3,10 +3,12 @@ use serde_json::json;
 use super::{FIX, failing_project};
 use crate::support::{Call, Sandbox, assert_has};
 
+type Files<'a> = &'a [(&'a str, &'a str)];
+
 #[test]
 fn each_kind_of_project_is_detected() {
     let npm = ("package.json", "\u{feff}{\r\n\"scripts\": {\"test\": \"jest\"}}");
-    let cases: [(&[(&str, &str)], &[&str]); 15] = [
+    let cases: [(Files, &[&str]); 15] = [
         (&[("Cargo.toml", ""), ("Makefile", "test:\n")], &["cargo test --workspace"]),
         (&[("go.mod", ""), npm], &["npm test", "go test ./..."]),
         (&[npm, ("pnpm-lock.yaml", "")], &["pnpm run test"]),

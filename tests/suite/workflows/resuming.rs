@@ -140,3 +140,16 @@ fn a_record_keeps_unknown_fields_and_a_corrupt_one_is_left_alone() {
     sandbox.run(&["continue", "ralph-1"]).exits(1);
     assert_eq!(sandbox.read(file), "{ torn");
 }
+
+#[test]
+fn a_result_from_before_a_kill_is_checked_again() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(FIX);
+    sandbox.run(&["ralph", "fix tests"]).success();
+    let file = ".omghc/state/runs/ralph-1/run.json";
+    let mut record: serde_json::Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    record["stop"].take();
+    sandbox.write(file, record.to_string());
+    sandbox.write("answer.txt", "0\n");
+    assert_eq!(sandbox.run(&["continue", "--json"]).stops_as("done", 0).json()["iterations"], 2);
+}
