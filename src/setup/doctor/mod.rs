@@ -43,8 +43,12 @@ impl Doctor {
     /// Fails only when it is interrupted.
     pub(crate) fn examine(self, with_probe: bool) -> Result<Diagnosis> {
         let Self { context, settings } = self;
-        let mut checks =
-            vec![user::copilot(&context), user::login(&context.env), settings, user::catalog(&context)];
+        let mut login = user::login(&context.env);
+        // The probe needs no login, so the lack of one must not hide its result in the exit code.
+        if with_probe && login.status == Status::Fail {
+            login.status = Status::Warn;
+        }
+        let mut checks = vec![user::copilot(&context), login, settings, user::catalog(&context)];
         checks.push(installed::program(&context.env));
         checks.extend(installed::shells(&context.env));
         checks.push(installed::plugin(&context));

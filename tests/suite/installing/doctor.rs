@@ -76,7 +76,7 @@ fn a_run_whose_process_was_killed_is_stale() {
 #[test]
 fn the_probe_proves_the_plugin_with_no_login_and_leaves_nothing() {
     let mut sandbox = Sandbox::new();
-    sandbox.set("GH_TOKEN", "unused").set("COPILOT_PROVIDER_TYPE", "anthropic").run(&["setup"]).success();
+    sandbox.set("COPILOT_PROVIDER_TYPE", "anthropic").run(&["setup"]).success();
     let report = sandbox.run(&["doctor", "--probe-hooks", "--json"]).success().json();
     for proof in ["skill", "keyword", "MCP", "preToolUse", "agentStop", "preCompact", "errorOccurred"] {
         assert!(finding(&report, &format!("Probe: {proof}")).starts_with("ok"));
@@ -87,8 +87,8 @@ fn the_probe_proves_the_plugin_with_no_login_and_leaves_nothing() {
 
 #[test]
 fn the_probe_fails_for_each_part_that_does_not_load() {
-    let mut sandbox = Sandbox::new();
-    sandbox.set("GH_TOKEN", "unused").run(&["doctor", "--probe-hooks"]).exits(1).stdout_has("not enabled");
+    let sandbox = Sandbox::new();
+    sandbox.run(&["doctor", "--probe-hooks"]).exits(1).stdout_has("not enabled");
     sandbox.run(&["setup"]).success();
     let plugin = sandbox.in_home(PLUGIN);
     sandbox.write(
