@@ -86,7 +86,7 @@ mod tests {
         let listing = ["a", "b", "c"]
             .map(|name| format!("{} skills/{name}/SKILL.md\n", text::digest("as installed\n")));
         let (untouched, kept) = sort_files(&home, &listing.concat());
-        assert_eq!(kept, [edited.clone()]);
+        assert_eq!(kept, [edited]);
 
         let env = Env::current().unwrap().with_var("OMGHC_HOME", state);
         let mut changes = Changes::begin(&env, false).unwrap();

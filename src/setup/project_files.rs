@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::cst::CstObjectProp;
 use serde_json::{Value, json};
 
 use super::changes::Changes;
 use super::json_file::{self, Document};
 use crate::copilot::plugin::{self, HookEvent, NAME};
-use crate::sys::{Error, Result};
+use crate::sys::{Error, Result, fs};
 
 pub(super) const HOOKS: &str = ".github/hooks/oh-my-ghcopilot.json";
 pub(super) const ROOT_MCP: &str = ".mcp.json";
@@ -100,7 +101,7 @@ fn is_bare(document: &Document, key: &str) -> bool {
             .top
             .properties()
             .iter()
-            .filter_map(|entry| entry.value())
+            .filter_map(CstObjectProp::value)
             .any(|v| is_server(json_file::parse(&v)))
 }
 
@@ -136,8 +137,7 @@ pub(super) fn uninstall(changes: &mut Changes, checkout: &Path) {
 
 /// oh-my-ghcopilot's hooks run a script in its npm package. Once that is gone, they deny every tool.
 pub(super) fn has_node_hooks(checkout: &Path) -> bool {
-    crate::sys::fs::read_text(&checkout.join(HOOKS))
-        .is_ok_and(|text| text.is_some_and(|text| text.contains(NODE_HOOK)))
+    fs::read_text(&checkout.join(HOOKS)).is_ok_and(|text| text.is_some_and(|text| text.contains(NODE_HOOK)))
 }
 
 pub(super) fn remove_node_hooks(changes: &mut Changes, checkout: &Path) -> Result<()> {
@@ -148,7 +148,7 @@ pub(super) fn remove_node_hooks(changes: &mut Changes, checkout: &Path) -> Resul
 fn strip_hooks(file: &Path, saved: &[u8], mark: &str) -> Result<Vec<u8>> {
     json_file::edit(file, saved, |document| {
         let Some(events) = document.top.object_value("hooks") else { return Ok(()) };
-        for name in events.properties().iter().filter_map(jsonc_parser::cst::CstObjectProp::decoded_name) {
+        for name in events.properties().iter().filter_map(CstObjectProp::decoded_name) {
             let entries = events.array_value(&name).map(|entries| entries.elements()).unwrap_or_default();
             for entry in entries.into_iter().filter(|entry| entry.to_string().contains(mark)) {
                 entry.remove();

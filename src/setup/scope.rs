@@ -152,7 +152,7 @@ pub(crate) fn uninstall(context: &Context, target: Target, dry_run: bool) -> Res
     let mut changes = Changes::begin(env, dry_run)?;
     match target {
         Target::Project | Target::ProjectHooks => {
-            project_files::uninstall(&mut changes, &context.project.checkout)
+            project_files::uninstall(&mut changes, &context.project.checkout);
         }
         Target::Shell(Some(shell)) => {
             for file in shell.rc_files(env) {

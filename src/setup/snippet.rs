@@ -106,21 +106,21 @@ pub(super) fn install(changes: &mut Changes, shell: Shell) -> Result<()> {
     let line = loading_line(changes.env, shell);
     for file in shell.rc_files(changes.env) {
         let mut had_ghost = false;
-        let changed = changes.edit(&file, &format!("loads `__` in {}", shell.name()), |saved| {
+        let edit = changes.edit(&file, &format!("loads `__` in {}", shell.name()), |saved| {
             had_ghost = rc_block::has_ghost_function(saved);
             rc_block::add(&file, saved, &line)
         });
-        let changed = changed.map_err(|error| {
+        let is_new = edit.map_err(|error| {
             let hint = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
             error.with_hint(format!("{hint}add this line to it yourself: {line}"))
         })?;
-        if changed && had_ghost {
+        if is_new && had_ghost {
             changes.note(format!(
                 "omghc takes over `__` from copilot-ghost. Its function stays in {}, unused.",
                 file.display()
             ));
         }
-        if changed {
+        if is_new {
             changes.next_step("Open a new shell, then try: __ $help");
         }
     }

@@ -14,7 +14,7 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, env: Env) -> Result<Exit> {
+    pub(super) fn run(self, env: &Env) -> Result<Exit> {
         let doctor = Doctor::new(env.clone());
         cli::cancel_on_signal(&doctor.context);
         let spinner = output::spinner().with_message("checking");
@@ -31,9 +31,9 @@ impl Args {
                     Status::Warn => "warn",
                     Status::Fail => "FAIL",
                 };
-                output::line(shorten(&env, format!("{status:4}  {}: {}", check.name, check.message)));
+                output::line(shorten(env, format!("{status:4}  {}: {}", check.name, check.message)));
                 if let Some(advice) = &check.advice {
-                    output::line(shorten(&env, format!("      fix: {advice}")));
+                    output::line(shorten(env, format!("      fix: {advice}")));
                 }
             }
             let warnings = text::count(summary.warnings, "warning");

@@ -55,7 +55,7 @@ impl Command {
             Self::Setup(args) => return args.run(env),
             Self::Uninstall(args) => return args.run(env),
             Self::Update(args) => return args.run(&env),
-            Self::Doctor(args) => return args.run(env),
+            Self::Doctor(args) => return args.run(&env),
             Self::Man(args) => args.run(&env)?,
             Self::Init { shell } => output::raw(&snippet::init(&env, shell)?),
             Self::Completions { shell } => output::raw(snippet::completions(shell)),
