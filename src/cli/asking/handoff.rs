@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use super::args::Ask;
 use crate::cli::{self, Cli, Exit};
 use crate::config::Context;
-use crate::sys::{Env, Error, Result};
+use crate::sys::{Env, Error, Result, text};
 use crate::workflow::ask::{COMMANDS, Question, Words};
 
 impl Ask {
@@ -79,12 +79,8 @@ impl Ask {
 
 /// Text that came in one piece with its keyword stays whole, unless it holds more than a task.
 fn split_if_structured(command: &str, text: String) -> Vec<String> {
-    let flags = long_flags(command);
-    let is_flag = |word: &str| flags.iter().any(|flag| word.split('=').next() == Some(flag));
-    if ["team", "goal", "cancel", "status"].contains(&command)
-        || text.starts_with('-')
-        || text.split_whitespace().any(is_flag)
-    {
+    let has_flag = text.starts_with('-') || text.split_whitespace().any(|word| is_near_flag(command, word));
+    if has_flag || ["team", "goal", "cancel", "status"].contains(&command) {
         // The shell's rules would drop all that follows a `#`.
         let quoted = shell_words::split(&text).ok().filter(|_| !text.contains('#'));
         return quoted.unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect());
@@ -92,10 +88,13 @@ fn split_if_structured(command: &str, text: String) -> Vec<String> {
     vec![text]
 }
 
-fn long_flags(command: &str) -> Vec<String> {
-    let tree = Cli::command();
-    let args = tree.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments);
-    args.filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect()
+/// A misspelt budget flag must be refused, not become part of the task.
+fn is_near_flag(command: &str, word: &str) -> bool {
+    word.strip_prefix("--").and_then(|flag| flag.split('=').next()).is_some_and(|name| {
+        let tree = Cli::command();
+        let args = tree.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments);
+        text::nearest(name, args.filter_map(clap::Arg::get_long)).is_some()
+    })
 }
 
 /// `ask --verify CMD $ralph …` with the flags that only the workflow knows moved behind its keyword.

@@ -2,6 +2,8 @@
 
 mod args;
 mod ask;
+#[cfg(test)]
+mod bundle_tests;
 mod config;
 mod editor;
 mod handoff;

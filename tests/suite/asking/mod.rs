@@ -1,7 +1,9 @@
 //! `__`, its sessions, skills and settings.
 
+mod bundle;
 mod failures;
 mod ghost;
+mod handoff;
 mod input;
 mod library;
 mod locking;

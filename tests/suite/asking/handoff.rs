@@ -1,0 +1,67 @@
+use crate::support::{Call, Sandbox, assert_has, wait_until};
+
+fn loop_sandbox() -> Sandbox {
+    let sandbox = Sandbox::repository(&[("a", "")]);
+    sandbox.stand_in("printf '%s\\n%s' \"$*\" \"$prompt\" >../sent; answer '<promise>DONE</promise>'");
+    sandbox
+}
+
+#[test]
+fn a_workflows_flags_may_stand_before_or_after_its_keyword() {
+    for args in [
+        &["--shell=zsh", "--verify", "touch ../checked", "-m", "gpt-5", "$ralph", "fix it's tests"][..],
+        &["gpt-5", "$ralph", "fix it's tests", "--verify", "touch ../checked"],
+        &["-m", "gpt-5", "--skill", "ralph", "fix it's tests", "--verify=touch ../checked"],
+        &["gpt-5", "$ralph --verify 'touch ../checked' \"fix it's tests\""],
+    ] {
+        let sandbox = loop_sandbox();
+        sandbox.command("__").args(args).pipe("a piped log").success();
+        for part in ["--model=gpt-5", "fix it's tests", "a piped log"] {
+            assert_has(&sandbox.read("../sent"), part);
+        }
+        assert!(sandbox.path("../checked").exists(), "{args:?}");
+    }
+}
+
+#[test]
+fn a_misspelt_or_misplaced_flag_never_becomes_a_task() {
+    let sandbox = loop_sandbox();
+    for args in [
+        &["$ralph", "fix", "--max-iteratons", "3"][..],
+        &["--max-iteratons", "3", "$ralph", "fix"],
+        &["$ralph fix it --max-iteratons 3"],
+        &["--read-only", "$ralph", "fix"],
+    ] {
+        sandbox.ask(args).exits(2);
+    }
+    assert!(!sandbox.path("../sent").exists());
+}
+
+#[test]
+fn a_loop_hears_of_this_projects_exchanges_alone() {
+    let mut sandbox = Sandbox::repository(&[("a", "")]);
+    let model = sandbox.model(|_| crate::support::Reply::text("<promise>DONE</promise>"));
+    sandbox.ask(&["about the walrus"]).success();
+    sandbox.command("__").arg("about my taxes").current_dir(&sandbox.home).run().success();
+    sandbox.ask(&["$ralph", "--verify", "true", "do it"]).success();
+    assert_has(&model.last().history(), "about the walrus");
+    crate::support::assert_lacks(&model.last().history(), "taxes");
+}
+
+#[test]
+fn bg_starts_a_task_with_the_skill_and_its_limits_and_tells_the_next_call() {
+    let sandbox = Sandbox::repository(&[]);
+    sandbox.stand_in("printf '%s\\n%s' \"$*\" \"$prompt\" >../sent; answer 'the cache is cold'");
+    sandbox
+        .command("__")
+        .args(["--bg", "-s", "work", "$analyze", "why so slow"])
+        .pipe("a piped log")
+        .success();
+    wait_until("the result is noted", || {
+        sandbox.prompt_for(&["-s", "work", "hi"]).contains("the cache is cold")
+    });
+    for part in ["--deny-tool=shell", "Question: why so slow", "a piped log"] {
+        assert_has(&sandbox.read("../sent"), part);
+    }
+    sandbox.assert_no_process_is_left();
+}
