@@ -7,6 +7,9 @@ use toml::{Table, Value};
 use super::{Key, Permissions, Settings};
 use crate::sys::{Env, Error, Result, fs};
 
+/// Keys whose values are fixed words, in any letter case.
+const ONE_OF_A_FEW: [&str; 4] = ["permissions", "effort", "roles.*.tier", "roles.*.effort"];
+
 pub(super) struct Loaded {
     pub(super) settings: Settings,
     pub(super) values: Table,
@@ -101,6 +104,9 @@ pub(super) fn leaves(prefix: &[String], table: Table) -> Vec<(Vec<String>, Value
         path.push(normal_part(prefix, &name));
         match value {
             Value::Table(inner) if Key::find(&path).is_none() => leaves(&path, inner),
+            Value::String(word) if Key::find(&path).is_some_and(|key| ONE_OF_A_FEW.contains(&key.name)) => {
+                vec![(path, word.to_lowercase().into())]
+            }
             leaf => vec![(path, leaf)],
         }
     });

@@ -48,6 +48,8 @@ pub(crate) struct Turn {
     pub(crate) dir: PathBuf,
     pub(crate) model: ModelChoice,
     pub(crate) permissions: Permissions,
+    /// Any URL may be fetched even so, as a read-only researcher needs.
+    pub(crate) may_browse: bool,
     /// Images and native documents.
     pub(crate) attachments: Vec<PathBuf>,
     /// Folders outside `dir` that the agent may read.
@@ -71,6 +73,7 @@ impl Turn {
             dir: context.env.cwd().to_owned(),
             model: context.choose_model(model),
             permissions: context.settings.permissions,
+            may_browse: false,
             attachments: Vec::new(),
             readable: Vec::new(),
             extra_args: Vec::new(),
@@ -140,6 +143,7 @@ impl Copilot<'_> {
         });
         if turn.permissions != Permissions::All {
             command.env_remove("COPILOT_ALLOW_ALL");
+            command.args(turn.may_browse.then_some("--allow-all-urls"));
             for dir in &turn.readable {
                 command.arg("--add-dir").arg(dir);
             }

@@ -4,7 +4,7 @@ use super::{Error, Result};
 
 /// Without a BOM and with LF line ends.
 pub(crate) fn normalize(saved: &str) -> String {
-    saved.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    saved.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Without escape sequences, direction overrides and control characters other than newline and tab.

@@ -29,7 +29,7 @@ impl Ask {
             ("--ultrawork", words.ultrawork),
             ("--detach", self.bg),
             ("--dry-run", self.dry_run),
-            ("--no-stdin", self.no_stdin),
+            ("--no-stdin", self.no_stdin && !["cancel", "status", "goal"].contains(&command)),
             ("--verbose", self.verbose),
         ];
         let mut args = vec![OsString::from(command)];

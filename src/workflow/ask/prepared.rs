@@ -54,12 +54,14 @@ impl Question {
         let model = role.as_ref().map_or_else(|| self.model.clone(), |role| role.model(&self.model));
         let mut turn = Turn::new(context, Driver::Ask, &model);
         let only_reads = entries().any(|entry| entry.read_only);
-        let most = if only_reads { Some(Permissions::ReadOnly) } else { self.permissions };
-        turn.permissions = turn.permissions.min(most.unwrap_or(Permissions::All));
+        let allowed = turn.permissions.min(self.permissions.unwrap_or(Permissions::All));
+        turn.permissions = if only_reads { Permissions::ReadOnly } else { allowed };
         turn.attachments = self.attached.attachments;
         turn.readable = self.attached.readable;
         turn.readable.extend(skill.iter().filter_map(|skill| skill.folder().map(Into::into)));
         turn.extra_args = self.copilot_args;
+        turn.may_browse =
+            allowed == Permissions::All && entries().any(|entry| entry.body.contains("web_fetch"));
         let (skill, role) = (skill.map(|skill| skill.name), role.map(|role| role.entry.name));
         Ok(Prepared { prompt, turn, skill, role, rotate_first: self.rotate_first })
     }

@@ -61,3 +61,15 @@ fn neither_a_project_nor_a_nested_call_can_widen_permissions() {
     sandbox.set("OMGHC_MAX_PERMISSIONS", "read-only");
     assert_lacks(&sandbox.ask(&["--dry-run", "hi"]).success().stdout, "--allow-all");
 }
+
+#[test]
+fn a_researcher_may_browse_only_where_everything_is_allowed() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ask(&["--dry-run", "$researcher", "it"])
+        .stdout_has("--allow-all-urls")
+        .stdout_has("--deny-tool=shell");
+    for args in [&["--dry-run", "--read-only", "$researcher"][..], &["--dry-run", "$architect"]] {
+        assert_lacks(&sandbox.ask(args).success().stdout, "--allow-all");
+    }
+}

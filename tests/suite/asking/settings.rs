@@ -58,3 +58,11 @@ fn a_webhook_is_never_printed() {
         assert_lacks(&sandbox.run(args).success().stdout_has("secret").stdout, "T0KEN");
     }
 }
+
+#[test]
+fn letter_case_a_bom_and_old_line_ends_make_no_difference() {
+    let sandbox = Sandbox::new();
+    sandbox.settings("\u{feff}Permissions = 'Read-Only'\r[Roles.Critic]\rTier = 'Haiku'\r");
+    sandbox.ask(&["--dry-run", "$critic"]).stdout_has("claude-haiku-4.5");
+    sandbox.ask(&["--dry-run", "hi"]).stdout_has("--deny-tool=shell");
+}
