@@ -24,12 +24,11 @@ pub(super) fn load(env: &Env, files: &[&Path]) -> Result<Loaded> {
         let Some(text) = fs::read_text(file)? else { continue };
         let table = text.parse().map_err(|cause| Error::corrupt(file, describe(&text, &cause)))?;
         for (path, value) in leaves(&[], table) {
-            match refusal(&path, &value, &values, index == 0) {
-                Some(reason) => warnings.push(format!("{}: {reason}", file.display())),
-                None => {
-                    let value = over(&values, &path, value);
-                    insert(&mut values, &path, value);
-                }
+            if let Some(reason) = refusal(&path, &value, &values, index == 0) {
+                warnings.push(format!("{}: {reason}", file.display()));
+            } else {
+                let value = over(&values, &path, value);
+                insert(&mut values, &path, value);
             }
         }
         settings(values.clone()).map_err(|cause| Error::corrupt(file, cause))?;

@@ -48,9 +48,9 @@ fn adopt_setting(
 ) -> Result<Option<String>> {
     // The file is shell, but it is never run.
     let words = conf.lines().filter_map(|line| shell_words::split(line).ok()).flatten();
-    let values = words.filter_map(|word| Some(word.strip_prefix(theirs)?.strip_prefix('=')?.to_owned()));
+    let mut values = words.filter_map(|word| Some(word.strip_prefix(theirs)?.strip_prefix('=')?.to_owned()));
     let file = Context::user_file(env);
-    match values.last() {
+    match values.next_back() {
         Some(value) if !value.is_empty() && value != default && !edit::is_set(&file, ours)? => {
             edit::set(env, &file, ours, &value).map(|()| Some(format!("{ours} = {value}")))
         }

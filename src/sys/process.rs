@@ -51,6 +51,12 @@ pub(crate) fn detach_tagged(mut command: Command, log: &Path) -> Result<Child> {
     spawn(&mut command)
 }
 
+/// `env` with a tag by which [`stop_tagged`] finds every program that is started from it.
+pub(crate) fn tagged(env: &Env, owner: &str) -> Env {
+    let tags: Vec<_> = env.var(TAGS).into_iter().chain([owner]).collect();
+    env.clone().with_var(TAGS, tags.join(","))
+}
+
 /// A child that is stopped, with all that it started, unless it ends by itself first.
 ///
 /// On Linux it is also told to stop when the thread that started it ends, `kill -9` included.

@@ -36,7 +36,7 @@ impl Ask {
             return self.hand_to(command, words, context.env);
         }
         if self.bg {
-            return self.hand_to_background(words, &context);
+            return self.hand_to_background(&words, &context);
         }
         context.warnings().iter().for_each(output::warning);
         let session = if self.once {

@@ -46,8 +46,8 @@ impl Ask {
     }
 
     /// The task brings its own role and model. Skill and input go with it as text.
-    pub(super) fn hand_to_background(&self, words: Words, context: &Context) -> Result<Exit> {
-        let question = Question { role: None, ..self.question(context, &words)? };
+    pub(super) fn hand_to_background(&self, words: &Words, context: &Context) -> Result<Exit> {
+        let question = Question { role: None, ..self.question(context, words)? };
         let call = question.prepare(context, &mut cli::output::warning)?;
         call.require_prompt()?;
         let unsupported = [
@@ -60,10 +60,10 @@ impl Ask {
         if let Some((what, _)) = unsupported.into_iter().find(|(_, given)| *given) {
             return Err(Error::usage(format!("--bg does not go with {what}")));
         }
-        self.announce(&words, &call);
+        self.announce(words, &call);
         let env = context.env.clone().with_var("OMGHC_MAX_PERMISSIONS", call.turn.permissions.name());
         let mut args = vec![OsString::from("task"), "start".into()];
-        args.extend(self.shared_flags(&words));
+        args.extend(self.shared_flags(words));
         args.extend(["--".into(), call.prompt.into()]);
         cli::dispatch(args, Ok(env))
     }

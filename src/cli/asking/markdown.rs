@@ -1,6 +1,7 @@
 //! Markdown for a terminal, rendered line by line as it arrives.
 
 use console::Style;
+use pulldown_cmark::{Event, Parser};
 use termimad::crossterm::style::{Attribute, Color};
 use termimad::{Alignment, CompoundStyle, MadSkin};
 
@@ -29,7 +30,7 @@ impl Markdown {
         }
         for header in &mut skin.headers {
             header.align = Alignment::Left;
-            header.compound_style = skin.bold.clone();
+            header.compound_style = skin.bold;
         }
         let code = Style::new().cyan().force_styling(coloured);
         Self { skin, code, width: width.max(10), partial: String::new(), table: String::new(), fence: None }
@@ -75,7 +76,7 @@ impl Markdown {
             return format!("{}\n", self.code.apply_to(&line[indent.min(*fence_indent)..]));
         }
         if bare.starts_with('|') {
-            self.table.extend([bare, "\n"]);
+            self.table.extend([&escape_literal_marks(bare), "\n"]);
             return String::new();
         }
         let table = self.end_table();
@@ -90,7 +91,8 @@ impl Markdown {
     fn render(&self, line: &str) -> String {
         let bare = line.trim_start();
         let indent = " ".repeat((line.len() - bare.len()).min(self.width / 2));
-        let rendered = self.skin.text(bare, Some(self.width - indent.len())).to_string();
+        let rendered =
+            self.skin.text(&escape_literal_marks(bare), Some(self.width - indent.len())).to_string();
         rendered.lines().flat_map(|row| [&indent, row.trim_end(), "\n"]).collect()
     }
 
@@ -98,6 +100,19 @@ impl Markdown {
         let table = std::mem::take(&mut self.table);
         if table.is_empty() { table } else { self.skin.text(&table, Some(self.width)).to_string() }
     }
+}
+
+/// The renderer takes every `*` for emphasis, and would show `rm *.o` without it.
+fn escape_literal_marks(line: &str) -> String {
+    let (mut escaped, mut copied) = (String::new(), 0);
+    let texts = Parser::new(line).into_offset_iter().filter(|(event, _)| matches!(event, Event::Text(_)));
+    for at in texts.flat_map(|(_, range)| range).filter(|&at| b"*`".contains(&line.as_bytes()[at])) {
+        if !line[..at].ends_with('\\') {
+            escaped.extend([&line[copied..at], "\\"]);
+            copied = at;
+        }
+    }
+    escaped + &line[copied..]
 }
 
 fn opening_fence(line: &str) -> Option<&str> {
@@ -126,6 +141,13 @@ mod tests {
             rendered.starts_with(expected) && rendered.contains("│long│") && rendered.ends_with("\nEnd\n"),
             "{rendered}"
         );
+    }
+
+    #[test]
+    fn a_mark_that_is_no_markup_is_shown() {
+        for line in ["rm *.o *.a\n", "2 * 3 * 4 ` é\n", "~/a_b_c ~/d\n"] {
+            assert_eq!(render([line.to_owned()]), line);
+        }
     }
 
     #[test]

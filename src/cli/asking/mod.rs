@@ -17,7 +17,7 @@ mod skill;
 mod stdin;
 
 pub(super) use handoff::flags_after_keyword;
-pub(in crate::cli) use stdin::piped;
+pub(in crate::cli) use stdin::{piped, piped_text};
 
 use super::{Exit, output};
 use crate::session::ghost;

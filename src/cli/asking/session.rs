@@ -102,7 +102,7 @@ impl Args {
                 changed(context, &new, &format!("session {old} is now {new}"), self.json)?;
             }
             Action::Remove { name } => {
-                forgot(&manage::remove(context, &named(&name)?, notify)?, false, self.json)
+                forgot(&manage::remove(context, &named(&name)?, notify)?, false, self.json);
             }
             Action::Prune { older_than, dry_run } => {
                 forgot(&manage::prune(context, older_than, dry_run, notify)?, dry_run, self.json);
@@ -155,7 +155,9 @@ fn list(context: &Context, json: bool) -> Result<()> {
 fn show(context: &Context, name: &str, last: usize, json: bool) -> Result<()> {
     let record = manage::find(&context.env, name)?;
     let mut exchanges = transcript::recent(&transcript::path(&context.env, record.current.id), last)?;
-    exchanges.iter_mut().for_each(|exchange| exchange.prompt = as_typed(&exchange.prompt));
+    for exchange in &mut exchanges {
+        exchange.prompt = as_typed(&exchange.prompt);
+    }
     if record.current.had_history && transcript::length(&context.env, record.current.id) == 0 {
         output::warning(format!("the history of session {name} has vanished"));
     }

@@ -1,16 +1,17 @@
 //! What is piped in, and the files named with `-f`.
 
 use std::io::{self, Cursor, IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use crate::cli::output;
 use crate::config::Context;
-use crate::sys::{Cancel, Result};
+use crate::sys::{Cancel, Result, fs};
 use crate::workflow::ask::Attached;
 
 const NAME: &str = "piped input";
+const NOTICE: &str = "waiting for piped input to end; if none is coming, use --no-stdin";
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Call it before taking any lock: the other end of the pipe may be an omghc that wants the same one.
@@ -21,9 +22,16 @@ pub(in crate::cli) fn piped(context: &Context, files: &[PathBuf], no_stdin: bool
     }
     if !no_stdin && !io::stdin().is_terminal() {
         Attached::check_size(NAME, redirected_size().unwrap_or(0))?;
-        attached.add_text(context, NAME, Watched::start(context.cancel()))?;
+        attached.add_text(context, NAME, Watched::start(context.cancel(), NOTICE))?;
     }
     Ok(attached)
+}
+
+/// Stdin exactly as it is, for a `-` that stands for a file.
+pub(in crate::cli) fn piped_text(context: &Context) -> Result<String> {
+    let read =
+        fs::read_limited(Watched::start(context.cancel(), "waiting for stdin to end"), Path::new("stdin"));
+    context.cancel.check().and(read)
 }
 
 fn redirected_size() -> io::Result<u64> {
@@ -39,11 +47,12 @@ struct Watched {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
     cancel: Cancel,
-    reported: bool,
+    /// Shown at the first long silence.
+    notice: Option<&'static str>,
 }
 
 impl Watched {
-    fn start(cancel: Cancel) -> Self {
+    fn start(cancel: Cancel, notice: &'static str) -> Self {
         let (sender, chunks) = mpsc::sync_channel(2);
         std::thread::spawn(move || {
             let mut buffer = vec![0; 64 << 10];
@@ -57,7 +66,7 @@ impl Watched {
                 }
             }
         });
-        Self { chunks, chunk: Cursor::default(), cancel, reported: false }
+        Self { chunks, chunk: Cursor::default(), cancel, notice: Some(notice) }
     }
 }
 
@@ -69,9 +78,8 @@ impl Read for Watched {
             match self.chunks.recv_timeout(Cancel::POLL) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) if !self.reported && start.elapsed() >= PATIENCE => {
-                    output::note("waiting for piped input to end; if none is coming, use --no-stdin");
-                    self.reported = true;
+                Err(RecvTimeoutError::Timeout) if start.elapsed() >= PATIENCE => {
+                    self.notice.take().into_iter().for_each(output::note);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }

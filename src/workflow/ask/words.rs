@@ -93,7 +93,8 @@ impl Words {
         let Some((keyword, after)) = keyword::leading(catalog, first)? else { return Ok(None) };
         self.unsplit = !after.is_empty();
         if self.unsplit {
-            self.rest[0] = after.to_owned();
+            let after = after.to_owned();
+            self.rest[0] = after;
         } else {
             self.rest.remove(0);
         }

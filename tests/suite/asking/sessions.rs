@@ -109,7 +109,7 @@ fn a_session_rotates_at_its_ttl_with_one_line_and_keeps_unknown_fields() {
         assert_eq!(sandbox.answering_id(&["hello"]), old);
     }
     edit_record(&sandbox, "default", |record| {
-        (record["current"]["started_at"], record["later"]) = (started(169), json!(1))
+        (record["current"]["started_at"], record["later"]) = (started(169), json!(1));
     });
     assert_eq!(sandbox.ask(&["hello"]).stderr_has("rotated at the age of 7d 1h").stderr.lines().count(), 1);
     assert_eq!(sandbox.run(&["session", "list", "--json"]).json()[0]["previous"][0]["id"], old);

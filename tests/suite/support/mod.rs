@@ -16,7 +16,7 @@ pub(crate) use sandbox::{Sandbox, tools};
 pub(crate) use terminal::Terminal;
 
 /// Only a hang takes this long, even on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_mins(3);
 
 /// Whether `condition` came true.
 pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
