@@ -28,6 +28,7 @@ pub(crate) struct Entry {
     pub(crate) kind: Kind,
     pub(crate) description: String,
     pub(crate) source: Source,
+    #[serde(serialize_with = "displayed")]
     pub(crate) path: Option<PathBuf>,
     /// Roles alone have one.
     pub(crate) tier: Option<Tier>,
@@ -37,6 +38,12 @@ pub(crate) struct Entry {
     /// The whole file.
     #[serde(skip)]
     pub(crate) text: String,
+}
+
+/// JSON can't hold a path that is not UTF-8.
+#[expect(clippy::ref_option, reason = "serde passes the field by reference")]
+fn displayed<S: serde::Serializer>(path: &Option<PathBuf>, target: S) -> Result<S::Ok, S::Error> {
+    path.as_ref().map(|path| path.to_string_lossy()).serialize(target)
 }
 
 impl Entry {

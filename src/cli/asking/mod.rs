@@ -22,7 +22,6 @@ pub(in crate::cli) use stdin::{piped, piped_text};
 use super::{Exit, output};
 use crate::session::ghost;
 use crate::sys::{Env, Result};
-pub(in crate::cli) use crate::workflow::ask::Attached;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
