@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Access, Area, Envelope, Operation, Reply};
 use crate::config::Context;
+use crate::project::session_mode::{self, Mode};
 use crate::sys::{Env, Error, Project, Result, text, time};
 
 /// Who asks.
@@ -13,6 +14,8 @@ use crate::sys::{Env, Error, Project, Result, text, time};
 pub(crate) struct Caller {
     /// Copilot's id for the session that the call is about.
     pub(crate) session: Option<String>,
+    /// The `__` session that hears of a task's result.
+    pub(crate) session_name: Option<String>,
     pub(crate) route: Route,
 }
 
@@ -26,17 +29,17 @@ pub(crate) enum Route {
 
 impl Caller {
     pub(crate) fn user(session: Option<String>) -> Self {
-        Self { session, route: Route::User }
+        Self { session, session_name: None, route: Route::User }
     }
 
     /// Whoever runs a command: the agent if it is Copilot's shell.
     pub(crate) fn of_command(env: &Env) -> Self {
         let Self { session, .. } = Self::of_tool(env);
-        Self { route: if session.is_some() { Route::AgentShell } else { Route::User }, session }
+        Self { route: if session.is_some() { Route::AgentShell } else { Route::User }, ..Self::user(session) }
     }
 
     pub(crate) fn of_tool(env: &Env) -> Self {
-        Self { session: env.var("COPILOT_AGENT_SESSION_ID").map(str::to_owned), route: Route::AgentTool }
+        Self { route: Route::AgentTool, ..Self::user(env.var("COPILOT_AGENT_SESSION_ID").map(str::to_owned)) }
     }
 
     pub(crate) fn is_agent(&self) -> bool {
@@ -132,8 +135,18 @@ impl Call<'_> {
     pub(super) fn session(&self) -> Result<&str> {
         self.caller.session.as_deref().ok_or_else(|| {
             Error::usage("this belongs to a Copilot CLI session, and there is none here")
-                .with_hint("name one with `--session`")
+                .with_hint("use the command, and name one with `--session`")
         })
+    }
+
+    /// For an operation that edits the project's files.
+    pub(super) fn refuse_in_plan_mode(&self) -> Result<()> {
+        let session = self.caller.session.as_deref().filter(|_| self.caller.is_agent());
+        if session.is_some_and(|session| session_mode::read(&self.context.env, session) == Mode::Plan) {
+            return Err(Error::usage("in plan mode only .omghc/plans/ can be edited")
+                .with_hint("leave it with plan_exit first"));
+        }
+        Ok(())
     }
 
     /// Empty when it was not given.

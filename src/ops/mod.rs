@@ -2,12 +2,14 @@
 
 mod areas;
 mod call;
+mod goal_keyword;
 mod param;
 mod reply;
 mod table;
 
 pub(crate) use areas::AREAS;
 pub(crate) use call::{Call, Caller};
+pub(crate) use goal_keyword::{goal_keyword, refuse_misspelt_operation};
 pub(crate) use param::{Kind, Param};
 pub(crate) use reply::{Reply, View};
 use serde_json::{Map, Value};

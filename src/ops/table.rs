@@ -52,6 +52,11 @@ impl Area {
         super::AREAS.iter().copied().find(|area| area.name == name)
     }
 
+    /// Whether its command takes `--session`.
+    pub(crate) fn is_about_a_session(&self) -> bool {
+        self.envelope == Envelope::Summary
+    }
+
     /// Letter case and `-` for `_` are forgiven.
     pub(crate) fn operation(&self, typed: &str) -> Result<&'static Operation> {
         let normal = |name: &str| name.to_lowercase().replace('-', "_");

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
-use crate::ops::{AREAS, Area, Kind, Operation, Param};
+use crate::ops::{self, AREAS, Area, Kind, Operation, Param};
 use crate::sys::{Error, Result, fs, text};
 
 /// One operation, as the command line asks for it.
@@ -14,6 +14,8 @@ use crate::sys::{Error, Result, fs, text};
 pub(in crate::cli) struct Invocation {
     pub(super) area: &'static Area,
     pub(super) operation: &'static Operation,
+    /// The operation's name was left out.
+    is_implied: bool,
     pub(super) matches: ArgMatches,
 }
 
@@ -37,8 +39,21 @@ impl clap::Subcommand for Invocation {
 impl clap::FromArgMatches for Invocation {
     fn from_arg_matches(omghc: &ArgMatches) -> Result<Self, clap::Error> {
         let invocation = omghc.subcommand().and_then(|(area, matches)| {
-            let (area, (operation, matches)) = (Area::find(area)?, matches.subcommand()?);
-            Some(Self { area, operation: area.operation(operation).ok()?, matches: matches.clone() })
+            let area = Area::find(area)?;
+            let is_implied = matches.subcommand().is_none();
+            let implied = || {
+                (
+                    if matches.try_contains_id("objective").unwrap_or(false) { "create" } else { "get" },
+                    matches,
+                )
+            };
+            let (operation, matches) = matches.subcommand().unwrap_or_else(implied);
+            Some(Self {
+                area,
+                operation: area.operation(operation).ok()?,
+                is_implied,
+                matches: matches.clone(),
+            })
         });
         invocation.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))
     }
@@ -67,7 +82,22 @@ fn area_command(command: Command) -> Command {
             .args(operation.params.iter().map(argument))
     });
     let shared = shared.map(|argument| argument.global(true).display_order(100));
-    command.args(shared).subcommands(operations).subcommand_required(true).arg_required_else_help(true)
+    let mut command = command.args(shared).subcommands(operations);
+    if area.is_about_a_session() {
+        let session = Arg::new("session").long("session").short('s').value_name("NAME");
+        let session = session.help("A session of `__`, or the id of any Copilot session");
+        let here = switch("here", "This project's own session of `__`").conflicts_with("session");
+        command = command.args([session, here].map(|argument| argument.global(true).display_order(99)));
+    }
+    // `omghc goal WORDS` is `create`, and `omghc goal` is `get`, as with `$goal`.
+    match area.operation("create") {
+        Ok(create) => command.args(create.params.iter().map(|param| {
+            let mut param = *param;
+            param.required = false;
+            if param.positional { argument(&param) } else { argument(&param).requires("objective") }
+        })),
+        Err(_) => command.subcommand_required(true).arg_required_else_help(true),
+    }
 }
 
 fn argument(param: &Param) -> Arg {
@@ -111,6 +141,11 @@ impl Invocation {
                 _ => words.join(" ").into(),
             };
             input.insert(param.name.to_owned(), value);
+        }
+        if self.is_implied
+            && let Some(objective) = input.get("objective").and_then(Value::as_str)
+        {
+            ops::refuse_misspelt_operation(self.area, objective)?;
         }
         Ok(input)
     }

@@ -1,11 +1,13 @@
 //! Operations that both the user and the agent have.
 
 mod arguments;
+mod caller;
 mod notify;
 mod operation;
 
 use super::Exit;
 use crate::mcp;
+use crate::run::background;
 use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Subcommand)]
@@ -19,6 +21,9 @@ pub(super) enum Command {
         /// `all`, or the tools of one area: `state`, `memory`, `trace` or `wiki`
         target: mcp::Target,
     },
+    /// Run one background task. `task start` starts this
+    #[command(hide = true)]
+    TaskWorker { id: u64 },
 }
 
 impl Command {
@@ -27,6 +32,11 @@ impl Command {
             Self::Operation(invocation) => invocation.run(env),
             Self::Notify(args) => args.run(env),
             Self::McpServe { target } => mcp::serve(env, target).map(|()| Exit::Done),
+            Self::TaskWorker { id } => {
+                let context = super::context(env)?;
+                super::cancel_on_signal(&context);
+                background::work(&context, id).map(|()| Exit::Done)
+            }
         }
     }
 }

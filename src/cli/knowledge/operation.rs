@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::arguments::Invocation;
 use crate::cli::{self, Exit, output};
-use crate::ops::{self, Caller, Envelope, Reply, View};
+use crate::ops::{self, Envelope, Reply, View};
 use crate::sys::{Env, Result};
 
 impl Invocation {
@@ -38,8 +38,11 @@ impl Invocation {
 
     fn call(&self, env: Env, mut input: Map<String, Value>) -> Result<Reply> {
         let context = cli::context(ops::working_directory(env, &mut input)?)?;
-        let caller = Caller::of_command(&context.env);
-        self.area.call(self.operation, &context, &caller, input)
+        if self.area.is_about_a_session() {
+            // After stdin is read, so that Ctrl-C can still end a wait for it.
+            cli::cancel_on_signal(&context);
+        }
+        self.area.call(self.operation, &context, &self.caller(&context)?, input)
     }
 }
 

@@ -65,6 +65,7 @@ fn read(call: &Call) -> Result<Reply> {
 }
 
 fn write(call: &Call) -> Result<Reply> {
+    call.refuse_in_plan_mode()?;
     let title = call.filled("title").ok_or_else(|| Error::usage("the page needs a title"))?;
     let slug = call.text("slug");
     let file = wiki::write(
@@ -83,6 +84,7 @@ fn lint(call: &Call) -> Result<Reply> {
 }
 
 fn refresh(call: &Call) -> Result<Reply> {
+    call.refuse_in_plan_mode()?;
     let (pages, warnings) = wiki::refresh(call.project())?;
     Ok(Reply::new(format!("Indexed {}", text::count(pages, "page")))
         .data(json!({ "pages": pages }))

@@ -1,1 +1,0 @@
-//! What the calling Copilot session may do unasked.

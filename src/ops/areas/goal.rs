@@ -1,0 +1,95 @@
+use serde_json::json;
+
+use crate::copilot::approvals::Approvals;
+use crate::ops::Kind::{Count, Number, Text, Words};
+use crate::ops::call::Route;
+use crate::ops::{Area, Call, Envelope, Operation, Param, Reply};
+use crate::run::goal::{self, Goal, NewGoal, Status};
+use crate::sys::{Error, Result, text};
+
+pub(super) static AREA: Area = Area {
+    name: "goal",
+    about: "Hold a session to a goal until its check passes",
+    description: include_str!("../../../prompts/texts/tools/goal.md"),
+    envelope: Envelope::Summary,
+    is_offered: |context| context.settings.agent.goal,
+    operations: &[
+        Operation::writes("create", "Set the session's goal", create).taking(&[
+            Param::required("objective", Words, "What must be true at the end"),
+            Param::flag("check", Text, "A shell command that must pass"),
+            Param::flag("max_rounds", Count, "How often the agent may be sent back to work"),
+            Param::flag("max_credits", Number, "The credits that the session may spend on it"),
+            Param::flag("max_time", Text, "The time that it may take, such as 30m"),
+        ]),
+        Operation::reads("get", "Show the goal", get),
+        Operation::writes("complete", "Run the check, and end the goal if it passes", complete),
+        Operation::writes("pause", "Let the agent stop, and keep the goal", |call| {
+            set_aside(call, Status::Paused)
+        })
+        .user_only(),
+        Operation::writes("resume", "Take up a paused or stopped goal", resume),
+        Operation::writes("drop", "Give the goal up", |call| set_aside(call, Status::Dropped)),
+    ],
+};
+
+fn shown(goal: &Goal) -> Reply {
+    let why = goal.stop_reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let summary =
+        format!("The goal is {}{why}: {}", goal.status.name(), text::one_line(&goal.objective, 200));
+    let check = goal.check.as_deref().unwrap_or("none, so only the agent's word ends it");
+    let text = format!("{summary}\nCheck: {check}\nRounds: {} of {}", goal.rounds, goal.max_rounds);
+    let fields = json!({
+        "objective": goal.objective, "status": goal.status, "stop_reason": goal.stop_reason, "check": goal.check,
+        "rounds": goal.rounds, "max_rounds": goal.max_rounds, "max_credits": goal.max_credits,
+        "max_seconds": goal.max_seconds, "started_at": goal.started_at, "session": goal.session,
+    });
+    Reply::new(summary).data(json!({ "goal": fields })).text(&text)
+}
+
+fn create(call: &Call) -> Result<Reply> {
+    let (session, objective, check) = (call.session()?, call.text("objective"), call.filled("check"));
+    // Approving this tool is not approving a command. The agent's shell has Copilot's own approval.
+    if let Some(check) = check
+        && call.caller.route == Route::AgentTool
+        && !Approvals::of_session(&call.context.env, Some(session)).runs_any_command()
+    {
+        let command =
+            shell_words::join(["omghc", "goal", "create", &format!("--check={check}"), "--", objective]);
+        return Err(Error::usage(
+            "a check is a shell command, and this session does not run those without approval",
+        )
+        .with_hint(format!("run this with your shell tool instead: {command}")));
+    }
+    let most = u64::from(call.context.settings.run.max_iterations);
+    let max_rounds = call.count("max_rounds");
+    if call.caller.is_agent() && max_rounds.is_some_and(|rounds| rounds > most) {
+        return Err(Error::usage(format!("`max_rounds` can be {most} at most")));
+    }
+    let new = NewGoal {
+        objective,
+        check,
+        max_rounds,
+        max_credits: call.number("max_credits"),
+        max_time: call.duration("max_time")?,
+    };
+    Ok(shown(&goal::create(call.context, session, &new)?))
+}
+
+fn get(call: &Call) -> Result<Reply> {
+    let none = || Reply::new("This session has no goal").data(json!({ "goal": null }));
+    Ok(Goal::read(&call.context.env, call.session()?)?.as_ref().map_or_else(none, shown))
+}
+
+fn complete(call: &Call) -> Result<Reply> {
+    let (goal, warnings) = goal::complete(call.context, call.session()?)?;
+    let unchecked = goal.check.is_none().then(|| "the goal had no check, so nothing was verified".to_owned());
+    Ok(shown(&goal).warnings(unchecked).warnings(warnings))
+}
+
+fn resume(call: &Call) -> Result<Reply> {
+    Ok(shown(&goal::resume(call.context, call.session()?, !call.caller.is_agent())?))
+}
+
+fn set_aside(call: &Call, status: Status) -> Result<Reply> {
+    Ok(shown(&goal::set_aside(call.context, call.session()?, status)?))
+}

@@ -1,0 +1,81 @@
+use serde_json::json;
+
+use crate::catalog::prompt;
+use crate::ops::{Area, Call, Envelope, Operation, Reply};
+use crate::project::session_mode::{self, Mode};
+use crate::project::{session_store, store, trace};
+use crate::run::background;
+use crate::sys::{Error, ErrorKind, Result, fs, text};
+
+pub(super) static AREA: Area = Area {
+    name: "mode",
+    about: "Make a session only plan, or only direct",
+    description: include_str!("../../../prompts/texts/tools/mode.md"),
+    envelope: Envelope::Summary,
+    is_offered: |context| context.settings.agent.mode,
+    operations: &[
+        Operation::writes("plan_enter", "Deny edits, except to .omghc/plans/", plan_enter),
+        Operation::writes("plan_exit", "Leave plan mode", plan_exit),
+        Operation::writes("vibe_enter", "Deny edits, so that background tasks make them", vibe_enter),
+        Operation::writes("vibe_exit", "Leave vibe mode, and stop the session's tasks", vibe_exit),
+        Operation::reads("status", "Show the session's mode", status),
+    ],
+};
+
+/// Says whether the mode changed. Being in `to` already is no error, but being in a third mode is.
+fn switch(call: &Call, from: Mode, to: Mode) -> Result<bool> {
+    let (env, session) = (&call.context.env, call.session()?);
+    let _lock = session_store::lock(env, session)?;
+    match session_mode::read(env, session) {
+        mode if mode == to => return Ok(false),
+        mode if mode == from => session_mode::write(env, session, to)?,
+        mode => {
+            return Err(Error::new(ErrorKind::Busy, format!("this session is in {} mode", mode.name()))
+                .with_hint(format!("leave it with {}_exit", mode.name())));
+        }
+    }
+    trace::record(call.project(), "mode", json!({ "mode": to, "session": session }));
+    Ok(true)
+}
+
+fn shown(mode: Mode) -> Reply {
+    let summary = match mode {
+        Mode::Normal => "Neither plan mode nor vibe mode is on".to_owned(),
+        Mode::Plan => prompt!("mode/plan"),
+        Mode::Vibe => prompt!("mode/vibe"),
+    };
+    Reply::new(summary).data(json!({ "mode": mode }))
+}
+
+fn status(call: &Call) -> Result<Reply> {
+    Ok(shown(session_mode::read(&call.context.env, call.session()?)))
+}
+
+fn plan_enter(call: &Call) -> Result<Reply> {
+    let plans = store::path(call.project(), "plans")?;
+    switch(call, Mode::Normal, Mode::Plan)?;
+    // Copilot's tool for new files makes no folders, and `mkdir` is denied from now on.
+    fs::create_dir(&plans).map(|()| shown(Mode::Plan))
+}
+
+fn plan_exit(call: &Call) -> Result<Reply> {
+    switch(call, Mode::Plan, Mode::Normal).map(|_| shown(Mode::Normal))
+}
+
+fn vibe_enter(call: &Call) -> Result<Reply> {
+    if !(super::task::AREA.is_offered)(call.context) {
+        return Err(Error::usage("vibe mode needs background tasks, and they are off here"));
+    }
+    switch(call, Mode::Normal, Mode::Vibe).map(|_| shown(Mode::Vibe))
+}
+
+fn vibe_exit(call: &Call) -> Result<Reply> {
+    if !switch(call, Mode::Vibe, Mode::Normal)? {
+        return Ok(shown(Mode::Normal));
+    }
+    let env = &call.context.env;
+    let (tasks, warnings) = background::list(env, |task| task.caller == call.caller.session)?;
+    let stopped: Vec<_> = background::cancel(env, &tasks)?.iter().map(|task| task.id.to_string()).collect();
+    let summary = format!("Left vibe mode and stopped {}", text::count(stopped.len(), "task"));
+    Ok(Reply::new(summary).data(json!({ "mode": Mode::Normal, "stopped": stopped })).warnings(warnings))
+}

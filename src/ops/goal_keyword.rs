@@ -1,0 +1,81 @@
+//! `$goal`, as the user types it in Copilot.
+
+use serde_json::{Map, Value};
+
+use super::{Area, Caller, Param, View};
+use crate::config::Context;
+use crate::run::goal;
+use crate::sys::{Error, Result, text};
+
+#[derive(Debug)]
+pub(crate) struct GoalAnswer {
+    pub(crate) text: String,
+    /// The text is for the agent, which should go to work. Otherwise it answers the user.
+    pub(crate) starts_work: bool,
+}
+
+/// One word that names an operation runs it, and no words show the goal. Any others are a new objective.
+pub(crate) fn goal_keyword(context: &Context, session: &str, words: &str) -> Result<GoalAnswer> {
+    let area = Area::find("goal").expect("the table has it");
+    let words = if words.trim().is_empty() { "get" } else { words.trim() };
+    let (operation, input) = if let Ok(operation) = area.operation(words) {
+        (operation, Map::new())
+    } else {
+        refuse_misspelt_operation(area, words)?;
+        let create = area.operation("create")?;
+        let explicit =
+            words.strip_prefix("create ").filter(|rest| rest.trim_start().starts_with(['-', '"', '\'']));
+        (create, objective_and_flags(create.params, explicit.unwrap_or(words))?)
+    };
+    let reply = area.call(operation, context, &Caller::user(Some(session.to_owned())), input)?;
+    let briefing =
+        goal::briefing(&context.env, session).filter(|_| ["create", "resume"].contains(&operation.name));
+    let shown = if let Some(View::Text(text)) = reply.view { text } else { reply.summary };
+    let answer = [shown].into_iter().chain(reply.warnings).collect::<Vec<_>>().join("\n");
+    Ok(GoalAnswer { starts_work: briefing.is_some(), text: briefing.unwrap_or(answer) })
+}
+
+/// `$goal puase` must not start work on the objective "puase".
+pub(crate) fn refuse_misspelt_operation(area: &Area, objective: &str) -> Result<()> {
+    if objective.contains(char::is_whitespace) {
+        return Ok(());
+    }
+    let near = text::nearest(objective, area.operations.iter().map(|operation| operation.name));
+    let next = near.map_or("give an operation, or an objective of several words".to_owned(), |name| {
+        format!("did you mean `{name}`?")
+    });
+    Err(Error::usage(format!("goal has no operation {:?}", text::head(objective, 80))).with_hint(next))
+}
+
+/// Prose stays as it was typed, apostrophes and all. Only a flag's value follows the shell's quoting.
+fn objective_and_flags(params: &[Param], words: &str) -> Result<Map<String, Value>> {
+    let (mut input, mut objective, mut rest) = (Map::new(), String::new(), words);
+    while !rest.is_empty() {
+        let word = rest.split(|c: char| c.is_whitespace() || c == '=').next().unwrap_or_default();
+        let name = word.strip_prefix("--").unwrap_or_default().replace('-', "_");
+        let flags = || params.iter().filter(|param| !param.positional).map(|param| param.name);
+        if flags().any(|flag| flag == name) {
+            let (value, after) = quoted_word(rest[word.len()..].trim_start_matches([' ', '=']))
+                .ok_or_else(|| Error::usage(format!("{word} needs a value, in quotes if it has spaces")))?;
+            input.insert(name, value.into());
+            rest = after.trim_start();
+        } else if let Some(near) = text::nearest(&name, flags()) {
+            return Err(Error::usage(format!("there is no flag {word}"))
+                .with_hint(format!("did you mean `--{}`?", near.replace('_', "-"))));
+        } else {
+            let piece = rest.split_inclusive(char::is_whitespace).next().unwrap_or(rest);
+            objective.push_str(piece);
+            rest = &rest[piece.len()..];
+        }
+    }
+    let unquoted =
+        quoted_word(objective.trim()).filter(|(_, after)| after.is_empty()).map(|(whole, _)| whole);
+    input.insert("objective".to_owned(), unquoted.unwrap_or(objective).into());
+    Ok(input)
+}
+
+/// The first word by the shell's rules, and what follows it.
+fn quoted_word(text: &str) -> Option<(String, &str)> {
+    let mut ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
+    ends.find_map(|end| Some((shell_words::split(&text[..end]).ok()?.pop()?, &text[end..])))
+}

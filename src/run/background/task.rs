@@ -1,0 +1,141 @@
+//! One background task's record and files, in the user's state folder.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::config::Permissions;
+use crate::copilot::{SessionId, Usage};
+use crate::sys::{Env, Error, Lock, Result, fs};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Status {
+    Queued,
+    Running,
+    Done,
+    Failed,
+    TimedOut,
+    Cancelled,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed-out",
+            Self::Cancelled => "cancelled",
+        }
+    }
+
+    pub(crate) fn has_ended(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub(crate) id: u64,
+    pub(crate) status: Status,
+    pub(crate) role: Option<String>,
+    pub(crate) prompt: String,
+    /// The model that the caller named.
+    pub(super) named_model: Option<String>,
+    pub(crate) model: String,
+    pub(crate) permissions: Permissions,
+    /// The caller's own denials, as Copilot's flags.
+    pub(super) limits: Vec<String>,
+    pub(crate) timeout_seconds: f64,
+    pub(crate) dir: PathBuf,
+    pub(crate) project: PathBuf,
+    /// The Copilot session that started it.
+    pub(crate) caller: Option<String>,
+    /// The `__` session whose next call hears of the result.
+    pub(super) note_to: Option<String>,
+    /// Its own Copilot session.
+    pub(crate) session: SessionId,
+    pub(crate) created_at: Timestamp,
+    pub(crate) ended_at: Option<Timestamp>,
+    /// The answer, or until then its last message.
+    pub(crate) output: String,
+    pub(crate) error: Option<String>,
+    pub(crate) notices: Vec<String>,
+    pub(crate) changed_files: Vec<PathBuf>,
+    pub(crate) usage: Usage,
+    #[serde(flatten)]
+    pub(super) other: Map<String, Value>,
+}
+
+/// The files of a task.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum File {
+    Record,
+    /// Held by the caller until the worker holds its own.
+    StarterLock,
+    WorkerLock,
+    /// Asks the worker to stop.
+    Cancel,
+    Log,
+}
+
+pub(super) fn root(env: &Env) -> PathBuf {
+    env.state_dir().join("tasks")
+}
+
+pub(super) fn file(env: &Env, id: u64, file: File) -> PathBuf {
+    root(env).join(id.to_string()).join(match file {
+        File::Record => "task.json",
+        File::StarterLock => "starter.lock",
+        File::WorkerLock => "worker.lock",
+        File::Cancel => "cancel",
+        File::Log => "log",
+    })
+}
+
+/// The numbers that name a folder's entries, in order.
+pub(super) fn ids_in(dir: &std::path::Path) -> Result<Vec<u64>> {
+    let mut ids: Vec<u64> =
+        fs::list(dir)?.iter().filter_map(|path| path.file_name()?.to_str()?.parse().ok()).collect();
+    ids.sort_unstable();
+    Ok(ids)
+}
+
+pub(super) fn is_alive(env: &Env, id: u64) -> bool {
+    // In this order, because the starter lets go only once the worker holds on.
+    [File::StarterLock, File::WorkerLock].into_iter().any(|lock| Lock::is_held(&file(env, id, lock)))
+}
+
+impl Task {
+    /// A task whose worker died is failed, whatever its record says.
+    pub(crate) fn read(env: &Env, id: u64) -> Result<Self> {
+        let alive = is_alive(env, id);
+        let missing =
+            || Error::not_found(format!("there is no task {id}")).with_hint("`omghc task list` shows them");
+        let mut task: Self = fs::read_json(&file(env, id, File::Record))?.ok_or_else(missing)?;
+        if !alive && !task.status.has_ended() {
+            task.status = Status::Failed;
+            task.error = Some(format!("its process ended early; see {}", file(env, id, File::Log).display()));
+        }
+        Ok(task)
+    }
+
+    /// Private, since a prompt can hold anything that was piped in.
+    pub(super) fn save(&self, env: &Env) -> Result<()> {
+        fs::write_private(&file(env, self.id, File::Record), format!("{:#}\n", serde_json::json!(self)))
+    }
+
+    /// The tag of its processes.
+    pub(super) fn owner(&self) -> String {
+        format!("task-{}", self.session)
+    }
+
+    /// "task 3 (explore)".
+    pub(crate) fn label(&self) -> String {
+        format!("task {}{}", self.id, self.role.as_ref().map(|role| format!(" ({role})")).unwrap_or_default())
+    }
+}

@@ -1,1 +1,0 @@
-//! Holding a session to its goal.

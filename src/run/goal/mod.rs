@@ -1,0 +1,168 @@
+//! Holding a session to its goal.
+
+mod record;
+mod stop;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+pub(crate) use record::{Goal, Status};
+use serde_json::{Map, json};
+pub(crate) use stop::{Verdict, at_stop};
+
+use super::{Checks, Report};
+use crate::catalog::prompt;
+use crate::config::Context;
+use crate::notify;
+use crate::project::{session_store, trace};
+use crate::sys::{Env, Error, ErrorKind, Result, text};
+
+/// The objective is repeated at every stop.
+const MAX_OBJECTIVE_BYTES: usize = 4000;
+const BRIEFED_COLUMNS: usize = 500;
+
+#[derive(Debug, Default)]
+pub(crate) struct NewGoal<'a> {
+    pub(crate) objective: &'a str,
+    pub(crate) check: Option<&'a str>,
+    pub(crate) max_rounds: Option<u64>,
+    pub(crate) max_credits: Option<f64>,
+    pub(crate) max_time: Option<Duration>,
+}
+
+pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<Goal> {
+    let (env, objective) = (&context.env, new.objective.trim());
+    if objective.is_empty() || objective.len() > MAX_OBJECTIVE_BYTES {
+        return Err(Error::usage(format!("the objective must have 1 to {MAX_OBJECTIVE_BYTES} bytes"))
+            .with_hint("put the details in a file, and name that"));
+    }
+    if new.max_rounds == Some(0)
+        || new.max_credits.is_some_and(|most| most <= 0.0)
+        || new.max_time.is_some_and(|most| most.as_secs() == 0)
+    {
+        return Err(Error::usage("a budget must be more than 0").with_hint("leave it out for the default"));
+    }
+    let _lock = session_store::lock(env, session)?;
+    if let Some(open) = Goal::read(env, session)?.filter(|goal| goal.status.is_open()) {
+        let message = format!("this session has a goal already: {}", text::one_line(&open.objective, 200));
+        return Err(Error::new(ErrorKind::Busy, message).with_hint("complete or drop it first"));
+    }
+    let mut goal = Goal {
+        session: session.to_owned(),
+        objective: objective.to_owned(),
+        status: Status::Active,
+        stop_reason: None,
+        check: new.check.map(str::to_owned),
+        dir: env.cwd().to_owned(),
+        rounds: 0,
+        max_rounds: new.max_rounds.unwrap_or(context.settings.agent.goal_rounds.get().into()),
+        max_credits: new.max_credits,
+        max_seconds: new.max_time.map(|most| most.as_secs()),
+        started_at: Timestamp::now(),
+        transcript_start: 0,
+        other: Map::new(),
+    };
+    goal.start_budget(env);
+    goal.save(env)?;
+    record(context, &goal);
+    Ok(goal)
+}
+
+/// Runs the check, and refuses while it fails. Gives the webhooks' warnings too.
+pub(crate) fn complete(context: &Context, session: &str) -> Result<(Goal, Vec<String>)> {
+    let checked = open(&context.env, session)?;
+    let report = check(context, &checked)?;
+    if !report.passed() {
+        return Err(Error::new(ErrorKind::Busy, format!("the goal is not complete. {}", report.feedback()))
+            .with_hint("make the check pass, then complete it again"));
+    }
+    let goal = update(context, session, |goal| {
+        if (&goal.objective, &goal.check) != (&checked.objective, &checked.check) {
+            return Err(Error::new(ErrorKind::Busy, "the goal was replaced while its check ran"));
+        }
+        goal.status = Status::Complete;
+        Ok(())
+    })?;
+    let proof = if goal.check.is_some() { "its check passed" } else { "it has no check" };
+    let warnings =
+        notify::run_ended(context, "Goal complete", &format!("{} ({proof})", goal.objective), true);
+    Ok((goal, warnings))
+}
+
+/// Pauses or drops it.
+pub(crate) fn set_aside(context: &Context, session: &str, status: Status) -> Result<Goal> {
+    update(context, session, |goal| {
+        goal.status = status;
+        Ok(())
+    })
+}
+
+/// A spent budget starts anew, which only the user may ask for.
+pub(crate) fn resume(context: &Context, session: &str, by_user: bool) -> Result<Goal> {
+    update(context, session, |goal| {
+        if let Some(spent) = goal.spent_budget(&context.env) {
+            if !by_user {
+                return Err(Error::usage(format!("the goal can't be resumed: {spent}"))
+                    .with_hint("only the user can renew it, with `$goal resume`"));
+            }
+            goal.start_budget(&context.env);
+        }
+        (goal.status, goal.stop_reason) = (Status::Active, None);
+        Ok(())
+    })
+}
+
+/// What the agent must know of an active goal, at its start and after compaction.
+pub(crate) fn briefing(env: &Env, session: &str) -> Option<String> {
+    let goal = Goal::read(env, session).ok()?.filter(|goal| goal.status == Status::Active)?;
+    let check =
+        goal.check.map(|check| format!("Its check: `{}`.", text::one_line(&check, BRIEFED_COLUMNS / 2)));
+    Some(prompt!(
+        "goal/briefing",
+        objective = text::one_line(&goal.objective, BRIEFED_COLUMNS),
+        check = check.unwrap_or_default()
+    ))
+}
+
+fn open(env: &Env, session: &str) -> Result<Goal> {
+    let goal = Goal::read(env, session)?.filter(|goal| goal.status.is_open());
+    goal.ok_or_else(|| Error::not_found("this session has no open goal").with_hint("create one first"))
+}
+
+fn update(context: &Context, session: &str, change: impl FnOnce(&mut Goal) -> Result<()>) -> Result<Goal> {
+    open(&context.env, session)?;
+    let _lock = session_store::lock(&context.env, session)?;
+    let mut goal = open(&context.env, session)?;
+    change(&mut goal)?;
+    goal.save(&context.env)?;
+    record(context, &goal);
+    Ok(goal)
+}
+
+fn record(context: &Context, goal: &Goal) {
+    let fields = json!({ "status": goal.status, "round": goal.rounds, "objective": goal.objective, "reason": goal.stop_reason, "session": goal.session });
+    trace::record(&context.project, "goal", fields);
+}
+
+fn check(context: &Context, goal: &Goal) -> Result<Report> {
+    let checks = Checks {
+        commands: goal.check.iter().cloned().collect(),
+        source: "goal".to_owned(),
+        subdir: PathBuf::new(),
+        timeout_seconds: context.settings.run.check_timeout.as_secs_f64(),
+    };
+    let report = checks.run(&context.env, &goal.dir, None, &context.cancel, &|_| {}).map_err(|error| {
+        match error.kind() {
+            ErrorKind::Io => {
+                error.with_hint("install what it needs, or drop the goal and create it with another check")
+            }
+            _ => error,
+        }
+    })?;
+    for result in &report.0 {
+        let fields = json!({ "command": result.command, "passed": result.passed, "exit_code": result.exit_code, "session": goal.session });
+        trace::record(&context.project, "check", fields);
+    }
+    Ok(report)
+}
