@@ -42,6 +42,19 @@ impl Run<'_> {
     pub(crate) fn supervise(
         &self,
         turn: &Turn,
+        started: Option<Started<'_>>,
+        prompt: &str,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome, Stop> {
+        self.supervise_within(None, turn, started, prompt, cancel, on_event)
+    }
+
+    /// `limit` is for each Copilot call, so that a rate limit's pause does not use it up.
+    pub(crate) fn supervise_within(
+        &self,
+        limit: Option<Duration>,
+        turn: &Turn,
         mut started: Option<Started<'_>>,
         prompt: &str,
         cancel: &Cancel,
@@ -53,7 +66,7 @@ impl Run<'_> {
             let record = self.record();
             record.budget.allow_turn(&record.spent)?;
             let turn = Turn { credits_left: record.budget.credits_left(&record.spent), ..turn.clone() };
-            match self.charged(&turn, started.take(), prompt, cancel, on_event) {
+            match self.charged(&turn, started.take(), prompt, &cancel.or_after(limit), on_event) {
                 Err(error) if error.kind() == ErrorKind::RateLimit && waits < RATE_LIMIT_WAITS => {
                     self.pause(self.context.settings.run.rate_limit_wait.saturating_mul(1 << waits), cancel)?;
                     waits += 1;

@@ -7,7 +7,7 @@ use super::{BudgetFlags, status};
 use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::project::modes::{self, hints, hints::Hint};
-use crate::run::{Record, Run};
+use crate::run::{Checks, Purpose, Record, Run};
 use crate::sys::{Error, Project, Result, text};
 use crate::workflow::Job;
 
@@ -31,6 +31,9 @@ pub(in crate::cli) struct Args {
     /// Show what would be resumed or cleared
     #[arg(long)]
     dry_run: bool,
+    /// Replace a loop's checks with this command; repeatable
+    #[arg(long, value_name = "CMD", value_parser = super::flags::not_blank)]
+    verify: Vec<String>,
     /// Accept deleted or skipped tests, and edits to the checks and to protected files
     #[arg(long)]
     allow_test_changes: bool,
@@ -115,10 +118,16 @@ impl Args {
         let view = View::new(self.json, false);
         let sink = |event: &_| view.show(event);
         let run = Run::resume(context, record, self.budget.budget(), &sink)?;
-        if self.allow_test_changes
-            && let Some(job) = run.load::<Job>(Job::KEY)?
-        {
-            run.save(Job::KEY, &Job { guard: None, ..job })?;
+        if let Some(mut job) = run.load::<Job>(Job::KEY)? {
+            if !self.verify.is_empty() {
+                job.checks = Checks {
+                    timeout_seconds: job.checks.timeout_seconds,
+                    ..Checks::resolve(context, &self.verify, Purpose::Test)
+                };
+                job.guard = job.guard.map(|guard| guard.watching(&job.checks, &context.project.checkout));
+            }
+            job.guard.take_if(|_| self.allow_test_changes);
+            run.save(Job::KEY, &job)?;
         }
         if self.detach { super::detach(run, self.json) } else { view.drive(run) }
     }
@@ -129,6 +138,7 @@ impl Args {
         let mut known = modes::read(project, mode)?.unwrap_or_default().0;
         known.extend(hint.state_snapshot.clone());
         let known = serde_json::Value::Object(known);
+        self.require_typed_checks(context, mode, &known["verify"])?;
         let newest_run =
             || Record::list(project).map(|mut runs| runs.next().and_then(Result::ok).map(|run| run.id));
         let before = newest_run()?;
@@ -146,6 +156,22 @@ impl Args {
         exit
     }
 
+    /// A hint may come from a cloned repository, so checks that only it names must be typed again.
+    fn require_typed_checks(&self, context: &Context, mode: &str, hinted: &serde_json::Value) -> Result<()> {
+        let hinted: Vec<&str> =
+            hinted.as_array().into_iter().flatten().filter_map(|command| command.as_str()).collect();
+        let purpose = if mode == "build-fix" { Purpose::Build } else { Purpose::Test };
+        if hinted.is_empty()
+            || !self.verify.is_empty()
+            || Checks::resolve(context, &[], purpose).commands == hinted
+        {
+            return Ok(());
+        }
+        let flags = shell_words::join(hinted.into_iter().flat_map(|command| ["--verify", command]));
+        Err(Error::usage(format!("that {mode} had checks of its own, and a hint's commands are never run"))
+            .with_hint(format!("if they are yours, run: omghc continue {flags}")))
+    }
+
     fn dispatch(&self, context: &Context, command: &[&str], argument: &str) -> Result<Exit> {
         let switches = [
             ("--json", self.json),
@@ -154,6 +180,7 @@ impl Args {
         ];
         let mut args: Vec<String> = command.iter().map(|word| (*word).to_owned()).collect();
         args.extend(switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned()));
+        args.extend(self.verify.iter().map(|command| format!("--verify={command}")));
         args.extend(self.budget.args().into_iter().chain(["--".to_owned(), argument.to_owned()]));
         cli::dispatch(args, Ok(context.env.clone()))
     }

@@ -112,6 +112,20 @@ fn a_hint_starts_its_mode_but_its_command_is_never_run() {
 }
 
 #[test]
+fn checks_that_only_a_hint_names_must_be_typed_again() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("");
+    sandbox.write(
+        ".omghc/state/ralph-resume-hint.json",
+        r#"{"state_snapshot":{"task_description":"x","verify":["touch ran"]}}"#,
+    );
+    sandbox.run(&["continue"]).exits(2).stderr_has("omghc continue --verify 'touch ran'");
+    assert!(!sandbox.path("ran").exists());
+    sandbox.run(&["continue", "--verify", "no-such-runner"]).exits(1).stderr_has("cannot start");
+    sandbox.run(&["continue", "--verify", "touch ran"]).success().stderr_has("ralph-1 resumed");
+}
+
+#[test]
 fn continue_lists_previews_and_clears_without_running() {
     let sandbox = failing_project();
     sandbox.claiming_agent("");
