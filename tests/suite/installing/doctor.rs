@@ -69,7 +69,7 @@ fn another_omghc_on_path_is_named() {
 fn a_run_whose_process_was_killed_is_stale() {
     let sandbox = Sandbox::repository(&[]);
     sandbox.stand_in("kill -KILL $PPID");
-    sandbox.run(&["ralph", "--check=false", "fix it"]);
+    assert_eq!(sandbox.run(&["ralph", "fix it"]).code, None);
     assert_has(&examine(&sandbox, "Runs"), "omghc continue");
 }
 
