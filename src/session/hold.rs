@@ -129,7 +129,10 @@ impl Drop for Held<'_> {
 fn wait_for_lock(context: &Context, name: &str, notify: &mut dyn FnMut(String)) -> Result<Lock> {
     let mut announced = false;
     loop {
-        if let Some(lock) = Lock::try_acquire(&lock_file(&context.env, name, "lock"))? {
+        let tried = Lock::try_acquire(&lock_file(&context.env, name, "lock"));
+        let hint =
+            "set OMGHC_HOME to a folder that you can write, or ask with `--once`, which stores no session";
+        if let Some(lock) = tried.map_err(|error| error.with_hint(hint))? {
             return Ok(lock);
         }
         match Holder::of(&context.env, name) {

@@ -75,3 +75,12 @@ fn a_full_disk_on_stdout_is_a_failure() {
     let script = "trap '' XFSZ; head -c 9000 /dev/zero >out; ulimit -f 8; __ hi >>out";
     sandbox.command("sh").args(["-c", script]).run().exits(1).stderr_has("cannot write the output");
 }
+
+#[test]
+fn with_nowhere_to_store_a_session_once_still_answers() {
+    let mut sandbox = Sandbox::new();
+    sandbox.quick_copilot("");
+    sandbox.write("a-file", "");
+    sandbox.set("OMGHC_HOME", "a-file").ask(&["hi"]).exits(1).stderr_has("--once");
+    sandbox.ask(&["--once", "hi"]).success().stdout_has("ok");
+}
