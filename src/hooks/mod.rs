@@ -1,1 +1,25 @@
-//! What Copilot runs at each event of a session.
+//! What omghc does at each of Copilot's events.
+
+mod after_tool;
+mod briefing;
+mod commands;
+mod ending;
+mod guard;
+mod hook;
+mod keywords;
+mod lifecycle;
+mod mode;
+mod payload;
+mod presence;
+mod prompt;
+mod remember;
+mod reply;
+mod rounds;
+mod shell;
+mod state;
+pub(crate) mod statusline;
+mod stop;
+mod todos;
+mod tool;
+
+pub(crate) use hook::Hook;

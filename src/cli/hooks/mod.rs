@@ -1,29 +1,29 @@
 //! The commands that run inside a Copilot session.
 
+mod claim;
+mod hook;
+
+pub(in crate::cli) use hook::statusline;
+
 use super::Exit;
 use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
+    /// Keep other sessions in this checkout from editing some files, or list who is here
+    Claim(claim::Claim),
+    /// End claims
+    Release(claim::Release),
     /// Handle one of Copilot's hook events, with its payload on stdin
-    Hook {
-        /// Such as preToolUse or PreToolUse
-        event: Option<String>,
-    },
+    Hook(hook::Args),
 }
 
 impl Command {
-    pub(super) fn run(self, _env: Result<Env>) -> Result<Exit> {
+    pub(super) fn run(self, env: Result<Env>) -> Result<Exit> {
         match self {
-            Self::Hook { .. } => {
-                let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
-                Ok(Exit::Done)
-            }
+            Self::Claim(args) => args.run(env?),
+            Self::Release(args) => args.run(env?),
+            Self::Hook(args) => Ok(args.run(env)),
         }
     }
-}
-
-/// One line for Copilot's status bar, from the payload on stdin.
-pub(in crate::cli) fn statusline(_env: Env) -> Result<Exit> {
-    Ok(Exit::Done)
 }

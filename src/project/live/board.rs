@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Claim, Process};
 use crate::config::Context;
-use crate::sys::{Lock, Result, fs, text, time};
+use crate::sys::{Env, Lock, Result, fs, text, time};
 
 const MAX_EDITS_KEPT: usize = 200;
 /// An editor outlives its chats and never says that one has ended.
@@ -97,7 +97,7 @@ impl Board {
 
     /// Saves what `change` does, unless it fails.
     pub(crate) fn update<T>(context: &Context, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let _lock = Lock::acquire(&context.env.state_dir().join("live.lock"))?;
+        let _lock = Self::lock(&context.env)?;
         let before = Self::read(context)?;
         let mut board = before.clone();
         let result = change(&mut board)?;
@@ -107,6 +107,25 @@ impl Board {
             fs::write_private(&Self::path(context), format!("{:#}\n", serde_json::json!(board)))?;
         }
         Ok(result)
+    }
+
+    /// Removes the records of checkouts whose sessions were all killed.
+    pub(crate) fn prune(env: &Env) -> Result<()> {
+        let _lock = Self::lock(env)?;
+        for file in fs::list(&env.state_dir().join("live"))? {
+            if fs::read_json::<Self>(&file)
+                .ok()
+                .flatten()
+                .is_some_and(|board| !board.members.iter().any(Member::is_live))
+            {
+                fs::remove(&file)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lock(env: &Env) -> Result<Lock> {
+        Lock::acquire(&env.state_dir().join("live.lock"))
     }
 
     pub(crate) fn drop_the_dead(&mut self) {

@@ -1,0 +1,79 @@
+//! How a turn ended, from the end of its transcript.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{Hook, prompt};
+use crate::sys::{Result, fs, time};
+
+/// The first is nearly always enough.
+const TAIL_BYTES: [u64; 2] = [64 << 10, 4 << 20];
+/// Copilot writes its transcript about a tenth of a second late.
+const MAX_DELAY: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_millis(5);
+
+/// The main agent's last message in this turn.
+pub(super) fn answer(hook: &Hook) -> Result<String> {
+    if let Some(answer) = hook.payload.last_answer() {
+        return Ok(answer.to_owned());
+    }
+    let Some(transcript) = hook.payload.transcript() else { return Ok(String::new()) };
+    if let Some(stopped_at) = hook.payload.time().filter(|_| hook.is_in_cli()) {
+        let patience = MAX_DELAY.saturating_sub(time::age(stopped_at, Timestamp::now()));
+        let waiting = hook.context.cancel.or_after(Some(patience));
+        while !reaches(&transcript, stopped_at)? && waiting.sleep(POLL).is_ok() {}
+    }
+    for bytes in TAIL_BYTES {
+        let tail = fs::read_tail(&transcript, bytes)?;
+        let mut messages = newest_first(&tail, &["\"assistant.message\"", "\"user.message\""]);
+        let is_last_word = |event: &Value| match event["type"].as_str() {
+            _ if !event["agentId"].is_null() => false,
+            Some("assistant.message") => !content(event).trim().is_empty(),
+            kind => kind == Some("user.message"),
+        };
+        if let Some(event) = messages.find(is_last_word) {
+            return Ok(if event["type"] == "user.message" { "" } else { content(&event) }.to_owned());
+        }
+    }
+    Ok(String::new())
+}
+
+/// Whether the agent has only paused for subagents that it started since the user's last prompt.
+pub(super) fn awaits_subagents(transcript: &Path) -> Result<bool> {
+    let (tail, mut ended) = (fs::read_tail(transcript, TAIL_BYTES[1])?, HashSet::new());
+    for event in newest_first(&tail, &["\"subagent.", "\"user.message\""]) {
+        let call = event["data"]["toolCallId"].to_string();
+        match event["type"].as_str().unwrap_or_default() {
+            "subagent.completed" | "subagent.failed" => drop(ended.insert(call)),
+            "subagent.started" if !ended.contains(&call) => return Ok(true),
+            "user.message" if event["agentId"].is_null() && prompt::is_from_the_user(content(&event)) => {
+                break;
+            }
+            _ => {}
+        }
+    }
+    Ok(false)
+}
+
+/// Copilot records the start of this very hook, so the turn is all there once that moment is.
+fn reaches(transcript: &Path, moment: Timestamp) -> Result<bool> {
+    let tail = fs::read_tail(transcript, TAIL_BYTES[0])?;
+    let last = newest_first(&tail, &["\"timestamp\""]).next();
+    Ok(last
+        .and_then(|event| event["timestamp"].as_str()?.parse::<Timestamp>().ok())
+        .is_some_and(|at| at >= moment))
+}
+
+/// Parses only the lines that hold one of `marks`.
+fn newest_first<'a>(lines: &'a str, marks: &'a [&str]) -> impl Iterator<Item = Value> + 'a {
+    let marked = lines.lines().rev().filter(|line| marks.iter().any(|mark| line.contains(mark)));
+    marked.filter_map(|line| serde_json::from_str(line).ok())
+}
+
+fn content(event: &Value) -> &str {
+    event["data"]["content"].as_str().unwrap_or_default()
+}

@@ -1,0 +1,92 @@
+//! The few commands that nobody means an agent to run.
+
+use std::path::{Path, PathBuf};
+
+use crate::hooks::shell::{Step, resolve};
+use crate::sys::Project;
+
+/// What the first such command would do.
+pub(super) fn find(steps: &[Step], home: &Path) -> Option<String> {
+    let mut switched_to = None;
+    steps.iter().find_map(|step| match step.git() {
+        Some(git) if git.program == "push" => forced_push(&git, switched_to.as_deref()),
+        Some(git)
+            if matches!(git.program.as_str(), "checkout" | "switch") && !git.args.contains(&"--".into()) =>
+        {
+            switched_to = git.operands().first().map(|branch| (*branch).to_owned());
+            None
+        }
+        _ => wiped(step, home).map(|folder| format!("delete everything in {}", folder.display())),
+    })
+}
+
+fn wiped(step: &Step, home: &Path) -> Option<PathBuf> {
+    let has_switch = |switch: &str| step.args.iter().any(|arg| arg.eq_ignore_ascii_case(switch));
+    let targets = match step.program.as_str() {
+        "rm" | "remove-item" | "ri" | "rmdir" | "rd" | "del"
+            if step.has_flag("rR", "--r") || has_switch("/s") =>
+        {
+            step.operands()
+        }
+        "find" if has_switch("-delete") && step.args.iter().all(|arg| !selects_files(arg)) => step.operands(),
+        _ => return None,
+    };
+    let real_home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());
+    targets.into_iter().filter(|target| !target.is_empty()).find_map(|target| {
+        let mut folder = resolve(&step.dir, target);
+        while folder.ends_with("*") || folder.ends_with("**") {
+            folder.pop();
+        }
+        (folder.parent().is_none() || home.starts_with(&folder) || real_home.starts_with(&folder))
+            .then_some(folder)
+    })
+}
+
+fn selects_files(find_arg: &str) -> bool {
+    find_arg.starts_with('-')
+        && !["-delete", "-depth", "-xdev", "-mindepth", "-type", "-print"].contains(&find_arg)
+}
+
+fn forced_push(push: &Step, switched_to: Option<&str>) -> Option<String> {
+    if push.has_flag("n", "--dry-run") {
+        return None;
+    }
+    let is_mirror = push.has_flag("", "--mirror");
+    let is_forced = is_mirror || push.has_flag("fd", "--force") || push.has_flag("", "--delete");
+    let operands = push.operands();
+    let (remote, refspecs) = operands.split_first().unwrap_or((&"origin", &[]));
+    let project = Project::find(&push.dir);
+    let remote_head = project.root.join(format!(".git/refs/remotes/{remote}/HEAD"));
+    let defaults = symbolic_ref(&remote_head, &format!("refs/remotes/{remote}/"))
+        .map_or_else(|| vec!["main".to_owned(), "master".to_owned()], |branch| vec![branch]);
+    let everything = is_mirror || push.has_flag("", "--all") || push.has_flag("", "--branches");
+    let implied: &[&str] = if everything {
+        &["*"]
+    } else if push.has_flag("", "--tags") {
+        &[]
+    } else {
+        &["HEAD"]
+    };
+    let refspecs = if refspecs.is_empty() { implied } else { refspecs };
+    refspecs.iter().filter(|refspec| is_forced || refspec.starts_with(['+', ':'])).find_map(|refspec| {
+        let target = refspec.trim_start_matches('+').rsplit(':').next()?;
+        let branch = match target.trim_start_matches("refs/heads/") {
+            "HEAD" | "@" => switched_to.map(str::to_owned).or_else(|| current_branch(&project.checkout))?,
+            "*" => defaults[0].clone(),
+            named => named.to_owned(),
+        };
+        defaults.contains(&branch).then(|| format!("overwrite the history of the default branch, {branch}"))
+    })
+}
+
+/// Read from git's files, because a hook has no time to start git.
+fn current_branch(checkout: &Path) -> Option<String> {
+    let link = std::fs::read_to_string(checkout.join(".git")).unwrap_or_default();
+    let git_dir = checkout.join(link.strip_prefix("gitdir:").map_or(".git", str::trim));
+    symbolic_ref(&git_dir.join("HEAD"), "refs/heads/")
+}
+
+fn symbolic_ref(file: &Path, prefix: &str) -> Option<String> {
+    let saved = std::fs::read_to_string(file).ok()?;
+    Some(saved.strip_prefix("ref:")?.trim().strip_prefix(prefix)?.to_owned())
+}

@@ -1,0 +1,126 @@
+//! A `$ralph`, `$ultraqa` or `$ultrawork` that runs inside a session.
+//!
+//! The session's own state decides. The project's mode file mirrors it for `omghc status`, `cancel` and `continue`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Hook;
+use super::rounds::Rounds;
+use crate::catalog::prompt;
+use crate::project::modes::{self, hints};
+use crate::sys::{Result, text};
+
+/// Enough of the task to remind the agent of it.
+const TASK_BYTES_SHOWN: usize = 2000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Mode {
+    pub(super) name: String,
+    pub(super) task: String,
+    pub(super) round: u32,
+    /// For a mode that runs the checks.
+    pub(super) rounds: Option<Rounds>,
+    /// In ultrawork, the direct searches in a row, until the one reminder has been given.
+    pub(super) searches: Option<u32>,
+}
+
+impl Mode {
+    pub(super) fn short_task(&self) -> String {
+        if self.task.is_empty() {
+            "make the checks pass".to_owned()
+        } else {
+            text::abridge(&self.task, TASK_BYTES_SHOWN)
+        }
+    }
+
+    pub(super) fn describe(&self) -> String {
+        prompt!("hooks/mode", mode = self.name, round = self.round, task = self.short_task())
+    }
+}
+
+impl Hook<'_> {
+    /// The session's mode, unless it has been ended from outside.
+    pub(super) fn mode(&mut self) -> Option<Mode> {
+        let mode = self.state.mode.clone()?;
+        let stored = modes::read(&self.context.project, &mode.name);
+        let is_over = self.attempt(stored).is_some_and(|stored| {
+            // Another session that has finished the same mode says nothing about this one.
+            stored.is_none_or(|stored| {
+                !stored.is_active() && (self.owns(&stored) || stored.phase() == Some("cancelled"))
+            })
+        });
+        if is_over {
+            self.finish_mode(&mode, "cancelled");
+            self.notify(&format!("${} was ended from outside this session", mode.name));
+        }
+        (!is_over).then_some(mode)
+    }
+
+    pub(super) fn owns(&self, stored: &modes::State) -> bool {
+        stored.session() == Some(&self.session.to_string())
+    }
+
+    pub(super) fn save_mode(&mut self, mode: Mode, phase: &str) {
+        let mirrored = self.mirror(&mode, true, phase);
+        self.attempt(mirrored);
+        self.update(|state| state.mode = Some(mode));
+    }
+
+    /// Ends the mode for good.
+    pub(super) fn finish_mode(&mut self, mode: &Mode, phase: &str) {
+        self.update(|state| state.mode = None);
+        let project = &self.context.project;
+        let cleared = (|| {
+            if modes::read(project, &mode.name)?
+                .is_some_and(|stored| stored.is_active() && self.owns(&stored))
+            {
+                self.mirror(mode, false, phase)?;
+            }
+            if hints::read(project, &mode.name)?
+                .is_some_and(|hint| hint.session_id == self.session.to_string())
+            {
+                hints::clear(project, &mode.name)?;
+            }
+            Ok(())
+        })();
+        self.attempt(cleared);
+        self.trace("mode.end", json!({ "mode": mode.name, "phase": phase, "round": mode.round }));
+    }
+
+    /// Leaves what `omghc continue` needs.
+    pub(super) fn leave_hint(&mut self, mode: &Mode, phase: &str) {
+        let (project, session) = (&self.context.project, self.session.to_string());
+        let left = self
+            .mirror(mode, true, phase)
+            .and_then(|stored| hints::write(project, &hints::Hint::of(&stored, &session)));
+        self.attempt(left);
+    }
+
+    fn mirror(&self, mode: &Mode, active: bool, phase: &str) -> Result<modes::State> {
+        let fields = json!({
+            "active": active,
+            "current_phase": phase,
+            "iteration": mode.round,
+            "task_description": if mode.task.is_empty() { mode.short_task() } else { mode.task.clone() },
+            "verify": mode.rounds.as_ref().map(Rounds::commands),
+        });
+        modes::write(&self.context.project, &mode.name, fields, Some(&self.session.to_string()))
+    }
+
+    /// The modes that the agent itself switched on with the state tool, and has not finished.
+    pub(super) fn declared_modes(&self) -> Vec<modes::State> {
+        let own = self.state.mode.as_ref().map(|mode| mode.name.as_str());
+        let (mut states, _) = modes::list_active(&self.context.project);
+        states.retain(|stored| {
+            stored.is_unfinished()
+                && self.owns(stored)
+                && Some(stored.mode()) != own
+                && stored.phase() != Some(STOPPED)
+        });
+        states
+    }
+}
+
+/// The phase of a mode that has left its session for `omghc continue`.
+pub(super) const STOPPED: &str = "stopped";

@@ -1,0 +1,98 @@
+//! What the hooks keep for one session, in `hooks/SESSION/` in the user's state folder.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::mode::Mode;
+use crate::copilot::SessionId;
+use crate::project::live::Board;
+use crate::sys::{Env, Lock, Result, fs, time};
+
+/// Parallel tool calls come between the two arrivals of one event.
+const EVENTS_REMEMBERED: usize = 64;
+const DAYS_KEPT: u32 = 30;
+const MAX_AGENT_DEPTH: usize = 8;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    seen: Vec<String>,
+    /// Set for a subagent that has subagents of its own.
+    pub(super) parent: Option<SessionId>,
+    pub(super) mode: Option<Mode>,
+    /// The read-only role that the user named in the last prompt.
+    pub(super) read_only_role: Option<String>,
+    pub(super) needs_briefing: bool,
+    pub(super) model_error: Option<String>,
+    /// The stops in a row that were refused.
+    pub(super) blocks: u32,
+    pub(super) todo_reminders: u32,
+    pub(super) has_delegated: bool,
+    #[serde(flatten)]
+    other: Map<String, Value>,
+}
+
+impl State {
+    fn root(env: &Env) -> PathBuf {
+        env.state_dir().join("hooks")
+    }
+
+    pub(super) fn dir(env: &Env, session: SessionId) -> PathBuf {
+        Self::root(env).join(session.to_string())
+    }
+
+    pub(super) fn read(env: &Env, session: SessionId) -> Result<Self> {
+        Ok(fs::read_json(&Self::dir(env, session).join("state.json"))?.unwrap_or_default())
+    }
+
+    pub(super) fn update<T>(
+        env: &Env,
+        session: SessionId,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> Result<(Self, T)> {
+        let _lock = Lock::acquire(&Self::root(env).join("lock"))?;
+        let mut state = Self::read(env, session)?;
+        let before = json!(state);
+        let result = change(&mut state);
+        let after = json!(state);
+        if after != before {
+            fs::write_private(&Self::dir(env, session).join("state.json"), format!("{after}\n"))?;
+        }
+        Ok((state, result))
+    }
+
+    /// Records an event, and says whether it had arrived before.
+    pub(super) fn has_seen(&mut self, fingerprint: String) -> bool {
+        let is_known = self.seen.contains(&fingerprint);
+        if !is_known {
+            self.seen.insert(0, fingerprint);
+            self.seen.truncate(EVENTS_REMEMBERED);
+        }
+        is_known
+    }
+
+    /// A payload names only the nearest agent above a subagent.
+    pub(super) fn main_agent(env: &Env, agent: SessionId) -> SessionId {
+        let chain = std::iter::successors(Some(agent), |agent| Self::read(env, *agent).ok()?.parent);
+        chain.take(MAX_AGENT_DEPTH).last().unwrap_or(agent)
+    }
+
+    /// Removes the state of sessions that have long been silent. It looks once a day.
+    pub(super) fn prune(env: &Env) -> Result<()> {
+        let age =
+            |path: &PathBuf| path.metadata().and_then(|metadata| metadata.modified()).ok()?.elapsed().ok();
+        let mark = Self::root(env).join("pruned");
+        if age(&mark).is_some_and(|age| age < time::DAY) {
+            return Ok(());
+        }
+        fs::write(&mark, "")?;
+        Board::prune(env)?;
+        let is_old = |dir: &PathBuf| dir.is_dir() && age(dir).is_some_and(|age| age > time::DAY * DAYS_KEPT);
+        fs::list(&Self::root(env))?
+            .into_iter()
+            .filter(is_old)
+            .try_for_each(|dir| fs::remove_dir(&dir).map(drop))
+    }
+}

@@ -1,0 +1,174 @@
+//! The agent wants to stop. It goes on if a check, a goal, an advisor or its own to-do list says so.
+
+use super::mode::{Mode, STOPPED};
+use super::prompt::OWN_MARK;
+use super::reply::Decision;
+use super::rounds::Rounds;
+use super::{Hook, ending, remember, todos};
+use crate::catalog::prompt;
+use crate::copilot::Driver;
+use crate::run::reply::{Promise, promise};
+use crate::run::{background, goal};
+use crate::sys::{ErrorKind, Result, text};
+use crate::workflow::advisor;
+
+/// Copilot ends the turn without a word after eight. The eighth is kept for telling the user.
+const MAX_BLOCKS: u32 = 7;
+const MAX_TODO_REMINDERS: u32 = 3;
+const TODOS_SHOWN: usize = 20;
+/// These stop to ask the user, so an open item is no reason to go on.
+const CONVERSATIONS: [&str; 2] = ["deep-interview", "ralplan"];
+
+pub(super) fn handle(hook: &mut Hook) {
+    let answer = ending::answer(hook);
+    let answer = hook.attempt(answer).unwrap_or_default();
+    if hook.driver() != Some(Driver::Advisor) {
+        remember::save(hook, &answer);
+    }
+    hook.update(|state| state.model_error = None);
+    if hook.is_unattended() {
+        return;
+    }
+    let reason =
+        if hook.state.blocks > MAX_BLOCKS || is_pause(hook) { None } else { reason_to_go_on(hook, &answer) };
+    // A count that can't be saved would be no bound.
+    let is_counted = hook.update(|state| {
+        state.blocks = if reason.is_some() { state.blocks + 1 } else { 0 };
+        true
+    });
+    hook.reply.decision =
+        reason.filter(|_| is_counted).map(|reason| Decision::Continue(format!("{OWN_MARK} {reason}")));
+}
+
+fn is_pause(hook: &mut Hook) -> bool {
+    let transcript = hook.payload.transcript().filter(|_| hook.state.has_delegated);
+    transcript.and_then(|path| hook.attempt(ending::awaits_subagents(&path))).unwrap_or(false)
+}
+
+fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
+    let (mode, promise) = (hook.mode(), promise(answer));
+    if let (Some(mode), Some(Promise::Blocked(_))) = (&mode, &promise) {
+        hook.leave_hint(mode, "blocked");
+        hook.notify(&format!("${} needs you. Answer to go on, or end it with $cancel", mode.name));
+        return None;
+    }
+    let mut reasons = Vec::new();
+    if let Some(mode) = &mode {
+        match judge_round(hook, mode, promise.is_some()) {
+            Ok(reason) => reasons.extend(reason),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return None,
+            Err(error) => {
+                return Some(wind_down(
+                    hook,
+                    Some(mode),
+                    &error.to_string(),
+                    error.hint().unwrap_or_default(),
+                ));
+            }
+        }
+        // The checks take time, in which the user may have cancelled.
+        hook.mode()?;
+    }
+    let goal = hold_to_goal(hook);
+    let is_in_mode = mode.is_some() || goal.is_some();
+    reasons.extend(goal.into_iter().chain(open_todos(hook, is_in_mode)));
+    reasons.extend(hook.check_in(&[], true));
+    reasons.extend(background::take_news(&hook.context.env, &hook.session.to_string()));
+    reasons.extend(advice(hook));
+
+    let outstanding = reasons.join("\n\n");
+    let limit =
+        mode.as_ref().and_then(|mode| Some(mode.rounds.as_ref()?.limit).filter(|limit| mode.round >= *limit));
+    if reasons.is_empty() {
+        mode.iter().for_each(|mode| complete(hook, mode));
+        None
+    } else if let Some(limit) = limit {
+        let cause = format!("it has used its {}", text::count(limit as usize, "round"));
+        Some(wind_down(hook, mode.as_ref(), &cause, &outstanding))
+    } else if hook.state.blocks == MAX_BLOCKS {
+        Some(wind_down(hook, mode.as_ref(), "Copilot continues a turn only eight times", &outstanding))
+    } else {
+        if let Some(mode) = mode {
+            hook.save_mode(Mode { round: mode.round + 1, ..mode }, "working");
+        }
+        Some(outstanding)
+    }
+}
+
+fn judge_round(hook: &mut Hook, mode: &Mode, declared_done: bool) -> Result<Option<String>> {
+    mode.rounds.as_ref().map_or(Ok(None), |rounds| rounds.judge(hook, mode, declared_done))
+}
+
+fn complete(hook: &mut Hook, mode: &Mode) {
+    hook.finish_mode(mode, "completed");
+    let Some(rounds) = &mode.rounds else { return };
+    let proof = if rounds.commands().is_empty() {
+        "there was no check to run".to_owned()
+    } else {
+        format!("{} passed", rounds.listed())
+    };
+    announce(hook, &format!("${} is done: {proof}", mode.name), mode, true);
+}
+
+/// Ends the work unfinished. The model says so too, because not every host shows a hook's own words.
+fn wind_down(hook: &mut Hook, mode: Option<&Mode>, cause: &str, outstanding: &str) -> String {
+    let notice = match mode {
+        Some(mode) => {
+            let flags = mode.rounds.as_ref().map(Rounds::flags).unwrap_or_default();
+            format!(
+                "${} stopped unfinished: {cause}. To go on, run `omghc continue{flags}` in a shell.",
+                mode.name
+            )
+        }
+        None => format!("the work stopped unfinished: {cause}. Send another message to go on."),
+    };
+    match mode {
+        Some(mode) => {
+            hook.leave_hint(mode, STOPPED);
+            announce(hook, &notice, mode, false);
+        }
+        None => hook.notify(&notice),
+    }
+    hook.update(|state| (state.mode, state.blocks) = (None, MAX_BLOCKS));
+    prompt!("hooks/wind-down", notice = notice, outstanding = outstanding)
+}
+
+fn announce(hook: &mut Hook, notice: &str, mode: &Mode, succeeded: bool) {
+    hook.notify(notice);
+    let warnings = crate::notify::run_ended(&hook.context, notice, &mode.short_task(), succeeded);
+    warnings.iter().for_each(|warning| hook.notify(warning));
+}
+
+fn hold_to_goal(hook: &mut Hook) -> Option<String> {
+    let verdict = goal::at_stop(&hook.context, &hook.session.to_string());
+    match hook.attempt(verdict)? {
+        goal::Verdict::Continue(reason) => return Some(reason),
+        goal::Verdict::Stopped(notice) => hook.notify(&notice),
+        goal::Verdict::Free => {}
+    }
+    None
+}
+
+fn open_todos(hook: &mut Hook, is_in_mode: bool) -> Option<String> {
+    let has_declared = || hook.declared_modes().iter().any(|stored| !CONVERSATIONS.contains(&stored.mode()));
+    if !(is_in_mode || has_declared()) {
+        return None;
+    }
+    let open = Some(todos::open(&hook.context.env, hook.session)).filter(|open| !open.is_empty())?;
+    if hook.state.todo_reminders >= MAX_TODO_REMINDERS {
+        hook.notify(&format!("{} still open", text::count(open.len(), "to-do item")));
+        return None;
+    }
+    hook.update(|state| state.todo_reminders += 1);
+    let items: Vec<_> =
+        open.iter().take(TODOS_SHOWN).map(|title| format!("- {}", text::one_line(title, 200))).collect();
+    Some(prompt!("hooks/todos", items = items.join("\n")))
+}
+
+fn advice(hook: &mut Hook) -> Option<String> {
+    let (transcript, session) = (hook.payload.transcript()?, hook.session.to_string());
+    let review = advisor::review_turn(&hook.context, &session, &transcript, hook.state.blocks > 0);
+    let review = hook.attempt(review)?;
+    review.warnings.iter().for_each(|warning| hook.notify(warning));
+    review.message()
+}
