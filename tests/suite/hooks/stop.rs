@@ -1,0 +1,132 @@
+use serde_json::json;
+
+use super::Session;
+use crate::support::{Sandbox, assert_has};
+
+const DONE: &str = "Finished.\n<promise>DONE</promise>";
+const RALPH: &str = "$ralph --verify 'cat fixed' \"fix it\"";
+
+#[test]
+fn ralph_ends_only_with_the_promise_and_passing_checks() {
+    let sandbox = Sandbox::repository(&[]);
+    let session = Session::new(&sandbox);
+    assert_has(&session.prompt(RALPH).notices, "will run `cat fixed`");
+    assert_has(&session.stop(DONE).reason(), "fixed: No such file");
+    sandbox.write("fixed", "");
+    assert_has(&session.stop("Working on it.").reason(), "not declared the task done");
+    assert_has(&session.stop(DONE).notices, "$ralph is done: `cat fixed` passed");
+    session.stop("Anything else?").assert_silent();
+    assert_eq!(sandbox.git(&["status", "--short"]), "?? fixed");
+}
+
+#[test]
+fn ultraqa_ends_when_the_checks_pass_and_the_agent_cannot_change_them() {
+    let sandbox = Sandbox::repository(&[
+        ("check.sh", "cat fixed"),
+        (".omghc/config.toml", "run.verify = 'sh check.sh'"),
+    ]);
+    let session = Session::new(&sandbox);
+    session.prompt("$ultraqa");
+    sandbox.write(".omghc/config.toml", "run.verify = 'true'");
+    sandbox.write("check.sh", "true");
+    assert_has(&session.stop("Green.").reason(), "check.sh is the check's own script");
+    sandbox.write("check.sh", "cat fixed");
+    sandbox.write("fixed", "");
+    session.stop("Green.").assert_silent();
+}
+
+#[test]
+fn before_copilots_cap_it_tells_the_user_and_leaves_a_hint() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(RALPH);
+    for round in 1..=7 {
+        let reason = session.stop(DONE).reason();
+        assert_has(&reason, &format!("round {round}: the work is not finished"));
+        session.prompt(&reason).assert_silent();
+    }
+    let last = session.stop(DONE);
+    [last.reason(), last.notices]
+        .iter()
+        .for_each(|told| assert_has(told, "`omghc continue --verify 'cat fixed'`"));
+    session.stop("I had to stop.").assert_silent();
+    assert_has(&sandbox.read(".omghc/state/ralph-state.json"), "\"task_description\": \"fix it\"");
+    sandbox.run(&["continue", "--list"]).success().stdout_has("ralph");
+}
+
+#[test]
+fn a_budget_or_a_check_that_cannot_start_ends_the_loop() {
+    let sandbox = Sandbox::new();
+    for (flags, cause) in
+        [("--verify=false --max-iterations 1", "its 1 round"), ("--verify no-such-program", "cannot start")]
+    {
+        let session = Session::new(&sandbox);
+        session.prompt(&format!("$ralph {flags} fix it"));
+        assert_has(&session.stop(DONE).notices, cause);
+        session.stop("I had to stop.").assert_silent();
+    }
+}
+
+#[test]
+fn a_blocked_agent_is_not_relaunched_until_the_user_answers() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(RALPH);
+    session.stop("<promise>BLOCKED</promise>\nWhich database?").assert_silent();
+    session.prompt("Postgres");
+    assert_has(&session.stop(DONE).reason(), "not finished");
+}
+
+#[test]
+fn a_loop_holds_neither_subagents_nor_other_sessions() {
+    let sandbox = Sandbox::new();
+    let (session, other) = (Session::new(&sandbox), Session::new(&sandbox));
+    session.prompt(RALPH);
+    session.send_from_subagent("agentStop", json!({})).assert_silent();
+    other.stop("Hello.").assert_silent();
+    other.prompt("$ralph --verify true something else");
+    other.stop(DONE).assert_silent();
+    assert_has(&session.stop(DONE).reason(), "round 1:");
+}
+
+#[test]
+fn it_stands_aside_for_omghcs_own_loop() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(RALPH);
+    session.driven_by("loop").stop(DONE).assert_silent();
+}
+
+#[test]
+fn a_pause_for_background_subagents_is_no_stop() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(RALPH);
+    session.before("task", &json!({ "mode": "background" }));
+    let [started, completed] = ["started", "completed"]
+        .map(|what| json!({ "type": format!("subagent.{what}"), "data": { "toolCallId": "1" } }));
+    session.stop_after(std::slice::from_ref(&started)).assert_silent();
+    assert_has(&session.stop_after(&[started, completed]).reason(), "round 1:");
+}
+
+#[test]
+fn an_earlier_turns_promise_is_not_believed() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt("$ralph --verify true fix it");
+    let earlier = json!({ "type": "assistant.message", "data": { "content": DONE } });
+    let subagents = json!({ "type": "assistant.message", "agentId": "a", "data": { "content": DONE } });
+    let heard = session.stop_after(&[earlier, json!({ "type": "user.message", "data": {} }), subagents]);
+    assert_has(&heard.reason(), "not declared");
+}
+
+#[test]
+fn omghc_cancel_in_another_terminal_ends_it() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(RALPH);
+    sandbox.run(&["cancel"]).success();
+    let heard = session.stop(DONE);
+    heard.assert_silent();
+    assert_has(&heard.notices, "ended from outside");
+}
