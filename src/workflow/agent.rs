@@ -43,6 +43,10 @@ impl Agent<'_> {
         Ok(self)
     }
 
+    pub(super) fn transcript(&self) -> std::path::PathBuf {
+        transcript::path(&self.run.context.env, self.turn.session)
+    }
+
     /// The answer to a prompt that makes sense without the session's history.
     pub(super) fn say(&mut self, prompt: &str) -> Result<String, Stop> {
         self.with_second_try(prompt, |run, turn, prompt| Ok(run.turn(turn, prompt)?.answer))
@@ -89,9 +93,7 @@ impl Agent<'_> {
             model: model.model.clone(),
             model_reason: model.reason.clone(),
         });
-        let is_new = transcript::recent(&transcript::path(&self.run.context.env, self.turn.session), 1)
-            .unwrap_or_default()
-            .is_empty();
+        let is_new = transcript::recent(&self.transcript(), 1).unwrap_or_default().is_empty();
         paragraphs(&[if is_new { &self.instructions } else { "" }, prompt])
     }
 }

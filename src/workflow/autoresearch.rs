@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Flow;
 use super::flow::paragraphs;
+use super::judge::unless_blocked;
 use crate::catalog::prompt;
-use crate::run::reply::{self, Promise};
+use crate::run::reply;
 use crate::run::{Checks, Report, RunEvent, Stop, StopReason};
 use crate::sys::text;
 
@@ -125,10 +126,7 @@ impl Flow<'_> {
         (research.before, research.pending) = (None, None);
         self.run.save(KEY, research)?;
         self.end_round(spent, &report, changed.len(), &result);
-        match reply::promise(&answer) {
-            Some(Promise::Blocked(reason)) => Err(Stop::new(StopReason::Blocked, reason)),
-            _ => Ok(()),
-        }
+        unless_blocked(&answer)
     }
 
     /// The checks' report, and the metric or why it does not count.

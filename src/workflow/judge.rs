@@ -1,8 +1,9 @@
 //! Decides whether a round has met its objective.
 
-use super::Flow;
 use super::rounds::{Objective, Progress, Until};
+use super::{Flow, advisor};
 use crate::catalog::prompt;
+use crate::copilot::replay;
 use crate::run::reply::{self, Promise, Verdict};
 use crate::run::{Guard, Report, Stop, StopReason};
 use crate::sys::{Result, text};
@@ -20,7 +21,7 @@ pub(super) struct Judgement {
 }
 
 impl Judgement {
-    fn again(label: &str, remarks: String) -> Self {
+    pub(super) fn again(label: &str, remarks: String) -> Self {
         Self { label: label.to_owned(), remarks, ..Self::default() }
     }
 }
@@ -35,6 +36,9 @@ impl Flow<'_> {
         tree: &str,
         report: &Report,
     ) -> Result<Judgement, Stop> {
+        if let Err(stop) = unless_blocked(answer) {
+            return Ok(Judgement { stop: Some(stop), ..Judgement::again("blocked", String::new()) });
+        }
         let violations = self.violations(objective, progress, tree)?;
         let was_warned = std::mem::replace(&mut progress.warned, !violations.is_empty());
         if !violations.is_empty() {
@@ -46,10 +50,8 @@ impl Flow<'_> {
                 ..Judgement::again("the checks were weakened", Guard::feedback(&violations))
             });
         }
-        let promise = reply::promise(answer);
-        let claims_done = promise == Some(Promise::Done);
+        let claims_done = reply::promise(answer) == Some(Promise::Done);
         Ok(match objective.until {
-            _ if matches!(promise, Some(Promise::Blocked(_))) => Judgement::again("blocked", String::new()),
             Until::Red if self.saw_new_test_fail(progress, tree, report)? => {
                 Judgement { accepted: true, ..Judgement::again("the new test fails", String::new()) }
             }
@@ -81,6 +83,29 @@ impl Flow<'_> {
             }
             _ => Judgement { accepted: true, ..Judgement::default() },
         })
+    }
+
+    /// What the advisors want the agent to hear about its last turn. They spend from the run's budget.
+    pub(super) fn advice(&self, progress: &Progress, tree: &str) -> Result<Option<String>> {
+        let (context, record) = (self.run.context, self.run.record());
+        if !advisor::is_enabled(context)
+            || record.budget.credits_left(&record.spent).is_some_and(|left| left <= 0.0)
+        {
+            return Ok(None);
+        }
+        let diff = self.checkpoints.snapshots.describe(&progress.tree, tree, REVIEWED_DIFF_BYTES / 2)?;
+        let review = advisor::review(
+            context,
+            &record.id,
+            &replay::last_turn(&progress.transcript)?,
+            &diff,
+            &self.run.cancel,
+        )?;
+        self.run.update(|record| record.spent.usage += review.usage)?;
+        for line in review.warnings.iter().chain(&review.concerns) {
+            self.run.notice(line);
+        }
+        Ok(review.message())
     }
 
     pub(super) fn violations(
@@ -129,5 +154,15 @@ impl Flow<'_> {
             (false, true) => format!("{} and a read-only verifier approved", self.evidence()),
             (false, false) => self.evidence(),
         }
+    }
+}
+
+pub(super) fn unless_blocked(answer: &str) -> Result<(), Stop> {
+    match reply::promise(answer) {
+        Some(Promise::Blocked(reason)) if reason.is_empty() => {
+            Err(Stop::new(StopReason::Blocked, "the agent gave no reason"))
+        }
+        Some(Promise::Blocked(reason)) => Err(Stop::new(StopReason::Blocked, text::abridge(&reason, 2000))),
+        _ => Ok(()),
     }
 }

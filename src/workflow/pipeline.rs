@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::Flow;
 use super::flow::paragraphs;
+use super::judge::unless_blocked;
 use super::rounds::{Objective, Until};
 use crate::catalog::{Catalog, prompt};
 use crate::config::Context;
 use crate::config::sections::run::Stage;
-use crate::run::reply::{self, Promise};
-use crate::run::{Stop, StopReason};
+use crate::run::{Report, Stop, StopReason};
 use crate::sys::{Error, Result, fs, text};
 
 const HANDOFF_BYTES: usize = 24 << 10;
@@ -101,10 +101,7 @@ impl Flow<'_> {
         let answer = agent.say(&paragraphs(&[&brief, &prompt!("workflow/blocked"), &self.told()?.0]))?;
         self.count_round(key, &())?;
         let changed = self.checkpoints.snapshots.changed(&tree, &self.checkpoints.save_round(round)?)?;
-        self.end_round(before, &crate::run::Report::default(), changed.len(), &stage.name);
-        match reply::promise(&answer) {
-            Some(Promise::Blocked(reason)) => Err(Stop::new(StopReason::Blocked, reason)),
-            _ => Ok(answer),
-        }
+        self.end_round(before, &Report::default(), changed.len(), &stage.name);
+        unless_blocked(&answer).map(|()| answer)
     }
 }

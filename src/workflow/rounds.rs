@@ -1,13 +1,16 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Flow;
 use super::flow::paragraphs;
+use super::judge::Judgement;
 use crate::catalog::prompt;
 use crate::project::trace;
-use crate::run::reply::{self, Promise};
+use crate::run::reply;
 use crate::run::{Guard, Report, RunEvent, Spent, Stop, StopReason};
 use crate::sys::{Result, fs, text};
 
@@ -45,7 +48,7 @@ pub(super) struct Progress {
     pub(super) base: String,
     pub(super) first_failure: String,
     /// The same after the last round.
-    tree: String,
+    pub(super) tree: String,
     failure: String,
     /// What the next turn hears, besides the checks' output.
     remarks: String,
@@ -57,6 +60,8 @@ pub(super) struct Progress {
     pub(super) told: usize,
     /// The answer of a turn that is not judged yet.
     pending: Option<String>,
+    /// Copilot's record of the last turn.
+    pub(super) transcript: PathBuf,
     /// The answer that was accepted.
     result: Option<String>,
 }
@@ -144,12 +149,14 @@ impl Flow<'_> {
             &told,
         ]);
         let agent = self.agent(objective.role)?;
-        let answer = if self.job.fresh { agent } else { agent.remembered(objective.key)? }.say(&prompt)?;
+        let mut agent = if self.job.fresh { agent } else { agent.remembered(objective.key)? };
+        let answer = agent.say(&prompt)?;
 
         let notes =
             format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
         fs::append(&self.run.folder.join("progress.md"), &notes)?;
         (progress.pending, progress.told) = (Some(answer), told_count);
+        progress.transcript = agent.transcript();
         Ok(self.count_round(objective.key, progress)?)
     }
 
@@ -199,7 +206,13 @@ impl Flow<'_> {
         let tree = self.checkpoints.save_round(round)?;
         let files_changed = self.checkpoints.snapshots.changed(&progress.tree, &tree)?.len();
         *report = self.check()?;
-        let judgement = self.judge(objective, progress, &answer, &tree, report)?;
+        let mut judgement = self.judge(objective, progress, &answer, &tree, report)?;
+        if judgement.stop.is_none()
+            && let Some(concerns) = self.advice(progress, &tree)?
+        {
+            judgement =
+                Judgement::again("an advisor has a concern", paragraphs(&[&judgement.remarks, &concerns]));
+        }
 
         let failure = report.fingerprint();
         progress.still =
@@ -208,14 +221,6 @@ impl Flow<'_> {
         progress.remarks = judgement.remarks;
         self.end_round(before, report, files_changed, &judgement.label);
 
-        if let Some(Promise::Blocked(reason)) = reply::promise(&answer) {
-            let reason = if reason.is_empty() {
-                "the agent gave no reason".to_owned()
-            } else {
-                text::abridge(&reason, 2000)
-            };
-            return Err(Stop::new(StopReason::Blocked, reason));
-        }
         if let Some(stop) = judgement.stop {
             return Err(stop);
         }

@@ -65,6 +65,20 @@ fn review_adds_the_verifier_to_passing_checks() {
 }
 
 #[test]
+fn an_advisors_concern_goes_back_to_the_agent_a_bounded_number_of_times() {
+    let mut sandbox = failing_project();
+    sandbox.settings("agent.advisor_rounds = 1");
+    sandbox.run(&["advisor", "enable"]).success();
+    let model = sandbox.turns(&[(FIX, DONE), ("", "<concern>42 is hard-coded.</concern>"), ("", DONE)]);
+    let ran = sandbox.run(&["ralph", "fix tests", "--json"]).stops_as("done", 0);
+    let prompts = model.prompts();
+    assert_eq!((prompts.len(), &ran.json()["usage"]["requests"]), (3, &4.into()));
+    assert_has(&prompts[1], FIX);
+    assert_has(&prompts[1], "+42");
+    assert_has(&prompts[2], "42 is hard-coded.");
+}
+
+#[test]
 fn a_loop_starts_from_the_named_session_and_reports_back() {
     let mut sandbox = failing_project();
     let model = sandbox.turns(&[("", "The answer is off by one."), (FIX, DONE), ("", "It passed.")]);
