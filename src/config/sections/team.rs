@@ -1,14 +1,20 @@
+use std::time::Duration;
+
 use serde::Deserialize;
 
 use crate::config::Key;
+use crate::sys::time;
 
 pub(super) const KEYS: &[Key] = &[
     Key::shared("team.setup", "", "A command that prepares each new worktree, such as `npm ci`."),
     Key::shared("team.copy", "[]", "Ignored files to copy into each worktree, such as `.env`."),
+    Key::user("team.task_timeout", "'1h'", "The time that a worker has for one attempt at a task."),
 ];
 
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Section {
     pub(crate) setup: Option<String>,
     pub(crate) copy: Vec<String>,
+    #[serde(deserialize_with = "time::deserialize_seconds")]
+    pub(crate) task_timeout: Duration,
 }

@@ -1,0 +1,96 @@
+//! `omghc team api`: the operations with which outside scripts share a team's files.
+
+mod input;
+mod messages;
+mod tasks;
+mod workers;
+
+use input::Input;
+use serde_json::{Value, json};
+
+use super::Team;
+use crate::sys::{Env, Error, ErrorKind, Project};
+
+type Answer = Result<Value, Failure>;
+type Operation = fn(&Team, &Input) -> Answer;
+
+const OPERATIONS: [(&str, Operation); 24] = [
+    ("create-task", tasks::create),
+    ("read-task", tasks::read),
+    ("list-tasks", tasks::list),
+    ("update-task", tasks::update),
+    ("claim-task", tasks::claim),
+    ("transition-task-status", tasks::transition),
+    ("release-task-claim", tasks::release),
+    ("write-worker-identity", workers::write_identity),
+    ("read-worker-identity", workers::read_identity),
+    ("list-worker-identities", workers::list_identities),
+    ("write-worker-heartbeat", workers::write_heartbeat),
+    ("read-worker-heartbeat", workers::read_heartbeat),
+    ("list-alive-workers", workers::list_alive),
+    ("send-message", messages::send),
+    ("broadcast", messages::broadcast),
+    ("mailbox-list", messages::list),
+    ("mailbox-mark-notified", messages::mark_notified),
+    ("mailbox-mark-delivered", messages::mark_delivered),
+    ("dispatch-create", messages::create_dispatch),
+    ("dispatch-read", messages::read_dispatch),
+    ("dispatch-list", messages::list_dispatches),
+    ("dispatch-mark-delivered", messages::dispatch_delivered),
+    ("dispatch-mark-acked", messages::dispatch_acked),
+    ("dispatch-mark-failed", messages::dispatch_failed),
+];
+
+struct Failure {
+    code: &'static str,
+    message: String,
+}
+
+impl Failure {
+    fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    /// Worded as the code in capitals and then the detail, which scripts match on.
+    fn refusal(code: &'static str, detail: &str) -> Self {
+        let separator = if detail.is_empty() { "" } else { ": " };
+        Self::new(code, format!("{}{separator}{detail}", code.to_uppercase()))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let code = match error.kind() {
+            ErrorKind::Usage => "invalid_input",
+            ErrorKind::NotFound => "task_not_found",
+            _ => "operation_failed",
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+pub(crate) fn operations() -> impl Iterator<Item = &'static str> {
+    OPERATIONS.iter().map(|(name, _)| *name)
+}
+
+/// The envelope, whether or not the operation succeeded.
+pub(crate) fn call(env: &Env, operation: &str, input: &Value) -> Value {
+    let (name, answer) = match OPERATIONS.iter().find(|(name, _)| *name == operation) {
+        Some((name, run)) => (*name, perform(env, *run, &Input(input))),
+        None => ("unknown", Err(Failure::new("unknown_operation", format!("unknown operation: {operation}")))),
+    };
+    let mut envelope = json!({ "schema_version": "1.0", "operation": name, "ok": answer.is_ok() });
+    match answer {
+        Ok(data) => envelope["data"] = data,
+        Err(Failure { code, message }) => envelope["error"] = json!({ "code": code, "message": message }),
+    }
+    envelope
+}
+
+fn perform(env: &Env, run: Operation, input: &Input) -> Answer {
+    let dir = env.cwd().join(input.optional::<String>("workingDirectory")?.unwrap_or_default());
+    if !dir.is_dir() {
+        return Err(Failure::new("invalid_input", format!("workingDirectory: {} is not a folder", dir.display())));
+    }
+    run(&Team::named(&Project::find(&dir), &input.text("team_name")?)?, input)
+}

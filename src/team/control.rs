@@ -1,0 +1,121 @@
+//! Steering a team from outside its leader.
+
+use std::process::Command;
+
+use super::git::{Repo, full};
+use super::store::{Phase, Status, Task, Team};
+use crate::catalog::Catalog;
+use crate::config::Context;
+use crate::sys::{Error, ErrorKind, Git, Lock, Result, fs};
+
+impl Team {
+    pub(crate) fn add(&self, context: &Context, task: Task) -> Result<Task> {
+        if let Some(role) = &task.role {
+            Catalog::open(context).role(role, &mut drop)?;
+        }
+        self.lock_tasks()?.create(task)
+    }
+
+    /// Sends mail to one worker or to all, and returns who will read it.
+    pub(crate) fn tell(&self, worker: Option<&str>, text: &str) -> Result<Vec<String>> {
+        let members = self.manifest()?.unwrap_or_default().workers.into_iter().map(|member| member.name);
+        let mut names: Vec<_> = members.collect();
+        for identity in self.identities()? {
+            if !names.contains(&identity.name) {
+                names.push(identity.name);
+            }
+        }
+        names.retain(|name| worker.is_none_or(|worker| worker == name));
+        if names.is_empty() {
+            return Err(Error::not_found(format!("team {} has no {}", self.name, worker.unwrap_or("workers"))));
+        }
+        names.into_iter().map(|name| self.send("user", &name, text).map(|_| name)).collect()
+    }
+
+    /// Gives tasks their attempts back: the named ones, or else every failed one. Returns their ids.
+    pub(crate) fn retry(&self, ids: &[String]) -> Result<Vec<String>> {
+        self.reopen(ids, |task| task.status == Status::Failed && !task.fixes_checks, false)
+    }
+
+    /// Lets the work that the guard refused be merged as it is.
+    pub(crate) fn accept_reviewed(&self) -> Result<Vec<String>> {
+        self.reopen(&[], |task| task.status == Status::Failed && task.needs_review, true)
+    }
+
+    fn reopen(&self, ids: &[String], wanted: fn(&Task) -> bool, as_it_is: bool) -> Result<Vec<String>> {
+        let list = self.lock_tasks()?;
+        let mut tasks: Vec<_> = if ids.is_empty() {
+            self.tasks()?.flatten().filter(wanted).collect()
+        } else {
+            ids.iter().map(|id| self.existing_task(id)).collect::<Result<_>>()?
+        };
+        if let Some(task) = tasks.iter().find(|task| task.status == Status::Completed) {
+            return Err(Error::usage(format!("task {} is completed", task.id)).with_hint("ask for more with `omghc team add`"));
+        }
+        for task in &mut tasks {
+            task.release();
+            task.built_commit.take_if(|_| task.needs_review && !as_it_is);
+            (task.attempts, task.needs_review) = (0, false);
+            task.retries += 1;
+            list.save(task)?;
+        }
+        Ok(tasks.into_iter().map(|task| task.id).collect())
+    }
+
+    /// Stops the leader and every process of the team, and says whether it was running.
+    pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
+        let was_running = self.is_running();
+        if let Some(record) = self.record(&context.project)? {
+            record.cancel(&context.cancel)?;
+        }
+        context.project.runtime_dir("state")?;
+        let _lead = Lock::acquire_unless(&self.leader_lock(), &context.cancel)?;
+        if ![Phase::Done, Phase::Failed, Phase::Shutdown].contains(&self.phase()?.current_phase) {
+            self.enter(Phase::Shutdown, "cancelled")?;
+        }
+        Ok(was_running)
+    }
+
+    /// Removes the team's files, worktrees and branches, and returns where its unmerged work is kept.
+    pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
+        let _lead = self.take_lead(context)?;
+        if let Some(record) = self.record(&context.project)? {
+            record.cancel(&context.cancel)?;
+        }
+        let base = self.manifest()?.and_then(|manifest| manifest.base);
+        let repo = context.project.is_git.then(|| Repo::open(context, &context.env, self)).transpose()?;
+        let mut unfinished = repo.as_ref().map(|repo| repo.unmerged(base.as_ref())).transpose()?.unwrap_or_default();
+        let open = self.tasks()?.filter(|task| !task.as_ref().is_ok_and(|task| task.status.is_terminal())).count();
+        unfinished.extend((open > 0).then(|| format!("{} not done", crate::sys::text::count(open, "task"))));
+        if !force && !unfinished.is_empty() {
+            return Err(Error::new(ErrorKind::Busy, format!("team {} has unmerged work: {}", self.name, unfinished.join(", ")))
+                .with_hint("finish it with `omghc team resume`, or use `--force`, which keeps the changes under refs/omghc/kept/"));
+        }
+        let kept = repo.map(|repo| repo.remove_all(base.as_ref())).transpose()?.unwrap_or_default();
+        if let Some(record) = self.record(&context.project)? {
+            record.dismiss()?;
+        }
+        fs::remove_dir(&self.dir)?;
+        Ok(kept)
+    }
+
+    /// The `git diff` of the team's merged work, or of one task's, merged or not.
+    pub(crate) fn diff(&self, context: &Context, task: Option<&str>, flags: &[&str]) -> Result<Command> {
+        let manifest = self.manifest()?.unwrap_or_default();
+        let base = manifest.base.ok_or_else(|| {
+            let hint = manifest.run.map_or("`git diff` shows its changes".to_owned(), |run| format!("`omghc diff {run}` shows its changes"));
+            Error::not_found(format!("team {} has no branch: it works in your directory or has not started", self.name)).with_hint(hint)
+        })?;
+        let git = Git::new(&context.env, &context.project.checkout);
+        let tip = git.resolve(&full(&self.branch()))?.or(base.landed).unwrap_or(base.commit.clone());
+        let range = match task.map(|id| self.existing_task(id)).transpose()? {
+            None => format!("{}..{tip}", base.commit),
+            Some(Task { status: Status::Completed, merged_commit: Some(commit), .. }) => format!("{commit}^..{commit}"),
+            Some(task) => {
+                let work = git.resolve(&full(&self.task_branch(&task.id)))?.or(task.built_commit);
+                format!("{tip}...{}", work.as_ref().unwrap_or(&tip))
+            }
+        };
+        Ok(git.command(&[&["diff", "--no-ext-diff", "--no-color"], flags, &["--end-of-options", &range, "--"]].concat()))
+    }
+}

@@ -1,0 +1,101 @@
+//! Merging in a worktree, and judging how a conflict was settled.
+
+use super::{Worktree, sides};
+use crate::sys::{Error, ErrorKind, Result, fs, text};
+
+const SHOWN_BYTES: usize = 24 << 10;
+
+/// A merge that stopped, with the worktree left as git left it.
+pub(crate) struct Conflict {
+    /// Each file with its markers. A binary or deleted one has no text.
+    files: Vec<(String, String)>,
+    /// Git's account, which names deletions and renames too.
+    report: String,
+    ours: String,
+    theirs: String,
+}
+
+impl Conflict {
+    pub(crate) fn paths(&self) -> String {
+        self.files.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Both sides of each conflict, for a prompt.
+    pub(crate) fn describe(&self) -> String {
+        let share = SHOWN_BYTES / self.files.len().max(1);
+        let file = |(path, marked): &(String, String)| format!("{path}:\n{}", text::fenced(&text::abridge(&sides::excerpt(marked), share)));
+        let files = self.files.iter().filter(|(_, marked)| sides::markers(marked) > 0).take(40).map(file);
+        [text::abridge(&self.report, 4000)].into_iter().chain(files).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl Worktree<'_> {
+    /// Merges `commit` into what is checked out.
+    pub(crate) fn merge(&self, commit: &str) -> Result<Option<Conflict>> {
+        self.merge_as(commit, "Merge the team's work")
+    }
+
+    pub(super) fn merge_as(&self, commit: &str, message: &str) -> Result<Option<Conflict>> {
+        let merge = self.git.output(&["merge", "--ff", "--commit", "--no-squash", "--no-edit", "--no-log", "-m", message, commit])?;
+        if merge.status.success() {
+            return Ok(None);
+        }
+        let unmerged = self.status()?.unmerged;
+        if unmerged.is_empty() {
+            let said = String::from_utf8_lossy(&merge.stderr);
+            return Err(Error::new(ErrorKind::Git, format!("git merge failed in {}: {}", self.dir.display(), said.trim())));
+        }
+        Ok(Some(Conflict {
+            files: unmerged.into_iter().map(|path| (path.clone(), self.text(&path))).collect(),
+            report: String::from_utf8_lossy(&merge.stdout).trim().to_owned(),
+            ours: self.head()?,
+            theirs: commit.to_owned(),
+        }))
+    }
+
+    /// The subjects of the commits on the other side that touch the files in conflict.
+    pub(crate) fn other_side(&self, conflict: &Conflict) -> Result<String> {
+        let range = format!("{}..{}", conflict.ours, conflict.theirs);
+        let mut log = vec!["--literal-pathspecs", "log", "--max-count=10", "--format=%B", &range, "--"];
+        log.extend(conflict.files.iter().take(100).map(|(path, _)| path.as_str()));
+        Ok(text::abridge(self.git.run(&log)?.trim(), 6000))
+    }
+
+    /// Commits the worker's resolution and returns the commit, or says why it is refused.
+    pub(crate) fn settle(&self, conflict: &Conflict, branch: &str) -> Result<Result<String, String>> {
+        self.unlock()?;
+        for (path, marked) in &conflict.files {
+            if sides::markers(&self.text(path)) > sides::own_markers(marked) {
+                return Ok(Err(format!("{path} still has conflict markers")));
+            }
+        }
+        if self.status()?.branch != branch {
+            return Ok(Err(format!("the branch {branch} is no longer checked out")));
+        }
+        let commit = self.commit_all("Merge the team's work")?;
+        if !(self.repo.contains(&commit, &conflict.ours)? && self.repo.contains(&commit, &conflict.theirs)?) {
+            return Ok(Err("the merge was abandoned, so one side is missing".to_owned()));
+        }
+        let combined = self.git.run(&["diff-tree", "-r", "-p", "-c", "--unified=0", "--no-commit-id", &commit])?;
+        let written: String = combined.lines().filter_map(|line| line.strip_prefix("++")).filter(|line| !line.starts_with("+ ")).flat_map(|line| [line, "\n"]).collect();
+        for (path, marked) in &conflict.files {
+            if let Some(side) = sides::dropped(marked, &self.text(path), &written) {
+                return Ok(Err(format!("in {path}, {side} was dropped")));
+            }
+        }
+        Ok(Ok(commit))
+    }
+
+    pub(super) fn has_markers(&self, path: &str) -> bool {
+        sides::markers(&self.text(path)) > 0
+    }
+
+    /// Empty for a file that is missing. One in another encoding still shows its markers.
+    fn text(&self, path: &str) -> String {
+        let mut bytes = Vec::new();
+        if let Ok(file) = std::fs::File::open(self.dir.join(path)) {
+            let _ = std::io::Read::read_to_end(&mut std::io::Read::take(file, fs::MAX_FILE_BYTES), &mut bytes);
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}

@@ -1,0 +1,130 @@
+//! A team's branches and worktrees.
+
+mod cleanup;
+mod conflict;
+mod landing;
+mod sides;
+mod status;
+mod worktree;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use conflict::Conflict;
+pub(crate) use worktree::Worktree;
+
+use super::store::{Base, Team};
+use crate::config::Context;
+use crate::sys::{Env, Git, IoContext, Project, Result};
+
+/// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
+const SETTINGS: [(&str, &str); 6] = [
+    ("core.hooksPath", "/dev/null"),
+    ("commit.gpgSign", "false"),
+    ("maintenance.auto", "false"),
+    ("merge.conflictStyle", "diff3"),
+    ("merge.verifySignatures", "false"),
+    ("rerere.enabled", "false"),
+];
+
+/// The repository, as one team uses it.
+#[derive(Debug, Clone)]
+pub(crate) struct Repo {
+    /// In the user's checkout, with [`SETTINGS`].
+    pub(crate) git: Git,
+    /// In the user's checkout, as they have set it up.
+    users: Git,
+    users_env: Env,
+    env: Env,
+    has_identity: bool,
+    common_dir: PathBuf,
+    project: Project,
+    team: Team,
+}
+
+impl Repo {
+    /// `env` is for the git commands that it is safe to stop halfway.
+    pub(crate) fn open(context: &Context, env: &Env, team: &Team) -> Result<Self> {
+        let checkout = &context.project.checkout;
+        let users = Git::new(&context.env, checkout);
+        let common_dir = checkout.join(users.run(&["rev-parse", "--git-common-dir"])?);
+        let mut repo = Self {
+            git: users.clone(),
+            has_identity: users.succeeds(&["var", "GIT_COMMITTER_IDENT"])?,
+            common_dir: dunce::canonicalize(&common_dir).or_cannot("find", &common_dir)?,
+            users,
+            users_env: context.env.clone(),
+            env: with_settings(env, &SETTINGS),
+            project: context.project.clone(),
+            team: team.clone(),
+        };
+        repo.git = repo.git_in(checkout);
+        Ok(repo)
+    }
+
+    fn git_in(&self, dir: &Path) -> Git {
+        let git = Git::new(&self.env, dir);
+        if self.has_identity { git } else { git.signed_by_omghc() }
+    }
+
+    /// Where the user is now. `None` before the first commit.
+    pub(crate) fn base(context: &Context) -> Result<Option<Base>> {
+        let git = Git::new(&context.env, &context.project.checkout);
+        let Some(commit) = git.resolve("HEAD")? else { return Ok(None) };
+        let head = git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?;
+        Ok(Some(Base { branch: head.strip_prefix("refs/heads/").map(str::to_owned), commit, landed: None }))
+    }
+
+    pub(crate) fn has_uncommitted_changes(context: &Context) -> Result<bool> {
+        let git = Git::new(&context.env, &context.project.checkout);
+        Ok(!git.run(&["status", "--porcelain", "--", ":(exclude).omghc"])?.is_empty())
+    }
+
+    /// The commit at the tip of the team's branch, if there is one.
+    pub(crate) fn tip(&self) -> Result<Option<String>> {
+        self.git.resolve(&full(&self.team.branch()))
+    }
+
+    /// Creates the team's branch or moves it, unless somebody else has.
+    pub(crate) fn move_tip(&self, from: Option<&str>, to: &str) -> Result<()> {
+        self.git.run(&["update-ref", &full(&self.team.branch()), to, from.unwrap_or_default()]).map(drop)
+    }
+
+    pub(crate) fn contains(&self, descendant: &str, commit: &str) -> Result<bool> {
+        self.git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
+    }
+
+    /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
+    fn keep(&self, name: &str, commit: &str) -> Result<String> {
+        let kept = format!("refs/omghc/kept/{}/{name}-{}", self.team.name, &commit[..10]);
+        self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
+    }
+}
+
+impl Team {
+    /// The branch that finished tasks are merged into.
+    pub(crate) fn branch(&self) -> String {
+        format!("{}merged", self.branch_prefix())
+    }
+
+    pub(crate) fn task_branch(&self, id: &str) -> String {
+        format!("{}task-{id}", self.branch_prefix())
+    }
+
+    fn branch_prefix(&self) -> String {
+        format!("omghc-team/{}/", self.name)
+    }
+}
+
+/// A branch's ref, which no tag or file of the same name can be taken for.
+pub(crate) fn full(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+/// Adds git settings to those that the environment already holds.
+pub(crate) fn with_settings(env: &Env, settings: &[(&str, &str)]) -> Env {
+    let first: usize = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+    let env = env.clone().with_var("GIT_CONFIG_COUNT", (first + settings.len()).to_string());
+    (first..).zip(settings).fold(env, |env, (index, (key, value))| {
+        env.with_var(format!("GIT_CONFIG_KEY_{index}"), key).with_var(format!("GIT_CONFIG_VALUE_{index}"), value)
+    })
+}

@@ -1,0 +1,171 @@
+//! The leader's memory of the task list, from which it hands out tasks without reading the folder.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::run::Stop;
+use crate::sys::{Cancel, Result};
+use crate::team::snapshot::Counts;
+use crate::team::store::{Status, Task, Team, id_order};
+
+struct Card {
+    status: Status,
+    owner: String,
+    role: Option<String>,
+    depends_on: Vec<String>,
+}
+
+/// A worker, as far as the choice of its tasks goes.
+#[derive(Clone)]
+pub(super) struct Seat {
+    pub(super) name: String,
+    pub(super) role: String,
+    /// A read-only worker gets only tasks for its role, unless the whole team is read-only.
+    pub(super) takes_any: bool,
+}
+
+pub(super) struct Board<'a> {
+    team: &'a Team,
+    seats: &'a [Seat],
+    /// The only tasks that may be taken.
+    only: Option<&'a HashSet<String>>,
+    cards: HashMap<String, Card>,
+    pending: BTreeSet<(u64, String)>,
+    journal_read: u64,
+    /// By task: the claim's token, and the switch that stops the work when the claim is lost.
+    active: HashMap<String, (Option<String>, Cancel)>,
+    /// Counts every change, so that the leader can tell when there is nothing new.
+    pub(super) revision: u64,
+    /// No more tasks are handed out.
+    pub(super) closed: bool,
+    pub(super) stop: Option<Stop>,
+}
+
+impl<'a> Board<'a> {
+    /// Reads the list, and frees the tasks that the workers of an earlier leader held.
+    pub(super) fn load(team: &'a Team, seats: &'a [Seat], only: Option<&'a HashSet<String>>) -> Result<Self> {
+        let tasks = team.lock_tasks()?;
+        let mut board = Self {
+            team,
+            seats,
+            only,
+            cards: HashMap::new(),
+            pending: BTreeSet::new(),
+            journal_read: team.journal_length(),
+            active: HashMap::new(),
+            revision: 0,
+            closed: false,
+            stop: None,
+        };
+        for task in team.tasks()? {
+            let mut task = task?;
+            let was_ours = || board.is_seat(&task.owner) || team.heartbeat(&task.owner).ok().flatten().is_some_and(|beat| beat.led);
+            if task.status.is_held() && was_ours() {
+                task.release();
+                tasks.save(&mut task)?;
+            }
+            board.note(&task);
+        }
+        Ok(board)
+    }
+
+    /// Takes in what has changed, whoever changed it.
+    pub(super) fn refresh(&mut self) -> Result<()> {
+        if self.team.journal_length() == self.journal_read {
+            return Ok(());
+        }
+        let tasks = self.team.lock_tasks()?;
+        for id in tasks.changed_since(&mut self.journal_read)? {
+            match self.team.task(&id)? {
+                Some(task) => self.note(&task),
+                None => self.forget(&id),
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, task: &Task) {
+        self.forget(&task.id);
+        if task.status == Status::Pending {
+            self.pending.insert(id_order(&task.id));
+        }
+        if let Some((token, cancel)) = self.active.get(&task.id)
+            && (*token != task.claim_token || !task.status.is_held())
+        {
+            cancel.cancel();
+        }
+        let card = Card { status: task.status, owner: task.owner.clone(), role: task.role.clone(), depends_on: task.depends_on.clone() };
+        self.cards.insert(task.id.clone(), card);
+    }
+
+    fn forget(&mut self, id: &str) {
+        self.revision += 1;
+        self.pending.remove(&id_order(id));
+        self.cards.remove(id);
+    }
+
+    /// Claims the first task that is ready for `seat`. `cancel` is thrown if the claim is lost.
+    pub(super) fn claim(&mut self, seat: &Seat, cancel: &Cancel) -> Result<Option<Task>> {
+        self.refresh()?;
+        loop {
+            let Some(id) = self.ready().find(|(_, card)| self.suits(card, seat)).map(|(id, _)| id.clone()) else { return Ok(None) };
+            let tasks = self.team.lock_tasks()?;
+            let Some(mut task) = self.team.task(&id)? else {
+                self.forget(&id);
+                continue;
+            };
+            // A script may have been quicker.
+            self.note(&task);
+            if self.ready().any(|(ready, card)| *ready == id && self.suits(card, seat)) {
+                task.claim(&seat.name, Status::InProgress);
+                task.merged_commit.take_if(|_| task.built_commit.is_none());
+                tasks.save(&mut task)?;
+                self.note(&task);
+                self.active.insert(id, (task.claim_token.clone(), cancel.clone()));
+                return Ok(Some(task));
+            }
+        }
+    }
+
+    pub(super) fn leave(&mut self, id: &str) {
+        self.revision += 1;
+        self.active.remove(id);
+    }
+
+    fn ready(&self) -> impl Iterator<Item = (&String, &Card)> {
+        let is_completed = |id: &String| self.cards.get(id).is_some_and(|card| card.status == Status::Completed);
+        let is_free = |id: &&String| !self.active.contains_key(*id) && self.only.is_none_or(|only| only.contains(*id));
+        let pending = self.pending.iter().map(|(_, id)| id).filter(is_free).map(|id| (id, &self.cards[id]));
+        pending.filter(move |(_, card)| card.depends_on.iter().all(is_completed))
+    }
+
+    fn suits(&self, card: &Card, seat: &Seat) -> bool {
+        match &card.role {
+            _ if !card.owner.is_empty() => card.owner == seat.name,
+            Some(role) if self.seats.iter().any(|seat| seat.role == *role) => seat.role == *role,
+            _ => seat.takes_any,
+        }
+    }
+
+    fn is_seat(&self, name: &str) -> bool {
+        self.seats.iter().any(|seat| seat.name == name)
+    }
+
+    pub(super) fn is_working(&self) -> bool {
+        !self.active.is_empty()
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        self.is_working() || self.ready().any(|(_, card)| self.seats.iter().any(|seat| self.suits(card, seat)))
+    }
+
+    /// A task that somebody outside the team holds or has reserved, and who. Asked when there is no work.
+    pub(super) fn awaited(&self) -> Option<String> {
+        let held = self.cards.iter().filter(|(_, card)| card.status.is_held());
+        let (id, card) = held.chain(self.ready()).min_by_key(|(id, _)| id_order(id))?;
+        Some(format!("task {id}, which belongs to {:?}", card.owner))
+    }
+
+    pub(super) fn counts(&self) -> Counts {
+        self.cards.values().map(|card| card.status).collect()
+    }
+}

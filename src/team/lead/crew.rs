@@ -1,0 +1,147 @@
+//! What a team's workers share.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::board::Seat;
+use crate::catalog::Catalog;
+use crate::run::{Checks, Report, Run, RunEvent, Stop, StopReason};
+use crate::sys::{Cancel, Error, Result, fs, process};
+use crate::team::event::{TeamEvent, TeamSink};
+use crate::team::git::{Repo, Worktree};
+use crate::team::store::{Manifest, Options, Phase, Team};
+
+pub(in crate::team) struct Crew<'a> {
+    pub(super) run: &'a Run<'a>,
+    pub(super) team: &'a Team,
+    pub(super) options: Options,
+    pub(super) catalog: Catalog,
+    pub(super) seats: Vec<Seat>,
+    /// `None` when the workers share the user's directory.
+    pub(super) repo: Option<Repo>,
+    /// Stops the model's turns, and lets merges and checks go on.
+    pub(super) turns: Cancel,
+    /// Held while a task is merged and checked.
+    pub(super) merging: Mutex<()>,
+    manifest: Mutex<Manifest>,
+    tip: Mutex<String>,
+    on_event: TeamSink<'a>,
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Crew<'a> {
+    pub(super) fn new(run: &'a Run<'a>, team: &'a Team, manifest: Manifest, on_event: TeamSink<'a>) -> Result<Self> {
+        let context = run.context;
+        let catalog = Catalog::open(context);
+        let (mut seats, mut warned) = (Vec::new(), HashSet::new());
+        for member in &manifest.workers {
+            crate::sys::text::check_name("worker name", &member.name)?;
+            let warn = &mut |warning: String| {
+                if warned.insert(warning.clone()) {
+                    run.notice(warning);
+                }
+            };
+            let takes_any = !catalog.role(manifest.role_of(member), warn)?.entry.read_only;
+            seats.push(Seat { name: member.name.clone(), role: manifest.role_of(member).to_owned(), takes_any });
+        }
+        if seats.iter().all(|seat| !seat.takes_any) {
+            seats.iter_mut().for_each(|seat| seat.takes_any = true);
+        }
+        let tagged = process::tagged(&context.env, &run.record().owner());
+        Ok(Self {
+            run,
+            team,
+            options: manifest.options.clone().ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?,
+            catalog,
+            seats,
+            repo: manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?,
+            turns: run.cancel.child(),
+            merging: Mutex::new(()),
+            manifest: Mutex::new(manifest),
+            tip: Mutex::default(),
+            on_event,
+        })
+    }
+
+    pub(super) fn manifest(&self) -> MutexGuard<'_, Manifest> {
+        locked(&self.manifest)
+    }
+
+    pub(super) fn update(&self, change: impl FnOnce(&mut Manifest)) -> Result<()> {
+        let mut manifest = self.manifest();
+        change(&mut manifest);
+        self.team.import(&mut manifest)
+    }
+
+    /// The latest merged state.
+    pub(super) fn tip(&self) -> String {
+        locked(&self.tip).clone()
+    }
+
+    pub(super) fn set_tip(&self, commit: &str) {
+        commit.clone_into(&mut locked(&self.tip));
+    }
+
+    pub(super) fn task_timeout(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.options.task_timeout_seconds).ok().filter(|limit| !limit.is_zero())
+    }
+
+    pub(super) fn emit(&self, event: &TeamEvent) {
+        if !event.is_fleeting() {
+            // For `omghc logs`. A full disk is reported by the next write of a task.
+            let _ = fs::append_json(&self.run.record().log(), &RunEvent::Notice { message: event.to_string() });
+        }
+        (self.on_event)(event);
+    }
+
+    pub(super) fn enter(&self, phase: Phase, reason: &str) -> Result<()> {
+        self.team.enter(phase, reason)?;
+        self.run.phase(phase.name())
+    }
+
+    /// Counts a worker's turn as a round of the shared budget.
+    pub(super) fn count_turn(&self) -> Result<(), Stop> {
+        let _one_at_a_time = self.manifest();
+        let round = self.run.next_round()?;
+        Ok(self.run.update(|record| record.spent.iterations = round)?)
+    }
+
+    /// The root of the files that a worker or the leader works on.
+    pub(super) fn checkout(&self, worktree: Option<&Worktree>) -> PathBuf {
+        worktree.map_or(&self.run.context.project.checkout, |worktree| &worktree.dir).clone()
+    }
+
+    /// Runs commands without announcing them, which the leader has done.
+    pub(super) fn run_quietly(&self, commands: &Checks, checkout: &Path, cancel: &Cancel) -> Result<Report> {
+        commands.run(&self.run.context.env, checkout, Some(&self.run.record().owner()), cancel, &|_| {})
+    }
+
+    /// Gives a new worktree its files, and runs the set-up command there.
+    pub(super) fn prepare(&self, worktree: &Worktree) -> Result<(), Stop> {
+        if !worktree.is_unprepared() {
+            return Ok(());
+        }
+        worktree.fill(&self.tip(), &self.options.copy)?;
+        if let Some(command) = &self.options.setup {
+            let setup = Checks { commands: vec![command.clone()], subdir: PathBuf::new(), ..self.options.checks.clone() };
+            if let Some(failed) = self.run_quietly(&setup, &worktree.dir, &self.run.cancel)?.failed().next() {
+                let detail = format!("the set-up command `{command}` failed in a new worktree:\n{}", failed.output.trim_end());
+                return Err(Stop::new(StopReason::Error, detail).with_hint(format!("correct the setting team.setup, then `omghc team resume {}`", self.team.name)));
+            }
+        }
+        Ok(worktree.mark_prepared()?)
+    }
+
+    /// The first worker's worktree, for the leader's own use while no worker is at work.
+    pub(super) fn bench(&self) -> Result<Option<Worktree<'_>>, Stop> {
+        let Some(repo) = &self.repo else { return Ok(None) };
+        let worktree = repo.worktree(&self.seats[0].name);
+        self.prepare(&worktree)?;
+        Ok(Some(worktree))
+    }
+}

@@ -1,0 +1,150 @@
+//! From a stored team, new or stopped anywhere, to one whose workers can begin.
+
+use super::crew::Crew;
+use super::planner;
+use crate::run::{Checkpoints, Stop};
+use crate::sys::{Error, ErrorKind, Result};
+use crate::team::git::Repo;
+use crate::team::store::{Base, Identity, Phase};
+
+/// The run's key for the tree before a team that works in place changed it.
+pub(super) const FIRST_SNAPSHOT: &str = "first_snapshot";
+
+impl Crew<'_> {
+    pub(in crate::team) fn start(&self) -> Result<(), Stop> {
+        self.update(|_| {})?;
+        self.run.show_checks(&self.options.checks);
+        self.enrol()?;
+        if let Some(repo) = &self.repo {
+            if let Some(setup) = &self.options.setup {
+                self.run.notice(format!("each new worktree is set up with `{setup}`"));
+            }
+            self.open_branch(repo)?;
+            self.check_baseline()?;
+        } else {
+            let checkpoints = Checkpoints::of(self.run.context, &self.run.record());
+            self.run.step(FIRST_SNAPSHOT, || Ok(checkpoints.save_round(0)?))?;
+            checkpoints.forget_end()?;
+        }
+        self.plan()
+    }
+
+    pub(in crate::team) fn plan(&self) -> Result<(), Stop> {
+        let manifest = self.manifest().clone();
+        if !manifest.needs_plan {
+            return Ok(());
+        }
+        self.enter(Phase::Plan, "planning")?;
+        let mut tasks = planner::plan(self.run, &manifest, &self.options.model)?.tasks;
+        if !self.team.task_ids()?.is_empty() {
+            // Tasks that were added meanwhile have taken the first numbers.
+            for id in tasks.iter_mut().flat_map(|task| task.depends_on.iter_mut().chain([&mut task.id])) {
+                id.insert_str(0, "plan-");
+            }
+        }
+        Ok(self.update(|manifest| (manifest.incoming, manifest.needs_plan) = (tasks, false))?)
+    }
+
+    fn enrol(&self) -> Result<()> {
+        for (index, seat) in (0..).zip(&self.seats) {
+            self.team.write_identity(&Identity {
+                name: seat.name.clone(),
+                index,
+                role: seat.role.clone(),
+                team_name: self.team.name.clone(),
+                pid: Some(std::process::id()),
+                cli: Some("copilot".to_owned()),
+                ..Identity::default()
+            })?;
+        }
+        Ok(())
+    }
+
+    fn open_branch(&self, repo: &Repo) -> Result<(), Stop> {
+        repo.unlock_branches()?;
+        for worktree in repo.worktrees()? {
+            worktree.recover()?.into_iter().for_each(|notice| self.run.notice(notice));
+        }
+        let existing = repo.tip()?;
+        let tip = match &existing {
+            Some(tip) => tip.clone(),
+            None => self.create_branch(repo)?,
+        };
+        self.set_tip(&tip);
+        for seat in &self.seats {
+            repo.worktree(&seat.name).register(&tip)?;
+        }
+        if existing.is_some() {
+            // The user may have committed what a failed task lacked. A conflict is reported at the end.
+            let _ = self.catch_up()?;
+        }
+        Ok(())
+    }
+
+    fn create_branch(&self, repo: &Repo) -> Result<String> {
+        let mut base = self.base()?;
+        if let Some(landed) = base.landed.take() {
+            // A finished team was given more tasks.
+            base.commit = repo.users_commit(&base)?.unwrap_or(landed);
+            self.update(|manifest| (manifest.base, manifest.started_green) = (Some(base.clone()), None))?;
+        } else {
+            self.refuse_lost_work(repo, &base)?;
+        }
+        repo.move_tip(None, &base.commit).map(|()| base.commit)
+    }
+
+    /// Going on without the branch would report tasks as merged whose work is nowhere.
+    fn refuse_lost_work(&self, repo: &Repo, base: &Base) -> Result<()> {
+        for task in self.team.tasks()? {
+            if let Some(commit) = task?.merged_commit
+                && !repo.contains(&base.commit, &commit)?
+            {
+                let branch = self.team.branch();
+                return Err(Error::new(ErrorKind::Git, format!("the team's branch {branch} is gone"))
+                    .with_hint(format!("restore it with `git branch {branch} COMMIT`: `omghc team status` shows the tasks' commits")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn base(&self) -> Result<Base> {
+        self.manifest().base.clone().ok_or_else(|| Error::corrupt(&self.team.dir.join("team.json"), "it has no base"))
+    }
+
+    /// Merges what the user has committed since into the team's branch, or names the files in conflict.
+    pub(super) fn catch_up(&self) -> Result<Result<(), String>, Stop> {
+        let (Some(repo), tip) = (&self.repo, self.tip()) else { return Ok(Ok(())) };
+        let Some(users) = repo.users_commit(&self.base()?)?.filter(|_| !self.options.no_merge) else { return Ok(Ok(())) };
+        if repo.contains(&tip, &users)? {
+            return Ok(Ok(()));
+        }
+        let Some(bench) = self.bench()? else { return Ok(Ok(())) };
+        let merged = bench.catch_up(&tip, &users)?;
+        if let Ok(commit) = &merged {
+            repo.move_tip(Some(&tip), commit)?;
+            self.set_tip(commit);
+        }
+        Ok(merged.map(drop))
+    }
+
+    /// Comes before any model call, so that a check which can't start costs nothing.
+    fn check_baseline(&self) -> Result<(), Stop> {
+        if self.manifest().started_green.is_some() || self.options.checks.is_empty() {
+            return Ok(());
+        }
+        let Some(bench) = self.bench()? else { return Ok(()) };
+        bench.detach_at(&self.tip())?;
+        let report = self.run.check(&self.options.checks, &bench.dir).map_err(|error| match error.kind() {
+            ErrorKind::Io => error.with_hint(format!(
+                "a worktree has only committed files: see the settings team.setup and team.copy, or `omghc team resume {} --verify CMD`",
+                self.team.name
+            )),
+            _ => error,
+        })?;
+        bench.detach_at(&self.tip())?;
+        if !report.passed() {
+            self.run.notice("the checks fail before the work, so they are run again only on the final tree");
+        }
+        Ok(self.update(|manifest| manifest.started_green = Some(report.passed()))?)
+    }
+}

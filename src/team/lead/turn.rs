@@ -1,0 +1,109 @@
+//! What a worker's Copilot is told, and how its turn is judged.
+
+use super::worker::{Job, Setback, Worker};
+use crate::catalog::prompt;
+use crate::copilot::{Driver, Event, Outcome, Turn};
+use crate::run::StopReason;
+use crate::run::reply::{self, Promise};
+use crate::sys::{Result, text, time};
+use crate::team::store::{Message, Task};
+
+const HANDOFF_BYTES: usize = 4000;
+/// For the goal, the handoff notes, the mail and the last failure, each.
+const SECTION_BYTES: usize = 32_000;
+
+impl Worker<'_> {
+    /// Has the task done, and returns the handoff note. `holds_work`: an earlier attempt's changes are there.
+    pub(super) fn build(&self, job: &Job, holds_work: bool) -> Result<String, Setback> {
+        self.crew.forward_messages()?;
+        let mail = self.crew.team.mailbox(&self.seat.name, false)?;
+        let earlier = if holds_work { prompt!("team/earlier-work") } else { String::new() };
+        let outcome = self.turn(job, &[self.handoffs(&job.task)?, letters(&mail), earlier])?;
+        for message in &mail {
+            self.crew.team.stamp_message(&self.seat.name, &message.id, |message| &mut message.delivered_at)?;
+        }
+        Ok(text::abridge(&reply::without_marks(&outcome.answer), HANDOFF_BYTES))
+    }
+
+    /// One Copilot process in a fresh session, which is given the role, the task and `sections`.
+    pub(super) fn turn(&self, job: &Job, sections: &[String]) -> Result<Outcome, Setback> {
+        let (crew, task) = (self.crew, &job.task);
+        let role = crew.catalog.role(task.role.as_ref().unwrap_or(&self.seat.role), &mut drop);
+        let role = role.map_err(|error| Setback::Blocked(error.to_string()))?;
+        let mut turn = Turn {
+            permissions: role.permissions(crew.run.context.settings.permissions),
+            ..crew.run.new_turn(Driver::Team, &role.model(&crew.options.model))
+        };
+        turn.vars.extend([
+            ("OMGHC_TEAM", crew.team.name.clone()),
+            ("OMGHC_WORKER", self.seat.name.clone()),
+            ("OMGHC_TASK_ID", task.id.clone()),
+        ]);
+        let place = if let Some(worktree) = &self.worktree {
+            turn.dir = Some(worktree.dir.join(&crew.manifest().subdir)).filter(|dir| dir.is_dir()).unwrap_or(worktree.dir.clone());
+            prompt!("team/in-worktree")
+        } else {
+            turn.vars.push(("OMGHC_CLAIM_EDITS", format!("{} of team {}", self.seat.name, crew.team.name)));
+            prompt!("team/in-place")
+        };
+        let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
+        let goal = section(&crew.manifest().goal, |goal| prompt!("team/goal", goal = goal));
+        let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| prompt!("team/failure", failure = failure));
+        let parts = [&[role.entry.body.clone(), rules, goal, assignment(task)], sections, &[failure]].concat();
+        let prompt = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        self.converse(job, &turn, &prompt)
+    }
+
+    fn converse(&self, job: &Job, turn: &Turn, prompt: &str) -> Result<Outcome, Setback> {
+        let crew = self.crew;
+        job.cancel.check()?;
+        crew.count_turn()?;
+        self.turn_count.set(self.turn_count.get() + 1);
+        self.show(job, &format!("asking {}", turn.model.model));
+        self.log(job, &format!("Copilot session {}", turn.session));
+        let on_event = &mut |event| match event {
+            Event::Tool { name, detail } => self.show(job, &format!("{name} {detail}")),
+            Event::Message(message) => self.log(job, &message),
+            Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
+            _ => {}
+        };
+        let outcome = match crew.run.supervise(turn, None, prompt, &job.cancel.or_after(crew.task_timeout()), on_event) {
+            Ok(outcome) => outcome,
+            Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
+                return Err(Setback::Failed(format!("it took longer than {}", time::brief(crew.task_timeout().unwrap_or_default()))));
+            }
+            Err(stop) if stop.is_transient() => return Err(Setback::Failed(stop.detail)),
+            Err(stop) => return Err(stop.into()),
+        };
+        match reply::promise(&outcome.answer) {
+            Some(Promise::Blocked(reason)) => Err(Setback::Blocked(format!("the worker is blocked: {}", text::abridge(&reason, HANDOFF_BYTES)))),
+            _ => Ok(outcome),
+        }
+    }
+
+    fn handoffs(&self, task: &Task) -> Result<String> {
+        let share = SECTION_BYTES / 2 / task.depends_on.len().max(1);
+        let mut notes = Vec::new();
+        for id in &task.depends_on {
+            if let Some(Task { subject, handoff, .. }) = self.crew.team.task(id)? {
+                notes.push(format!("Task {id}, {subject}:\n{}", text::fenced(&text::abridge(&handoff.unwrap_or_default(), share))));
+            }
+        }
+        Ok(section(&notes.join("\n\n"), |notes| prompt!("team/handoffs", notes = notes)))
+    }
+}
+
+fn assignment(task: &Task) -> String {
+    let files = section(&task.files.join(", "), |files| prompt!("team/files", files = files));
+    prompt!("team/task", id = task.id, subject = task.subject, description = task.description, files = files)
+}
+
+fn letters(mail: &[Message]) -> String {
+    let letters: Vec<_> = mail.iter().map(|message| format!("From {}:\n{}", message.from_worker, text::fenced(&message.body))).collect();
+    section(&letters.join("\n\n"), |mail| prompt!("team/mail", mail = mail))
+}
+
+/// Nothing at all when there is nothing to say.
+fn section(content: &str, wrap: impl Fn(&str) -> String) -> String {
+    if content.trim().is_empty() { String::new() } else { wrap(&text::abridge(content, SECTION_BYTES)) }
+}

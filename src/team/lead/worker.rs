@@ -1,0 +1,230 @@
+//! One worker's way with one task: attempts, until it is completed or has failed.
+
+use std::cell::{Cell, RefCell};
+
+use jiff::Timestamp;
+
+use super::board::Seat;
+use super::crew::{Crew, locked};
+use crate::run::Stop;
+use crate::sys::{Cancel, Error, fs, text};
+use crate::team::event::TeamEvent;
+use crate::team::git::Worktree;
+use crate::team::store::{self, Heartbeat, Status, Task, WorkerState};
+
+const ATTEMPTS: u32 = 3;
+
+pub(super) struct Worker<'a> {
+    pub(super) crew: &'a Crew<'a>,
+    pub(super) seat: &'a Seat,
+    pub(super) worktree: Option<Worktree<'a>>,
+    pub(super) turn_count: Cell<u64>,
+    beat: RefCell<Heartbeat>,
+}
+
+/// A claimed task.
+pub(super) struct Job<'a> {
+    pub(super) task: Task,
+    pub(super) branch: String,
+    /// Thrown when the team stops or the claim is lost.
+    pub(super) cancel: &'a Cancel,
+}
+
+/// Why an attempt did not complete its task.
+pub(super) enum Setback {
+    /// The first line says what happened, and the whole is given to the next attempt.
+    Failed(String),
+    /// A conflict was settled badly. The task's own work stands.
+    Unresolved(String),
+    Guarded(String),
+    /// The worker says that it can't be done, so asking again would only cost more.
+    Blocked(String),
+    /// Somebody has cancelled the task or taken it over.
+    ClaimLost,
+    Stop(Stop),
+}
+
+impl From<Stop> for Setback {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Stop(error.into())
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(crew: &'a Crew<'a>, seat: &'a Seat) -> Self {
+        let worktree = crew.repo.as_ref().map(|repo| repo.worktree(&seat.name));
+        let worker = Self { crew, seat, worktree, turn_count: Cell::new(0), beat: RefCell::default() };
+        worker.beat_for(None);
+        worker
+    }
+
+    /// An error stops the whole team.
+    pub(super) fn work(&self, task: Task, cancel: &Cancel) -> Result<(), Stop> {
+        let mut job = Job { branch: self.crew.team.task_branch(&task.id), task, cancel };
+        let (task_id, worker) = self.names(&job);
+        self.beat_for(Some(&job.task));
+        self.report(&job, &TeamEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
+        let ended = match self.attempts(&mut job) {
+            Ok(()) => Ok(()),
+            Err(setback) => {
+                let (task_id, worker) = self.names(&job);
+                self.report(&job, &TeamEvent::TaskReleased { task_id, worker });
+                match (setback, self.record(&mut job, Task::release)) {
+                    (Setback::Stop(stop), Ok(())) | (_, Err(Setback::Stop(stop))) => Err(stop),
+                    _ => Ok(()),
+                }
+            }
+        };
+        if let Some(worktree) = self.worktree.as_ref().filter(|_| job.task.status != Status::Completed) {
+            // Another worker may go on with the branch. If this fails, the next leader's recovery does it.
+            let _ = worktree.leave_branch();
+        }
+        self.beat_for(None);
+        ended
+    }
+
+    fn attempts(&self, job: &mut Job) -> Result<(), Setback> {
+        loop {
+            let (task_id, worker) = self.names(job);
+            let setback = match self.attempt(job) {
+                Ok(commit) => {
+                    self.record(job, |task| {
+                        task.attempts += 1;
+                        task.set_status(Status::Completed);
+                        task.merged_commit.clone_from(&commit);
+                        (task.built_commit, task.failure, task.needs_review) = (None, None, false);
+                    })?;
+                    self.report(job, &TeamEvent::TaskCompleted { task_id, worker, commit });
+                    return Ok(());
+                }
+                Err(setback) => setback,
+            };
+            // Ctrl-C reaches git too, and what fails then is not the task's fault.
+            self.crew.run.cancel.check()?;
+            let (keeps_build, is_guarded) = (matches!(setback, Setback::Unresolved(_)), matches!(setback, Setback::Guarded(_)));
+            let (reason, is_last) = match setback {
+                Setback::Failed(reason) | Setback::Unresolved(reason) => (reason, false),
+                Setback::Guarded(reason) => (reason, job.task.needs_review),
+                Setback::Blocked(reason) => (reason, true),
+                Setback::ClaimLost | Setback::Stop(_) => return Err(setback),
+            };
+            let attempts = job.task.attempts + 1;
+            let is_last = is_last || attempts >= ATTEMPTS;
+            self.record(job, |task| {
+                (task.attempts, task.failure, task.needs_review) = (attempts, Some(reason.clone()), is_guarded);
+                // Work that only awaits a person's review needs no model once they have allowed it.
+                task.built_commit.take_if(|_| !(keeps_build || is_guarded && is_last));
+                if is_last {
+                    task.set_status(Status::Failed);
+                }
+            })?;
+            self.log(job, &reason);
+            if is_last {
+                self.report(job, &TeamEvent::TaskFailed { task_id, worker, attempts, reason });
+                return Ok(());
+            }
+            self.report(job, &TeamEvent::TaskRetry { task_id, worker, attempts, reason });
+        }
+    }
+
+    /// Returns the task's commit on the team's branch.
+    fn attempt(&self, job: &mut Job) -> Result<Option<String>, Setback> {
+        let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
+            let handoff = self.build(job, false)?;
+            return self.record(job, |task| task.handoff = Some(handoff)).map(|()| None);
+        };
+        if let Some(commit) = &job.task.merged_commit
+            && repo.contains(&self.crew.tip(), commit)?
+        {
+            // The leader was stopped between the merge and its record.
+            return Ok(Some(commit.clone()));
+        }
+        if worktree.is_unprepared() {
+            self.show(job, "setting up its worktree");
+            self.crew.prepare(worktree)?;
+        }
+        if let Some(built) = &job.task.built_commit {
+            worktree.reset_branch(&job.branch, built)?;
+        } else {
+            let holds_work = worktree.begin(&job.branch, &self.crew.tip())?;
+            worktree.begin_turn(&job.branch)?;
+            let handoff = self.build(job, holds_work);
+            let committed = worktree.end_turn(&job.branch, &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)));
+            let built = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
+            let handoff = handoff?;
+            self.record(job, |task| (task.built_commit, task.handoff) = (Some(built), Some(handoff)))?;
+        }
+        self.merge(job, worktree)
+    }
+
+    /// For a worktree that the worker has left in a state which git can't save.
+    pub(super) fn replace_worktree(&self, worktree: &Worktree, cause: &Error) -> Setback {
+        let replace = || {
+            self.crew.run.cancel.check()?;
+            let notice = worktree.set_aside(cause)?;
+            let _one_at_a_time = locked(&self.crew.merging);
+            worktree.register(&self.crew.tip())?;
+            self.crew.run.notice(&notice);
+            Ok::<_, Error>(Setback::Failed(notice))
+        };
+        replace().unwrap_or_else(Setback::from)
+    }
+
+    /// Changes the stored task, as long as the claim stands. What others wrote to it meanwhile is kept.
+    pub(super) fn record(&self, job: &mut Job, change: impl FnOnce(&mut Task)) -> Result<(), Setback> {
+        let tasks = self.crew.team.lock_tasks()?;
+        let is_ours = |stored: &Task| stored.status.is_held() && stored.claim_token == job.task.claim_token;
+        job.task = self.crew.team.task(&job.task.id)?.filter(is_ours).ok_or(Setback::ClaimLost)?;
+        change(&mut job.task);
+        Ok(tasks.save(&mut job.task)?)
+    }
+
+    pub(super) fn names(&self, job: &Job) -> (String, String) {
+        (job.task.id.clone(), self.seat.name.clone())
+    }
+
+    pub(super) fn report(&self, job: &Job, event: &TeamEvent) {
+        self.log(job, &event.to_string());
+        self.crew.emit(event);
+    }
+
+    pub(super) fn show(&self, job: &Job, activity: &str) {
+        let ((task_id, worker), activity) = (self.names(job), text::one_line(activity, 200));
+        self.beat.borrow_mut().activity = Some(activity.clone());
+        self.write_beat();
+        self.report(job, &TeamEvent::Activity { task_id, worker, activity });
+    }
+
+    /// Logs and heartbeats are only for watching. A full disk is reported by the next write of the task.
+    pub(super) fn log(&self, job: &Job, entry: &str) {
+        let line = format!("{} {}\n", store::now(), text::printable(entry).trim_end().replace('\n', "\n    "));
+        let _ = fs::append(&self.crew.team.log_file(&job.task.id), &line);
+    }
+
+    fn beat_for(&self, task: Option<&Task>) {
+        self.beat.replace(Heartbeat {
+            worker_name: self.seat.name.clone(),
+            team_name: self.crew.team.name.clone(),
+            pid: Some(std::process::id()),
+            alive: true,
+            state: Some(if task.is_some() { WorkerState::Busy } else { WorkerState::Idle }),
+            current_task_id: task.map(|task| task.id.clone()),
+            task_started_at: task.map(|_| Timestamp::now()),
+            led: true,
+            ..Heartbeat::default()
+        });
+        self.write_beat();
+    }
+
+    fn write_beat(&self) {
+        let mut beat = self.beat.borrow_mut();
+        (beat.last_beat_at, beat.turn_count) = (store::now(), Some(self.turn_count.get()));
+        let _ = self.crew.team.write_heartbeat(&beat);
+    }
+}

@@ -1,0 +1,166 @@
+//! A team as another process sees it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::store::{Heartbeat, Identity, Phase, Status, Task, Team};
+use crate::run::Record;
+use crate::sys::{Project, Result, text, time};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Counts {
+    pub(crate) pending: usize,
+    pub(crate) claimed: usize,
+    pub(crate) in_progress: usize,
+    pub(crate) completed: usize,
+    pub(crate) failed: usize,
+    pub(crate) cancelled: usize,
+    pub(crate) total: usize,
+}
+
+impl FromIterator<Status> for Counts {
+    fn from_iter<T: IntoIterator<Item = Status>>(statuses: T) -> Self {
+        let mut counts = Self::default();
+        for status in statuses {
+            counts.total += 1;
+            *match status {
+                Status::Pending => &mut counts.pending,
+                Status::Claimed => &mut counts.claimed,
+                Status::InProgress => &mut counts.in_progress,
+                Status::Completed => &mut counts.completed,
+                Status::Failed => &mut counts.failed,
+                Status::Cancelled => &mut counts.cancelled,
+            } += 1;
+        }
+        counts
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Snapshot {
+    pub(crate) team_name: String,
+    found: bool,
+    pub(crate) phase: Phase,
+    started_at: Option<String>,
+    uptime_ms: Option<u128>,
+    pub(crate) workers: Vec<WorkerRow>,
+    pub(crate) tasks: Counts,
+    generated_at: String,
+    pub(crate) running: bool,
+    /// `running`, `killed`, a stop reason, or `not-started`.
+    pub(crate) status: String,
+    pub(crate) detail: Option<String>,
+    pub(crate) credits: f64,
+    pub(crate) results: Vec<TaskRow>,
+    pub(crate) unreadable: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct WorkerRow {
+    pub(crate) name: String,
+    index: u32,
+    pub(crate) role: String,
+    pub(crate) state: &'static str,
+    alive: bool,
+    turn_count: u64,
+    pub(crate) current_task_id: Option<String>,
+    current_task_status: Option<Status>,
+    last_beat_at: Option<String>,
+    last_beat_age_ms: Option<u128>,
+    pub(crate) activity: Option<String>,
+    pub(crate) task_seconds: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct TaskRow {
+    pub(crate) id: String,
+    pub(crate) subject: String,
+    pub(crate) status: Status,
+    pub(crate) attempts: u32,
+    pub(crate) commit: Option<String>,
+    /// The unfinished tasks that it waits for.
+    pub(crate) waits_for: Vec<String>,
+    /// The first line of why its last attempt failed.
+    pub(crate) failure: Option<String>,
+}
+
+impl From<Task> for TaskRow {
+    fn from(task: Task) -> Self {
+        Self {
+            subject: text::one_line(&task.subject, 200),
+            status: task.status,
+            attempts: task.attempts,
+            commit: task.merged_commit.filter(|_| task.status == Status::Completed),
+            waits_for: task.depends_on,
+            failure: task.failure.map(|failure| text::one_line(failure.lines().next().unwrap_or_default(), 200)),
+            id: task.id,
+        }
+    }
+}
+
+impl Team {
+    /// The run that holds its budget, unless that has been deleted.
+    pub(crate) fn record(&self, project: &Project) -> Result<Option<Record>> {
+        let Some(id) = self.manifest()?.and_then(|manifest| manifest.run) else { return Ok(None) };
+        match Record::find(project, &id) {
+            Err(error) if error.kind() == crate::sys::ErrorKind::NotFound => Ok(None),
+            found => Ok(Some(found?).filter(|record| record.name.as_ref() == Some(&self.name))),
+        }
+    }
+
+    pub(crate) fn snapshot(&self, project: &Project) -> Result<Snapshot> {
+        let (mut results, mut unreadable) = (Vec::<TaskRow>::new(), Vec::new());
+        for task in self.tasks()? {
+            match task {
+                Ok(task) => results.push(task.into()),
+                Err(error) => unreadable.push(error.to_string()),
+            }
+        }
+        let completed = results.iter().filter(|task| task.status == Status::Completed).map(|task| task.id.clone());
+        let completed: std::collections::HashSet<_> = completed.collect();
+        for task in &mut results {
+            task.waits_for.retain(|id| !completed.contains(id));
+        }
+        let (now, phase, record) = (Timestamp::now(), self.phase()?, self.record(project)?);
+        let started_at = phase.started_at().map(str::to_owned);
+        let workers = self.identities()?.into_iter().map(|identity| self.worker_row(identity, &results, now));
+        Ok(Snapshot {
+            team_name: self.name.clone(),
+            found: true,
+            phase: phase.current_phase,
+            uptime_ms: started_at.as_ref().and_then(|at| Some(time::age(at.parse().ok()?, now).as_millis())),
+            started_at,
+            workers: workers.collect::<Result<_>>()?,
+            tasks: results.iter().map(|task| task.status).collect(),
+            generated_at: time::iso(now),
+            running: self.is_running(),
+            status: record.as_ref().map_or("not-started".to_owned(), Record::status),
+            credits: record.as_ref().map_or(0.0, |record| record.spent.usage.credits),
+            detail: record.and_then(|record| record.stop).map(|stop| stop.detail),
+            results,
+            unreadable,
+        })
+    }
+
+    fn worker_row(&self, identity: Identity, tasks: &[TaskRow], now: Timestamp) -> Result<WorkerRow> {
+        let beat = self.heartbeat(&identity.name)?;
+        let alive = beat.as_ref().is_some_and(|beat| self.is_alive(beat, Heartbeat::STALE));
+        let last_beat_at = beat.as_ref().map(|beat| beat.last_beat_at.clone());
+        let beat = beat.unwrap_or_default();
+        let task = tasks.iter().find(|task| Some(&task.id) == beat.current_task_id.as_ref());
+        Ok(WorkerRow {
+            name: identity.name,
+            index: identity.index,
+            role: identity.role,
+            state: if beat.led && !alive { "dead" } else { beat.state.map_or("unknown", |state| state.name()) },
+            alive,
+            turn_count: beat.turn_count.unwrap_or(0),
+            current_task_status: task.map(|task| task.status),
+            last_beat_at,
+            last_beat_age_ms: beat.age(now).map(|age| age.as_millis()),
+            task_seconds: beat.task_started_at.filter(|_| alive).map(|at| time::age(at, now).as_secs()),
+            activity: beat.activity.filter(|_| alive),
+            current_task_id: beat.current_task_id,
+        })
+    }
+}

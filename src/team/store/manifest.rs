@@ -1,0 +1,164 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Task, Team, now};
+use crate::config::{Context, ModelRequest};
+use crate::run::{Checks, Guard};
+use crate::sys::{Project, Result, fs};
+
+/// `team.json`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manifest {
+    team_name: String,
+    session_name: String,
+    pub(crate) cli: String,
+    /// The first worker's, and that of any worker that names none.
+    pub(crate) role: String,
+    #[serde(rename = "workingDirectory")]
+    pub(crate) working_directory: PathBuf,
+    #[serde(rename = "worktreePerWorker")]
+    pub(crate) worktree_per_worker: bool,
+    pub(crate) workers: Vec<Member>,
+    pub(crate) created_at: String,
+    /// The working directory, from its checkout's root.
+    pub(crate) subdir: PathBuf,
+    pub(crate) goal: String,
+    /// The planner has yet to split the goal.
+    pub(crate) needs_plan: bool,
+    /// A list on its way into `tasks/`. Stored here first, so that a kill can't leave half of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) incoming: Vec<Task>,
+    /// The id of the run that holds its budget.
+    pub(crate) run: Option<String>,
+    pub(crate) engine: Engine,
+    pub(crate) base: Option<Base>,
+    /// `None` in a team that another tool made.
+    pub(crate) options: Option<Options>,
+    /// Whether the checks passed before the work began.
+    pub(crate) started_green: Option<bool>,
+    /// How many messages from `omghc tell` have become mail.
+    pub(crate) told: usize,
+    #[serde(flatten)]
+    extra: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Engine {
+    #[default]
+    Local,
+    Actions,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub(crate) name: String,
+    pub(crate) role: Option<String>,
+    #[serde(flatten)]
+    pub(crate) extra: Map<String, Value>,
+}
+
+/// What the work starts from and returns to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Base {
+    /// `None` for a detached HEAD.
+    pub(crate) branch: Option<String>,
+    pub(crate) commit: String,
+    /// The team's last commit, once the user's branch has it.
+    pub(crate) landed: Option<String>,
+}
+
+/// Fixed when the team starts, so that a worker can't change them by editing the settings.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Options {
+    pub(crate) checks: Checks,
+    pub(crate) guard: Option<Guard>,
+    pub(crate) model: ModelRequest,
+    pub(crate) max_fix_loops: u32,
+    pub(crate) task_timeout_seconds: f64,
+    pub(crate) no_merge: bool,
+    pub(crate) setup: Option<String>,
+    pub(crate) copy: Vec<String>,
+    #[serde(flatten)]
+    extra: Map<String, Value>,
+}
+
+impl Options {
+    pub(crate) fn new(context: &Context, checks: Checks, guard: Option<Guard>) -> Self {
+        let settings = &context.settings.team;
+        Self {
+            checks,
+            guard,
+            model: ModelRequest::default(),
+            max_fix_loops: 3,
+            task_timeout_seconds: settings.task_timeout.as_secs_f64(),
+            no_merge: false,
+            setup: settings.setup.clone().filter(|command| !command.trim().is_empty()),
+            copy: settings.copy.clone(),
+            extra: Map::new(),
+        }
+    }
+}
+
+impl Manifest {
+    /// For a team that starts in the context's directory.
+    pub(crate) fn new(context: &Context, team: &Team) -> Self {
+        let dir = dunce::canonicalize(context.env.cwd()).unwrap_or_else(|_| context.env.cwd().to_owned());
+        Self {
+            team_name: team.name.clone(),
+            session_name: format!("omghc-{}", team.name),
+            cli: "copilot".to_owned(),
+            subdir: dir.strip_prefix(&context.project.checkout).map(PathBuf::from).unwrap_or_default(),
+            working_directory: dir,
+            worktree_per_worker: context.project.is_git,
+            created_at: now(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn role_of<'a>(&'a self, member: &'a Member) -> &'a str {
+        member.role.as_deref().unwrap_or(&self.role)
+    }
+
+    /// `context` in the directory where the team started, unless the project has moved since.
+    pub(crate) fn context(&self, context: &Context) -> Context {
+        let mut context = context.clone();
+        let project = Project::find(&self.working_directory);
+        if self.working_directory.is_dir() && project.root == context.project.root {
+            context.env = context.env.with_dir(&self.working_directory);
+            context.project = project;
+        }
+        context
+    }
+}
+
+impl Team {
+    /// `None` for a team that has only been given tasks, through `team api`.
+    pub(crate) fn manifest(&self) -> Result<Option<Manifest>> {
+        fs::read_json(&self.dir.join("team.json"))
+    }
+
+    /// Only the holder of the leader's lock writes it.
+    pub(crate) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.project.runtime_dir("state")?;
+        fs::write_json(&self.dir.join("team.json"), manifest)
+    }
+
+    /// Stores the manifest, and moves its incoming tasks into the list.
+    pub(crate) fn import(&self, manifest: &mut Manifest) -> Result<()> {
+        let tasks = self.lock_tasks()?;
+        self.write_manifest(manifest)?;
+        if manifest.incoming.is_empty() {
+            return Ok(());
+        }
+        for mut task in std::mem::take(&mut manifest.incoming) {
+            if self.task(&task.id)?.is_none() {
+                tasks.save(&mut task)?;
+            }
+        }
+        self.write_manifest(manifest)
+    }
+}

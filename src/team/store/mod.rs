@@ -1,0 +1,121 @@
+//! A team's files, under `.omghc/state/team-NAME/`.
+
+mod dispatch;
+mod mail;
+mod manifest;
+mod phase;
+mod task;
+mod tasks;
+mod workers;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use dispatch::{Dispatch, DispatchStatus};
+pub(crate) use mail::Message;
+pub(crate) use manifest::{Base, Engine, Manifest, Member, Options};
+pub(crate) use phase::Phase;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub(crate) use task::{Status, Task, check_id, id_order};
+pub(crate) use workers::{Heartbeat, Identity, WorkerState};
+
+use crate::sys::{Error, Lock, Project, Result, fs, text};
+
+/// Where one team's files are. They may not exist yet.
+#[derive(Debug, Clone)]
+pub(crate) struct Team {
+    pub(crate) name: String,
+    pub(crate) dir: PathBuf,
+    project: Project,
+}
+
+impl Team {
+    pub(crate) fn named(project: &Project, name: &str) -> Result<Self> {
+        text::check_name("team name", name)?;
+        let dir = project.state_dir().join(format!("team-{name}"));
+        Ok(Self { name: name.to_owned(), dir, project: project.clone() })
+    }
+
+    /// The project's teams, the most recently active last.
+    pub(crate) fn all(project: &Project) -> Result<Vec<Self>> {
+        let dirs = fs::list(&project.state_dir())?.into_iter().filter(|path| path.is_dir());
+        let team = |dir: PathBuf| Self::named(project, dir.file_name()?.to_str()?.strip_prefix("team-")?).ok();
+        let mut teams: Vec<_> = dirs.filter_map(team).collect();
+        teams.sort_by_cached_key(|team| (team.is_running(), team.dir.metadata().and_then(|dir| dir.modified()).ok()));
+        Ok(teams)
+    }
+
+    /// The team of that name, or else the running or latest one.
+    pub(crate) fn find(project: &Project, name: Option<&str>) -> Result<Self> {
+        let Some(name) = name else {
+            let mut teams = Self::all(project)?;
+            let running: Vec<_> = teams.iter().filter(|team| team.is_running()).map(|team| &*team.name).collect();
+            if running.len() > 1 {
+                return Err(Error::usage(format!("several teams are running: {}", running.join(", ")))
+                    .with_hint("name one"));
+            }
+            return teams.pop().ok_or_else(|| {
+                Error::not_found("this project has no team")
+                    .with_hint("start one with `omghc team 3:executor TASK`")
+            });
+        };
+        let team = Self::named(project, name)?;
+        if team.exists() {
+            return Ok(team);
+        }
+        Err(Error::not_found(format!("there is no team {name}")).with_hint("`omghc team list` shows the teams"))
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.dir.is_dir()
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        Lock::is_held(&self.leader_lock())
+    }
+
+    /// Outside the team's folder, which `clean` removes while holding it.
+    pub(crate) fn leader_lock(&self) -> PathBuf {
+        self.project.state_dir().join("leaders").join(format!("{}.lock", self.name))
+    }
+
+    /// `.omghc/worktrees/NAME/`, which may not exist.
+    pub(crate) fn worktrees_dir(&self) -> PathBuf {
+        self.project.dir().join("worktrees").join(&self.name)
+    }
+
+    pub(crate) fn log_file(&self, task: &str) -> PathBuf {
+        self.dir.join("logs").join(format!("task-{task}.log"))
+    }
+
+    /// Rewrites a file under the lock. `None`, with nothing created, when there is no such file.
+    fn change_file<T: Serialize + DeserializeOwned>(&self, path: &Path, change: impl FnOnce(&mut T)) -> Result<Option<T>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let _lock = self.lock()?;
+        let Some(mut value) = fs::read_json(path)? else { return Ok(None) };
+        change(&mut value);
+        fs::write_json(path, &value)?;
+        Ok(Some(value))
+    }
+
+    /// Held for every change to the team's files.
+    fn lock(&self) -> Result<Lock> {
+        self.project.runtime_dir("state")?;
+        Lock::acquire(&self.dir.join("tasks.lock"))
+    }
+}
+
+fn json_files(dir: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>> {
+    Ok(fs::list(dir)?.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")))
+}
+
+fn read_folder<T: DeserializeOwned>(dir: &Path) -> Result<Vec<T>> {
+    json_files(dir)?.filter_map(|path| fs::read_json(&path).transpose()).collect()
+}
+
+/// The present time, as the files hold it.
+pub(crate) fn now() -> String {
+    crate::sys::time::iso(jiff::Timestamp::now())
+}

@@ -1,0 +1,122 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::sys::{Error, Result, text};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    #[default]
+    Pending,
+    Claimed,
+    InProgress,
+    Completed,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Claimed => "claimed",
+            Self::InProgress => "in_progress",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+
+    pub(crate) fn is_terminal(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+    }
+
+    pub(crate) fn is_held(self) -> bool {
+        matches!(self, Self::Claimed | Self::InProgress)
+    }
+}
+
+/// `tasks/ID.json`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub(crate) id: String,
+    pub(crate) team_name: String,
+    pub(crate) subject: String,
+    pub(crate) description: String,
+    pub(crate) owner: String,
+    pub(crate) status: Status,
+    pub(crate) version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) claim_token: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) depends_on: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) role: Option<String>,
+    /// The files that it will probably touch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) files: Vec<String>,
+    /// Attempts that came to an end. One that was interrupted is not counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) attempts: u32,
+    /// How often `team retry` has given it its attempts back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) retries: u32,
+    /// Why the last attempt failed. The next one is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) failure: Option<String>,
+    /// The guard objected to the last attempt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) needs_review: bool,
+    /// The leader added it because the final tree was not accepted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) fixes_checks: bool,
+    /// The worker's closing note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) handoff: Option<String>,
+    /// Finished work that waits to be merged, so that a resumed team does not ask for it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) built_commit: Option<String>,
+    /// Its commit on the team's branch. A task that changed nothing has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) merged_commit: Option<String>,
+    #[serde(flatten)]
+    pub(crate) extra: Map<String, Value>,
+}
+
+impl Task {
+    /// Gives the task up, to be claimed again.
+    pub(crate) fn release(&mut self) {
+        self.set_status(Status::Pending);
+        self.owner.clear();
+    }
+
+    pub(crate) fn set_status(&mut self, status: Status) {
+        self.status = status;
+        if !status.is_held() {
+            self.claim_token = None;
+        }
+    }
+
+    pub(crate) fn claim(&mut self, worker: &str, status: Status) {
+        worker.clone_into(&mut self.owner);
+        self.status = status;
+        self.claim_token = Some(uuid::Uuid::new_v4().to_string());
+    }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(crate) fn check_id(id: &str) -> Result<()> {
+    if (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+        return Ok(());
+    }
+    Err(Error::usage(format!("{:?} is not a valid id", text::head(id, 80)))
+        .with_hint("use up to 64 letters, digits, `-` and `_`"))
+}
+
+/// Numbers by their value, and then names.
+pub(crate) fn id_order(id: &str) -> (u64, String) {
+    (id.parse().unwrap_or(u64::MAX), id.to_owned())
+}
