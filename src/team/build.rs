@@ -2,49 +2,47 @@
 
 use super::prepare::Work;
 use super::staffing::Staffing;
-use super::store::{Options, Team};
-use crate::config::{Context, ModelRequest};
-use crate::run::{Budget, Checks, Guard, RunEvent, Sink, Summary};
-use crate::sys::Result;
+use super::store::{Options, Phase, Team};
+use super::TeamEvent;
+use crate::config::ModelRequest;
+use crate::run::{Checks, Guard, Run, RunEvent, Stop};
+use crate::sys::text;
 
 pub(crate) struct Assignment {
-    pub(crate) name: String,
     pub(crate) task: String,
-    pub(crate) executors: u32,
+    pub(crate) executors: u8,
     pub(crate) checks: Checks,
     pub(crate) guard: Option<Guard>,
     pub(crate) model: ModelRequest,
-    pub(crate) budget: Budget,
 }
 
-/// Plans the task, runs the team to its end and moves the user's branch. With the same name, it resumes that team.
+/// Plans the task, runs a team to its end within `run` and moves the user's branch. Says what was achieved.
 ///
-/// The caller holds the checkout's lock, and has a start and an end of its own: `sink` hears only what lies between.
-pub(crate) fn build(context: &Context, assignment: Assignment, sink: Sink) -> Result<Summary> {
-    let Assignment { name, task, executors, checks, guard, model, budget } = assignment;
-    let staffing: Staffing = executors.to_string().parse()?;
-    let team = Team::named(&context.project, &name)?;
+/// Called again in the same run, it resumes that team and gives its failed tasks their attempts back.
+pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
+    let Assignment { task, executors, checks, guard, model } = assignment;
+    let (context, record) = (run.context, run.record());
+    let team = Team::named(&context.project, &format!("{}-{}", record.id, &text::digest(&record.refs)[..4]))?;
     let leadership = team.take_lead(context)?;
     let mut manifest = match team.manifest()? {
-        Some(stored) => {
-            team.retry(&[])?;
-            stored
-        }
+        Some(_) if team.phase()?.current_phase == Phase::Done => return Ok(format!("team {} is done", team.name)),
+        Some(stored) => stored,
         None => team.new_manifest(context, Work::Goal(task))?,
     };
-    staffing.apply(&mut manifest);
-    manifest.options.insert(Options::new(context, checks, guard)).model = model;
-    let notice = |message| sink(&RunEvent::Notice { message });
-    team.prepare(context, &mut manifest)?.into_iter().for_each(notice);
-    let between = |event: &RunEvent| {
-        if !matches!(event, RunEvent::Start { .. } | RunEvent::End(_)) {
-            sink(event);
-        }
+    if guard.is_none() {
+        team.accept_reviewed()?;
+    }
+    team.retry(&[])?;
+    executors.to_string().parse::<Staffing>()?.apply(&mut manifest);
+    let options = manifest.options.insert(Options::new(context, checks, guard));
+    options.model = model;
+    options.max_fix_loops += team.phase()?.fix_loop_count;
+    team.prepare(context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));
+    leadership.attach(run, &mut manifest)?;
+    let on_event = |event: &TeamEvent| match event {
+        TeamEvent::Activity { worker, activity, .. } => run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() }),
+        TeamEvent::Progress { .. } => {}
+        _ => run.notice(event.to_string()),
     };
-    let leader = leadership.open(context, manifest, budget, false, &between)?;
-    Ok(leader.lead(&|event| {
-        if !event.is_fleeting() {
-            notice(event.to_string());
-        }
-    }))
+    leadership.direct(run, manifest, &on_event, |crew| crew.lead())
 }

@@ -65,7 +65,8 @@ impl Team {
     /// Stops the leader and every process of the team, and says whether it was running.
     pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
         let was_running = self.is_running();
-        if let Some(record) = self.record(&context.project)? {
+        // A workflow that has got past its team is left alone.
+        if let Some(record) = self.record(&context.project)?.filter(|record| was_running || !record.is_live()) {
             record.cancel(&context.cancel)?;
         }
         context.project.runtime_dir("state")?;
@@ -79,7 +80,8 @@ impl Team {
     /// Removes the team's files, worktrees and branches, and returns where its unmerged work is kept.
     pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
         let _lead = self.take_lead(context)?;
-        if let Some(record) = self.record(&context.project)? {
+        let record = self.record(&context.project)?.filter(|record| record.mode == "team");
+        if let Some(record) = &record {
             record.cancel(&context.cancel)?;
         }
         let base = self.manifest()?.and_then(|manifest| manifest.base);
@@ -92,7 +94,7 @@ impl Team {
                 .with_hint("finish it with `omghc team resume`, or use `--force`, which keeps the changes under refs/omghc/kept/"));
         }
         let kept = repo.map(|repo| repo.remove_all(base.as_ref())).transpose()?.unwrap_or_default();
-        if let Some(record) = self.record(&context.project)? {
+        if let Some(record) = record {
             record.dismiss()?;
         }
         fs::remove_dir(&self.dir)?;

@@ -46,12 +46,17 @@ impl Team {
     /// The latest team that has work left and no leader.
     pub(crate) fn unfinished(project: &Project) -> Result<Option<Self>> {
         for team in Self::all(project)?.into_iter().rev().filter(|team| !team.is_running()) {
-            let is_done = team.phase()?.current_phase == Phase::Done;
-            if (!is_done && team.manifest()?.is_some()) || team.tasks()?.flatten().any(|task| !task.status.is_terminal()) {
+            if !team.is_finished()? {
                 return Ok(Some(team));
             }
         }
         Ok(None)
+    }
+
+    /// Whether a leader would have nothing to do.
+    pub(crate) fn is_finished(&self) -> Result<bool> {
+        let is_over = self.manifest()?.is_none() || self.phase()?.current_phase == Phase::Done;
+        Ok(is_over && self.tasks()?.all(|task| task.is_ok_and(|task| task.status.is_terminal())))
     }
 
     /// Whether it has been started or given a task.

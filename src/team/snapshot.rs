@@ -51,6 +51,9 @@ pub(crate) struct Snapshot {
     pub(crate) status: String,
     pub(crate) detail: Option<String>,
     pub(crate) credits: f64,
+    /// Whether its tasks become commits, as they don't when it works in place.
+    #[serde(skip)]
+    pub(crate) merges: bool,
     pub(crate) results: Vec<TaskRow>,
     pub(crate) unreadable: Vec<String>,
 }
@@ -104,7 +107,7 @@ impl Team {
         let Some(id) = self.manifest()?.and_then(|manifest| manifest.run) else { return Ok(None) };
         match Record::find(project, &id) {
             Err(error) if error.kind() == crate::sys::ErrorKind::NotFound => Ok(None),
-            found => Ok(Some(found?).filter(|record| record.name.as_ref() == Some(&self.name))),
+            found => Ok(Some(found?).filter(|record| record.state.get(super::lead::TEAM_KEY).is_some_and(|name| *name == self.name))),
         }
     }
 
@@ -137,6 +140,7 @@ impl Team {
             status: record.as_ref().map_or("not-started".to_owned(), Record::status),
             credits: record.as_ref().map_or(0.0, |record| record.spent.usage.credits),
             detail: record.and_then(|record| record.stop).map(|stop| stop.detail),
+            merges: self.manifest()?.is_some_and(|manifest| manifest.base.is_some()),
             results,
             unreadable,
         })

@@ -1,13 +1,81 @@
 //! Teams.
 
+mod api;
+mod flags;
+mod hud;
+mod live;
+mod logs;
+mod report;
+mod start;
+mod steer;
+mod work;
+
 use super::Exit;
 use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Run parallel workers whose work is merged and checked
+    #[command(alias = "swarm")]
+    Team(Box<TeamArgs>),
+    /// Show a team's workers and progress
+    Hud(hud::Args),
+}
+
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub(super) struct TeamArgs {
+    #[command(subcommand)]
+    verb: Option<Verb>,
+    #[command(flatten)]
+    start: start::Args,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Verb {
+    /// List this project's teams
+    List(steer::List),
+    /// Show a team's workers and tasks
+    Status(steer::Status),
+    /// Show what the workers did for each task
+    Logs(logs::Args),
+    /// Show the team's changes, or one task's
+    Diff(steer::Diff),
+    /// Give a team another task
+    Add(steer::Add),
+    /// Send the workers a message, which comes with their next task
+    Tell(steer::Tell),
+    /// Give failed tasks their attempts back
+    Retry(steer::Retry),
+    /// Go on with a team that was stopped or killed
+    Resume(start::Resume),
+    /// Stop a team and all its workers
+    Shutdown(steer::Shutdown),
+    /// Remove a team's files, worktrees and branches
+    Clean(steer::Clean),
+    /// Read and change a team's tasks, workers and mail as JSON
+    Api(api::Args),
+}
 
 impl Command {
-    pub(super) fn run(self, _env: Env) -> Result<Exit> {
-        match self {}
+    pub(super) fn run(self, env: Env) -> Result<Exit> {
+        let TeamArgs { verb, start } = match self {
+            Self::Hud(args) => return args.run(env),
+            Self::Team(args) => *args,
+        };
+        match verb {
+            None => start.run(env),
+            Some(Verb::List(args)) => args.run(env),
+            Some(Verb::Status(args)) => args.run(env),
+            Some(Verb::Logs(args)) => args.run(env),
+            Some(Verb::Diff(args)) => args.run(env),
+            Some(Verb::Add(args)) => args.run(env),
+            Some(Verb::Tell(args)) => args.run(env),
+            Some(Verb::Retry(args)) => args.run(env),
+            Some(Verb::Resume(args)) => args.run(env),
+            Some(Verb::Shutdown(args)) => args.run(env),
+            Some(Verb::Clean(args)) => args.run(env),
+            Some(Verb::Api(args)) => args.run(&env),
+        }
     }
 }

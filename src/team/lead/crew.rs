@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::board::Seat;
 use crate::catalog::Catalog;
-use crate::run::{Checks, Report, Run, RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Error, Result, fs, process};
+use crate::run::{Checks, Report, Run, Stop, StopReason};
+use crate::sys::{Cancel, Error, Result, process};
 use crate::team::event::{TeamEvent, TeamSink};
 use crate::team::git::{Repo, Worktree};
 use crate::team::store::{Manifest, Options, Phase, Team};
@@ -92,10 +92,6 @@ impl<'a> Crew<'a> {
     }
 
     pub(super) fn emit(&self, event: &TeamEvent) {
-        if !event.is_fleeting() {
-            // For `omghc logs`. A full disk is reported by the next write of a task.
-            let _ = fs::append_json(&self.run.record().log(), &RunEvent::Notice { message: event.to_string() });
-        }
         (self.on_event)(event);
     }
 

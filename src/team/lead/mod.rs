@@ -13,11 +13,14 @@ mod worker;
 pub(super) use crew::Crew;
 pub(super) use planner::plan;
 
-use super::event::TeamSink;
+use super::event::{TeamEvent, TeamSink};
 use super::store::{Manifest, Phase, Team};
 use crate::config::Context;
-use crate::run::{Budget, Checkpoints, NewRun, Run, Sink, Stop, StopReason, Summary};
-use crate::sys::{Error, ErrorKind, Lock, Result};
+use crate::run::{Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
+use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
+use crate::notify;
+use crate::project::trace;
+use serde_json::json;
 
 /// The right to change a team's manifest, worktrees and branches.
 pub(crate) struct Leadership {
@@ -36,44 +39,46 @@ impl Team {
     }
 }
 
+/// The key under which a run stores its team's name.
+pub(super) const TEAM_KEY: &str = "team";
+
+/// A team with a run of its own.
 pub(crate) struct Leader<'a> {
-    pub(crate) run: Run<'a>,
+    run: Run<'a>,
     manifest: Manifest,
     leadership: Leadership,
 }
 
 impl Leadership {
     /// Stores the manifest and starts or resumes the team's run, which stops whatever a killed leader left running.
-    ///
-    /// `locks_checkout`: a team that works in place keeps other runs out of the directory.
-    pub(crate) fn open<'a>(self, context: &'a Context, mut manifest: Manifest, budget: Budget, locks_checkout: bool, sink: Sink<'a>) -> Result<Leader<'a>> {
-        let run = if let Some(record) = self.team.record(&context.project)? {
-            Run::resume(context, &record, budget, sink)?
-        } else {
-            let subjects = || manifest.incoming.iter().take(20).map(|task| &*task.subject).collect::<Vec<_>>().join("; ");
-            let task = if manifest.needs_plan { manifest.goal.clone() } else { subjects() };
-            let edits = locks_checkout && !manifest.worktree_per_worker;
-            manifest.told = 0;
-            Run::start(context, NewRun { mode: "team".to_owned(), name: Some(self.team.name.clone()), task, budget, edits }, sink)?
+    pub(crate) fn open<'a>(self, context: &'a Context, mut manifest: Manifest, budget: Budget, sink: Sink<'a>) -> Result<Leader<'a>> {
+        let run = match self.team.record(&context.project)? {
+            Some(record) if record.mode == "team" => Run::resume(context, &record, budget, sink)?,
+            Some(record) if !record.is_done() && !record.dismissed => {
+                return Err(Error::usage(format!("team {} is a step of {}", self.team.name, record.id))
+                    .with_hint(format!("`omghc continue {}` resumes it", record.id)));
+            }
+            _ => {
+                let subjects = || manifest.incoming.iter().take(20).map(|task| &*task.subject).collect::<Vec<_>>().join("; ");
+                let task = if manifest.needs_plan { manifest.goal.clone() } else { subjects() };
+                let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
+                manifest.told = 0;
+                Run::start(context, NewRun { mode: "team".to_owned(), name, task, budget, edits }, sink)?
+            }
         };
-        manifest.run = Some(run.record().id);
-        self.team.import(&mut manifest)?;
+        self.attach(&run, &mut manifest)?;
         Ok(Leader { run, manifest, leadership: self })
     }
-}
 
-impl Leader<'_> {
-    /// Runs the team to its end.
-    pub(crate) fn lead(self, on_event: TeamSink) -> Summary {
-        self.direct(on_event, |crew| crew.lead())
+    pub(super) fn attach(&self, run: &Run, manifest: &mut Manifest) -> Result<()> {
+        run.save(TEAM_KEY, &self.team.name)?;
+        manifest.run = Some(run.record().id);
+        self.team.import(manifest)
     }
 
-    /// Runs `work`, and records how it ended.
-    pub(super) fn direct(self, on_event: TeamSink, work: impl FnOnce(&Crew) -> Result<String, Stop>) -> Summary {
-        let Self { run, manifest, leadership } = self;
-        run.announce();
-        let in_place = !manifest.worktree_per_worker;
-        let ending = Crew::new(&run, &leadership.team, manifest, on_event).map_err(Stop::from).and_then(|crew| work(&crew));
+    /// Runs `work`, and records the phase in which it left the team.
+    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink, work: impl FnOnce(&Crew) -> Result<String, Stop>) -> Result<String, Stop> {
+        let ending = Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| work(&crew));
         // Ctrl-C reaches git too, and its failure is not the reason.
         let ending = ending.map_err(|stop| run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from));
         let (phase, reason) = match &ending {
@@ -81,11 +86,47 @@ impl Leader<'_> {
             Err(stop) if stop.reason == StopReason::Interrupted => (Phase::Shutdown, stop.reason),
             Err(stop) => (Phase::Failed, stop.reason),
         };
-        let checkpoint = || Checkpoints::of(run.context, &run.record()).save_end().map(drop);
-        let recorded = leadership.team.enter(phase, &reason.to_string()).and_then(|()| if in_place { checkpoint() } else { Ok(()) });
-        if let Err(error) = recorded {
+        if let Err(error) = self.team.enter(phase, &reason.to_string()) {
             run.notice(format!("the team's end was not recorded: {error}"));
         }
-        run.finish(ending)
+        ending
+    }
+}
+
+impl<'a> Leader<'a> {
+    /// Gives up the lead, for another process to take.
+    pub(crate) fn into_run(self) -> Run<'a> {
+        self.run
+    }
+
+    /// Runs the team to its end.
+    pub(crate) fn lead(self, on_event: TeamSink) -> Summary {
+        let Self { run, manifest, leadership } = self;
+        let (context, record, name) = (run.context, run.record(), &leadership.team.name);
+        let task = text::one_line(&record.task, 200);
+        run.announce();
+        trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
+        let logged = |event: &TeamEvent| {
+            if !event.is_fleeting() {
+                // For `omghc logs`. A full disk is reported by the next write of a task.
+                let _ = fs::append_json(&record.log(), &RunEvent::Notice { message: event.to_string() });
+            }
+            on_event(event);
+        };
+        let ending = leadership.direct(&run, manifest, &logged, |crew| crew.lead());
+        if record.edits.is_some()
+            && let Err(error) = Checkpoints::of(context, &record).save_end()
+        {
+            run.notice(format!("the last checkpoint was not saved: {error}"));
+        }
+        let (reason, detail) = ending.as_ref().map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        // Whoever stopped it knows.
+        if reason != StopReason::Interrupted {
+            let warnings = notify::run_ended(context, &format!("team {name} {reason}"), &format!("{task}\n{detail}"), ending.is_ok());
+            warnings.into_iter().for_each(|warning| run.notice(warning));
+        }
+        let summary = run.finish(ending);
+        trace::record(&context.project, "run.end", json!({ "run": summary.run, "stop_reason": summary.stop_reason }));
+        summary
     }
 }

@@ -7,8 +7,8 @@ use crate::sys::{Error, ErrorKind, Result};
 use crate::team::git::Repo;
 use crate::team::store::{Base, Identity, Phase};
 
-/// The run's key for the tree before a team that works in place changed it.
-pub(super) const FIRST_SNAPSHOT: &str = "first_snapshot";
+/// The run's key for the tree before a team that works in place changed it. A workflow around the team has set it.
+pub(super) const FIRST_SNAPSHOT: &str = "start";
 
 impl Crew<'_> {
     pub(in crate::team) fn start(&self) -> Result<(), Stop> {

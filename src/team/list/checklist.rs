@@ -33,6 +33,13 @@ impl Line<'_> {
     }
 }
 
+/// It has a box, or bullets and no prose around them.
+pub(super) fn is_list(text: &str) -> bool {
+    let lines = lines(text).unwrap_or_default();
+    let is_prose = |line: &Line| line.kind == Kind::Text && line.indent == 0;
+    lines.iter().any(Line::has_box) || (lines.iter().any(|line| matches!(line.kind, Kind::Item { .. })) && !lines.iter().any(is_prose))
+}
+
 pub(super) fn parse(text: &str) -> Result<TaskList> {
     let lines = lines(text)?;
     let outermost = lines.iter().filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text)).map(|line| line.indent).min();

@@ -44,6 +44,12 @@ impl TaskList {
         })
     }
 
+    /// Whether text that came without a file's name is a list, and not a request for the planner.
+    pub(crate) fn is_list(saved: &str) -> bool {
+        let text = text::normalize(saved);
+        structured::looks_like_json(&text) || structured::looks_like_toml(&text) || checklist::is_list(&text)
+    }
+
     /// Numbers the tasks, checks them and drops the ticked ones.
     fn settle(mut self) -> Result<Self> {
         let mut ids = HashSet::new();

@@ -1,0 +1,53 @@
+use std::time::Duration;
+
+use console::Term;
+use serde_json::json;
+
+use super::flags::Common;
+use super::report;
+use crate::cli::{self, Exit, output};
+use crate::sys::{Env, Error, ErrorKind, Result};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// Keep it up to date until the team stops
+    #[arg(long)]
+    watch: bool,
+    /// Milliseconds between updates
+    #[arg(long, value_name = "MS", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
+    refresh: u64,
+    /// Be Copilot's status line
+    #[arg(long, exclusive = true)]
+    statusline: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, env: Env) -> Result<Exit> {
+        if self.statusline {
+            return cli::hooks::statusline(env);
+        }
+        let context = self.common.context(env)?;
+        let team = self.common.find(&context).map_err(|error| match error.kind() {
+            ErrorKind::NotFound if self.common.team.is_none() => error.hint().into_iter().fold(Error::usage(&error), Error::with_hint),
+            _ => error,
+        })?;
+        loop {
+            let snapshot = team.snapshot(&context.project)?;
+            if self.common.json {
+                output::json(&json!({ "ok": true, "snapshot": snapshot }));
+            } else {
+                let screen = Term::stdout();
+                if self.watch && screen.is_term() {
+                    let _ = screen.clear_screen();
+                }
+                report::overview(&snapshot);
+            }
+            if !self.watch || !snapshot.running {
+                return Ok(Exit::Done);
+            }
+            context.cancel.sleep(Duration::from_millis(self.refresh))?;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! A team's state as text.
+
+use std::time::Duration;
+
+use crate::cli::output;
+use crate::run::{StopReason, Summary};
+use crate::sys::{text, time};
+use crate::team::{Snapshot, Status, TaskRow};
+
+const BAR_WIDTH: usize = 24;
+
+/// The team's line, its progress bar and a row a worker.
+pub(super) fn overview(snapshot: &Snapshot) {
+    let Snapshot { team_name, tasks, credits, .. } = snapshot;
+    output::line(format!("team {team_name}: {} ({})", snapshot.status, snapshot.phase.name()));
+    let wanted = tasks.total - tasks.cancelled;
+    let filled = (BAR_WIDTH * tasks.completed).checked_div(wanted).unwrap_or(0);
+    let failed = if tasks.failed > 0 { format!(" · {} failed", tasks.failed) } else { String::new() };
+    let bar = "█".repeat(filled) + &"░".repeat(BAR_WIDTH - filled);
+    output::line(format!("{bar} {}/{wanted} tasks{failed} · {credits:.1} credits", tasks.completed));
+    output::table(snapshot.workers.iter().map(|worker| {
+        let task = snapshot.results.iter().find(|task| Some(&task.id) == worker.current_task_id.as_ref());
+        [
+            worker.name.clone(),
+            worker.role.clone(),
+            worker.state.to_owned(),
+            task.map(|task| text::one_line(&format!("{}: {}", task.id, task.subject), 36)).unwrap_or_default(),
+            worker.task_seconds.map(|seconds| time::brief(Duration::from_secs(seconds))).unwrap_or_default(),
+            worker.activity.clone().unwrap_or_default(),
+        ]
+    }));
+    snapshot.detail.iter().for_each(output::line);
+    snapshot.unreadable.iter().for_each(output::warning);
+}
+
+/// A row a task.
+pub(super) fn results(snapshot: &Snapshot) {
+    let row = |task: &TaskRow| {
+        let result = match (&task.commit, &task.failure) {
+            (Some(commit), _) => text::head(commit, 7).to_owned(),
+            _ if task.status == Status::Completed && snapshot.merges => "no changes".to_owned(),
+            _ if task.status == Status::Pending && !task.waits_for.is_empty() => format!("waits for {}", task.waits_for.join(", ")),
+            (None, failure) => failure.clone().unwrap_or_default(),
+        };
+        [task.id.clone(), text::one_line(&task.subject, 50), task.status.name().to_owned(), task.attempts.to_string(), result]
+    };
+    if !snapshot.results.is_empty() {
+        let heading = ["TASK", "SUBJECT", "STATUS", "ATTEMPTS", "RESULT"].map(str::to_owned);
+        output::table([heading].into_iter().chain(snapshot.results.iter().map(row)));
+    }
+}
+
+pub(super) fn ending(snapshot: &Snapshot, Summary { stop_reason, detail, hint, spent, .. }: &Summary) {
+    let totals = format!("team {} · {} · {:.1} credits · {}", snapshot.team_name, text::count(spent.iterations as usize, "turn"), spent.usage.credits, time::brief(spent.time()));
+    let more = match stop_reason {
+        StopReason::Done => return output::note(format!("done: {detail}\n{totals}")),
+        StopReason::MaxIterations => " --max-iterations N",
+        StopReason::Timeout => " --timeout TIME",
+        StopReason::MaxCredits => " --max-credits N",
+        _ => "",
+    };
+    let resume = format!("`omghc team resume {}{more}` goes on", snapshot.team_name);
+    let next = match hint {
+        Some(hint) if hint.contains("team resume") => hint.clone(),
+        Some(hint) => format!("{hint}; {resume}"),
+        None => resume,
+    };
+    output::note(format!("stopped as {stop_reason}: {detail}\n{totals}\nnext: {next}"));
+}
