@@ -1,9 +1,9 @@
 //! A team as one step of another workflow.
 
+use super::TeamEvent;
 use super::prepare::Work;
 use super::staffing::Staffing;
 use super::store::{Options, Phase, Team};
-use super::TeamEvent;
 use crate::config::ModelRequest;
 use crate::run::{Checks, Guard, Run, RunEvent, Stop};
 use crate::sys::text;
@@ -25,7 +25,9 @@ pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
     let team = Team::named(&context.project, &format!("{}-{}", record.id, &text::digest(&record.refs)[..4]))?;
     let leadership = team.take_lead(context)?;
     let mut manifest = match team.manifest()? {
-        Some(_) if team.phase()?.current_phase == Phase::Done => return Ok(format!("team {} is done", team.name)),
+        Some(_) if team.phase()?.current_phase == Phase::Done => {
+            return Ok(format!("team {} is done", team.name));
+        }
         Some(stored) => stored,
         None => team.new_manifest(context, Work::Goal(task))?,
     };
@@ -40,7 +42,9 @@ pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
     team.prepare(context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));
     leadership.attach(run, &mut manifest)?;
     let on_event = |event: &TeamEvent| match event {
-        TeamEvent::Activity { worker, activity, .. } => run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() }),
+        TeamEvent::Activity { worker, activity, .. } => {
+            run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() })
+        }
         TeamEvent::Progress { .. } => {}
         _ => run.notice(event.to_string()),
     };

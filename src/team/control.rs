@@ -27,7 +27,11 @@ impl Team {
         }
         names.retain(|name| worker.is_none_or(|worker| worker == name));
         if names.is_empty() {
-            return Err(Error::not_found(format!("team {} has no {}", self.name, worker.unwrap_or("workers"))));
+            return Err(Error::not_found(format!(
+                "team {} has no {}",
+                self.name,
+                worker.unwrap_or("workers")
+            )));
         }
         names.into_iter().map(|name| self.send("user", &name, text).map(|_| name)).collect()
     }
@@ -50,7 +54,8 @@ impl Team {
             ids.iter().map(|id| self.existing_task(id)).collect::<Result<_>>()?
         };
         if let Some(task) = tasks.iter().find(|task| task.status == Status::Completed) {
-            return Err(Error::usage(format!("task {} is completed", task.id)).with_hint("ask for more with `omghc team add`"));
+            return Err(Error::usage(format!("task {} is completed", task.id))
+                .with_hint("ask for more with `omghc team add`"));
         }
         for task in &mut tasks {
             task.release();
@@ -66,7 +71,8 @@ impl Team {
     pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
         let was_running = self.is_running();
         // A workflow that has got past its team is left alone.
-        if let Some(record) = self.record(&context.project)?.filter(|record| was_running || !record.is_live()) {
+        if let Some(record) = self.record(&context.project)?.filter(|record| was_running || !record.is_live())
+        {
             record.cancel(&context.cancel)?;
         }
         context.project.runtime_dir("state")?;
@@ -86,8 +92,10 @@ impl Team {
         }
         let base = self.manifest()?.and_then(|manifest| manifest.base);
         let repo = context.project.is_git.then(|| Repo::open(context, &context.env, self)).transpose()?;
-        let mut unfinished = repo.as_ref().map(|repo| repo.unmerged(base.as_ref())).transpose()?.unwrap_or_default();
-        let open = self.tasks()?.filter(|task| !task.as_ref().is_ok_and(|task| task.status.is_terminal())).count();
+        let mut unfinished =
+            repo.as_ref().map(|repo| repo.unmerged(base.as_ref())).transpose()?.unwrap_or_default();
+        let open =
+            self.tasks()?.filter(|task| !task.as_ref().is_ok_and(|task| task.status.is_terminal())).count();
         unfinished.extend((open > 0).then(|| format!("{} not done", crate::sys::text::count(open, "task"))));
         if !force && !unfinished.is_empty() {
             return Err(Error::new(ErrorKind::Busy, format!("team {} has unmerged work: {}", self.name, unfinished.join(", ")))
@@ -105,19 +113,29 @@ impl Team {
     pub(crate) fn diff(&self, context: &Context, task: Option<&str>, flags: &[&str]) -> Result<Command> {
         let manifest = self.manifest()?.unwrap_or_default();
         let base = manifest.base.ok_or_else(|| {
-            let hint = manifest.run.map_or("`git diff` shows its changes".to_owned(), |run| format!("`omghc diff {run}` shows its changes"));
-            Error::not_found(format!("team {} has no branch: it works in your directory or has not started", self.name)).with_hint(hint)
+            let hint = manifest.run.map_or("`git diff` shows its changes".to_owned(), |run| {
+                format!("`omghc diff {run}` shows its changes")
+            });
+            Error::not_found(format!(
+                "team {} has no branch: it works in your directory or has not started",
+                self.name
+            ))
+            .with_hint(hint)
         })?;
         let git = Git::new(&context.env, &context.project.checkout);
         let tip = git.resolve(&full(&self.branch()))?.or(base.landed).unwrap_or(base.commit.clone());
         let range = match task.map(|id| self.existing_task(id)).transpose()? {
             None => format!("{}..{tip}", base.commit),
-            Some(Task { status: Status::Completed, merged_commit: Some(commit), .. }) => format!("{commit}^..{commit}"),
+            Some(Task { status: Status::Completed, merged_commit: Some(commit), .. }) => {
+                format!("{commit}^..{commit}")
+            }
             Some(task) => {
                 let work = git.resolve(&full(&self.task_branch(&task.id)))?.or(task.built_commit);
                 format!("{tip}...{}", work.as_ref().unwrap_or(&tip))
             }
         };
-        Ok(git.command(&[&["diff", "--no-ext-diff", "--no-color"], flags, &["--end-of-options", &range, "--"]].concat()))
+        Ok(git.command(
+            &[&["diff", "--no-ext-diff", "--no-color"], flags, &["--end-of-options", &range, "--"]].concat(),
+        ))
     }
 }

@@ -24,8 +24,12 @@ pub(crate) enum Work {
 
 /// A worker's text may name `$team`, and its shell can run omghc.
 pub(crate) fn refuse_nesting(context: &Context) -> Result<()> {
-    if context.env.var("OMGHC_WORKER").is_some() || matches!(Driver::above(&context.env), Some((Driver::Team, _))) {
-        return Err(Error::usage("a team's worker cannot start another team").with_hint("do the task directly"));
+    if context.env.var("OMGHC_WORKER").is_some()
+        || matches!(Driver::above(&context.env), Some((Driver::Team, _)))
+    {
+        return Err(
+            Error::usage("a team's worker cannot start another team").with_hint("do the task directly")
+        );
     }
     Ok(())
 }
@@ -33,7 +37,11 @@ pub(crate) fn refuse_nesting(context: &Context) -> Result<()> {
 impl Team {
     /// `ROLE-YYYY-MM-DDTHH-MM-SS`, with a number after it if that is taken.
     pub(crate) fn unnamed(project: &Project, staffing: &Staffing) -> Result<Self> {
-        let stem = format!("{}-{}", text::slug(staffing.first_role(), "team"), Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S"));
+        let stem = format!(
+            "{}-{}",
+            text::slug(staffing.first_role(), "team"),
+            Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S")
+        );
         let mut team = Self::named(project, &stem)?;
         let mut number = 1;
         while team.exists() || team.is_running() {
@@ -86,7 +94,8 @@ impl Team {
         match self.manifest()? {
             Some(manifest) => Ok(manifest),
             None if self.is_taken()? => Ok(Manifest::new(context, self)),
-            None => Err(Error::not_found(format!("team {} has no tasks", self.name)).with_hint("give it one with `omghc team add`")),
+            None => Err(Error::not_found(format!("team {} has no tasks", self.name))
+                .with_hint("give it one with `omghc team add`")),
         }
     }
 
@@ -111,15 +120,19 @@ impl Team {
             manifest.base = if context.project.is_git { Repo::base(context)? } else { None };
             manifest.worktree_per_worker = manifest.base.is_some();
             if manifest.base.is_none() {
-                warnings.push("there is no commit to start from, so the workers share this directory".to_owned());
+                warnings
+                    .push("there is no commit to start from, so the workers share this directory".to_owned());
             } else {
                 self.refuse_leftover_branch(context)?;
             }
         }
         if manifest.worktree_per_worker && Repo::has_uncommitted_changes(context)? {
-            warnings.push("workers don't see your uncommitted changes: they start from the last commit".to_owned());
+            warnings.push(
+                "workers don't see your uncommitted changes: they start from the last commit".to_owned(),
+            );
         }
-        if !manifest.worktree_per_worker && manifest.options.as_ref().is_some_and(|options| options.no_merge) {
+        if !manifest.worktree_per_worker && manifest.options.as_ref().is_some_and(|options| options.no_merge)
+        {
             return Err(Error::usage("--no-merge needs worktrees, and this team works in your directory"));
         }
         Ok(warnings)
@@ -131,13 +144,20 @@ impl Team {
         if git.resolve(&full(&self.branch()))?.is_none() {
             return Ok(());
         }
-        Err(Error::usage(format!("the branch {} is left from an earlier team", self.branch())).with_hint("choose another name with `--team`"))
+        Err(Error::usage(format!("the branch {} is left from an earlier team", self.branch()))
+            .with_hint("choose another name with `--team`"))
     }
 }
 
 /// Has the goal split, and writes the list to a file for editing. No team is created.
-pub(crate) fn plan_only(context: &Context, manifest: &Manifest, budget: Budget, sink: Sink) -> Result<(Summary, Option<PathBuf>)> {
-    let new = NewRun { mode: "team-plan".to_owned(), task: manifest.goal.clone(), budget, ..NewRun::default() };
+pub(crate) fn plan_only(
+    context: &Context,
+    manifest: &Manifest,
+    budget: Budget,
+    sink: Sink,
+) -> Result<(Summary, Option<PathBuf>)> {
+    let new =
+        NewRun { mode: "team-plan".to_owned(), task: manifest.goal.clone(), budget, ..NewRun::default() };
     let run = Run::start(context, new, sink)?;
     let model = manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
     let written = super::lead::plan(&run, manifest, &model).and_then(|list| {

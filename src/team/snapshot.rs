@@ -95,7 +95,9 @@ impl From<Task> for TaskRow {
             attempts: task.attempts,
             commit: task.merged_commit.filter(|_| task.status == Status::Completed),
             waits_for: task.depends_on,
-            failure: task.failure.map(|failure| text::one_line(failure.lines().next().unwrap_or_default(), 200)),
+            failure: task
+                .failure
+                .map(|failure| text::one_line(failure.lines().next().unwrap_or_default(), 200)),
             id: task.id,
         }
     }
@@ -107,7 +109,9 @@ impl Team {
         let Some(id) = self.manifest()?.and_then(|manifest| manifest.run) else { return Ok(None) };
         match Record::find(project, &id) {
             Err(error) if error.kind() == crate::sys::ErrorKind::NotFound => Ok(None),
-            found => Ok(Some(found?).filter(|record| record.state.get(super::lead::TEAM_KEY).is_some_and(|name| *name == self.name))),
+            found => Ok(Some(found?).filter(|record| {
+                record.state.get(super::lead::TEAM_KEY).is_some_and(|name| *name == self.name)
+            })),
         }
     }
 
@@ -119,7 +123,8 @@ impl Team {
                 Err(error) => unreadable.push(error.to_string()),
             }
         }
-        let completed = results.iter().filter(|task| task.status == Status::Completed).map(|task| task.id.clone());
+        let completed =
+            results.iter().filter(|task| task.status == Status::Completed).map(|task| task.id.clone());
         let completed: std::collections::HashSet<_> = completed.collect();
         for task in &mut results {
             task.waits_for.retain(|id| !completed.contains(id));
@@ -156,7 +161,11 @@ impl Team {
             name: identity.name,
             index: identity.index,
             role: identity.role,
-            state: if beat.led && !alive { "dead" } else { beat.state.map_or("unknown", |state| state.name()) },
+            state: if beat.led && !alive {
+                "dead"
+            } else {
+                beat.state.map_or("unknown", |state| state.name())
+            },
             alive,
             turn_count: beat.turn_count.unwrap_or(0),
             current_task_status: task.map(|task| task.status),

@@ -21,7 +21,8 @@ impl FromStr for Staffing {
 
     fn from_str(typed: &str) -> Result<Self, Error> {
         let wrong = |why: &str| {
-            Error::usage(format!("{typed:?} is not a team: {why}")).with_hint("write it as `3:executor` or `2:executor,1:writer`")
+            Error::usage(format!("{typed:?} is not a team: {why}"))
+                .with_hint("write it as `3:executor` or `2:executor,1:writer`")
         };
         let mut roles = Vec::new();
         for group in typed.split(',') {

@@ -21,8 +21,13 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, env: &Env) -> Result<Exit> {
-        let input = if self.input == "-" { fs::read_limited(std::io::stdin(), Path::new("stdin"))? } else { self.input };
-        let fields = serde_json::from_str(&text::normalize(&input)).map_err(|cause| Error::usage(format!("--input is not a JSON object: {cause}")))?;
+        let input = if self.input == "-" {
+            fs::read_limited(std::io::stdin(), Path::new("stdin"))?
+        } else {
+            self.input
+        };
+        let fields = serde_json::from_str(&text::normalize(&input))
+            .map_err(|cause| Error::usage(format!("--input is not a JSON object: {cause}")))?;
         let envelope = api::call(env, &self.operation, &Value::Object(fields));
         if self.json {
             output::json(&envelope);

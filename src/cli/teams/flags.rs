@@ -29,11 +29,14 @@ pub(super) struct Common {
 impl Common {
     pub(super) fn context(&self, env: Env) -> Result<Context> {
         if let Some(cli) = self.cli.as_ref().filter(|cli| !cli.eq_ignore_ascii_case("copilot")) {
-            return Err(Error::usage(format!("workers can't run on {cli}: omghc supervises Copilot CLI alone"))
-                .with_hint("leave `--cli` out, and choose a model with `--model`"));
+            return Err(Error::usage(format!(
+                "workers can't run on {cli}: omghc supervises Copilot CLI alone"
+            ))
+            .with_hint("leave `--cli` out, and choose a model with `--model`"));
         }
         if self.tmux {
-            return Err(Error::usage("there are no tmux panes: workers are plain processes").with_hint("watch them with `omghc hud --watch`"));
+            return Err(Error::usage("there are no tmux panes: workers are plain processes")
+                .with_hint("watch them with `omghc hud --watch`"));
         }
         let env = self.cwd.iter().fold(env, Env::with_dir);
         if !env.cwd().is_dir() {
@@ -133,7 +136,8 @@ impl RunFlags {
         }
         (options.setup, options.copy) = (fresh.setup, fresh.copy);
         options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
-        options.task_timeout_seconds = self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
+        options.task_timeout_seconds =
+            self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
         options.no_merge |= self.no_merge;
         options.model.model = self.model.clone().or(options.model.model.take());
         options.model.effort = self.effort.clone().or(options.model.effort.take());

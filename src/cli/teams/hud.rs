@@ -30,7 +30,9 @@ impl Args {
         }
         let context = self.common.context(env)?;
         let team = self.common.find(&context).map_err(|error| match error.kind() {
-            ErrorKind::NotFound if self.common.team.is_none() => error.hint().into_iter().fold(Error::usage(&error), Error::with_hint),
+            ErrorKind::NotFound if self.common.team.is_none() => {
+                error.hint().into_iter().fold(Error::usage(&error), Error::with_hint)
+            }
             _ => error,
         })?;
         loop {

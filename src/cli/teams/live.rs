@@ -41,7 +41,9 @@ impl Live {
             opening: json!({ "role": manifest.role, "worker_count": manifest.workers.len(), "cli": manifest.cli, "cwd": cwd }),
             json,
             verbose,
-            phase: Mutex::new(team.phase().map_or(Phase::Plan, |state| state.current_phase).name().to_owned()),
+            phase: Mutex::new(
+                team.phase().map_or(Phase::Plan, |state| state.current_phase).name().to_owned(),
+            ),
             screen: OnceLock::new(),
         }
     }
@@ -58,14 +60,23 @@ impl Live {
                 opening["type"] = if *resumed { "team_resume" } else { "team_start" }.into();
                 (opening["run"], opening["budget"]) = (json!(run), json!(budget));
                 let verb = if *resumed { "resumes" } else { "starts" };
-                self.show(opening, Some(format!("team {} {verb} with {}", self.name, text::count(self.workers.len(), "worker"))));
+                self.show(
+                    opening,
+                    Some(format!(
+                        "team {} {verb} with {}",
+                        self.name,
+                        text::count(self.workers.len(), "worker")
+                    )),
+                );
             }
             _ => self.show(json!(event), workflows::describe(event, self.verbose)),
         }
         let doing = match event {
             RunEvent::Tool { name, detail } => format!("{name} {detail}"),
             RunEvent::CheckStart { command } => format!("checking {command}"),
-            RunEvent::Waiting { seconds_left, .. } if *seconds_left > 1 => format!("rate limited, trying again in {seconds_left}s"),
+            RunEvent::Waiting { seconds_left, .. } if *seconds_left > 1 => {
+                format!("rate limited, trying again in {seconds_left}s")
+            }
             RunEvent::Waiting { .. } | RunEvent::Phase { .. } => String::new(),
             _ => return,
         };
@@ -116,7 +127,9 @@ impl Live {
     }
 
     fn screen(&self) -> Option<&Screen> {
-        self.screen.get_or_init(|| (!self.json && io::stderr().is_terminal()).then(|| Screen::new(&self.workers))).as_ref()
+        self.screen
+            .get_or_init(|| (!self.json && io::stderr().is_terminal()).then(|| Screen::new(&self.workers)))
+            .as_ref()
     }
 
     fn clear(&self) {
@@ -141,8 +154,20 @@ impl Screen {
 
     fn new(workers: &[String]) -> Self {
         let all = MultiProgress::new();
-        let total = all.add(ProgressBar::new(0).with_style(style("{bar:24.cyan} {pos}/{len} tasks{prefix} {elapsed:.dim} {wide_msg:.dim}")));
-        let row = |name: &String| (name.clone(), all.add(ProgressBar::new_spinner().with_style(style(Self::IDLE)).with_prefix(format!("{name}  idle"))));
+        let total = all.add(
+            ProgressBar::new(0)
+                .with_style(style("{bar:24.cyan} {pos}/{len} tasks{prefix} {elapsed:.dim} {wide_msg:.dim}")),
+        );
+        let row = |name: &String| {
+            (
+                name.clone(),
+                all.add(
+                    ProgressBar::new_spinner()
+                        .with_style(style(Self::IDLE))
+                        .with_prefix(format!("{name}  idle")),
+                ),
+            )
+        };
         let rows = workers.iter().map(row).collect();
         // Slow, because a leader that only waits should cost next to nothing.
         total.enable_steady_tick(Duration::from_secs(1));
@@ -154,7 +179,8 @@ impl Screen {
             TeamEvent::Progress { tasks, credits } => {
                 self.total.set_length((tasks.total - tasks.cancelled) as u64);
                 self.total.set_position(tasks.completed as u64);
-                let failed = if tasks.failed > 0 { format!(" · {} failed", tasks.failed) } else { String::new() };
+                let failed =
+                    if tasks.failed > 0 { format!(" · {} failed", tasks.failed) } else { String::new() };
                 self.total.set_prefix(format!("{failed} · {credits:.1} credits"));
             }
             TeamEvent::TaskStart { worker, task_id, subject } => {
@@ -165,7 +191,9 @@ impl Screen {
                 row.enable_steady_tick(Duration::from_secs(1));
             }
             TeamEvent::Activity { worker, activity, .. } => self.rows[worker].set_message(activity.clone()),
-            TeamEvent::TaskCompleted { worker, .. } | TeamEvent::TaskFailed { worker, .. } | TeamEvent::TaskReleased { worker, .. } => {
+            TeamEvent::TaskCompleted { worker, .. }
+            | TeamEvent::TaskFailed { worker, .. }
+            | TeamEvent::TaskReleased { worker, .. } => {
                 let row = &self.rows[worker];
                 row.disable_steady_tick();
                 row.set_style(style(Self::IDLE));

@@ -24,7 +24,8 @@ pub(super) fn overview(snapshot: &Snapshot) {
             worker.name.clone(),
             worker.role.clone(),
             worker.state.to_owned(),
-            task.map(|task| text::one_line(&format!("{}: {}", task.id, task.subject), 36)).unwrap_or_default(),
+            task.map(|task| text::one_line(&format!("{}: {}", task.id, task.subject), 36))
+                .unwrap_or_default(),
             worker.task_seconds.map(|seconds| time::brief(Duration::from_secs(seconds))).unwrap_or_default(),
             worker.activity.clone().unwrap_or_default(),
         ]
@@ -39,10 +40,18 @@ pub(super) fn results(snapshot: &Snapshot) {
         let result = match (&task.commit, &task.failure) {
             (Some(commit), _) => text::head(commit, 7).to_owned(),
             _ if task.status == Status::Completed && snapshot.merges => "no changes".to_owned(),
-            _ if task.status == Status::Pending && !task.waits_for.is_empty() => format!("waits for {}", task.waits_for.join(", ")),
+            _ if task.status == Status::Pending && !task.waits_for.is_empty() => {
+                format!("waits for {}", task.waits_for.join(", "))
+            }
             (None, failure) => failure.clone().unwrap_or_default(),
         };
-        [task.id.clone(), text::one_line(&task.subject, 50), task.status.name().to_owned(), task.attempts.to_string(), result]
+        [
+            task.id.clone(),
+            text::one_line(&task.subject, 50),
+            task.status.name().to_owned(),
+            task.attempts.to_string(),
+            result,
+        ]
     };
     if !snapshot.results.is_empty() {
         let heading = ["TASK", "SUBJECT", "STATUS", "ATTEMPTS", "RESULT"].map(str::to_owned);
@@ -51,7 +60,13 @@ pub(super) fn results(snapshot: &Snapshot) {
 }
 
 pub(super) fn ending(snapshot: &Snapshot, Summary { stop_reason, detail, hint, spent, .. }: &Summary) {
-    let totals = format!("team {} · {} · {:.1} credits · {}", snapshot.team_name, text::count(spent.iterations as usize, "turn"), spent.usage.credits, time::brief(spent.time()));
+    let totals = format!(
+        "team {} · {} · {:.1} credits · {}",
+        snapshot.team_name,
+        text::count(spent.iterations as usize, "turn"),
+        spent.usage.credits,
+        time::brief(spent.time())
+    );
     let more = match stop_reason {
         StopReason::Done => return output::note(format!("done: {detail}\n{totals}")),
         StopReason::MaxIterations => " --max-iterations N",

@@ -11,7 +11,10 @@ use crate::copilot::Copilot;
 use crate::sys::{Env, Error, Result, text};
 use crate::team::{self, Manifest, Phase, Staffing, Team, Work};
 
-const VERBS: [&str; 12] = ["list", "status", "logs", "diff", "add", "tell", "retry", "resume", "shutdown", "clean", "api", "workflow"];
+const VERBS: [&str; 12] = [
+    "list", "status", "logs", "diff", "add", "tell", "retry", "resume", "shutdown", "clean", "api",
+    "workflow",
+];
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -29,6 +32,15 @@ pub(super) struct Args {
     /// Show the workers, tasks and checks, and run nothing
     #[arg(long)]
     dry_run: bool,
+    /// The role of three workers, in place of N:ROLE
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
+    /// The named session that the planner starts from, and that hears how the team ended
+    #[arg(short, long, value_name = "NAME")]
+    session: Option<String>,
+    /// Use this project's session for that
+    #[arg(long, conflicts_with = "session")]
+    here: bool,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -48,7 +60,8 @@ impl Args {
         let context = &self.common.context(env)?;
         team::refuse_nesting(context)?;
         let (staffing, task) = self.split()?;
-        let named = self.common.team.as_deref().map(|name| Team::named(&context.project, name)).transpose()?;
+        let named =
+            self.common.team.as_deref().map(|name| Team::named(&context.project, name)).transpose()?;
         let work = self.source.read(context, &task)?;
         let unfinished = match &named {
             _ if work.is_some() || self.plan_only => None,
@@ -65,7 +78,8 @@ impl Args {
                 output::note("every task is ticked, so there is nothing to do");
                 return Ok(Exit::Done);
             }
-            let team = named.map_or_else(|| Team::unnamed(&context.project, &staffing.clone().unwrap_or_default()), Ok)?;
+            let team = named
+                .map_or_else(|| Team::unnamed(&context.project, &staffing.clone().unwrap_or_default()), Ok)?;
             let manifest = team.new_manifest(context, work)?;
             (team, manifest)
         };
@@ -73,7 +87,10 @@ impl Args {
             staffing.apply(&mut manifest);
         }
         if self.in_place && manifest.base.is_some() {
-            return Err(Error::usage(format!("team {} works in worktrees, so it can't go on in place", team.name)));
+            return Err(Error::usage(format!(
+                "team {} works in worktrees, so it can't go on in place",
+                team.name
+            )));
         }
         manifest.worktree_per_worker &= !self.in_place;
         let context = &manifest.context(context);
@@ -91,8 +108,16 @@ impl Args {
         match self.words.as_slice() {
             [first, task @ ..] if Staffing::is_meant(first) => Ok((Some(first.parse()?), task.join(" "))),
             // A misspelt command must not become a task that costs credits.
-            [first, rest @ ..] if !first.contains(' ') && (rest.is_empty() || first.contains(':') && !first.ends_with(':') || rest.len() == 1 && text::nearest(first, VERBS).is_some()) => {
-                let hint = text::nearest(first, VERBS).map_or("name the workers first, as in `omghc team 3:executor TASK`".to_owned(), |verb| format!("did you mean `omghc team {verb}`?"));
+            [first, rest @ ..]
+                if !first.contains(' ')
+                    && (rest.is_empty()
+                        || first.contains(':') && !first.ends_with(':')
+                        || rest.len() == 1 && text::nearest(first, VERBS).is_some()) =>
+            {
+                let hint = text::nearest(first, VERBS).map_or(
+                    "name the workers first, as in `omghc team 3:executor TASK`".to_owned(),
+                    |verb| format!("did you mean `omghc team {verb}`?"),
+                );
                 Err(Error::usage(format!("{first:?} is neither a team command nor N:role")).with_hint(hint))
             }
             task => Ok((None, task.join(" "))),
@@ -105,14 +130,17 @@ impl Args {
         }
         cli::cancel_on_signal(context);
         let live = Live::new(team, manifest, self.common.json, self.flags.verbose);
-        let (summary, file) = team::plan_only(context, manifest, self.flags.budget.budget(), &|event| live.run_event(event))?;
+        let (summary, file) =
+            team::plan_only(context, manifest, self.flags.budget.budget(), &|event| live.run_event(event))?;
         drop(live);
         let Some(file) = file else {
             output::warning(format!("no plan was written: {}", summary.detail));
             return Ok(summary.stop_reason.into());
         };
         if self.common.json {
-            output::json(&json!({ "type": "team_plan", "phase": Phase::Plan, "team_name": team.name, "path": file.to_string_lossy() }));
+            output::json(
+                &json!({ "type": "team_plan", "phase": Phase::Plan, "team_name": team.name, "path": file.to_string_lossy() }),
+            );
         } else {
             output::line(file.display());
             output::note("Edit it, and then pass it to `omghc team N:role --tasks FILE`.");
@@ -132,7 +160,9 @@ impl Resume {
         if team.is_finished()? {
             output::note(format!("team {} is done", team.name));
             if self.named.common.json {
-                output::json(&json!({ "type": "team_done", "phase": Phase::Done, "team_name": team.name, "stop_reason": "done" }));
+                output::json(
+                    &json!({ "type": "team_done", "phase": Phase::Done, "team_name": team.name, "stop_reason": "done" }),
+                );
             }
             return Ok(Exit::Done);
         }
@@ -170,18 +200,28 @@ fn lead(context: &Context, team: &Team, manifest: Manifest, flags: &RunFlags, js
 fn show(team: &Team, manifest: &Manifest, json: bool) -> Result<Exit> {
     let checks = manifest.options.as_ref().map(|options| options.checks.commands.clone()).unwrap_or_default();
     let roles: Vec<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
-    let tasks: Vec<_> = team.tasks()?.chain(manifest.incoming.iter().cloned().map(Ok)).collect::<Result<_>>()?;
+    let tasks: Vec<_> =
+        team.tasks()?.chain(manifest.incoming.iter().cloned().map(Ok)).collect::<Result<_>>()?;
     if json {
-        output::json(&json!({ "roles": roles, "checks": checks, "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks }));
+        output::json(
+            &json!({ "roles": roles, "checks": checks, "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks }),
+        );
         return Ok(Exit::Done);
     }
     output::line(format!("workers: {}", roles.join(", ")));
-    output::line(format!("checks: {}", if checks.is_empty() { "none".to_owned() } else { checks.join("; ") }));
+    output::line(format!(
+        "checks: {}",
+        if checks.is_empty() { "none".to_owned() } else { checks.join("; ") }
+    ));
     if manifest.needs_plan {
         output::line(format!("to be planned: {}", manifest.goal));
     }
     output::table(tasks.into_iter().map(|task| {
-        let after = if task.depends_on.is_empty() { String::new() } else { format!("after {}", task.depends_on.join(", ")) };
+        let after = if task.depends_on.is_empty() {
+            String::new()
+        } else {
+            format!("after {}", task.depends_on.join(", "))
+        };
         [task.id, task.subject, task.role.unwrap_or_default(), after]
     }));
     Ok(Exit::Done)

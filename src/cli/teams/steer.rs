@@ -24,15 +24,20 @@ pub(super) struct List {
 impl List {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let project = self.common.context(env)?.project;
-        let teams = Team::all(&project)?.into_iter().filter(|team| self.common.team.as_ref().is_none_or(|name| *name == team.name));
-        let teams: Vec<_> = teams.filter_map(|team| team.snapshot(&project).map_err(output::warning).ok()).collect();
+        let teams = Team::all(&project)?
+            .into_iter()
+            .filter(|team| self.common.team.as_ref().is_none_or(|name| *name == team.name));
+        let teams: Vec<_> =
+            teams.filter_map(|team| team.snapshot(&project).map_err(output::warning).ok()).collect();
         if self.common.json {
             let teams = teams.iter().map(|team| json!({ "team_name": team.team_name, "phase": team.phase, "status": team.status, "tasks": team.tasks }));
             output::json(&json!({ "ok": true, "teams": teams.collect::<Vec<_>>() }));
         } else if teams.is_empty() {
             output::note("This project has no team.");
         } else {
-            output::table(teams.into_iter().map(|team| [team.team_name, team.status, format!("{}/{} tasks", team.tasks.completed, team.tasks.total)]));
+            output::table(teams.into_iter().map(|team| {
+                [team.team_name, team.status, format!("{}/{} tasks", team.tasks.completed, team.tasks.total)]
+            }));
         }
         Ok(Exit::Done)
     }
@@ -77,7 +82,8 @@ pub(super) struct Diff {
 impl Diff {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
-        let mut command = team.diff(&context, self.task.as_deref(), if self.stat { &["--stat"] } else { &[] })?;
+        let mut command =
+            team.diff(&context, self.task.as_deref(), if self.stat { &["--stat"] } else { &[] })?;
         command.stdin(Stdio::null()).stdout(Stdio::piped());
         let mut git = Supervised::start(command, None)?;
         if let Some(patch) = git.child.stdout.take() {
@@ -131,8 +137,16 @@ impl Add {
             return Err(Error::usage("the task is empty"));
         }
         let (subject, description) = (subject.to_owned(), description.to_owned());
-        let task = team.add(&context, Task { subject, description, depends_on: self.after, role: self.role, ..Task::default() })?;
-        done(&self.common, &team, json!({ "task": task }), &format!("added task {} to team {}", task.id, team.name));
+        let task = team.add(
+            &context,
+            Task { subject, description, depends_on: self.after, role: self.role, ..Task::default() },
+        )?;
+        done(
+            &self.common,
+            &team,
+            json!({ "task": task }),
+            &format!("added task {} to team {}", task.id, team.name),
+        );
         remind(&team);
         Ok(Exit::Done)
     }
@@ -156,10 +170,18 @@ impl Tell {
         let (team, words) = team_and_words(&context, &self.common, &self.words, 1)?;
         let message = words.join(" ");
         if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
-            return Err(Error::usage(format!("a message needs between 1 byte and {} KB", MAX_MESSAGE_BYTES >> 10)));
+            return Err(Error::usage(format!(
+                "a message needs between 1 byte and {} KB",
+                MAX_MESSAGE_BYTES >> 10
+            )));
         }
         let workers = team.tell(self.worker.as_deref(), &message)?;
-        done(&self.common, &team, json!({ "workers": workers }), &format!("{} will get it with the next task", text::count(workers.len(), "worker")));
+        done(
+            &self.common,
+            &team,
+            json!({ "workers": workers }),
+            &format!("{} will get it with the next task", text::count(workers.len(), "worker")),
+        );
         Ok(Exit::Done)
     }
 }
@@ -178,7 +200,11 @@ impl Retry {
         let context = self.common.context(env)?;
         let (team, ids) = team_and_words(&context, &self.common, &self.words, 0)?;
         let ids = team.retry(ids)?;
-        let line = if ids.is_empty() { "no task has failed".to_owned() } else { format!("pending again: task {}", ids.join(", ")) };
+        let line = if ids.is_empty() {
+            "no task has failed".to_owned()
+        } else {
+            format!("pending again: task {}", ids.join(", "))
+        };
         done(&self.common, &team, json!({ "task_ids": ids }), &line);
         if !ids.is_empty() {
             remind(&team);
@@ -205,7 +231,8 @@ impl Shutdown {
         if self.force {
             return clean(&context, &team, &self.named.common, true);
         }
-        let line = format!("team {} {}", team.name, if was_running { "is stopped" } else { "was not running" });
+        let line =
+            format!("team {} {}", team.name, if was_running { "is stopped" } else { "was not running" });
         done(&self.named.common, &team, json!({ "was_running": was_running }), &line);
         Ok(Exit::Done)
     }
@@ -235,8 +262,14 @@ fn clean(context: &Context, team: &Team, common: &Common, force: bool) -> Result
 }
 
 /// Without `--team`, the first word is the team if there is one of that name and `needed` words are left.
-fn team_and_words<'a>(context: &Context, common: &Common, words: &'a [String], needed: usize) -> Result<(Team, &'a [String])> {
-    if let Some((first, rest)) = words.split_first().filter(|(_, rest)| common.team.is_none() && rest.len() >= needed)
+fn team_and_words<'a>(
+    context: &Context,
+    common: &Common,
+    words: &'a [String],
+    needed: usize,
+) -> Result<(Team, &'a [String])> {
+    if let Some((first, rest)) =
+        words.split_first().filter(|(_, rest)| common.team.is_none() && rest.len() >= needed)
         && let Ok(team) = Team::find(&context.project, Some(first))
     {
         return Ok((team, rest));

@@ -34,9 +34,13 @@ impl Source {
         let reads_stdin = !self.no_stdin && self.tasks.is_none() && !io::stdin().is_terminal();
         let piped = if reads_stdin { text::normalize(&asking::piped_text(context)?) } else { String::new() };
         let list = match &self.tasks {
-            Some(file) if file == Path::new("-") => Some(TaskList::parse(&asking::piped_text(context)?, Path::new("stdin"))?),
+            Some(file) if file == Path::new("-") => {
+                Some(TaskList::parse(&asking::piped_text(context)?, Path::new("stdin"))?)
+            }
             Some(file) => Some(TaskList::parse(&read(context, file)?, file)?),
-            None if words.trim().is_empty() && TaskList::is_list(&piped) => Some(TaskList::parse(&piped, Path::new("stdin"))?),
+            None if words.trim().is_empty() && TaskList::is_list(&piped) => {
+                Some(TaskList::parse(&piped, Path::new("stdin"))?)
+            }
             None => None,
         };
         goal.push(list.as_ref().map_or(piped, |list| list.goal.clone()));
@@ -58,7 +62,9 @@ impl Source {
 pub(super) fn ask_at_terminal() -> Result<Work> {
     let typed = output::read_line("What should the team do? ").filter(|typed| !typed.trim().is_empty());
     typed.map(Work::Goal).ok_or_else(|| {
-        Error::usage("the team has nothing to do").with_hint("give it a task, as in `omghc team 3:executor \"add a --quiet flag\"`, or `--tasks FILE`")
+        Error::usage("the team has nothing to do").with_hint(
+            "give it a task, as in `omghc team 3:executor \"add a --quiet flag\"`, or `--tasks FILE`",
+        )
     })
 }
 

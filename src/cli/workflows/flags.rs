@@ -81,6 +81,14 @@ impl CheckFlags {
         }
     }
 
+    pub(in crate::cli) fn changes_timeout(&self) -> bool {
+        self.check_timeout.is_some()
+    }
+
+    pub(in crate::cli) fn changes_guard(&self) -> bool {
+        self.allow_test_changes || !self.protect.is_empty()
+    }
+
     /// `None` when test changes are allowed.
     pub(in crate::cli) fn guard(&self, context: &Context, checks: &Checks) -> Result<Option<Guard>> {
         let protect = [self.protect.as_slice(), &context.settings.run.protect].concat();

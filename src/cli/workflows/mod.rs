@@ -15,6 +15,7 @@ mod view;
 
 pub(super) use detach::detach;
 pub(super) use flags::{BudgetFlags, CheckFlags};
+pub(super) use view::describe;
 
 use super::Exit;
 use crate::config::Context;

@@ -90,7 +90,7 @@ fn eprint_line(line: &str) {
 }
 
 /// An event's lasting line, if it has one.
-pub(super) fn describe(event: &RunEvent, verbose: bool) -> Option<String> {
+pub(in crate::cli) fn describe(event: &RunEvent, verbose: bool) -> Option<String> {
     Some(match event {
         RunEvent::Start { run, task, resumed, budget, .. } => {
             format!(

@@ -6,7 +6,8 @@ use super::{Answer, Failure, Input};
 use crate::team::store::{Dispatch, DispatchStatus, Message, Team};
 
 pub(super) fn send(team: &Team, input: &Input) -> Answer {
-    let message = team.send(&input.worker("from_worker")?, &input.worker("to_worker")?, &input.text("body")?)?;
+    let message =
+        team.send(&input.worker("from_worker")?, &input.worker("to_worker")?, &input.text("body")?)?;
     Ok(json!({ "message": message }))
 }
 
@@ -32,7 +33,8 @@ pub(super) fn mark_delivered(team: &Team, input: &Input) -> Answer {
 fn stamp(team: &Team, input: &Input, time: fn(&mut Message) -> &mut Option<String>) -> Answer {
     let (worker, id) = (input.worker("worker")?, input.text("message_id")?);
     let message = team.stamp_message(&worker, &id, time)?;
-    let message = message.ok_or_else(|| Failure::new("message_not_found", format!("message not found: {worker}/{id}")))?;
+    let message = message
+        .ok_or_else(|| Failure::new("message_not_found", format!("message not found: {worker}/{id}")))?;
     Ok(json!({ "worker": worker, "message_id": id, "message": message }))
 }
 
@@ -50,7 +52,8 @@ pub(super) fn list_dispatches(team: &Team, input: &Input) -> Answer {
     let status: Option<DispatchStatus> = input.optional("status")?;
     let mut dispatches = team.dispatches()?;
     dispatches.retain(|dispatch| {
-        worker.as_ref().is_none_or(|worker| *worker == dispatch.worker) && status.is_none_or(|status| status == dispatch.status)
+        worker.as_ref().is_none_or(|worker| *worker == dispatch.worker)
+            && status.is_none_or(|status| status == dispatch.status)
     });
     Ok(json!({ "count": dispatches.len(), "dispatches": dispatches }))
 }
@@ -73,6 +76,7 @@ fn mark(team: &Team, input: &Input, status: DispatchStatus, reason: Option<Strin
 }
 
 fn found(dispatch: Option<Dispatch>, id: &str) -> Answer {
-    let dispatch = dispatch.ok_or_else(|| Failure::new("dispatch_not_found", format!("dispatch not found: {id}")))?;
+    let dispatch =
+        dispatch.ok_or_else(|| Failure::new("dispatch_not_found", format!("dispatch not found: {id}")))?;
     Ok(json!({ "dispatch": dispatch }))
 }

@@ -2,6 +2,8 @@
 
 mod input;
 mod messages;
+#[cfg(test)]
+mod race;
 mod tasks;
 mod workers;
 
@@ -77,7 +79,9 @@ pub(crate) fn operations() -> impl Iterator<Item = &'static str> {
 pub(crate) fn call(env: &Env, operation: &str, input: &Value) -> Value {
     let (name, answer) = match OPERATIONS.iter().find(|(name, _)| *name == operation) {
         Some((name, run)) => (*name, perform(env, *run, &Input(input))),
-        None => ("unknown", Err(Failure::new("unknown_operation", format!("unknown operation: {operation}")))),
+        None => {
+            ("unknown", Err(Failure::new("unknown_operation", format!("unknown operation: {operation}"))))
+        }
     };
     let mut envelope = json!({ "schema_version": "1.0", "operation": name, "ok": answer.is_ok() });
     match answer {
@@ -90,7 +94,10 @@ pub(crate) fn call(env: &Env, operation: &str, input: &Value) -> Value {
 fn perform(env: &Env, run: Operation, input: &Input) -> Answer {
     let dir = env.cwd().join(input.optional::<String>("workingDirectory")?.unwrap_or_default());
     if !dir.is_dir() {
-        return Err(Failure::new("invalid_input", format!("workingDirectory: {} is not a folder", dir.display())));
+        return Err(Failure::new(
+            "invalid_input",
+            format!("workingDirectory: {} is not a folder", dir.display()),
+        ));
     }
     run(&Team::named(&Project::find(&dir), &input.text("team_name")?)?, input)
 }

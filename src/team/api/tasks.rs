@@ -45,7 +45,8 @@ pub(super) fn update(team: &Team, input: &Input) -> Answer {
         for (key, value) in updates {
             fields[key] = value;
         }
-        let updated: Task = serde_json::from_value(fields).map_err(|cause| Error::usage(format!("updates: {cause}")))?;
+        let updated: Task =
+            serde_json::from_value(fields).map_err(|cause| Error::usage(format!("updates: {cause}")))?;
         if updated.depends_on != task.depends_on {
             let mut all: Vec<_> = team.tasks()?.flatten().filter(|other| other.id != task.id).collect();
             all.push(updated.clone());
@@ -62,7 +63,10 @@ pub(super) fn claim(team: &Team, input: &Input) -> Answer {
     let expected: u64 = input.required("expected_version")?;
     let task = change(team, input, |task| {
         if task.version != expected {
-            return Err(Failure::refusal("stale_version", &format!("expected {expected}, found {}", task.version)));
+            return Err(Failure::refusal(
+                "stale_version",
+                &format!("expected {expected}, found {}", task.version),
+            ));
         }
         refuse_if_terminal(task)?;
         if !task.owner.is_empty() && task.owner != worker {
@@ -109,7 +113,11 @@ pub(super) fn release(team: &Team, input: &Input) -> Answer {
     Ok(json!({ "task": task }))
 }
 
-fn change(team: &Team, input: &Input, change: impl FnOnce(&mut Task) -> Result<(), Failure>) -> Result<Task, Failure> {
+fn change(
+    team: &Team,
+    input: &Input,
+    change: impl FnOnce(&mut Task) -> Result<(), Failure>,
+) -> Result<Task, Failure> {
     let id = input.text("task_id")?;
     if !team.exists() {
         // Taking the lock would create the team's folder.
@@ -123,9 +131,17 @@ fn change(team: &Team, input: &Input, change: impl FnOnce(&mut Task) -> Result<(
 }
 
 fn refuse_if_terminal(task: &Task) -> Result<(), Failure> {
-    if task.status.is_terminal() { Err(Failure::refusal("already_terminal", task.status.name())) } else { Ok(()) }
+    if task.status.is_terminal() {
+        Err(Failure::refusal("already_terminal", task.status.name()))
+    } else {
+        Ok(())
+    }
 }
 
 fn check_token(task: &Task, token: &str) -> Result<(), Failure> {
-    if task.claim_token.as_deref() == Some(token) { Ok(()) } else { Err(Failure::refusal("claim_token_mismatch", "")) }
+    if task.claim_token.as_deref() == Some(token) {
+        Ok(())
+    } else {
+        Err(Failure::refusal("claim_token_mismatch", ""))
+    }
 }

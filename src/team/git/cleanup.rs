@@ -7,9 +7,13 @@ use crate::team::store::Base;
 impl Repo {
     /// Everything that holds work which the user's branch lacks, a line each.
     pub(crate) fn unmerged(&self, base: Option<&Base>) -> Result<Vec<String>> {
-        let mut found: Vec<_> = self.unmerged_branches(base)?.into_iter().map(|(branch, _)| format!("branch {branch}")).collect();
+        let mut found: Vec<_> =
+            self.unmerged_branches(base)?.into_iter().map(|(branch, _)| format!("branch {branch}")).collect();
         for worktree in self.worktrees()?.iter().filter(|worktree| !worktree.is_unprepared()) {
-            if worktree.git_dir().is_none() || worktree.status()?.is_dirty || self.is_stranded(&worktree.head()?)? {
+            if worktree.git_dir().is_none()
+                || worktree.status()?.is_dirty
+                || self.is_stranded(&worktree.head()?)?
+            {
                 found.push(format!("worktree {}", worktree.dir.display()));
             }
         }
@@ -23,7 +27,9 @@ impl Repo {
             if !worktree.is_unprepared() {
                 match worktree.keep_changes() {
                     Ok(Some(changes)) => kept.push(changes),
-                    Ok(None) if self.is_stranded(&worktree.head()?)? => kept.push(self.keep(&worktree.name(), &worktree.head()?)?),
+                    Ok(None) if self.is_stranded(&worktree.head()?)? => {
+                        kept.push(self.keep(&worktree.name(), &worktree.head()?)?)
+                    }
                     Ok(None) => {}
                     Err(error) => drop(worktree.set_aside(&error)?),
                 }
@@ -36,10 +42,13 @@ impl Repo {
         // One that the user has checked out stays.
         let format = "--format=%(if)%(worktreepath)%(then)%(else)delete %(refname)%(end)";
         let listed = self.git.run(&["for-each-ref", format, &full(&self.team.branch_prefix())])?;
-        let deletions: String = listed.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
+        let deletions: String =
+            listed.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
         self.git.run_with_input(&["update-ref", "--stdin"], deletions.as_bytes())?;
         let dir = self.team.worktrees_dir();
-        kept.extend(fs::list(&dir)?.iter().filter(|path| path.is_dir()).map(|aside| aside.display().to_string()));
+        kept.extend(
+            fs::list(&dir)?.iter().filter(|path| path.is_dir()).map(|aside| aside.display().to_string()),
+        );
         // It fails, as it should, when something was set aside there.
         let _ = std::fs::remove_dir(dir);
         Ok(kept)
@@ -48,15 +57,25 @@ impl Repo {
     /// Each one's name and commit.
     fn unmerged_branches(&self, base: Option<&Base>) -> Result<Vec<(String, String)>> {
         let users = base.map(|base| self.users_commit(base)).transpose()?.flatten();
-        let mut list = vec!["for-each-ref".to_owned(), "--format=%(refname:lstrip=2) %(objectname)".to_owned()];
-        list.extend(users.into_iter().chain(self.git.resolve("HEAD")?).map(|commit| format!("--no-merged={commit}")));
+        let mut list =
+            vec!["for-each-ref".to_owned(), "--format=%(refname:lstrip=2) %(objectname)".to_owned()];
+        list.extend(
+            users.into_iter().chain(self.git.resolve("HEAD")?).map(|commit| format!("--no-merged={commit}")),
+        );
         list.push(full(&self.team.branch_prefix()));
         let listed = self.git.run(&list)?;
-        Ok(listed.lines().filter_map(|line| line.split_once(' ')).map(|(name, commit)| (name.to_owned(), commit.to_owned())).collect())
+        Ok(listed
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(name, commit)| (name.to_owned(), commit.to_owned()))
+            .collect())
     }
 
     /// Whether only a worktree's detached HEAD holds the commit.
     fn is_stranded(&self, commit: &str) -> Result<bool> {
-        Ok(!self.git.run(&["rev-list", "--max-count=1", commit, "--not", "HEAD", "--glob=refs/*"])?.is_empty())
+        Ok(!self
+            .git
+            .run(&["rev-list", "--max-count=1", commit, "--not", "HEAD", "--glob=refs/*"])?
+            .is_empty())
     }
 }

@@ -23,7 +23,9 @@ impl Conflict {
     /// Both sides of each conflict, for a prompt.
     pub(crate) fn describe(&self) -> String {
         let share = SHOWN_BYTES / self.files.len().max(1);
-        let file = |(path, marked): &(String, String)| format!("{path}:\n{}", text::fenced(&text::abridge(&sides::excerpt(marked), share)));
+        let file = |(path, marked): &(String, String)| {
+            format!("{path}:\n{}", text::fenced(&text::abridge(&sides::excerpt(marked), share)))
+        };
         let files = self.files.iter().filter(|(_, marked)| sides::markers(marked) > 0).take(40).map(file);
         [text::abridge(&self.report, 4000)].into_iter().chain(files).collect::<Vec<_>>().join("\n\n")
     }
@@ -36,14 +38,27 @@ impl Worktree<'_> {
     }
 
     pub(super) fn merge_as(&self, commit: &str, message: &str) -> Result<Option<Conflict>> {
-        let merge = self.git.output(&["merge", "--ff", "--commit", "--no-squash", "--no-edit", "--no-log", "-m", message, commit])?;
+        let merge = self.git.output(&[
+            "merge",
+            "--ff",
+            "--commit",
+            "--no-squash",
+            "--no-edit",
+            "--no-log",
+            "-m",
+            message,
+            commit,
+        ])?;
         if merge.status.success() {
             return Ok(None);
         }
         let unmerged = self.status()?.unmerged;
         if unmerged.is_empty() {
             let said = String::from_utf8_lossy(&merge.stderr);
-            return Err(Error::new(ErrorKind::Git, format!("git merge failed in {}: {}", self.dir.display(), said.trim())));
+            return Err(Error::new(
+                ErrorKind::Git,
+                format!("git merge failed in {}: {}", self.dir.display(), said.trim()),
+            ));
         }
         Ok(Some(Conflict {
             files: unmerged.into_iter().map(|path| (path.clone(), self.text(&path))).collect(),
@@ -76,8 +91,14 @@ impl Worktree<'_> {
         if !(self.repo.contains(&commit, &conflict.ours)? && self.repo.contains(&commit, &conflict.theirs)?) {
             return Ok(Err("the merge was abandoned, so one side is missing".to_owned()));
         }
-        let combined = self.git.run(&["diff-tree", "-r", "-p", "-c", "--unified=0", "--no-commit-id", &commit])?;
-        let written: String = combined.lines().filter_map(|line| line.strip_prefix("++")).filter(|line| !line.starts_with("+ ")).flat_map(|line| [line, "\n"]).collect();
+        let combined =
+            self.git.run(&["diff-tree", "-r", "-p", "-c", "--unified=0", "--no-commit-id", &commit])?;
+        let written: String = combined
+            .lines()
+            .filter_map(|line| line.strip_prefix("++"))
+            .filter(|line| !line.starts_with("+ "))
+            .flat_map(|line| [line, "\n"])
+            .collect();
         for (path, marked) in &conflict.files {
             if let Some(side) = sides::dropped(marked, &self.text(path), &written) {
                 return Ok(Err(format!("in {path}, {side} was dropped")));
@@ -94,7 +115,8 @@ impl Worktree<'_> {
     fn text(&self, path: &str) -> String {
         let mut bytes = Vec::new();
         if let Ok(file) = std::fs::File::open(self.dir.join(path)) {
-            let _ = std::io::Read::read_to_end(&mut std::io::Read::take(file, fs::MAX_FILE_BYTES), &mut bytes);
+            let _ =
+                std::io::Read::read_to_end(&mut std::io::Read::take(file, fs::MAX_FILE_BYTES), &mut bytes);
         }
         String::from_utf8_lossy(&bytes).into_owned()
     }

@@ -14,22 +14,47 @@ impl Repo {
 
     /// Fast-forwards the user's branch to `tip`, or says why git would not.
     pub(crate) fn land(&self, base: &Base, tip: &str) -> Result<Result<(), String>> {
-        let advance = |git: &Git| git.output(&["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", tip]);
+        let advance = |git: &Git| {
+            git.output(&[
+                "merge",
+                "--quiet",
+                "--ff-only",
+                "--no-autostash",
+                "--no-overwrite-ignore",
+                "--no-squash",
+                tip,
+            ])
+        };
         let output = match &base.branch {
             None if self.users.succeeds(&["symbolic-ref", "--quiet", "HEAD"])? => {
                 return Ok(Err("the team started from a detached HEAD, which you have left".to_owned()));
             }
             None => advance(&self.users)?,
-            Some(branch) if self.users_commit(base)?.is_none() => return Ok(Err(format!("the branch {branch} is gone"))),
-            Some(branch) => match self.users.run(&["for-each-ref", "--format=%(worktreepath)", &full(branch)])?.as_str() {
-                // Git refuses this for a branch that is being rebased or has diverged.
-                "" => self.users.output(&["fetch", "--no-write-fetch-head", "--no-recurse-submodules", ".", &format!("{tip}:{}", full(branch))])?,
-                checkout => advance(&Git::new(&self.users_env, Path::new(checkout)))?,
-            },
+            Some(branch) if self.users_commit(base)?.is_none() => {
+                return Ok(Err(format!("the branch {branch} is gone")));
+            }
+            Some(branch) => {
+                match self.users.run(&["for-each-ref", "--format=%(worktreepath)", &full(branch)])?.as_str() {
+                    // Git refuses this for a branch that is being rebased or has diverged.
+                    "" => self.users.output(&[
+                        "fetch",
+                        "--no-write-fetch-head",
+                        "--no-recurse-submodules",
+                        ".",
+                        &format!("{tip}:{}", full(branch)),
+                    ])?,
+                    checkout => advance(&Git::new(&self.users_env, Path::new(checkout)))?,
+                }
+            }
         };
         let said = String::from_utf8_lossy(&output.stderr);
-        let reasons = said.lines().filter(|line| !["hint:", "Please", "Aborting"].iter().any(|start| line.starts_with(start)));
-        let reason = reasons.map(|line| line.trim().trim_start_matches("error: ").trim_start_matches("fatal: ")).collect::<Vec<_>>().join(" ");
+        let reasons = said
+            .lines()
+            .filter(|line| !["hint:", "Please", "Aborting"].iter().any(|start| line.starts_with(start)));
+        let reason = reasons
+            .map(|line| line.trim().trim_start_matches("error: ").trim_start_matches("fatal: "))
+            .collect::<Vec<_>>()
+            .join(" ");
         Ok(if output.status.success() { Ok(()) } else { Err(reason) })
     }
 }

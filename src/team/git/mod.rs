@@ -125,6 +125,7 @@ pub(crate) fn with_settings(env: &Env, settings: &[(&str, &str)]) -> Env {
     let first: usize = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
     let env = env.clone().with_var("GIT_CONFIG_COUNT", (first + settings.len()).to_string());
     (first..).zip(settings).fold(env, |env, (index, (key, value))| {
-        env.with_var(format!("GIT_CONFIG_KEY_{index}"), key).with_var(format!("GIT_CONFIG_VALUE_{index}"), value)
+        env.with_var(format!("GIT_CONFIG_KEY_{index}"), key)
+            .with_var(format!("GIT_CONFIG_VALUE_{index}"), value)
     })
 }

@@ -89,7 +89,9 @@ pub(super) fn dropped(marked: &str, resolved: &str, written: &str) -> Option<&'s
             let other = &sides[1 - side];
             let adds = |(word, count): &(&&str, &usize)| **count > other.count(word).max(base.count(word));
             let mut own = sides[side].0.iter().filter(adds).map(|(word, _)| *word).peekable();
-            let is_kept = |word| written.count(word) > 0 || resolved.count(word) > outside.count(word) + other.count(word);
+            let is_kept = |word| {
+                written.count(word) > 0 || resolved.count(word) > outside.count(word) + other.count(word)
+            };
             own.peek().is_some() && !own.any(is_kept)
         };
         match [is_gone(0), is_gone(1)] {
@@ -105,7 +107,9 @@ mod tests {
     use super::*;
 
     fn conflict(ours: &str, base: &str, theirs: &str) -> String {
-        format!("Title\n=======\n<<<<<<< HEAD\n{ours}\n||||||| 1a\n{base}\n=======\n{theirs}\n>>>>>>> 2b\nend\n")
+        format!(
+            "Title\n=======\n<<<<<<< HEAD\n{ours}\n||||||| 1a\n{base}\n=======\n{theirs}\n>>>>>>> 2b\nend\n"
+        )
     }
 
     #[test]

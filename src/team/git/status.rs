@@ -12,13 +12,16 @@ pub(super) struct Status {
 
 impl Status {
     pub(super) fn read(git: &Git, pathspecs: &[String]) -> Result<Self> {
-        let mut args = vec!["status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--"];
+        let mut args =
+            vec!["status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--"];
         args.extend(pathspecs.iter().map(String::as_str));
         let mut status = Self::default();
         for entry in git.fields(&args)? {
             match entry.split_once(' ') {
                 Some(("#", header)) => status.branch.extend(header.strip_prefix("branch.head ")),
-                Some(("u", fields)) => status.unmerged.extend(fields.splitn(10, ' ').last().map(str::to_owned)),
+                Some(("u", fields)) => {
+                    status.unmerged.extend(fields.splitn(10, ' ').last().map(str::to_owned))
+                }
                 Some(("?", path)) if path.ends_with('/') => status.repositories.push(path.to_owned()),
                 _ => {}
             }

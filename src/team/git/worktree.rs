@@ -97,7 +97,14 @@ impl Worktree<'_> {
 
     /// What preparing it left untracked is from now on neither committed nor cleaned away.
     pub(crate) fn mark_prepared(&self) -> Result<()> {
-        let local = self.git.fields(&["ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory", "-z"])?;
+        let local = self.git.fields(&[
+            "ls-files",
+            "--others",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+            "-z",
+        ])?;
         fs::write_json(&self.mark(LOCAL_FILES), &local)?;
         fs::remove(&self.mark(UNPREPARED)).map(drop)
     }
@@ -123,7 +130,10 @@ impl Worktree<'_> {
             Err(_) if pathspecs.len() > 1 => {
                 git.run(&["add", "--all"])?;
                 let local = pathspecs[1..].join("\0").replace(":(exclude,literal)", ":(literal)");
-                git.run_with_input(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], local.as_bytes())
+                git.run_with_input(
+                    &["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"],
+                    local.as_bytes(),
+                )
             }
             added => added,
         }
@@ -132,7 +142,9 @@ impl Worktree<'_> {
 
     /// Drops whatever is uncommitted, so all work must be committed or kept by now. Ignored files stay.
     fn check_out(&self, target: &[&str]) -> Result<()> {
-        self.git.run(&[&["checkout", "--quiet", "--force", "--ignore-other-worktrees"], target, &["--"]].concat())?;
+        self.git.run(
+            &[&["checkout", "--quiet", "--force", "--ignore-other-worktrees"], target, &["--"]].concat(),
+        )?;
         let mut clean = ["clean", "--quiet", "--force", "-d"].map(str::to_owned).to_vec();
         clean.extend(self.local_files()?.iter().map(|path| format!("--exclude=/{}", globset::escape(path))));
         self.git.run(&clean).map(drop)
@@ -174,10 +186,16 @@ impl Worktree<'_> {
         self.unlock()?;
         let status = self.status()?;
         if let Some(path) = status.repositories.first() {
-            return Err(Error::new(ErrorKind::Git, format!("{path} is a git repository of its own, so it can't be committed")));
+            return Err(Error::new(
+                ErrorKind::Git,
+                format!("{path} is a git repository of its own, so it can't be committed"),
+            ));
         }
         if let Some(path) = status.unmerged.iter().find(|path| self.has_markers(path)) {
-            return Err(Error::new(ErrorKind::Git, format!("a merge that the worker began left conflict markers in {path}")));
+            return Err(Error::new(
+                ErrorKind::Git,
+                format!("a merge that the worker began left conflict markers in {path}"),
+            ));
         }
         if status.branch != branch {
             // The worker has moved to another branch, which may be one of the user's.
@@ -190,7 +208,10 @@ impl Worktree<'_> {
 
     pub(super) fn commit_all(&self, message: &str) -> Result<String> {
         self.stage(&self.git)?;
-        self.git.run_with_input(&["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"], message.as_bytes())?;
+        self.git.run_with_input(
+            &["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"],
+            message.as_bytes(),
+        )?;
         self.head()
     }
 
@@ -207,14 +228,22 @@ impl Worktree<'_> {
 
     /// Moves the team's branch, and then the task's, which thereby counts as merged.
     pub(crate) fn publish(&self, branch: &str, tip: &str, Squashed(commit): &Squashed) -> Result<()> {
-        let updates = format!("update {} {commit} {tip}\nupdate {} {commit}\n", full(&self.repo.team.branch()), full(branch));
+        let updates = format!(
+            "update {} {commit} {tip}\nupdate {} {commit}\n",
+            full(&self.repo.team.branch()),
+            full(branch)
+        );
         self.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes()).map(drop)
     }
 
     /// No git of ours or the worker's is running here when this is called.
     pub(super) fn unlock(&self) -> Result<()> {
-        let git_dir = self.git_dir().ok_or_else(|| Error::new(ErrorKind::Git, "the worktree's link to its repository is broken"))?;
-        ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"].iter().try_for_each(|lock| fs::remove(&git_dir.join(lock)).map(drop))
+        let git_dir = self
+            .git_dir()
+            .ok_or_else(|| Error::new(ErrorKind::Git, "the worktree's link to its repository is broken"))?;
+        ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"]
+            .iter()
+            .try_for_each(|lock| fs::remove(&git_dir.join(lock)).map(drop))
     }
 
     /// Keeps the uncommitted changes under a ref, if there are any, and returns the ref.
@@ -225,7 +254,14 @@ impl Worktree<'_> {
         }
         self.stage(&self.git)?;
         let tree = self.git.run(&["write-tree"])?;
-        let commit = self.git.run(&["commit-tree", &tree, "-p", "HEAD", "-m", "Uncommitted changes in a team's worktree"])?;
+        let commit = self.git.run(&[
+            "commit-tree",
+            &tree,
+            "-p",
+            "HEAD",
+            "-m",
+            "Uncommitted changes in a team's worktree",
+        ])?;
         self.repo.keep(&self.name(), &commit).map(Some)
     }
 

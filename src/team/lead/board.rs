@@ -58,7 +58,10 @@ impl<'a> Board<'a> {
         };
         for task in team.tasks()? {
             let mut task = task?;
-            let was_ours = || board.is_seat(&task.owner) || team.heartbeat(&task.owner).ok().flatten().is_some_and(|beat| beat.led);
+            let was_ours = || {
+                board.is_seat(&task.owner)
+                    || team.heartbeat(&task.owner).ok().flatten().is_some_and(|beat| beat.led)
+            };
             if task.status.is_held() && was_ours() {
                 task.release();
                 tasks.save(&mut task)?;
@@ -93,7 +96,12 @@ impl<'a> Board<'a> {
         {
             cancel.cancel();
         }
-        let card = Card { status: task.status, owner: task.owner.clone(), role: task.role.clone(), depends_on: task.depends_on.clone() };
+        let card = Card {
+            status: task.status,
+            owner: task.owner.clone(),
+            role: task.role.clone(),
+            depends_on: task.depends_on.clone(),
+        };
         self.cards.insert(task.id.clone(), card);
     }
 
@@ -107,7 +115,10 @@ impl<'a> Board<'a> {
     pub(super) fn claim(&mut self, seat: &Seat, cancel: &Cancel) -> Result<Option<Task>> {
         self.refresh()?;
         loop {
-            let Some(id) = self.ready().find(|(_, card)| self.suits(card, seat)).map(|(id, _)| id.clone()) else { return Ok(None) };
+            let Some(id) = self.ready().find(|(_, card)| self.suits(card, seat)).map(|(id, _)| id.clone())
+            else {
+                return Ok(None);
+            };
             let tasks = self.team.lock_tasks()?;
             let Some(mut task) = self.team.task(&id)? else {
                 self.forget(&id);
@@ -132,8 +143,10 @@ impl<'a> Board<'a> {
     }
 
     fn ready(&self) -> impl Iterator<Item = (&String, &Card)> {
-        let is_completed = |id: &String| self.cards.get(id).is_some_and(|card| card.status == Status::Completed);
-        let is_free = |id: &&String| !self.active.contains_key(*id) && self.only.is_none_or(|only| only.contains(*id));
+        let is_completed =
+            |id: &String| self.cards.get(id).is_some_and(|card| card.status == Status::Completed);
+        let is_free =
+            |id: &&String| !self.active.contains_key(*id) && self.only.is_none_or(|only| only.contains(*id));
         let pending = self.pending.iter().map(|(_, id)| id).filter(is_free).map(|id| (id, &self.cards[id]));
         pending.filter(move |(_, card)| card.depends_on.iter().all(is_completed))
     }
@@ -155,7 +168,8 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn has_work(&self) -> bool {
-        self.is_working() || self.ready().any(|(_, card)| self.seats.iter().any(|seat| self.suits(card, seat)))
+        self.is_working()
+            || self.ready().any(|(_, card)| self.seats.iter().any(|seat| self.suits(card, seat)))
     }
 
     /// A task that somebody outside the team holds or has reserved, and who. Asked when there is no work.

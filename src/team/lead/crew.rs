@@ -35,7 +35,12 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Crew<'a> {
-    pub(super) fn new(run: &'a Run<'a>, team: &'a Team, manifest: Manifest, on_event: TeamSink<'a>) -> Result<Self> {
+    pub(super) fn new(
+        run: &'a Run<'a>,
+        team: &'a Team,
+        manifest: Manifest,
+        on_event: TeamSink<'a>,
+    ) -> Result<Self> {
         let context = run.context;
         let catalog = Catalog::open(context);
         let (mut seats, mut warned) = (Vec::new(), HashSet::new());
@@ -47,7 +52,11 @@ impl<'a> Crew<'a> {
                 }
             };
             let takes_any = !catalog.role(manifest.role_of(member), warn)?.entry.read_only;
-            seats.push(Seat { name: member.name.clone(), role: manifest.role_of(member).to_owned(), takes_any });
+            seats.push(Seat {
+                name: member.name.clone(),
+                role: manifest.role_of(member).to_owned(),
+                takes_any,
+            });
         }
         if seats.iter().all(|seat| !seat.takes_any) {
             seats.iter_mut().for_each(|seat| seat.takes_any = true);
@@ -56,7 +65,10 @@ impl<'a> Crew<'a> {
         Ok(Self {
             run,
             team,
-            options: manifest.options.clone().ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?,
+            options: manifest
+                .options
+                .clone()
+                .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?,
             catalog,
             seats,
             repo: manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?,
@@ -124,10 +136,20 @@ impl<'a> Crew<'a> {
         }
         worktree.fill(&self.tip(), &self.options.copy)?;
         if let Some(command) = &self.options.setup {
-            let setup = Checks { commands: vec![command.clone()], subdir: PathBuf::new(), ..self.options.checks.clone() };
+            let setup = Checks {
+                commands: vec![command.clone()],
+                subdir: PathBuf::new(),
+                ..self.options.checks.clone()
+            };
             if let Some(failed) = self.run_quietly(&setup, &worktree.dir, &self.run.cancel)?.failed().next() {
-                let detail = format!("the set-up command `{command}` failed in a new worktree:\n{}", failed.output.trim_end());
-                return Err(Stop::new(StopReason::Error, detail).with_hint(format!("correct the setting team.setup, then `omghc team resume {}`", self.team.name)));
+                let detail = format!(
+                    "the set-up command `{command}` failed in a new worktree:\n{}",
+                    failed.output.trim_end()
+                );
+                return Err(Stop::new(StopReason::Error, detail).with_hint(format!(
+                    "correct the setting team.setup, then `omghc team resume {}`",
+                    self.team.name
+                )));
             }
         }
         Ok(worktree.mark_prepared()?)

@@ -94,15 +94,20 @@ impl Crew<'_> {
 
     /// In a shared directory a change can't be laid at one task's door, so the guard looks at the whole.
     fn guard_in_place(&self) -> Result<Option<Task>, Stop> {
-        let (Some(guard), Some(first)) = (&self.options.guard, self.run.load::<String>(FIRST_SNAPSHOT)?) else { return Ok(None) };
+        let (Some(guard), Some(first)) = (&self.options.guard, self.run.load::<String>(FIRST_SNAPSHOT)?)
+        else {
+            return Ok(None);
+        };
         let snapshots = Checkpoints::of(self.run.context, &self.run.record()).snapshots;
         let violations = guard.violations(&snapshots, &first, &snapshots.take()?)?;
         if violations.is_empty() {
             return Ok(None);
         }
         if self.team.task(GUARD_TASK)?.is_some() {
-            return Err(Stop::new(StopReason::NeedsReview, violations.join("; "))
-                .with_hint(format!("undo that, or accept it with `omghc team resume {} --allow-test-changes`", self.team.name)));
+            return Err(Stop::new(StopReason::NeedsReview, violations.join("; ")).with_hint(format!(
+                "undo that, or accept it with `omghc team resume {} --allow-test-changes`",
+                self.team.name
+            )));
         }
         let (id, subject) = (GUARD_TASK.to_owned(), "Restore the checks".to_owned());
         Ok(Some(Task { id, subject, description: Guard::feedback(&violations), ..Task::default() }))
@@ -112,10 +117,19 @@ impl Crew<'_> {
         let (loops, name) = (self.team.phase()?.fix_loop_count, &self.team.name);
         if let Some(failure) = fix.failure.take() {
             if loops >= self.options.max_fix_loops {
-                let place = self.repo.as_ref().map(|_| format!("; the work is on {}", self.team.branch())).unwrap_or_default();
-                let detail = format!("{failure} on the final tree after {}{place}", text::count(loops as usize, "fix loop"));
-                return Err(Stop::new(StopReason::ChecksFailed, detail)
-                    .with_hint(format!("allow more with `omghc team resume {name} --max-fix-loops {}`", loops + 3)));
+                let place = self
+                    .repo
+                    .as_ref()
+                    .map(|_| format!("; the work is on {}", self.team.branch()))
+                    .unwrap_or_default();
+                let detail = format!(
+                    "{failure} on the final tree after {}{place}",
+                    text::count(loops as usize, "fix loop")
+                );
+                return Err(Stop::new(StopReason::ChecksFailed, detail).with_hint(format!(
+                    "allow more with `omghc team resume {name} --max-fix-loops {}`",
+                    loops + 3
+                )));
             }
             let taken = self.team.task_ids()?;
             let mut ids = (1..=taken.len() + 1).map(|number| format!("{FIX_PREFIX}{number}"));
@@ -139,8 +153,11 @@ impl Crew<'_> {
             None => repo.land(&base, &tip)?,
         };
         if let Err(reason) = landed {
-            return Err(Stop::new(StopReason::NotMerged, format!("{target} was not moved, and the work is on {branch}: {reason}"))
-                .with_hint(format!("when you are ready, take it with `git merge {branch}`")));
+            return Err(Stop::new(
+                StopReason::NotMerged,
+                format!("{target} was not moved, and the work is on {branch}: {reason}"),
+            )
+            .with_hint(format!("when you are ready, take it with `git merge {branch}`")));
         }
         base.landed = Some(tip);
         self.update(|manifest| manifest.base = Some(base))?;
@@ -164,18 +181,37 @@ impl Crew<'_> {
                 _ => blocked.push(task.id),
             }
         }
-        let checks = if verified.checked { "the checks pass" } else { "no check was found, so nothing has verified the result" };
+        let checks = if verified.checked {
+            "the checks pass"
+        } else {
+            "no check was found, so nothing has verified the result"
+        };
         let achieved = format!("{} completed; {checks}; {place}", text::count(completed, "task"));
-        let left = [("failed", &failed), ("blocked", &blocked)].into_iter().filter(|(_, ids)| !ids.is_empty());
-        let left: Vec<_> = left.map(|(what, ids)| format!("{what}: task {}", text::one_line(&ids.join(", "), 100))).collect();
+        let left =
+            [("failed", &failed), ("blocked", &blocked)].into_iter().filter(|(_, ids)| !ids.is_empty());
+        let left: Vec<_> = left
+            .map(|(what, ids)| format!("{what}: task {}", text::one_line(&ids.join(", "), 100)))
+            .collect();
         if left.is_empty() {
             return Ok(achieved);
         }
         let name = &self.team.name;
         let (reason, hint) = match (review, failed.is_empty()) {
-            (true, _) => (StopReason::NeedsReview, format!("see `omghc team diff {name} --task ID`, and accept it with `omghc team resume {name} --allow-test-changes`")),
-            (_, false) => (StopReason::TasksFailed, format!("see `omghc team logs {name}`; then `omghc team retry --team {name}` and `omghc team resume {name}`")),
-            (_, true) => (StopReason::Blocked, format!("`omghc team status {name}` shows what they wait for")),
+            (true, _) => (
+                StopReason::NeedsReview,
+                format!(
+                    "see `omghc team diff {name} --task ID`, and accept it with `omghc team resume {name} --allow-test-changes`"
+                ),
+            ),
+            (_, false) => (
+                StopReason::TasksFailed,
+                format!(
+                    "see `omghc team logs {name}`; then `omghc team retry --team {name}` and `omghc team resume {name}`"
+                ),
+            ),
+            (_, true) => {
+                (StopReason::Blocked, format!("`omghc team status {name}` shows what they wait for"))
+            }
         };
         Err(Stop::new(reason, format!("{}; {achieved}", left.join("; "))).with_hint(hint))
     }

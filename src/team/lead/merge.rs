@@ -38,7 +38,11 @@ impl Worker<'_> {
     fn resolve(&self, job: &mut Job, worktree: &Worktree, conflict: &Conflict) -> Result<(), Setback> {
         let (task_id, worker) = self.names(job);
         self.report(job, &TeamEvent::TaskConflict { task_id, worker, files: conflict.paths() });
-        let section = prompt!("team/conflict", conflict = conflict.describe(), others = text::fenced(&worktree.other_side(conflict)?));
+        let section = prompt!(
+            "team/conflict",
+            conflict = conflict.describe(),
+            others = text::fenced(&worktree.other_side(conflict)?)
+        );
         let setback = match self.turn(job, &[section]) {
             Ok(_) => match worktree.settle(conflict, &job.branch)? {
                 Ok(commit) => return self.record(job, |task| task.built_commit = Some(commit)),
@@ -58,7 +62,9 @@ impl Worker<'_> {
         let Some(guard) = &self.crew.options.guard else { return Ok(()) };
         let snapshots = Snapshots::new(&self.crew.run.context.env, &worktree.dir, &self.crew.run.folder);
         let violations = guard.violations(&snapshots, tip, commit)?;
-        violations.first().map_or(Ok(()), |first| Err(Setback::Guarded(format!("{first}\n\n{}", Guard::feedback(&violations)))))
+        violations.first().map_or(Ok(()), |first| {
+            Err(Setback::Guarded(format!("{first}\n\n{}", Guard::feedback(&violations))))
+        })
     }
 
     /// Checks that failed from the start can't tell a bad merge from a good one.
@@ -72,7 +78,11 @@ impl Worker<'_> {
         worktree.reset_branch(&job.branch, "HEAD")?;
         match report {
             Ok(report) if report.passed() => Ok(()),
-            Ok(report) => Err(Setback::Failed(format!("{} with this task merged\n\n{}", failing(&report), report.feedback()))),
+            Ok(report) => Err(Setback::Failed(format!(
+                "{} with this task merged\n\n{}",
+                failing(&report),
+                report.feedback()
+            ))),
             // It could start before, so the task has broken it.
             Err(error) if error.kind() == ErrorKind::Io => Err(Setback::Failed(error.to_string())),
             Err(error) => Err(error.into()),
@@ -88,6 +98,7 @@ impl Worker<'_> {
 }
 
 pub(super) fn failing(report: &Report) -> String {
-    let commands: Vec<_> = report.failed().map(|result| format!("`{}`", text::one_line(&result.command, 80))).collect();
+    let commands: Vec<_> =
+        report.failed().map(|result| format!("`{}`", text::one_line(&result.command, 80))).collect();
     format!("{} {}", commands.join(" and "), if commands.len() == 1 { "fails" } else { "fail" })
 }

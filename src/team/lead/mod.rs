@@ -16,10 +16,10 @@ pub(super) use planner::plan;
 use super::event::{TeamEvent, TeamSink};
 use super::store::{Manifest, Phase, Team};
 use crate::config::Context;
-use crate::run::{Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
-use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
 use crate::notify;
 use crate::project::trace;
+use crate::run::{Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
+use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
 use serde_json::json;
 
 /// The right to change a team's manifest, worktrees and branches.
@@ -32,8 +32,10 @@ impl Team {
     pub(crate) fn take_lead(&self, context: &Context) -> Result<Leadership> {
         context.project.runtime_dir("state")?;
         let lock = Lock::try_acquire(&self.leader_lock())?.ok_or_else(|| {
-            Error::new(ErrorKind::Busy, format!("team {} is running", self.name))
-                .with_hint(format!("watch it with `omghc hud --watch`, or stop it with `omghc team shutdown {}`", self.name))
+            Error::new(ErrorKind::Busy, format!("team {} is running", self.name)).with_hint(format!(
+                "watch it with `omghc hud --watch`, or stop it with `omghc team shutdown {}`",
+                self.name
+            ))
         })?;
         Ok(Leadership { team: self.clone(), _lock: lock })
     }
@@ -51,7 +53,13 @@ pub(crate) struct Leader<'a> {
 
 impl Leadership {
     /// Stores the manifest and starts or resumes the team's run, which stops whatever a killed leader left running.
-    pub(crate) fn open<'a>(self, context: &'a Context, mut manifest: Manifest, budget: Budget, sink: Sink<'a>) -> Result<Leader<'a>> {
+    pub(crate) fn open<'a>(
+        self,
+        context: &'a Context,
+        mut manifest: Manifest,
+        budget: Budget,
+        sink: Sink<'a>,
+    ) -> Result<Leader<'a>> {
         let run = match self.team.record(&context.project)? {
             Some(record) if record.mode == "team" => Run::resume(context, &record, budget, sink)?,
             Some(record) if !record.is_done() && !record.dismissed => {
@@ -59,7 +67,15 @@ impl Leadership {
                     .with_hint(format!("`omghc continue {}` resumes it", record.id)));
             }
             _ => {
-                let subjects = || manifest.incoming.iter().take(20).map(|task| &*task.subject).collect::<Vec<_>>().join("; ");
+                let subjects = || {
+                    manifest
+                        .incoming
+                        .iter()
+                        .take(20)
+                        .map(|task| &*task.subject)
+                        .collect::<Vec<_>>()
+                        .join("; ")
+                };
                 let task = if manifest.needs_plan { manifest.goal.clone() } else { subjects() };
                 let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
                 manifest.told = 0;
@@ -77,10 +93,19 @@ impl Leadership {
     }
 
     /// Runs `work`, and records the phase in which it left the team.
-    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink, work: impl FnOnce(&Crew) -> Result<String, Stop>) -> Result<String, Stop> {
-        let ending = Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| work(&crew));
+    pub(super) fn direct(
+        &self,
+        run: &Run,
+        manifest: Manifest,
+        on_event: TeamSink,
+        work: impl FnOnce(&Crew) -> Result<String, Stop>,
+    ) -> Result<String, Stop> {
+        let ending =
+            Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| work(&crew));
         // Ctrl-C reaches git too, and its failure is not the reason.
-        let ending = ending.map_err(|stop| run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from));
+        let ending = ending.map_err(|stop| {
+            run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
+        });
         let (phase, reason) = match &ending {
             Ok(_) => (Phase::Done, StopReason::Done),
             Err(stop) if stop.reason == StopReason::Interrupted => (Phase::Shutdown, stop.reason),
@@ -119,14 +144,25 @@ impl<'a> Leader<'a> {
         {
             run.notice(format!("the last checkpoint was not saved: {error}"));
         }
-        let (reason, detail) = ending.as_ref().map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        let (reason, detail) = ending
+            .as_ref()
+            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
         // Whoever stopped it knows.
         if reason != StopReason::Interrupted {
-            let warnings = notify::run_ended(context, &format!("team {name} {reason}"), &format!("{task}\n{detail}"), ending.is_ok());
+            let warnings = notify::run_ended(
+                context,
+                &format!("team {name} {reason}"),
+                &format!("{task}\n{detail}"),
+                ending.is_ok(),
+            );
             warnings.into_iter().for_each(|warning| run.notice(warning));
         }
         let summary = run.finish(ending);
-        trace::record(&context.project, "run.end", json!({ "run": summary.run, "stop_reason": summary.stop_reason }));
+        trace::record(
+            &context.project,
+            "run.end",
+            json!({ "run": summary.run, "stop_reason": summary.stop_reason }),
+        );
         summary
     }
 }

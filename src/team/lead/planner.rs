@@ -23,9 +23,11 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
         roles = roles.into_iter().collect::<Vec<_>>().join(", "),
         goal = manifest.goal,
     );
-    let turn = Turn { permissions: Permissions::ReadOnly, ..run.new_turn(Driver::Team, &planner.model(model)) };
+    let turn =
+        Turn { permissions: Permissions::ReadOnly, ..run.new_turn(Driver::Team, &planner.model(model)) };
     let list = run.turn_for(&turn, &prompt, |answer| {
-        let list = TaskList::parse(&tasks_in(answer)?.to_string(), Path::new("plan.json")).map_err(|error| error.to_string())?;
+        let list = TaskList::parse(&tasks_in(answer)?.to_string(), Path::new("plan.json"))
+            .map_err(|error| error.to_string())?;
         list.check_roles(&catalog).map_err(|error| error.to_string())?;
         if list.tasks.is_empty() { Err("it holds no task".to_owned()) } else { Ok(list) }
     })?;

@@ -24,7 +24,11 @@ struct Shift<'a> {
 impl Crew<'_> {
     /// Works until no task is ready and none is under way. With `only`, other tasks are left alone.
     pub(in crate::team) fn work_off(&self, only: Option<&HashSet<String>>) -> Result<(), Stop> {
-        let shift = Shift { crew: self, board: Mutex::new(Board::load(self.team, &self.seats, only)?), changed: Condvar::new() };
+        let shift = Shift {
+            crew: self,
+            board: Mutex::new(Board::load(self.team, &self.seats, only)?),
+            changed: Condvar::new(),
+        };
         self.forward_messages()?;
         std::thread::scope(|scope| {
             for seat in &self.seats {
@@ -64,7 +68,9 @@ impl Shift<'_> {
             let id = task.id.clone();
             // The others would wait for ever for a worker that had panicked.
             let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| worker.work(task, &cancel)));
-            if let Err(stop) = ended.unwrap_or_else(|_| Err(Stop::new(StopReason::Error, "a worker met a bug in omghc"))) {
+            if let Err(stop) =
+                ended.unwrap_or_else(|_| Err(Stop::new(StopReason::Error, "a worker met a bug in omghc")))
+            {
                 self.halt(stop);
             }
             locked(&self.board).leave(&id);
@@ -127,8 +133,14 @@ impl Shift<'_> {
             if let (Some(task), Some(limit)) = (&awaited, self.crew.task_timeout())
                 && since.elapsed() > limit
             {
-                return Err(Stop::new(StopReason::Blocked, format!("nothing has happened for {} to {task}", time::brief(limit)))
-                    .with_hint(format!("give it to the team with `omghc team retry --team {} ID`", self.crew.team.name)));
+                return Err(Stop::new(
+                    StopReason::Blocked,
+                    format!("nothing has happened for {} to {task}", time::brief(limit)),
+                )
+                .with_hint(format!(
+                    "give it to the team with `omghc team retry --team {} ID`",
+                    self.crew.team.name
+                )));
             }
             board = self.changed.wait_timeout(board, WATCH).unwrap_or_else(PoisonError::into_inner).0;
         }

@@ -108,13 +108,18 @@ impl Crew<'_> {
     }
 
     pub(super) fn base(&self) -> Result<Base> {
-        self.manifest().base.clone().ok_or_else(|| Error::corrupt(&self.team.dir.join("team.json"), "it has no base"))
+        self.manifest()
+            .base
+            .clone()
+            .ok_or_else(|| Error::corrupt(&self.team.dir.join("team.json"), "it has no base"))
     }
 
     /// Merges what the user has committed since into the team's branch, or names the files in conflict.
     pub(super) fn catch_up(&self) -> Result<Result<(), String>, Stop> {
         let (Some(repo), tip) = (&self.repo, self.tip()) else { return Ok(Ok(())) };
-        let Some(users) = repo.users_commit(&self.base()?)?.filter(|_| !self.options.no_merge) else { return Ok(Ok(())) };
+        let Some(users) = repo.users_commit(&self.base()?)?.filter(|_| !self.options.no_merge) else {
+            return Ok(Ok(()));
+        };
         if repo.contains(&tip, &users)? {
             return Ok(Ok(()));
         }

@@ -20,7 +20,9 @@ impl Worker<'_> {
         let earlier = if holds_work { prompt!("team/earlier-work") } else { String::new() };
         let outcome = self.turn(job, &[self.handoffs(&job.task)?, letters(&mail), earlier])?;
         for message in &mail {
-            self.crew.team.stamp_message(&self.seat.name, &message.id, |message| &mut message.delivered_at)?;
+            self.crew
+                .team
+                .stamp_message(&self.seat.name, &message.id, |message| &mut message.delivered_at)?;
         }
         Ok(text::abridge(&reply::without_marks(&outcome.answer), HANDOFF_BYTES))
     }
@@ -40,7 +42,9 @@ impl Worker<'_> {
             ("OMGHC_TASK_ID", task.id.clone()),
         ]);
         let place = if let Some(worktree) = &self.worktree {
-            turn.dir = Some(worktree.dir.join(&crew.manifest().subdir)).filter(|dir| dir.is_dir()).unwrap_or(worktree.dir.clone());
+            turn.dir = Some(worktree.dir.join(&crew.manifest().subdir))
+                .filter(|dir| dir.is_dir())
+                .unwrap_or(worktree.dir.clone());
             prompt!("team/in-worktree")
         } else {
             turn.vars.push(("OMGHC_CLAIM_EDITS", format!("{} of team {}", self.seat.name, crew.team.name)));
@@ -48,8 +52,11 @@ impl Worker<'_> {
         };
         let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
         let goal = section(&crew.manifest().goal, |goal| prompt!("team/goal", goal = goal));
-        let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| prompt!("team/failure", failure = failure));
-        let parts = [&[role.entry.body.clone(), rules, goal, assignment(task)], sections, &[failure]].concat();
+        let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| {
+            prompt!("team/failure", failure = failure)
+        });
+        let parts =
+            [&[role.entry.body.clone(), rules, goal, assignment(task)], sections, &[failure]].concat();
         let prompt = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         self.converse(job, &turn, &prompt)
     }
@@ -67,16 +74,24 @@ impl Worker<'_> {
             Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
             _ => {}
         };
-        let outcome = match crew.run.supervise(turn, None, prompt, &job.cancel.or_after(crew.task_timeout()), on_event) {
-            Ok(outcome) => outcome,
-            Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
-                return Err(Setback::Failed(format!("it took longer than {}", time::brief(crew.task_timeout().unwrap_or_default()))));
-            }
-            Err(stop) if stop.is_transient() => return Err(Setback::Failed(stop.detail)),
-            Err(stop) => return Err(stop.into()),
-        };
+        let outcome =
+            match crew.run.supervise(turn, None, prompt, &job.cancel.or_after(crew.task_timeout()), on_event)
+            {
+                Ok(outcome) => outcome,
+                Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
+                    return Err(Setback::Failed(format!(
+                        "it took longer than {}",
+                        time::brief(crew.task_timeout().unwrap_or_default())
+                    )));
+                }
+                Err(stop) if stop.is_transient() => return Err(Setback::Failed(stop.detail)),
+                Err(stop) => return Err(stop.into()),
+            };
         match reply::promise(&outcome.answer) {
-            Some(Promise::Blocked(reason)) => Err(Setback::Blocked(format!("the worker is blocked: {}", text::abridge(&reason, HANDOFF_BYTES)))),
+            Some(Promise::Blocked(reason)) => Err(Setback::Blocked(format!(
+                "the worker is blocked: {}",
+                text::abridge(&reason, HANDOFF_BYTES)
+            ))),
             _ => Ok(outcome),
         }
     }
@@ -86,7 +101,10 @@ impl Worker<'_> {
         let mut notes = Vec::new();
         for id in &task.depends_on {
             if let Some(Task { subject, handoff, .. }) = self.crew.team.task(id)? {
-                notes.push(format!("Task {id}, {subject}:\n{}", text::fenced(&text::abridge(&handoff.unwrap_or_default(), share))));
+                notes.push(format!(
+                    "Task {id}, {subject}:\n{}",
+                    text::fenced(&text::abridge(&handoff.unwrap_or_default(), share))
+                ));
             }
         }
         Ok(section(&notes.join("\n\n"), |notes| prompt!("team/handoffs", notes = notes)))
@@ -99,7 +117,10 @@ fn assignment(task: &Task) -> String {
 }
 
 fn letters(mail: &[Message]) -> String {
-    let letters: Vec<_> = mail.iter().map(|message| format!("From {}:\n{}", message.from_worker, text::fenced(&message.body))).collect();
+    let letters: Vec<_> = mail
+        .iter()
+        .map(|message| format!("From {}:\n{}", message.from_worker, text::fenced(&message.body)))
+        .collect();
     section(&letters.join("\n\n"), |mail| prompt!("team/mail", mail = mail))
 }
 

@@ -107,7 +107,8 @@ impl<'a> Worker<'a> {
             };
             // Ctrl-C reaches git too, and what fails then is not the task's fault.
             self.crew.run.cancel.check()?;
-            let (keeps_build, is_guarded) = (matches!(setback, Setback::Unresolved(_)), matches!(setback, Setback::Guarded(_)));
+            let (keeps_build, is_guarded) =
+                (matches!(setback, Setback::Unresolved(_)), matches!(setback, Setback::Guarded(_)));
             let (reason, is_last) = match setback {
                 Setback::Failed(reason) | Setback::Unresolved(reason) => (reason, false),
                 Setback::Guarded(reason) => (reason, job.task.needs_review),
@@ -117,7 +118,8 @@ impl<'a> Worker<'a> {
             let attempts = job.task.attempts + 1;
             let is_last = is_last || attempts >= ATTEMPTS;
             self.record(job, |task| {
-                (task.attempts, task.failure, task.needs_review) = (attempts, Some(reason.clone()), is_guarded);
+                (task.attempts, task.failure, task.needs_review) =
+                    (attempts, Some(reason.clone()), is_guarded);
                 // Work that only awaits a person's review needs no model once they have allowed it.
                 task.built_commit.take_if(|_| !(keeps_build || is_guarded && is_last));
                 if is_last {
@@ -155,7 +157,10 @@ impl<'a> Worker<'a> {
             let holds_work = worktree.begin(&job.branch, &self.crew.tip())?;
             worktree.begin_turn(&job.branch)?;
             let handoff = self.build(job, holds_work);
-            let committed = worktree.end_turn(&job.branch, &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)));
+            let committed = worktree.end_turn(
+                &job.branch,
+                &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)),
+            );
             let built = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
             let handoff = handoff?;
             self.record(job, |task| (task.built_commit, task.handoff) = (Some(built), Some(handoff)))?;
@@ -203,7 +208,8 @@ impl<'a> Worker<'a> {
 
     /// Logs and heartbeats are only for watching. A full disk is reported by the next write of the task.
     pub(super) fn log(&self, job: &Job, entry: &str) {
-        let line = format!("{} {}\n", store::now(), text::printable(entry).trim_end().replace('\n', "\n    "));
+        let line =
+            format!("{} {}\n", store::now(), text::printable(entry).trim_end().replace('\n', "\n    "));
         let _ = fs::append(&self.crew.team.log_file(&job.task.id), &line);
     }
 

@@ -12,7 +12,9 @@ enum Kind {
     Blank,
     Heading,
     /// `ticked` is `None` without a box.
-    Item { ticked: Option<bool> },
+    Item {
+        ticked: Option<bool>,
+    },
     Text,
     Code,
 }
@@ -37,17 +39,29 @@ impl Line<'_> {
 pub(super) fn is_list(text: &str) -> bool {
     let lines = lines(text).unwrap_or_default();
     let is_prose = |line: &Line| line.kind == Kind::Text && line.indent == 0;
-    lines.iter().any(Line::has_box) || (lines.iter().any(|line| matches!(line.kind, Kind::Item { .. })) && !lines.iter().any(is_prose))
+    lines.iter().any(Line::has_box)
+        || (lines.iter().any(|line| matches!(line.kind, Kind::Item { .. })) && !lines.iter().any(is_prose))
 }
 
 pub(super) fn parse(text: &str) -> Result<TaskList> {
     let lines = lines(text)?;
-    let outermost = lines.iter().filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text)).map(|line| line.indent).min();
-    let outer = |kind: fn(Kind) -> bool| lines.iter().filter(|line| kind(line.kind) && Some(line.indent) == outermost && !line.content.ends_with(':')).count();
+    let outermost = lines
+        .iter()
+        .filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text))
+        .map(|line| line.indent)
+        .min();
+    let outer = |kind: fn(Kind) -> bool| {
+        lines
+            .iter()
+            .filter(|line| kind(line.kind) && Some(line.indent) == outermost && !line.content.ends_with(':'))
+            .count()
+    };
     // Lines with bullets only beneath them are tasks with detail. One such line alone is the list's title.
     let has_items = lines.iter().any(|line| matches!(line.kind, Kind::Item { .. }));
     let is_plain = !has_items
-        || (!lines.iter().any(Line::has_box) && outer(|kind| kind == Kind::Text) > 1 && outer(|kind| kind != Kind::Text) == 0);
+        || (!lines.iter().any(Line::has_box)
+            && outer(|kind| kind == Kind::Text) > 1
+            && outer(|kind| kind != Kind::Text) == 0);
     let mut list = TaskList::default();
     let mut heading = "";
     let mut at = 0;
@@ -55,7 +69,11 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
         at += 1;
         let ticked = match line.kind {
             Kind::Item { ticked } => ticked,
-            Kind::Text if is_plain && (!line.content.ends_with(':') || !beneath(line, &lines[at..]).is_empty()) => None,
+            Kind::Text
+                if is_plain && (!line.content.ends_with(':') || !beneath(line, &lines[at..]).is_empty()) =>
+            {
+                None
+            }
             Kind::Blank => continue,
             Kind::Heading => {
                 heading = line.content;
@@ -88,7 +106,9 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
 fn beneath<'a, 'b>(item: &Line, rest: &'a [Line<'b>]) -> &'a [Line<'b>] {
     // One stray space before a bullet does not nest it.
     let step = |line: &Line| if matches!(line.kind, Kind::Item { .. }) { 2 } else { 1 };
-    let belongs = |line: &&Line| matches!(line.kind, Kind::Blank | Kind::Code) || line.indent >= item.indent + step(line);
+    let belongs = |line: &&Line| {
+        matches!(line.kind, Kind::Blank | Kind::Code) || line.indent >= item.indent + step(line)
+    };
     let within = &rest[..rest.iter().take_while(belongs).count()];
     &within[..within.iter().rposition(|line| line.kind != Kind::Blank).map_or(0, |last| last + 1)]
 }
@@ -101,7 +121,8 @@ fn task(subject: &str, detail: &[Line], heading: &str) -> Task {
     {
         subject = before.trim_end();
     }
-    let margin = detail.iter().filter(|line| line.kind != Kind::Blank).map(|line| line.indent).min().unwrap_or(0);
+    let margin =
+        detail.iter().filter(|line| line.kind != Kind::Blank).map(|line| line.indent).min().unwrap_or(0);
     let mut description = Vec::new();
     for line in detail {
         let field = line.content.split_once(':').filter(|_| line.kind != Kind::Code);
@@ -137,8 +158,12 @@ fn read_field(task: &mut Task, name: &str, value: &str) -> bool {
     match field_name(name).as_str() {
         "id" if is_word => value.trim_matches('`').clone_into(&mut task.id),
         "role" if is_word => task.role = Some(value.trim_matches('`').to_lowercase()),
-        "files" if !value.is_empty() => task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect(),
-        name if DEPENDENCY_FIELDS.contains(&name) && !value.is_empty() => task.depends_on.extend(ids_in(value)),
+        "files" if !value.is_empty() => {
+            task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect()
+        }
+        name if DEPENDENCY_FIELDS.contains(&name) && !value.is_empty() => {
+            task.depends_on.extend(ids_in(value))
+        }
         _ => return false,
     }
     true
@@ -152,8 +177,11 @@ fn lines(text: &str) -> Result<Vec<Line<'_>>> {
     let (mut fence, mut in_comment) = (None, false);
     for raw in text.split(['\n', '\r']) {
         let whole = raw.trim();
-        let indent = raw.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        let opening = ["```", "~~~"].into_iter().find(|mark| whole.starts_with(mark) && !whole.trim_start_matches('`').contains('`'));
+        let indent =
+            raw.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 4 } else { 1 }).sum();
+        let opening = ["```", "~~~"]
+            .into_iter()
+            .find(|mark| whole.starts_with(mark) && !whole.trim_start_matches('`').contains('`'));
         let is_rule = whole.len() > 2 && whole.chars().all(|c| "-=*_ ".contains(c));
         let (kind, content) = if !in_comment && (fence.is_some() || opening.is_some()) {
             fence = if fence == opening { None } else { fence.or(opening) };
@@ -193,7 +221,10 @@ fn classify(line: &str) -> (Kind, &str) {
     let after_bullet = (line.strip_prefix(['-', '*', '+', '•', '–']).or(after_number))
         .filter(|rest| rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || c == '['));
     let rest = after_bullet.unwrap_or(line).trim_start();
-    let boxed = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).filter(|(_, rest)| !rest.starts_with('('));
+    let boxed = rest
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once(']'))
+        .filter(|(_, rest)| !rest.starts_with('('));
     match boxed.map(|(mark, rest)| (mark.trim(), rest.trim())) {
         Some(("", rest)) => (Kind::Item { ticked: Some(false) }, rest),
         Some(("x" | "X" | "✓" | "✔", rest)) => (Kind::Item { ticked: Some(true) }, rest),

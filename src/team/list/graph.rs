@@ -20,8 +20,11 @@ pub(crate) fn levels(tasks: &[Task]) -> Result<Vec<usize>> {
     for task in tasks {
         for dependency in &task.depends_on {
             if !graph.contains_node(dependency) {
-                return Err(Error::usage(format!("task {} depends on {dependency:?}, which is no task's id", task.id))
-                    .with_hint("a task without an id of its own is numbered by its place: 1, 2, 3…"));
+                return Err(Error::usage(format!(
+                    "task {} depends on {dependency:?}, which is no task's id",
+                    task.id
+                ))
+                .with_hint("a task without an id of its own is numbered by its place: 1, 2, 3…"));
             }
             graph.add_edge(&task.id, dependency, ());
         }

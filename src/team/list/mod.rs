@@ -68,7 +68,8 @@ impl TaskList {
             }
         }
         if self.tasks.is_empty() {
-            return Err(Error::usage("it holds no task").with_hint("write one a line, such as `- [ ] Add a --quiet flag`"));
+            return Err(Error::usage("it holds no task")
+                .with_hint("write one a line, such as `- [ ] Add a --quiet flag`"));
         }
         check_dependencies(&self.tasks)?;
         let ticked = self.tasks.extract_if(.., |task| task.status == Status::Completed);
@@ -100,8 +101,10 @@ const DEPENDENCY_FIELDS: [&str; 5] = ["dependson", "depends", "deps", "dependenc
 
 /// The ids in `1, #2 and task 3`.
 fn ids_in(text: &str) -> Vec<String> {
-    let words = text.split([',', ';', ' ', '\t', '&']).map(|word| word.trim_matches(['#', '`', '.', '[', ']', '"']));
-    let is_filler = |word: &str| ["", "-", "and", "task", "tasks", "none", "nothing"].contains(&&*word.to_lowercase());
+    let words =
+        text.split([',', ';', ' ', '\t', '&']).map(|word| word.trim_matches(['#', '`', '.', '[', ']', '"']));
+    let is_filler =
+        |word: &str| ["", "-", "and", "task", "tasks", "none", "nothing"].contains(&&*word.to_lowercase());
     words.filter(|word| !is_filler(word)).map(str::to_owned).collect()
 }
 

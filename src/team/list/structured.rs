@@ -68,7 +68,14 @@ fn read_task(item: Value, warnings: &mut Vec<String>) -> Result<Task, String> {
             Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
             _ => Err(format!("`{key}` must be text")),
         };
-        let words = || value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(word).collect::<Result<Vec<_>, _>>();
+        let words = || {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+                .iter()
+                .map(word)
+                .collect::<Result<Vec<_>, _>>()
+        };
         match field_name(key).as_str() {
             "id" => task.id = word(value)?,
             "subject" | "title" | "name" | "task" => texts[0].push(word(value)?),
@@ -77,7 +84,8 @@ fn read_task(item: Value, warnings: &mut Vec<String>) -> Result<Task, String> {
             "files" => task.files = words()?,
             "done" | "completed" | "status" => match word(value)?.to_lowercase().as_str() {
                 "true" | "yes" | "1" | "done" | "completed" => task.status = Status::Completed,
-                "false" | "no" | "0" | "" | "pending" | "todo" | "open" | "claimed" | "in_progress" | "failed" => {}
+                "false" | "no" | "0" | "" | "pending" | "todo" | "open" | "claimed" | "in_progress"
+                | "failed" => {}
                 other => return Err(format!("`{key}` is {other:?}, which is neither done nor pending")),
             },
             name if DEPENDENCY_FIELDS.contains(&name) || ["after", "needs"].contains(&name) => {

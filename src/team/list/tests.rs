@@ -40,7 +40,8 @@ fn ticking_a_task_keeps_the_ids_and_frees_its_dependants() {
 
 #[test]
 fn detail_and_prose_are_kept() {
-    let list = TaskList::parse("Use tabs.\n# API\n- one\n  role: Writer\n  a\n    - b\n", Path::new("t.md")).unwrap();
+    let list = TaskList::parse("Use tabs.\n# API\n- one\n  role: Writer\n  a\n    - b\n", Path::new("t.md"))
+        .unwrap();
     assert_eq!(list.goal, "Use tabs.");
     assert_eq!(list.tasks[0].role.as_deref(), Some("writer"));
     assert_eq!(list.tasks[0].description, "a\n  - b\n\n(Listed under: API)");

@@ -65,7 +65,12 @@ impl Team {
         Ok(dispatches)
     }
 
-    pub(crate) fn mark_dispatch(&self, id: &str, status: DispatchStatus, reason: Option<String>) -> Result<Option<Dispatch>> {
+    pub(crate) fn mark_dispatch(
+        &self,
+        id: &str,
+        status: DispatchStatus,
+        reason: Option<String>,
+    ) -> Result<Option<Dispatch>> {
         self.change_file(&self.dispatch_file(id)?, |dispatch: &mut Dispatch| {
             dispatch.status = status;
             match status {

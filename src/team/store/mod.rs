@@ -39,9 +39,12 @@ impl Team {
     /// The project's teams, the most recently active last.
     pub(crate) fn all(project: &Project) -> Result<Vec<Self>> {
         let dirs = fs::list(&project.state_dir())?.into_iter().filter(|path| path.is_dir());
-        let team = |dir: PathBuf| Self::named(project, dir.file_name()?.to_str()?.strip_prefix("team-")?).ok();
+        let team =
+            |dir: PathBuf| Self::named(project, dir.file_name()?.to_str()?.strip_prefix("team-")?).ok();
         let mut teams: Vec<_> = dirs.filter_map(team).collect();
-        teams.sort_by_cached_key(|team| (team.is_running(), team.dir.metadata().and_then(|dir| dir.modified()).ok()));
+        teams.sort_by_cached_key(|team| {
+            (team.is_running(), team.dir.metadata().and_then(|dir| dir.modified()).ok())
+        });
         Ok(teams)
     }
 
@@ -49,7 +52,8 @@ impl Team {
     pub(crate) fn find(project: &Project, name: Option<&str>) -> Result<Self> {
         let Some(name) = name else {
             let mut teams = Self::all(project)?;
-            let running: Vec<_> = teams.iter().filter(|team| team.is_running()).map(|team| &*team.name).collect();
+            let running: Vec<_> =
+                teams.iter().filter(|team| team.is_running()).map(|team| &*team.name).collect();
             if running.len() > 1 {
                 return Err(Error::usage(format!("several teams are running: {}", running.join(", ")))
                     .with_hint("name one"));
@@ -63,7 +67,8 @@ impl Team {
         if team.exists() {
             return Ok(team);
         }
-        Err(Error::not_found(format!("there is no team {name}")).with_hint("`omghc team list` shows the teams"))
+        Err(Error::not_found(format!("there is no team {name}"))
+            .with_hint("`omghc team list` shows the teams"))
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -89,7 +94,11 @@ impl Team {
     }
 
     /// Rewrites a file under the lock. `None`, with nothing created, when there is no such file.
-    fn change_file<T: Serialize + DeserializeOwned>(&self, path: &Path, change: impl FnOnce(&mut T)) -> Result<Option<T>> {
+    fn change_file<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &Path,
+        change: impl FnOnce(&mut T),
+    ) -> Result<Option<T>> {
         if !path.exists() {
             return Ok(None);
         }

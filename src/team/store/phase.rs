@@ -69,7 +69,9 @@ impl Team {
         let _lock = self.lock()?;
         let mut state = self.phase()?;
         state.team_name.clone_from(&self.name);
-        state.history.push(json!({ "from": state.current_phase, "to": phase, "timestamp": now(), "reason": reason }));
+        state
+            .history
+            .push(json!({ "from": state.current_phase, "to": phase, "timestamp": now(), "reason": reason }));
         state.current_phase = phase;
         state.fix_loop_count += u32::from(phase == Phase::Fix);
         fs::write_json(&self.dir.join("phase-state.json"), &state)

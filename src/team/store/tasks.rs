@@ -32,7 +32,8 @@ impl Team {
     }
 
     pub(crate) fn task_ids(&self) -> Result<Vec<String>> {
-        let stems = json_files(&self.dir.join("tasks"))?.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()));
+        let stems = json_files(&self.dir.join("tasks"))?
+            .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()));
         let mut ids: Vec<_> = stems.filter(|id| check_id(id).is_ok()).collect();
         ids.sort_by_cached_key(|id| id_order(id));
         Ok(ids)

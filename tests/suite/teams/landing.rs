@@ -1,0 +1,79 @@
+use super::WRITE;
+use crate::support::Sandbox;
+
+/// Commits in the user's checkout while the worker works.
+fn user_commits(file: &str) -> String {
+    format!(
+        r#"{WRITE}; [ $turn = 1 ] && cd "$box/project" && echo mine >{file} && git add {file} && git commit -qm Mine"#
+    )
+}
+
+#[test]
+fn uncommitted_work_in_the_way_is_neither_stashed_nor_overwritten() {
+    let sandbox = Sandbox::with_workers(&[("file-1", "")], WRITE);
+    sandbox.git(&["config", "merge.autoStash", "true"]);
+    sandbox.write("file-1", "mine\n");
+    let ended = sandbox.team("1", "- a", &[]).exits(3).stderr_has("don't see your uncommitted changes");
+    ended.stderr_has("`git merge omghc-team/t/merged`");
+    assert_eq!((sandbox.read("file-1"), sandbox.git(&["stash", "list"])), ("mine\n".into(), String::new()));
+    sandbox.git(&["restore", "file-1"]);
+    sandbox.run(&["team", "resume"]).success();
+    assert_eq!(sandbox.read("file-1"), "1\n");
+}
+
+#[test]
+fn an_ignored_file_in_the_way_is_not_overwritten() {
+    let sandbox =
+        Sandbox::with_workers(&[(".gitignore", "secret\n")], "echo theirs >secret; git add -f secret");
+    sandbox.write("secret", "mine");
+    sandbox.team("1", "- a", &[]).exits(3);
+    assert_eq!(sandbox.read("secret"), "mine");
+}
+
+#[test]
+fn other_uncommitted_work_stays_as_the_branch_moves() {
+    let sandbox = Sandbox::with_workers(&[("notes", "")], WRITE);
+    sandbox.write("notes", "mine");
+    sandbox.team("1", "- a", &[]).success();
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), " M notes");
+}
+
+#[test]
+fn commits_made_meanwhile_are_merged_before_the_final_checks() {
+    let sandbox = Sandbox::with_workers(&[], &user_commits("mine"));
+    sandbox.team("1", "- a", &["--verify", "cat mine file-1", "--max-fix-loops=0"]).success();
+    assert_eq!(
+        sandbox.git(&["log", "--first-parent", "--format=%s"]),
+        "Merge the work of team t\nMine\nStart"
+    );
+}
+
+#[test]
+fn a_conflict_with_commits_made_meanwhile_leaves_the_work_on_the_branch() {
+    let sandbox = Sandbox::with_workers(&[], &user_commits("file-1"));
+    sandbox.team("1", "- a", &[]).exits(3).stderr_has("its newer commits conflict in file-1");
+    assert_eq!(
+        (sandbox.read("file-1"), sandbox.git(&["show", "omghc-team/t/merged:file-1"])),
+        ("mine\n".into(), "1".into())
+    );
+}
+
+#[test]
+fn the_work_returns_to_the_branch_that_it_started_from() {
+    let sandbox =
+        Sandbox::with_workers(&[], &format!(r#"{WRITE}; git -C "$box/project" switch -qc elsewhere"#));
+    sandbox.git(&["switch", "-qc", "feature"]);
+    sandbox.team("1", "- a", &[]).success();
+    assert_eq!(["feature", "main", "elsewhere"].map(|branch| sandbox.merged_tasks(branch).len()), [1, 0, 0]);
+}
+
+#[test]
+fn no_merge_leaves_the_work_on_a_branch_that_clean_protects() {
+    let sandbox = Sandbox::with_workers(&[], WRITE);
+    sandbox.team("1", "- a", &["--no-merge"]).success().stderr_has("git merge omghc-team/t/merged");
+    assert_eq!(sandbox.merged_tasks("main"), [""; 0]);
+    sandbox.run(&["team", "clean"]).exits(1).stderr_has("unmerged work");
+    sandbox.git(&["merge", "omghc-team/t/merged"]);
+    assert_eq!(sandbox.run(&["team", "clean"]).success().stdout, "team t is removed\n");
+    assert_eq!(sandbox.git(&["branch"]), "* main");
+}
