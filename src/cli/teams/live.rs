@@ -168,7 +168,8 @@ impl Screen {
                 ),
             )
         };
-        let rows = workers.iter().map(row).collect();
+        let rows: HashMap<_, _> = workers.iter().map(row).collect();
+        rows.values().for_each(ProgressBar::tick);
         // Slow, because a leader that only waits should cost next to nothing.
         total.enable_steady_tick(Duration::from_secs(1));
         Self { all, total, rows }

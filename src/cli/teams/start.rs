@@ -8,6 +8,7 @@ use super::work::{self, Source};
 use crate::cli::{self, Exit, output, workflows};
 use crate::config::Context;
 use crate::copilot::Copilot;
+use crate::session;
 use crate::sys::{Env, Error, Result, text};
 use crate::team::{self, Manifest, Phase, Staffing, Team, Work};
 
@@ -60,6 +61,13 @@ impl Args {
         let context = &self.common.context(env)?;
         team::refuse_nesting(context)?;
         let (staffing, task) = self.split()?;
+        let staffing = match (&self.role, staffing) {
+            (Some(_), Some(_)) => {
+                return Err(Error::usage("the workers' role is named twice: leave `--role` out"));
+            }
+            (Some(role), None) => Some(format!("3:{role}").parse()?),
+            (None, staffing) => staffing,
+        };
         let named =
             self.common.team.as_deref().map(|name| Team::named(&context.project, name)).transpose()?;
         let work = self.source.read(context, &task)?;
@@ -93,6 +101,7 @@ impl Args {
             )));
         }
         manifest.worktree_per_worker &= !self.in_place;
+        manifest.session = Some(session::name(context, self.session.as_deref(), self.here)?);
         let context = &manifest.context(context);
         prepare(context, &team, &mut manifest, &self.flags)?;
         if self.dry_run {

@@ -15,11 +15,12 @@ pub(super) use planner::plan;
 
 use super::event::{TeamEvent, TeamSink};
 use super::store::{Manifest, Phase, Team};
+use crate::catalog::prompt;
 use crate::config::Context;
-use crate::notify;
 use crate::project::trace;
 use crate::run::{Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
+use crate::{notify, session};
 use serde_json::json;
 
 /// The right to change a team's manifest, worktrees and branches.
@@ -129,6 +130,7 @@ impl<'a> Leader<'a> {
         let Self { run, manifest, leadership } = self;
         let (context, record, name) = (run.context, run.record(), &leadership.team.name);
         let task = text::one_line(&record.task, 200);
+        let session = manifest.session.clone();
         run.announce();
         trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
         let logged = |event: &TeamEvent| {
@@ -147,6 +149,16 @@ impl<'a> Leader<'a> {
         let (reason, detail) = ending
             .as_ref()
             .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        let note = prompt!(
+            "team/outcome",
+            team = name,
+            task = task,
+            reason = reason,
+            detail = text::abridge(detail, 1500)
+        );
+        if let Some(Err(error)) = session.map(|session| session::leave_note(context, &session, &note)) {
+            run.notice(format!("your session will not hear of this team: {error}"));
+        }
         // Whoever stopped it knows.
         if reason != StopReason::Interrupted {
             let warnings = notify::run_ended(

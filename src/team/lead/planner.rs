@@ -5,11 +5,15 @@ use serde_json::{Map, Value};
 
 use crate::catalog::{Catalog, prompt};
 use crate::config::{ModelRequest, Permissions};
+use crate::copilot::transcript::Exchange;
 use crate::copilot::{Driver, Turn};
 use crate::run::{Run, Stop, reply};
+use crate::session;
 use crate::sys::text;
 use crate::team::list::TaskList;
 use crate::team::store::Manifest;
+
+const RECALLED_EXCHANGES: usize = 3;
 
 /// Has the planner, which can only read, split the team's goal.
 pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest) -> Result<TaskList, Stop> {
@@ -22,6 +26,7 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
         workers = manifest.workers.len(),
         roles = roles.into_iter().collect::<Vec<_>>().join(", "),
         goal = manifest.goal,
+        recent = recent(run, manifest)?,
     );
     let turn =
         Turn { permissions: Permissions::ReadOnly, ..run.new_turn(Driver::Team, &planner.model(model)) };
@@ -33,6 +38,25 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
     })?;
     run.notice(format!("the plan has {}", text::count(list.tasks.len(), "task")));
     Ok(TaskList { goal: manifest.goal.clone(), ..list })
+}
+
+/// So that "do what we discussed" means something.
+fn recent(run: &Run, manifest: &Manifest) -> Result<String, Stop> {
+    let Some(name) = &manifest.session else { return Ok(String::new()) };
+    let exchanges = session::recent_in_project(run.context, name, RECALLED_EXCHANGES)?;
+    let show = |exchange: &Exchange| {
+        format!(
+            "User: {}\n\nAgent: {}",
+            text::abridge(&exchange.prompt, 2000),
+            text::abridge(&exchange.answer, 4000)
+        )
+    };
+    let shown: Vec<_> = exchanges.iter().map(show).collect();
+    Ok(if shown.is_empty() {
+        String::new()
+    } else {
+        prompt!("team/recent", exchanges = text::fenced(&shown.join("\n\n")))
+    })
 }
 
 /// The list, alone or under `tasks`. The `[]` of a field in a plan that was cut short is none.

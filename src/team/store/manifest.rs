@@ -33,6 +33,8 @@ pub(crate) struct Manifest {
     pub(crate) incoming: Vec<Task>,
     /// The id of the run that holds its budget.
     pub(crate) run: Option<String>,
+    /// The named session that the planner starts from, and that hears how the team ended.
+    pub(crate) session: Option<String>,
     pub(crate) engine: Engine,
     pub(crate) base: Option<Base>,
     /// `None` in a team that another tool made.

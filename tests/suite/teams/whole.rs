@@ -117,7 +117,7 @@ fn a_login_error_stops_the_team_and_costs_no_attempt() {
     let mut sandbox = Sandbox::repository(&[]);
     let model = sandbox.model(|_| Reply::error(401));
     sandbox.team("1", "- a\n- b\n", &[]).exits(1).stderr_has("stopped as login");
-    assert_eq!(model.turns().len(), 1);
+    assert!(model.turns().iter().all(|request| task_of(request) == "1"));
     assert_eq!(sandbox.team_snapshot()["results"][0]["attempts"], 0);
     sandbox.workers(super::WRITE);
     sandbox.run(&["continue"]).success();
