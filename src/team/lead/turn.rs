@@ -75,8 +75,7 @@ impl Worker<'_> {
             _ => {}
         };
         let outcome =
-            match crew.run.supervise(turn, None, prompt, &job.cancel.or_after(crew.task_timeout()), on_event)
-            {
+            match crew.run.supervise_within(crew.task_timeout(), turn, None, prompt, job.cancel, on_event) {
                 Ok(outcome) => outcome,
                 Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
                     return Err(Setback::Failed(format!(

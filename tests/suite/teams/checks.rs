@@ -57,8 +57,7 @@ fn the_guard_watches_a_shared_directory_too() {
     let sandbox = Sandbox::with_workers(&[TEST], "rm -f test_a.py");
     sandbox.team("1", "- a", &["--in-place", "--verify", "true"]).exits(3).stderr_has("needs-review");
     assert_has(&sandbox.task_prompt("fix-guard", 1), "the test `test_a` was deleted");
-    sandbox.run(&["undo"]).success();
-    assert!(sandbox.path("test_a.py").exists());
+    sandbox.run(&["team", "resume", "--allow-test-changes"]).success();
 }
 
 #[test]
