@@ -13,15 +13,15 @@ use crate::catalog::Catalog;
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::loopback::{Model, Reply, Request};
 use crate::copilot::plugin::{HookEvent, MARKETPLACE, NAME};
-use crate::copilot::{Copilot, Driver, Turn};
+use crate::copilot::{Copilot, Driver, SessionId, Turn};
 use crate::setup::json_file;
 use crate::setup::registration::{self, ENABLED, MARKETPLACES};
-use crate::sys::{Env, Error, IoContext, Result, fs, text};
+use crate::sys::{Cancel, Env, Error, IoContext, Result, fs, text};
 
 const SKILL: &str = "help";
 const FAILING_PROMPT: &str = "probe-model-error";
 /// Stored in the scratch project, where only omghc's MCP server looks.
-const SECRET: &str = "probe-phase";
+const MARKER: &str = "probe-phase";
 const TIME_LIMIT: Duration = Duration::from_mins(2);
 const FIX: &str = "run `omghc setup`, then probe again";
 
@@ -80,17 +80,29 @@ fn gather(context: &Context) -> Result<Evidence> {
     turn.extra_args.extend(copy.exists().then(|| format!("--plugin-dir={}", copy.display())));
     let cancel = context.cancel.or_after(Some(TIME_LIMIT));
     copilot.run(&turn, &format!("${SKILL}"), &cancel, &mut drop)?;
-    for prompt in ["/compact", FAILING_PROMPT] {
-        // Neither ends in an answer. Each is there to fire a hook.
-        let _ = copilot.run(&turn, prompt, &cancel, &mut drop);
-    }
-    let hook_log = fs::read_text(&scratch.path().join("hooks.log"))?.unwrap_or_default();
-    Ok(Evidence { requests: model.requests(), hook_log })
+    let hook_log = || fs::read_text(&scratch.path().join("hooks.log")).ok().flatten().unwrap_or_default();
+
+    // Neither of these ends in an answer. Each is there to fire a hook.
+    let compacting = cancel.child();
+    std::thread::scope(|scope| {
+        // Copilot sometimes idles for a minute after `/compact`, so it is stopped once the hook has run.
+        scope.spawn(|| {
+            while compacting.sleep(Cancel::POLL).is_ok()
+                && !hook_log().contains(HookEvent::BeforeCompaction.name())
+            {}
+            compacting.cancel();
+        });
+        let _ = copilot.run(&turn, "/compact", &compacting, &mut drop);
+        compacting.cancel();
+    });
+    turn.session = SessionId::fresh();
+    let _ = copilot.run(&turn, FAILING_PROMPT, &cancel, &mut drop);
+    Ok(Evidence { requests: model.requests(), hook_log: hook_log() })
 }
 
 fn scratch_env(user: &Env, scratch: &Path, model: &Model) -> Result<Env> {
     let project = scratch.join("project");
-    let mode = json!({ "mode": "autoresearch", "active": false, "current_phase": SECRET });
+    let mode = json!({ "mode": "autoresearch", "active": false, "current_phase": MARKER });
     fs::write_json(&project.join(".omghc/state/autoresearch-state.json"), &mode)?;
     // Keeps the search for a project root inside the scratch folder.
     fs::write(&project.join(".git/HEAD"), "ref: refs/heads/main\n")?;
@@ -147,13 +159,14 @@ impl Evidence {
     }
 
     fn skill(&self) -> Check {
+        // The third request is the one that follows the `skill` call.
         let copies = |index: usize| self.requests.get(index).map_or(0, Self::skill_copies);
         proof("skill", copies(2) > copies(1), "the model", "loaded a skill", "could not load a skill")
     }
 
     fn tool(&self) -> Check {
         let mut messages = self.requests.iter().flat_map(Request::messages);
-        let answered = messages.any(|(role, text)| role == "tool" && text.contains(SECRET));
+        let answered = messages.any(|(role, text)| role == "tool" && text.contains(MARKER));
         proof("MCP", answered, "the server", "answered a tool call", "answered no tool call")
     }
 
