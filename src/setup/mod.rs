@@ -16,6 +16,7 @@ mod shell;
 pub(crate) mod snippet;
 pub(crate) mod update;
 
+pub(crate) use registration::is_enabled as plugin_is_enabled;
 pub(crate) use report::{Action, Report};
 pub(crate) use scope::{Request, Target, install, uninstall};
 pub(crate) use shell::Shell;

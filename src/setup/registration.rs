@@ -36,7 +36,7 @@ pub(super) fn copy_dir(env: &Env) -> PathBuf {
     env.copilot_home().join("installed-plugins").join(MARKETPLACE).join(NAME)
 }
 
-pub(super) fn is_enabled(env: &Env) -> Result<bool> {
+pub(crate) fn is_enabled(env: &Env) -> Result<bool> {
     Ok(json_file::read(&settings_file(env))?[ENABLED][plugin_id()] == true)
 }
 
