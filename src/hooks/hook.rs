@@ -93,7 +93,7 @@ impl<'a> Hook<'a> {
             self.faults.iter().map(|fault| text::one_line(&fault.to_string(), 400)).collect();
         // Once a turn is enough: a lasting fault would otherwise be shown at every tool.
         if !is_repeat && matches!(self.event, HookEvent::Prompt | HookEvent::Stop) {
-            faults.iter().for_each(|fault| self.notify(fault));
+            self.notify_all(&faults);
         }
         if let Some(log) = self.context.env.path_var("OMGHC_HOOK_LOG").filter(|_| !is_repeat) {
             let outcome = faults.first().map(|fault| format!(" ERROR {fault}")).unwrap_or_default();
@@ -127,6 +127,12 @@ impl<'a> Hook<'a> {
             self.progress(message);
         } else {
             self.reply.notices.push(format!("omghc: {}", text::printable(message)));
+        }
+    }
+
+    pub(super) fn notify_all(&mut self, messages: &[String]) {
+        for message in messages {
+            self.notify(message);
         }
     }
 

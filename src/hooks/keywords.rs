@@ -87,6 +87,13 @@ fn answer_or_start(hook: &mut Hook, named: &[Keyword], words: &str) -> Result<Op
         _ if skill(&["team", "swarm"]).is_some() => return commands::team(hook, words),
         _ => {}
     }
+    let consulted = skill(&["ask-claude", "ask-gemini"]).and_then(|name| name.strip_prefix("ask-"));
+    if let Some(program) = consulted.filter(|program| hook.context.env.which(program).is_none()) {
+        return Err(Error::not_found(format!(
+            "the `{program}` CLI is not installed or not on PATH, so it was not asked"
+        ))
+        .with_hint("install it and log in, then ask again"));
+    }
     let ultrawork = skill(&["ultrawork"]);
     if let Some(name) = skill(&["ralph", "ultraqa"]).or(ultrawork) {
         start(hook, name, words, ultrawork.is_some())?;
@@ -143,6 +150,6 @@ fn inject(hook: &mut Hook, catalog: &Catalog, keyword: &Keyword, words: &str) ->
         }
     };
     hook.reply.context.insert(0, injected);
-    warnings.iter().for_each(|warning| hook.notify(warning));
+    hook.notify_all(&warnings);
     Ok(())
 }

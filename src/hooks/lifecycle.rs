@@ -20,7 +20,7 @@ pub(super) fn start(hook: &mut Hook) {
     let unknown = unknown.map(|name| format!("disabled_hooks: there is no hook {name:?}"));
     let warnings: Vec<_> =
         context.warnings().iter().cloned().chain(unknown).chain(protected::warnings(context)).collect();
-    warnings.iter().for_each(|warning| hook.notify(warning));
+    hook.notify_all(&warnings);
     let pruned = State::prune(&hook.context.env);
     hook.attempt(pruned);
 }

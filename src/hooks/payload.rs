@@ -30,7 +30,7 @@ impl Payload {
         self.field(names).as_str().filter(|text| !text.is_empty())
     }
 
-    /// Only the PascalCase style has one.
+    /// Only the style that VS Code uses has one.
     pub(super) fn event_name(&self) -> Option<&str> {
         self.text(&["hook_event_name", "hookEventName"])
     }

@@ -37,7 +37,7 @@ pub(super) fn handle(hook: &mut Hook) {
             Some(answer) if hook.is_in_cli() => return hook.reply.decision = Some(Decision::Answer(answer)),
             // An editor always calls the model.
             Some(answer) => {
-                hook.reply.context = vec![prompt!("hooks/answered", text = text::fenced(&answer))]
+                hook.reply.context = vec![prompt!("hooks/answered", text = text::fenced(&answer))];
             }
             None => recall_after_error(hook),
         }

@@ -80,7 +80,9 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     let limit =
         mode.as_ref().and_then(|mode| Some(mode.rounds.as_ref()?.limit).filter(|limit| mode.round >= *limit));
     if reasons.is_empty() {
-        mode.iter().for_each(|mode| complete(hook, mode));
+        if let Some(mode) = &mode {
+            complete(hook, mode);
+        }
         None
     } else if let Some(limit) = limit {
         let cause = format!("it has used its {}", text::count(limit as usize, "round"));
@@ -136,7 +138,7 @@ fn wind_down(hook: &mut Hook, mode: Option<&Mode>, cause: &str, outstanding: &st
 fn announce(hook: &mut Hook, notice: &str, mode: &Mode, succeeded: bool) {
     hook.notify(notice);
     let warnings = crate::notify::run_ended(&hook.context, notice, &mode.short_task(), succeeded);
-    warnings.iter().for_each(|warning| hook.notify(warning));
+    hook.notify_all(&warnings);
 }
 
 fn hold_to_goal(hook: &mut Hook) -> Option<String> {
@@ -169,6 +171,6 @@ fn advice(hook: &mut Hook) -> Option<String> {
     let (transcript, session) = (hook.payload.transcript()?, hook.session.to_string());
     let review = advisor::review_turn(&hook.context, &session, &transcript, hook.state.blocks > 0);
     let review = hook.attempt(review)?;
-    review.warnings.iter().for_each(|warning| hook.notify(warning));
+    hook.notify_all(&review.warnings);
     review.message()
 }

@@ -57,7 +57,9 @@ fn reads(command: &Simple, dialect: Dialect, directs: bool) -> bool {
                 script.chars().all(|c| c.is_ascii_digit() || ",;$pq".contains(c))
                     && !files.iter().any(|file| file.starts_with('-'))
             }
-            ("git", _) => lacks(&["--output", "--open-files", "-O", "--ext-diff"]) && git_reads(args),
+            ("git", _) => {
+                lacks(&["--output", "--open-files", "--ext-diff"]) && lacks_letter('O') && git_reads(args)
+            }
             ("omghc", ["status" | "list" | "usage" | "mode", ..]) | ("command", ["-v", _]) => true,
             ("omghc", ["task", ..]) if directs => true,
             (_, ["--version"]) => is_in("cargo go java node npm omghc python python3 ruby rustc", &program),

@@ -1,6 +1,6 @@
-//! Reads one table of a SQLite file, as <https://www.sqlite.org/fileformat2.html> describes it.
+//! Reads one table of a `SQLite` file, as <https://www.sqlite.org/fileformat2.html> describes it.
 //!
-//! The bindings to SQLite would need a C compiler for each target, for the sake of one query.
+//! The bindings to `SQLite` would need a C compiler for each target, for the sake of one query.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

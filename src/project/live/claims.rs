@@ -85,7 +85,9 @@ pub(crate) fn claim(
             board.members.push(holder.clone());
         }
         if let Some(member) = board.member(&holder.id) {
-            names.iter().for_each(|name| member.hold(name.clone(), reason.clone()));
+            for name in &names {
+                member.hold(name.clone(), reason.clone());
+            }
         }
         Ok(())
     })?;

@@ -122,7 +122,9 @@ fn long_silent_sessions_are_pruned() {
     let sandbox = Sandbox::new();
     let [old, recent] =
         ["old", "recent"].map(|name| sandbox.home.join(".local/state/omghc/hooks").join(name));
-    [&old, &recent].into_iter().for_each(|dir| sandbox.write(dir.join("state.json"), "{}"));
+    for dir in [&old, &recent] {
+        sandbox.write(dir.join("state.json"), "{}");
+    }
     std::fs::File::open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     Session::new(&sandbox).start();
     assert_eq!((old.exists(), recent.exists()), (false, true));

@@ -71,7 +71,9 @@ fn ultrawork_reminds_once_after_a_long_run_of_searches() {
     let sandbox = Sandbox::new();
     let session = Session::new(&sandbox);
     let skills = session.prompt("$ultrawork $ralph port it").context();
-    ["name=\"ultrawork\"", "name=\"ralph\""].into_iter().for_each(|skill| assert_has(&skills, skill));
+    for skill in ["name=\"ultrawork\"", "name=\"ralph\""] {
+        assert_has(&skills, skill);
+    }
     session.after_view();
     session.after("task", &json!({}), "");
     let reminded: Vec<_> =
@@ -90,4 +92,15 @@ fn team_with_staffing_starts_a_real_team() {
             .is_ok_and(|sent| sent.contains("rename it's $(parser)"))
     });
     sandbox.assert_no_process_is_left();
+}
+
+#[test]
+fn asking_another_cli_says_when_it_is_missing() {
+    let sandbox = Sandbox::new();
+    sandbox.program("gemini", "");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_omghc"), sandbox.root.join("bin/omghc")).unwrap();
+    let mut session = Session::new(&sandbox);
+    session.vars.push(("PATH", sandbox.root.join("bin").display().to_string()));
+    assert_has(&session.prompt("$ask-claude why?").answer(), "`claude` CLI is not installed");
+    assert_has(&session.prompt("$ask-gemini why?").context(), "omghc-skill");
 }

@@ -46,9 +46,9 @@ fn before_copilots_cap_it_tells_the_user_and_leaves_a_hint() {
         session.prompt(&reason).assert_silent();
     }
     let last = session.stop(DONE);
-    [last.reason(), last.notices]
-        .iter()
-        .for_each(|told| assert_has(told, "`omghc continue --verify 'cat fixed'`"));
+    for told in &[last.reason(), last.notices] {
+        assert_has(told, "`omghc continue --verify 'cat fixed'`");
+    }
     session.stop("I had to stop.").assert_silent();
     assert_has(&sandbox.read(".omghc/state/ralph-state.json"), "\"task_description\": \"fix it\"");
     sandbox.run(&["continue", "--list"]).success().stdout_has("ralph");
