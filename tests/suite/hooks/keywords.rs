@@ -86,7 +86,7 @@ fn team_with_staffing_starts_a_real_team() {
     let sandbox = Sandbox::repository(&[("a", "")]);
     sandbox.stand_in("printf %s \"$prompt\" >> \"$HOME/prompts\"; answer nothing");
     let started = Session::new(&sandbox).prompt("$team 1:executor rename it's $(parser)").answer();
-    assert_has(&started, "omghc team");
+    assert_has(&started, "is starting");
     crate::support::wait_until("the planner is asked", || {
         std::fs::read_to_string(sandbox.home.join("prompts"))
             .is_ok_and(|sent| sent.contains("rename it's $(parser)"))
