@@ -56,7 +56,8 @@ fn stamp(line: &str) -> Option<(Timestamp, &str)> {
 fn entries(saved: &str) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     let mut after_blank = false;
-    for line in saved.split_inclusive('\n') {
+    let line_end = if saved.contains('\n') { '\n' } else { '\r' };
+    for line in saved.split_inclusive(line_end) {
         let at = stamp(line).map(|(at, _)| at);
         let starts_paragraph = after_blank && !line.starts_with(char::is_whitespace);
         match entries.last_mut() {
@@ -96,10 +97,11 @@ pub(crate) fn add(project: &Project, section: Section, note: &str) -> Result<()>
     let path = section.path(project)?;
     let _lock = store::lock(project, "memory")?;
     let saved = fs::read_verbatim(&path)?.unwrap_or_default();
-    if !saved.is_empty() && !saved.ends_with('\n') {
+    let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| saved.contains(end)).unwrap_or("\n");
+    if !saved.is_empty() && !saved.ends_with(['\n', '\r']) {
         entry.insert(0, '\n');
     }
-    fs::append(&path, &if saved.contains("\r\n") { entry.replace('\n', "\r\n") } else { entry })
+    fs::append(&path, &entry.replace('\n', line_end))
 }
 
 /// Removes the stamped entries from before `cutoff`, and counts them.

@@ -29,6 +29,15 @@ fn prune_takes_whole_old_entries_and_keeps_what_people_typed() {
 }
 
 #[test]
+fn prune_tells_entries_apart_whatever_ends_their_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.write(WORKING, "[2020-01-01T00:00:00.000Z] old\r");
+    sandbox.op(&["memory", "note", "new"]);
+    sandbox.op(&["memory", "prune", "7"]);
+    assert!(sandbox.read(WORKING).ends_with("] new\r") && !sandbox.read(WORKING).contains("old"));
+}
+
+#[test]
 fn forget_removes_a_directive_and_keeps_unknown_fields() {
     let sandbox = Sandbox::new();
     sandbox.write(FACTS, r#"{"directives":["bare rule",{"text":"kept","why":"mine"}],"stack":"rust"}"#);
