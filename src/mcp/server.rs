@@ -32,7 +32,7 @@ pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
     let server = Server { target, env, cancel: cancel.clone() };
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(ErrorKind::Io, format!("the MCP server failed: {cause}"));
-    let served = runtime.block_on(async {
+    let ended = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -41,7 +41,7 @@ pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
     });
     cancel.cancel();
     runtime.shutdown_timeout(TIME_TO_CLEAN_UP);
-    served
+    ended
 }
 
 impl ServerHandler for Server {

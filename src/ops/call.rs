@@ -91,7 +91,7 @@ impl Area {
         for (name, value) in given {
             match operation.params.iter().find(|param| param.name == name || param.alias == Some(&name)) {
                 Some(param) if !value.is_null() => {
-                    drop(input.insert(param.name.to_owned(), param.accept(&value)?))
+                    input.insert(param.name.to_owned(), param.accept(&value)?);
                 }
                 _ if has_any_fields => drop(input.insert(name, value)),
                 // Some models fill in every field of the tool's schema.

@@ -29,9 +29,9 @@ impl Invocation {
             }
         };
         if one_line {
-            output::json(&body)
+            output::json(&body);
         } else {
-            output::pretty_json(&body)
+            output::pretty_json(&body);
         }
         Ok(exit)
     }

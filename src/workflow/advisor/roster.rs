@@ -197,7 +197,9 @@ impl Roster {
     /// Both files together.
     pub(crate) fn effective(context: &Context) -> Result<Self> {
         let (mut roster, project) = (Self::read(context, Scope::User)?, Self::read(context, Scope::Project)?);
-        roster.shared = format!("{}\n\n{}", roster.shared.trim(), project.shared.trim()).trim().to_owned();
+        let shared =
+            [roster.shared.trim(), project.shared.trim()].into_iter().filter(|text| !text.is_empty());
+        roster.shared = shared.collect::<Vec<_>>().join("\n\n");
         roster.warnings.extend(project.warnings);
         for advisor in project.advisors {
             if roster.take(&advisor.name).is_some() {

@@ -39,9 +39,9 @@ fn an_advisor_reads_the_turn_and_its_concern_reaches_the_agent() {
 
     let [request] = &model.requests()[..] else { panic!("it should be asked once") };
     assert_eq!((request.model(), request.tools()), ("second-model", vec!["view"]));
-    ["Doubt claims", "[agent] all tests pass", "+fn untracked"]
-        .into_iter()
-        .for_each(|part| assert_has(&request.prompt(), part));
+    for part in ["Doubt claims", "[agent] all tests pass", "+fn untracked"] {
+        assert_has(&request.prompt(), part);
+    }
     let status = sandbox.op(&["advisor", "status"])["advisors"][0].take();
     assert_eq!(
         [&status["input_tokens"], &status["credits"], &status["messages"]],

@@ -63,7 +63,9 @@ impl Sandbox {
 fn all_at_once(sandbox: &Sandbox, commands: impl IntoIterator<Item = Vec<String>>) {
     let running: Vec<_> =
         commands.into_iter().map(|args| sandbox.command("omghc").args(args).start()).collect();
-    running.into_iter().for_each(|running| drop(running.finish().success()));
+    for command in running {
+        command.finish().success();
+    }
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -31,7 +31,9 @@ fn tasks_beyond_the_limit_wait_their_turn() {
         ["queued", "queued", "queued", "running"]
     );
     sandbox.op(&["task", "cancel", "2"]);
-    ["one", "three", "four"].into_iter().for_each(|word| sandbox.write(word, ""));
+    for word in ["one", "three", "four"] {
+        sandbox.write(word, "");
+    }
     assert_eq!(sandbox.op(&["task", "output", "4", "--wait"])["output"], "did four");
     assert_eq!(sandbox.read("started"), "one\nthree\nfour\n");
 }
