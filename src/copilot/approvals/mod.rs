@@ -84,13 +84,6 @@ impl Approvals {
     }
 }
 
-/// The flags that leave a read-only turn with only `tools`.
-pub(crate) fn only_reading_tools(tools: &[&str]) -> Vec<String> {
-    let has = |tool: &&str| tools.contains(tool) || *tool == "rg" && tools.contains(&"grep");
-    let others: Vec<_> = READING_TOOLS.into_iter().filter(|tool| !has(tool)).collect();
-    if others.is_empty() { Vec::new() } else { vec![format!("--excluded-tools={}", others.join(","))] }
-}
-
 /// Where `/allow-all` was last put since Copilot started.
 fn last_switch(env: &Env, session: &str) -> Option<bool> {
     let file = std::fs::File::open(transcript::path(env, session.parse().ok()?)).ok()?;

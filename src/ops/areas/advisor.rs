@@ -32,7 +32,11 @@ pub(super) static AREA: Area = Area {
             NAME,
             Param::flag("model", Text, "A model, or a tier: haiku, sonnet or opus"),
             Param::flag("instructions", Text, "What it looks for"),
-            Param::flag("tools", List, "Its tools, out of view, grep, glob and web_fetch"),
+            Param::flag(
+                "tools",
+                List,
+                "Every advisor has view, grep and glob. Your own roster can add web_fetch",
+            ),
             Param::flag("enabled", Switch, "Whether it takes part").unlisted(),
             WRITE_SCOPE,
         ]),

@@ -9,7 +9,7 @@ use super::{Advisor, History, Roster, is_enabled};
 use crate::catalog::prompt;
 use crate::config::{Context, Permissions};
 use crate::copilot::approvals::host;
-use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, Usage, approvals, replay};
+use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, Usage, replay};
 use crate::project::trace;
 use crate::run::{Snapshots, reply};
 use crate::sys::{Cancel, Git, Result, text};
@@ -172,7 +172,7 @@ fn turn(context: &Context, advisor: &Advisor, key: &str, tally: &mut Tally) -> T
     tally.conversation = Some((session, reviews + 1));
     turn.session = session;
     turn.permissions = Permissions::ReadOnly;
-    turn.extra_args = approvals::only_reading_tools(&advisor.granted_tools());
+    turn.may_browse = advisor.may_browse();
     turn.run = key.parse::<SessionId>().is_err().then(|| key.to_owned());
     turn
 }

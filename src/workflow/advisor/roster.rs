@@ -11,6 +11,7 @@ use crate::project::store;
 use crate::sys::{Error, Result, fs, text};
 
 pub(super) const DEFAULT: &str = "default";
+const BROWSER: &str = "web_fetch";
 const MOST_AT_WORK: usize = 5;
 const FIELDS: [&str; 5] = ["name", "model", "instructions", "tools", "enabled"];
 const WRITING_TOOLS: [&str; 9] =
@@ -85,28 +86,23 @@ impl Advisor {
         }
     }
 
-    /// Those of its tools that it really gets.
-    pub(super) fn granted_tools(&self) -> Vec<&'static str> {
-        self.tools.iter().filter_map(|tool| reading_tool(tool)).collect()
+    /// Every advisor reads and searches files. A repository can't give it the network as well.
+    pub(super) fn may_browse(&self) -> bool {
+        self.scope == Scope::User && self.tools.iter().any(|tool| tool.eq_ignore_ascii_case(BROWSER))
     }
 
     fn tool_warnings(&self) -> impl Iterator<Item = String> {
-        self.tools.iter().filter(|tool| reading_tool(tool).is_none()).map(|tool| {
-            let why = if WRITING_TOOLS.contains(&tool.to_lowercase().as_str()) {
-                "it can write, and advisors only read".to_owned()
-            } else {
-                format!("it is unknown; use {}", READING_TOOLS.join(", "))
+        self.tools.iter().filter_map(|tool| {
+            let why = match tool.to_lowercase().as_str() {
+                BROWSER if !self.may_browse() => "only your own roster can grant it".to_owned(),
+                known if READING_TOOLS.contains(&known) || ["read", "search"].contains(&known) => {
+                    return None;
+                }
+                known if WRITING_TOOLS.contains(&known) => "it can write, and advisors only read".to_owned(),
+                _ => format!("it is unknown; use {}", READING_TOOLS.join(", ")),
             };
-            format!("advisor `{}` does not get the tool `{tool}`: {why}", self.name)
+            Some(format!("advisor `{}` does not get the tool `{tool}`: {why}", self.name))
         })
-    }
-}
-
-fn reading_tool(typed: &str) -> Option<&'static str> {
-    match typed.to_lowercase().as_str() {
-        "read" => Some("view"),
-        "search" => Some("grep"),
-        tool => READING_TOOLS.into_iter().find(|known| *known == tool),
     }
 }
 
@@ -181,11 +177,12 @@ impl Roster {
             self.warnings
                 .push(format!("advisor `{name}` has the unknown key `{key}`{}", guess.unwrap_or_default()));
         }
+        let advisor = Advisor { name: name.clone(), scope, ..advisor };
         self.warnings.extend(advisor.tool_warnings());
         if self.take(&name).is_some() {
             self.warnings.push(format!("advisor `{name}` is a duplicate: the last one counts"));
         }
-        self.advisors.push(Advisor { name, scope, ..advisor });
+        self.advisors.push(advisor);
         Ok(())
     }
 

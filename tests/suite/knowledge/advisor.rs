@@ -29,7 +29,7 @@ fn an_advisor_reads_the_turn_and_its_concern_reaches_the_agent() {
         "upsert",
         "qa",
         "--model=second-model",
-        "--tools=view",
+        "--tools=view,bash",
         "--instructions=Doubt claims",
     ]);
     sandbox.write("feature.rs", "fn untracked() {}\n");
@@ -38,7 +38,7 @@ fn an_advisor_reads_the_turn_and_its_concern_reaches_the_agent() {
     assert_has(&stop(&sandbox), "qa: no test ran");
 
     let [request] = &model.requests()[..] else { panic!("it should be asked once") };
-    assert_eq!((request.model(), request.tools()), ("second-model", vec!["view"]));
+    assert_eq!((request.model(), request.tools()), ("second-model", vec!["view", "grep", "glob"]));
     for part in ["Doubt claims", "[agent] all tests pass", "+fn untracked"] {
         assert_has(&request.prompt(), part);
     }

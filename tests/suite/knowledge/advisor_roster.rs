@@ -34,11 +34,16 @@ fn a_roster_is_warned_of_and_cannot_enable_itself() {
     let sandbox = Sandbox::new();
     sandbox.op(&["advisor", "upsert", "a", "--scope=user"]);
     sandbox.write(".omghc/config.toml", "agent.advisors_enabled = true");
-    sandbox.write(ROSTER, "enabled = true\n[[advisors]]\nname = 'a'\n[[advisors]]\nname = 'a'\nenabled = true\ntools = ['read', 'bash', 'laser']");
+    sandbox.write(ROSTER, "enabled = true\n[[advisors]]\nname = 'a'\n[[advisors]]\nname = 'a'\nenabled = true\ntools = ['read', 'bash', 'laser', 'web_fetch']");
     let listed = sandbox.op(&["advisor", "list"]);
-    for warning in
-        ["`enabled` is ignored", "duplicate", "shadowed", "`bash`: it can write", "`laser`: it is unknown"]
-    {
+    for warning in [
+        "`enabled` is ignored",
+        "duplicate",
+        "shadowed",
+        "only your own roster",
+        "`bash`: it can write",
+        "`laser`: it is unknown",
+    ] {
         assert_has(&listed["warnings"].to_string(), warning);
     }
     assert_eq!((&listed["enabled"], each(&listed["advisors"], "scope")), (&json!(false), vec!["project"]));
