@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::arguments::Invocation;
 use crate::cli::{self, Exit, output};
 use crate::ops::{self, Envelope, Reply, View};
+use crate::setup;
 use crate::sys::{Env, Result};
 
 impl Invocation {
@@ -42,7 +43,15 @@ impl Invocation {
             // After stdin is read, so that Ctrl-C can still end a wait for it.
             cli::cancel_on_signal(&context);
         }
-        self.area.call(self.operation, &context, &self.caller(&context)?, input)
+        let caller = self.caller(&context)?;
+        let mut reply = self.area.call(self.operation, &context, &caller, input)?;
+        let needs_hooks = ["create", "resume", "plan_enter", "vibe_enter"].contains(&self.operation.name);
+        if needs_hooks && !caller.is_agent() && !setup::plugin_is_enabled(&context.env).unwrap_or(false) {
+            reply
+                .warnings
+                .push("omghc's plugin enforces this, and it is not installed: run `omghc setup`".to_owned());
+        }
+        Ok(reply)
     }
 }
 

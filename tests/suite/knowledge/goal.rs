@@ -91,3 +91,11 @@ fn plan_mode_refuses_a_wiki_page_and_a_second_mode() {
     assert_eq!(sandbox.op(&["mode", "plan_exit", "--session", SESSION])["mode"], "normal");
     sandbox.run_as_agent(&["wiki", "write", "a", "T", "B"]).success();
 }
+
+#[test]
+fn a_goal_that_no_hook_will_enforce_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["goal", "create", "tidy up"]).success().stdout_has("run `omghc setup`");
+    sandbox.run(&["setup"]).success();
+    assert_eq!(sandbox.op(&["goal", "resume"])["warnings"], json!([]));
+}
