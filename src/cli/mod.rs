@@ -5,6 +5,8 @@ mod exit;
 mod hooks;
 mod installing;
 mod knowledge;
+#[cfg(test)]
+mod manual_tests;
 mod output;
 mod teams;
 mod workflows;

@@ -2,8 +2,6 @@
 
 mod args;
 mod ask;
-#[cfg(test)]
-mod bundle_tests;
 mod config;
 mod editor;
 mod handoff;

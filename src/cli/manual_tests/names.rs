@@ -1,27 +1,25 @@
-//! The bundled skills, roles and texts name only commands, flags, settings and keywords that exist.
-
-use std::path::{Path, PathBuf};
+//! The manual and the bundled skills, roles and texts name only commands, flags, settings and keywords that exist.
 
 use clap::Parser;
 use clap::error::ErrorKind;
 use pulldown_cmark::Event;
 
+use super::{files, root};
 use crate::catalog::{Catalog, keyword};
 use crate::cli::Cli;
 use crate::config::edit;
 use crate::sys::fs;
 
-fn files(path: &Path) -> Vec<PathBuf> {
-    if path.is_file() {
-        vec![path.to_owned()]
-    } else {
-        fs::list(path).unwrap().iter().flat_map(|path| files(path)).collect()
-    }
+/// A placeholder, a list of choices or the shell's own syntax.
+fn is_beyond_the_command(word: &str) -> bool {
+    let is_placeholder = word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    is_placeholder || word.contains(['[', '|', '…', '<', '>', '&'])
 }
 
 /// What is wrong with one code span, or one line of a code block.
 fn fault(catalog: &Catalog, code: &str) -> Option<String> {
-    let words = shell_words::split(code).unwrap_or_default();
+    let mut words = shell_words::split(code).unwrap_or_default();
+    words.truncate(words.iter().take_while(|word| !is_beyond_the_command(word)).count());
     let is_name =
         |word: &str| word.starts_with('$') && word[1..].starts_with(|c: char| c.is_ascii_lowercase());
     let is_unknown =
@@ -48,10 +46,11 @@ fn fault(catalog: &Catalog, code: &str) -> Option<String> {
 }
 
 #[test]
-fn every_command_that_the_bundle_names_exists() {
-    let (catalog, root) = (Catalog::bundled(), Path::new(env!("CARGO_MANIFEST_DIR")));
+fn every_command_that_the_bundle_or_the_manual_names_exists() {
+    let (catalog, root) = (Catalog::bundled(), root());
     let mut faults = Vec::new();
-    for file in ["skills", "prompts"].iter().flat_map(|folder| files(&root.join(folder))) {
+    for file in ["skills", "prompts", "docs", "README.md"].iter().flat_map(|folder| files(&root.join(folder)))
+    {
         let (text, mut in_block) = (fs::read_text(&file).unwrap().unwrap(), false);
         for event in pulldown_cmark::Parser::new(&text) {
             let code = match event {
