@@ -25,8 +25,8 @@ fn a_module_imports_only_from_its_own_row_and_those_above() {
     let row = |module: &str| {
         rows.iter().position(|row| row.split('`').any(|name| name == format!("{module}/"))).expect(module)
     };
-    let import = Regex::new(r"crate::(\{[^;]*|\w+)").unwrap();
-    let first_name = Regex::new(r"(?:^\{?|, |\n    )(\w+)").unwrap();
+    let import = Regex::new(r"crate::(\{[^;]*|[a-z]+)").unwrap();
+    let first_name = Regex::new(r"(?:^\{?|, |\n    )([a-z]+)").unwrap();
     let nested = Regex::new(r"::\{[^{}]*\}").unwrap();
     for (module, path, code) in sources() {
         for used in import.captures_iter(&code) {

@@ -12,7 +12,7 @@ use crate::sys::fs;
 
 /// A placeholder, a list of choices or the shell's own syntax.
 fn is_beyond_the_command(word: &str) -> bool {
-    let is_placeholder = word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let is_placeholder = word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase());
     is_placeholder || word.contains(['[', '|', '…', '<', '>', '&'])
 }
 
