@@ -1,10 +1,11 @@
 //! From an idea to reviewed code: a specification, an agreed plan, the loop, then reviews and their fixes.
 
-use super::Flow;
 use super::documents::Document;
 use super::rounds::Until;
+use super::{Flow, Job};
 use crate::catalog::prompt;
 use crate::run::{Stop, StopReason};
+use crate::team::{self, Assignment};
 
 const REVIEWERS: [&str; 2] = ["code-reviewer", "security-reviewer"];
 /// How many reviews in a row may ask for changes before a person is needed.
@@ -77,7 +78,8 @@ impl Flow<'_> {
         }
     }
 
-    fn build_with_team(&self, _brief: &str, _workers: u8) -> Result<String, Stop> {
-        Err(Stop::new(StopReason::Error, "teams are not available"))
+    fn build_with_team(&self, brief: &str, executors: u8) -> Result<String, Stop> {
+        let Job { checks, guard, model, .. } = self.job.clone();
+        team::build(self.run, Assignment { task: brief.to_owned(), executors, checks, guard, model })
     }
 }

@@ -7,6 +7,7 @@ mod asking;
 mod hooks;
 mod installing;
 mod knowledge;
+mod readme;
 mod support;
 mod teams;
 mod workflows;

@@ -24,7 +24,7 @@ impl Args {
         let run =
             super::pick_run(context, self.run.as_deref(), |run| run.edits.is_some() || run.name.is_some())?
                 .ok_or_else(super::no_run)?;
-        if let Some(team) = &run.name {
+        if let (Some(team), None) = (&run.name, &run.edits) {
             return cli::dispatch(["team", "diff", team], Ok(context.env.clone()));
         }
         let checkpoints = Checkpoints::of(context, &run);

@@ -23,7 +23,7 @@ impl Args {
         let run =
             super::pick_run(context, self.run.as_deref(), |run| run.edits.is_some() || run.name.is_some())?
                 .ok_or_else(super::no_run)?;
-        if run.name.is_some() {
+        if run.edits.is_none() && run.name.is_some() {
             return Err(Error::usage(format!("{} is a team, whose work has no checkpoints", run.id))
                 .with_hint("use `git revert` on its commits, or name a loop's run"));
         }

@@ -1,4 +1,4 @@
-use super::{DONE, FIX, failing_project};
+use super::{APPROVE, DONE, FIX, PLAN, failing_project};
 use crate::support::{Sandbox, assert_has};
 
 #[test]
@@ -53,6 +53,18 @@ fn build_fix_checks_the_build_and_not_the_tests() {
     let model = sandbox.turns(&[(FIX, DONE)]);
     sandbox.ask(&["$build-fix"]).success().stderr_has("done: `make build` passed");
     assert_has(&model.prompts()[0], "Repair the build");
+}
+
+#[test]
+fn autopilot_builds_with_a_team_and_reviews_what_it_merged() {
+    let mut sandbox = failing_project();
+    let tasks = r#"{"tasks":[{"id":"1","subject":"Say 42"}]}"#;
+    let before_build = [("", "<spec>Say 42.</spec>"), ("", PLAN), ("", APPROVE), ("", APPROVE), ("", tasks)];
+    let model = sandbox.turns(&[&before_build[..], &[(FIX, DONE), ("", APPROVE)]].concat());
+    sandbox.ask(&["$autopilot", "--team", "2", "answer right"]).success().stderr_has("reviews approve");
+    assert_eq!(sandbox.git(&["show", "main:answer.txt"]), "42");
+    assert_has(&model.last().prompt(), "+42");
+    sandbox.assert_no_process_is_left();
 }
 
 #[test]

@@ -1,0 +1,67 @@
+//! The README's commands, typed as they stand into an interactive bash.
+
+use regex::Regex;
+
+use crate::support::{Call, Finished, Model, Reply, Sandbox, assert_has};
+
+const README: &str = include_str!("../../README.md");
+
+fn block(language: &str) -> &'static str {
+    README.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+}
+
+/// An npm project with one failing test, after `omghc setup`, and a model that first claims too much.
+fn project() -> (Sandbox, Model) {
+    let mut sandbox = Sandbox::repository(&[
+        ("package.json", r#"{"scripts": {"test": "node test.js"}}"#),
+        ("add.js", "exports.add = (a, b) => a - b;\n"),
+        ("test.js", "require('assert').equal(require('./add').add(1, 2), 3);\n"),
+    ]);
+    sandbox.set("SHELL", "/bin/bash").set("npm_config_update_notifier", "false");
+    let model = sandbox.model(|request| match request.prompt() {
+        prompt if prompt.contains("declared the task done") => request.run_then(
+            "echo 'exports.add = (a, b) => a + b;' > add.js",
+            "`add` subtracted its arguments. It now adds them.\n<promise>DONE</promise>",
+        ),
+        prompt if prompt.contains("fix tests") && !prompt.contains("sub command") => {
+            Reply::text("Fixed.\n<promise>DONE</promise>")
+        }
+        prompt if prompt.contains("\"tasks\"") => {
+            Reply::text(r#"{"tasks": [{"id": "1", "subject": "Write sub.js"}]}"#)
+        }
+        prompt if prompt.contains("Write sub.js") => {
+            request.run_then("touch sub.js", "Written.\n<promise>DONE</promise>")
+        }
+        _ => Reply::text("find . -size +1G"),
+    });
+    sandbox.run(&["setup"]).success();
+    (sandbox, model)
+}
+
+fn typed(sandbox: &Sandbox, line: &str) -> Finished {
+    sandbox.command("bash").args(["-ic", &format!("exec 2>&1\n{line}")]).run()
+}
+
+#[test]
+fn the_output_that_it_shows_is_real() {
+    let (sandbox, _) = project();
+    let seconds = Regex::new(r"(?m)· [0-9ms ]+$").unwrap();
+    for shown in format!("\n{}", block("console")).split("\n$ ").skip(1) {
+        let (line, output) = shown.split_once('\n').unwrap();
+        let printed = typed(&sandbox, line).success().stdout;
+        assert_eq!(seconds.replace_all(printed.trim_end(), ""), seconds.replace_all(output.trim_end(), ""));
+    }
+}
+
+#[test]
+fn every_example_works() {
+    let (sandbox, model) = project();
+    for line in block("bash").lines() {
+        if line.starts_with("omghc team") {
+            sandbox.git(&["commit", "--all", "--message=Mend add"]);
+        }
+        typed(&sandbox, line).success();
+    }
+    assert_has(&model.prompts()[2], "## How to work");
+    assert!(sandbox.path("sub.js").exists());
+}
