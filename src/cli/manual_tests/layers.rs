@@ -14,7 +14,7 @@ fn sources() -> Vec<(String, String, String)> {
         (path.split('/').next().unwrap().to_owned(), path, code)
     });
     described
-        .filter(|(module, path, _)| module != path && module != "bin" && !path.contains("tests"))
+        .filter(|(module, path, code)| module != path && module != "bin" && !code.contains("#[test]"))
         .collect()
 }
 

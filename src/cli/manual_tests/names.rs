@@ -10,11 +10,13 @@ use crate::cli::Cli;
 use crate::config::edit;
 use crate::sys::fs;
 
-/// A placeholder, a list of choices or the shell's own syntax.
+/// A list of choices, or the shell's own syntax.
 fn is_beyond_the_command(word: &str) -> bool {
-    let is_placeholder = word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase());
-    is_placeholder || word.contains(['[', '|', '…', '<', '>', '&'])
+    word.contains(['[', '|', '…', '<', '>', '&'])
 }
+
+/// The manual's placeholders, variables and examples of misspellings.
+const NO_KEYWORDS: [&str; 7] = ["$name", "$keyword", "$keywords", "$question", "$analyse", "$rlaph", "$ra"];
 
 /// What is wrong with one code span, or one line of a code block.
 fn fault(catalog: &Catalog, code: &str) -> Option<String> {
@@ -22,8 +24,15 @@ fn fault(catalog: &Catalog, code: &str) -> Option<String> {
     words.truncate(words.iter().take_while(|word| !is_beyond_the_command(word)).count());
     let is_name =
         |word: &str| word.starts_with('$') && word[1..].starts_with(|c: char| c.is_ascii_lowercase());
-    let is_unknown =
-        |word: &&String| is_name(word) && !matches!(keyword::parse_word(catalog, word), Ok(Some(_)));
+    let is_unknown = |word: &&String| {
+        is_name(word)
+            && !NO_KEYWORDS.contains(&word.as_str())
+            && !matches!(keyword::parse_word(catalog, word), Ok(Some(_)))
+    };
+    // `omghc COMMAND`, `config get KEY` and `team api OP` name nothing that could be checked.
+    if words.iter().any(|word| ["COMMAND", "KEY", "OP", "SHELL"].contains(&word.as_str())) {
+        return None;
+    }
     let args = match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["omghc", "config", "set" | "get", key, ..] => {
             return edit::lookup(key).err().map(|error| error.to_string());
@@ -41,7 +50,7 @@ fn fault(catalog: &Catalog, code: &str) -> Option<String> {
     let names_nothing = matches!(
         error.kind(),
         ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument | ErrorKind::InvalidValue
-    );
+    ) && !error.to_string().contains("none was supplied");
     names_nothing.then(|| error.to_string().lines().next().unwrap_or_default().to_owned())
 }
 
