@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use super::git::{Repo, full};
-use super::store::{Phase, Status, Task, Team};
+use super::store::{Base, Phase, Remote, Status, Task, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
+use crate::run::Checkpoints;
 use crate::sys::{Error, ErrorKind, Git, Lock, Result, fs};
 
 impl Team {
@@ -18,7 +19,12 @@ impl Team {
 
     /// Sends mail to one worker or to all, and returns who will read it.
     pub(crate) fn tell(&self, worker: Option<&str>, text: &str) -> Result<Vec<String>> {
-        let members = self.manifest()?.unwrap_or_default().workers.into_iter().map(|member| member.name);
+        let manifest = self.manifest()?.unwrap_or_default();
+        if manifest.actions.is_some() {
+            return Err(Error::usage(format!("team {} is on Actions, where mail does not reach", self.name))
+                .with_hint("give it a task with `omghc team add`"));
+        }
+        let members = manifest.workers.into_iter().map(|member| member.name);
         let mut names: Vec<_> = members.collect();
         for identity in self.identities()? {
             if !names.contains(&identity.name) {
@@ -69,6 +75,9 @@ impl Team {
 
     /// Stops the leader and every process of the team, and says whether it was running.
     pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
+        if let Some(remote) = self.manifest()?.and_then(|manifest| manifest.actions) {
+            return self.cancel_on_actions(context, &remote);
+        }
         let was_running = self.is_running();
         // A workflow that has got past its team is left alone.
         if let Some(record) = self.record(&context.project)?.filter(|record| was_running || !record.is_live())
@@ -111,31 +120,42 @@ impl Team {
 
     /// The `git diff` of the team's merged work, or of one task's, merged or not.
     pub(crate) fn diff(&self, context: &Context, task: Option<&str>, flags: &[&str]) -> Result<Command> {
-        let manifest = self.manifest()?.unwrap_or_default();
-        let base = manifest.base.ok_or_else(|| {
-            let hint = manifest.run.map_or("`git diff` shows its changes".to_owned(), |run| {
-                format!("`omghc diff {run}` shows its changes")
-            });
-            Error::not_found(format!(
-                "team {} has no branch: it works in your directory or has not started",
-                self.name
-            ))
-            .with_hint(hint)
-        })?;
         let git = Git::new(&context.env, &context.project.checkout);
-        let tip = git.resolve(&full(&self.branch()))?.or(base.landed).unwrap_or(base.commit.clone());
-        let range = match task.map(|id| self.existing_task(id)).transpose()? {
-            None => format!("{}..{tip}", base.commit),
-            Some(Task { status: Status::Completed, merged_commit: Some(commit), .. }) => {
-                format!("{commit}^..{commit}")
+        let manifest = self.manifest()?.unwrap_or_default();
+        let task = task.map(|id| self.existing_task(id)).transpose()?;
+        let range = match (manifest.base, self.record(&context.project)?) {
+            (Some(base), _) => self.range(&git, base, manifest.actions, task)?,
+            (None, Some(record)) if task.is_none() => {
+                let checkpoints = Checkpoints::of(context, &record);
+                format!("{}..{}", checkpoints.round(0)?, checkpoints.end(context)?)
             }
-            Some(task) => {
-                let work = git.resolve(&full(&self.task_branch(&task.id)))?.or(task.built_commit);
-                format!("{tip}...{}", work.as_ref().unwrap_or(&tip))
+            _ => {
+                return Err(Error::not_found(format!(
+                    "team {} has no commits: it works in your directory or has not started",
+                    self.name
+                )));
             }
         };
         Ok(git.command(
             &[&["diff", "--no-ext-diff", "--no-color"], flags, &["--end-of-options", &range, "--"]].concat(),
         ))
+    }
+
+    fn range(&self, git: &Git, base: Base, remote: Option<Remote>, task: Option<Task>) -> Result<String> {
+        let local_tip = git.resolve(&full(&self.branch()))?.or(base.landed);
+        let tip =
+            remote.as_ref().map(|remote| remote.tip.clone()).or(local_tip).unwrap_or(base.commit.clone());
+        Ok(match task {
+            None => format!("{}..{tip}", base.commit),
+            Some(Task { status: Status::Completed, merged_commit: Some(commit), .. }) => {
+                format!("{commit}^..{commit}")
+            }
+            Some(task) => {
+                let branch = remote.map_or(git.resolve(&full(&self.task_branch(&task.id)))?, |mut remote| {
+                    remote.work.remove(&task.id)
+                });
+                format!("{tip}...{}", branch.or(task.built_commit).as_ref().unwrap_or(&tip))
+            }
+        })
     }
 }

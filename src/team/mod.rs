@@ -1,5 +1,6 @@
 //! Parallel workers whose work is merged, checked and never lost.
 
+pub(crate) mod actions;
 pub(crate) mod api;
 mod build;
 mod control;
@@ -15,7 +16,7 @@ mod store;
 pub(crate) use build::{Assignment, build};
 pub(crate) use event::TeamEvent;
 pub(crate) use list::TaskList;
-pub(crate) use prepare::{Work, plan_only, refuse_nesting};
-pub(crate) use snapshot::{Counts, Snapshot, TaskRow};
+pub(crate) use prepare::{Work, plan_alone, refuse_nesting, write_plan};
+pub(crate) use snapshot::{Snapshot, TaskRow};
 pub(crate) use staffing::Staffing;
-pub(crate) use store::{Engine, Manifest, Options, Phase, Status, Task, Team};
+pub(crate) use store::{Manifest, Options, Phase, Remote, Status, Task, Team};

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::git::{Repo, full};
 use super::list::TaskList;
 use super::staffing::{self, Staffing};
-use super::store::{Engine, Manifest, Options, Phase, Team};
+use super::store::{Manifest, Options, Phase, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::copilot::Driver;
@@ -113,7 +113,7 @@ impl Team {
             manifest.options = Some(Options::new(context, checks, Some(guard)));
         }
         let mut warnings = Vec::new();
-        if manifest.engine == Engine::Local {
+        if manifest.actions.is_none() {
             warnings.extend(staffing::memory_warning(manifest.workers.len()));
         }
         if manifest.base.is_none() && manifest.worktree_per_worker {
@@ -149,25 +149,27 @@ impl Team {
     }
 }
 
-/// Has the goal split, and writes the list to a file for editing. No team is created.
-pub(crate) fn plan_only(
+/// Has the goal split, and creates no team.
+pub(crate) fn plan_alone(
     context: &Context,
     manifest: &Manifest,
     budget: Budget,
     sink: Sink,
-) -> Result<(Summary, Option<PathBuf>)> {
+) -> Result<(Summary, Option<TaskList>)> {
     let new =
         NewRun { mode: "team-plan".to_owned(), task: manifest.goal.clone(), budget, ..NewRun::default() };
     let run = Run::start(context, new, sink)?;
-    let model = manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
-    let written = super::lead::plan(&run, manifest, &model).and_then(|list| {
-        let stem = format!("{}-{}", text::slug(&manifest.goal, "tasks"), run.record().id);
-        let file = context.project.dir().join("plans").join(stem + ".toml");
-        fs::write(&file, list.to_toml())?;
-        Ok(file)
-    });
     // There is nothing to go on with: planning again is the same command.
     run.update(|record| record.dismissed = true)?;
-    let summary = run.finish(written.clone().map(|file| format!("the plan is in {}", file.display())));
-    Ok((summary, written.ok()))
+    let model = manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
+    let list = super::lead::plan(&run, manifest, &model);
+    let summary = run
+        .finish(list.clone().map(|list| format!("the plan has {}", text::count(list.tasks.len(), "task"))));
+    Ok((summary, list.ok()))
+}
+
+/// Writes a list to a new file for editing. `run` made it.
+pub(crate) fn write_plan(project: &Project, list: &TaskList, run: &str) -> Result<PathBuf> {
+    let file = project.dir().join("plans").join(format!("{}-{run}.toml", text::slug(&list.goal, "tasks")));
+    fs::write(&file, list.to_toml()).map(|()| file)
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::store::{Heartbeat, Identity, Phase, Status, Task, Team};
-use crate::run::Record;
+use crate::run::{Record, Spent};
 use crate::sys::{Project, Result, text, time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -47,7 +47,7 @@ pub(crate) struct Snapshot {
     pub(crate) tasks: Counts,
     generated_at: String,
     pub(crate) running: bool,
-    /// `running`, `killed`, a stop reason, or `not-started`.
+    /// `running`, `killed`, a stop reason, `dispatched` or `not-started`.
     pub(crate) status: String,
     pub(crate) detail: Option<String>,
     pub(crate) credits: f64,
@@ -81,6 +81,8 @@ pub(crate) struct TaskRow {
     pub(crate) status: Status,
     pub(crate) attempts: u32,
     pub(crate) commit: Option<String>,
+    /// Its work is finished, and not merged yet.
+    pub(crate) built: bool,
     /// The unfinished tasks that it waits for.
     pub(crate) waits_for: Vec<String>,
     /// The first line of why its last attempt failed.
@@ -93,6 +95,7 @@ impl From<Task> for TaskRow {
             subject: text::one_line(&task.subject, 200),
             status: task.status,
             attempts: task.attempts,
+            built: task.built_commit.is_some(),
             commit: task.merged_commit.filter(|_| task.status == Status::Completed),
             waits_for: task.depends_on,
             failure: task
@@ -130,6 +133,16 @@ impl Team {
             task.waits_for.retain(|id| !completed.contains(id));
         }
         let (now, phase, record) = (Timestamp::now(), self.phase()?, self.record(project)?);
+        let manifest = self.manifest()?.unwrap_or_default();
+        let (status, stop, spent) = match (&manifest.actions, record) {
+            (Some(remote), _) => (
+                remote.ending.as_ref().map_or("dispatched".to_owned(), |stop| stop.reason.to_string()),
+                remote.ending.clone(),
+                remote.spent,
+            ),
+            (None, Some(record)) => (record.status(), record.stop, record.spent),
+            (None, None) => ("not-started".to_owned(), None, Spent::default()),
+        };
         let started_at = phase.started_at().map(str::to_owned);
         let workers = self.identities()?.into_iter().map(|identity| self.worker_row(identity, &results, now));
         Ok(Snapshot {
@@ -141,11 +154,11 @@ impl Team {
             workers: workers.collect::<Result<_>>()?,
             tasks: results.iter().map(|task| task.status).collect(),
             generated_at: time::iso(now),
-            running: self.is_running(),
-            status: record.as_ref().map_or("not-started".to_owned(), Record::status),
-            credits: record.as_ref().map_or(0.0, |record| record.spent.usage.credits),
-            detail: record.and_then(|record| record.stop).map(|stop| stop.detail),
-            merges: self.manifest()?.is_some_and(|manifest| manifest.base.is_some()),
+            running: self.is_running() || status == "dispatched",
+            status,
+            credits: spent.usage.credits,
+            detail: stop.map(|stop| stop.detail),
+            merges: manifest.base.is_some(),
             results,
             unreadable,
         })

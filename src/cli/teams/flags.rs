@@ -46,7 +46,7 @@ impl Common {
     }
 
     pub(super) fn find(&self, context: &Context) -> Result<Team> {
-        Team::find(&context.project, self.team.as_deref())
+        Team::find_anywhere(context, self.team.as_deref())
     }
 }
 
@@ -66,7 +66,7 @@ impl Named {
 
     pub(super) fn open(&self, env: Env) -> Result<(Context, Team)> {
         let context = self.common.context(env)?;
-        let team = Team::find(&context.project, self.name())?;
+        let team = Team::find_anywhere(&context, self.name())?;
         Ok((context, team))
     }
 }

@@ -15,9 +15,9 @@ pub(in crate::cli) struct Args {
     /// Keep it up to date until the team stops
     #[arg(long)]
     watch: bool,
-    /// Milliseconds between updates
-    #[arg(long, value_name = "MS", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
-    refresh: u64,
+    /// Milliseconds between updates [default: 1000, or 15000 for a team on Actions]
+    #[arg(long, value_name = "MS",  value_parser = clap::value_parser!(u64).range(1..))]
+    refresh: Option<u64>,
     /// Be Copilot's status line
     #[arg(long, exclusive = true)]
     statusline: bool,
@@ -49,7 +49,10 @@ impl Args {
             if !self.watch || !snapshot.running {
                 return Ok(Exit::Done);
             }
-            context.cancel.sleep(Duration::from_millis(self.refresh))?;
+            // Each look at a team on Actions is a fetch.
+            let usual = if snapshot.status == "dispatched" { 15_000 } else { 1000 };
+            context.cancel.sleep(Duration::from_millis(self.refresh.unwrap_or(usual)))?;
+            team.sync(&context)?;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Teams.
 
+mod actions;
 mod api;
 mod flags;
 mod hud;
@@ -55,6 +56,10 @@ enum Verb {
     Clean(steer::Clean),
     /// Read and change a team's tasks, workers and mail as JSON
     Api(api::Args),
+    /// Write the GitHub Actions workflow that `--engine actions` starts
+    Workflow(actions::Workflow),
+    #[command(hide = true)]
+    Job(actions::JobArgs),
 }
 
 impl Command {
@@ -75,6 +80,8 @@ impl Command {
             Some(Verb::Resume(args)) => args.run(env),
             Some(Verb::Shutdown(args)) => args.run(env),
             Some(Verb::Clean(args)) => args.run(env),
+            Some(Verb::Workflow(args)) => args.run(env),
+            Some(Verb::Job(args)) => args.run(env),
             Some(Verb::Api(args)) => args.run(&env),
         }
     }

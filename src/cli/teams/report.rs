@@ -40,6 +40,7 @@ pub(super) fn results(snapshot: &Snapshot) {
         let result = match (&task.commit, &task.failure) {
             (Some(commit), _) => text::head(commit, 7).to_owned(),
             _ if task.status == Status::Completed && snapshot.merges => "no changes".to_owned(),
+            _ if task.status == Status::Pending && task.built => "built, and waits to be merged".to_owned(),
             _ if task.status == Status::Pending && !task.waits_for.is_empty() => {
                 format!("waits for {}", task.waits_for.join(", "))
             }

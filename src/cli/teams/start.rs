@@ -10,7 +10,7 @@ use crate::config::Context;
 use crate::copilot::Copilot;
 use crate::session;
 use crate::sys::{Env, Error, Result, text};
-use crate::team::{self, Manifest, Phase, Staffing, Team, Work};
+use crate::team::{self, Manifest, Phase, Remote, Staffing, Team, Work};
 
 const VERBS: [&str; 12] = [
     "list", "status", "logs", "diff", "add", "tell", "retry", "resume", "shutdown", "clean", "api",
@@ -30,6 +30,12 @@ pub(super) struct Args {
     /// Let the workers share this directory, with no worktrees and no commits
     #[arg(long, conflicts_with_all = ["no_merge", "worktree_per_worker"])]
     in_place: bool,
+    /// Where the workers run
+    #[arg(long, value_enum, default_value_t = Engine::Local)]
+    engine: Engine,
+    /// On Actions, end with a pull request
+    #[arg(long)]
+    pr: bool,
     /// Show the workers, tasks and checks, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -46,6 +52,14 @@ pub(super) struct Args {
     common: Common,
     #[command(flatten)]
     flags: RunFlags,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Engine {
+    /// On this machine
+    Local,
+    /// As jobs of the workflow that `omghc team workflow` writes
+    Actions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -78,6 +92,7 @@ impl Args {
         };
         let (team, mut manifest) = if let Some(team) = unfinished {
             output::note(format!("taking up the unfinished tasks of team {}", team.name));
+            team.sync(context)?;
             let manifest = team.stored_manifest(context)?;
             (team, manifest)
         } else {
@@ -103,7 +118,7 @@ impl Args {
         manifest.worktree_per_worker &= !self.in_place;
         manifest.session = Some(session::name(context, self.session.as_deref(), self.here)?);
         let context = &manifest.context(context);
-        prepare(context, &team, &mut manifest, &self.flags)?;
+        self.prepare(context, &team, &mut manifest)?;
         if self.dry_run {
             return show(&team, &manifest, self.common.json);
         }
@@ -111,6 +126,26 @@ impl Args {
             return self.plan(context, &team, &manifest);
         }
         lead(context, &team, manifest, &self.flags, self.common.json)
+    }
+
+    fn prepare(&self, context: &Context, team: &Team, manifest: &mut Manifest) -> Result<()> {
+        let moves = self.engine == Engine::Actions && manifest.actions.is_none();
+        if moves && (self.in_place || manifest.run.is_some()) {
+            return Err(Error::usage(
+                "a team that works in place or has started on this machine can't run on Actions",
+            ));
+        }
+        if self.pr && !moves {
+            return Err(Error::usage("--pr is for a new team with `--engine actions`"));
+        }
+        if moves {
+            manifest.actions = Some(Remote::default());
+        }
+        prepare(context, team, manifest, &self.flags)?;
+        if moves {
+            manifest.actions = Some(Remote::new(context, manifest, self.pr)?);
+        }
+        Ok(())
     }
 
     fn split(&self) -> Result<(Option<Staffing>, String)> {
@@ -139,13 +174,14 @@ impl Args {
         }
         cli::cancel_on_signal(context);
         let live = Live::new(team, manifest, self.common.json, self.flags.verbose);
-        let (summary, file) =
-            team::plan_only(context, manifest, self.flags.budget.budget(), &|event| live.run_event(event))?;
+        let (summary, list) =
+            team::plan_alone(context, manifest, self.flags.budget.budget(), &|event| live.run_event(event))?;
         drop(live);
-        let Some(file) = file else {
+        let Some(list) = list else {
             output::warning(format!("no plan was written: {}", summary.detail));
             return Ok(summary.stop_reason.into());
         };
+        let file = team::write_plan(&context.project, &list, &summary.run)?;
         if self.common.json {
             output::json(
                 &json!({ "type": "team_plan", "phase": Phase::Plan, "team_name": team.name, "path": file.to_string_lossy() }),
@@ -163,7 +199,8 @@ impl Resume {
         let context = self.named.common.context(env)?;
         team::refuse_nesting(&context)?;
         let unfinished = if self.named.name().is_none() { Team::unfinished(&context.project)? } else { None };
-        let team = unfinished.map_or_else(|| Team::find(&context.project, self.named.name()), Ok)?;
+        let team =
+            Team::find_anywhere(&context, self.named.name().or(unfinished.as_ref().map(|team| &*team.name)))?;
         let mut manifest = team.stored_manifest(&context)?;
         let context = &manifest.context(&context);
         if team.is_finished()? {
@@ -188,6 +225,9 @@ fn prepare(context: &Context, team: &Team, manifest: &mut Manifest, flags: &RunF
 }
 
 fn lead(context: &Context, team: &Team, manifest: Manifest, flags: &RunFlags, json: bool) -> Result<Exit> {
+    if manifest.actions.is_some() {
+        return super::actions::dispatch(context, team, manifest, flags, json);
+    }
     Copilot::find(context)?;
     let leadership = team.take_lead(context)?;
     if manifest.options.as_ref().is_some_and(|options| options.guard.is_none()) {

@@ -272,7 +272,7 @@ fn team_and_words<'a>(
         words.split_first().filter(|(_, rest)| common.team.is_none() && rest.len() >= needed)
         && let Ok(team) = Team::find(&context.project, Some(first))
     {
-        return Ok((team, rest));
+        return team.sync(context).map(|()| (team, rest));
     }
     Ok((common.find(context)?, words))
 }

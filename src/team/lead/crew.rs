@@ -35,7 +35,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Crew<'a> {
-    pub(super) fn new(
+    pub(in crate::team) fn new(
         run: &'a Run<'a>,
         team: &'a Team,
         manifest: Manifest,

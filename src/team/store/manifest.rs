@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Task, Team, now};
+use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
 use crate::run::{Checks, Guard};
 use crate::sys::{Project, Result, fs};
@@ -35,7 +35,9 @@ pub(crate) struct Manifest {
     pub(crate) run: Option<String>,
     /// The named session that the planner starts from, and that hears how the team ended.
     pub(crate) session: Option<String>,
-    pub(crate) engine: Engine,
+    /// `None` for a team on this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) actions: Option<Remote>,
     pub(crate) base: Option<Base>,
     /// `None` in a team that another tool made.
     pub(crate) options: Option<Options>,
@@ -45,14 +47,6 @@ pub(crate) struct Manifest {
     pub(crate) told: usize,
     #[serde(flatten)]
     extra: Map<String, Value>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Engine {
-    #[default]
-    Local,
-    Actions,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -53,11 +53,6 @@ impl PhaseState {
     pub(crate) fn started_at(&self) -> Option<&str> {
         self.history.first()?["timestamp"].as_str()
     }
-
-    /// Why the team entered its present phase.
-    pub(crate) fn reason(&self) -> Option<&str> {
-        self.history.last()?["reason"].as_str()
-    }
 }
 
 impl Team {
@@ -74,6 +69,10 @@ impl Team {
             .push(json!({ "from": state.current_phase, "to": phase, "timestamp": now(), "reason": reason }));
         state.current_phase = phase;
         state.fix_loop_count += u32::from(phase == Phase::Fix);
-        fs::write_json(&self.dir.join("phase-state.json"), &state)
+        self.write_phase(&state)
+    }
+
+    pub(crate) fn write_phase(&self, state: &PhaseState) -> Result<()> {
+        fs::write_json(&self.dir.join("phase-state.json"), state)
     }
 }

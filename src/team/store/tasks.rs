@@ -79,6 +79,11 @@ impl Tasks<'_> {
     pub(crate) fn save(&self, task: &mut Task) -> Result<()> {
         task.team_name.clone_from(&self.team.name);
         task.version = task.version.saturating_add(1);
+        self.put(task)
+    }
+
+    /// Stores the task as it is.
+    pub(crate) fn put(&self, task: &Task) -> Result<()> {
         // First, because a line without a change is harmless and a change without a line would be missed.
         fs::append(&self.team.journal(), &format!("{}\n", task.id))?;
         fs::write_json(&self.team.task_file(&task.id), task)

@@ -1,5 +1,6 @@
 //! Teams.
 
+mod actions;
 mod api;
 mod checks;
 mod conflicts;

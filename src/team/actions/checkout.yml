@@ -1,0 +1,6 @@
+- uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Install omghc
+        run: command -v omghc || sh -ec "$INSTALL_OMGHC"

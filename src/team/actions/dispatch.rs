@@ -1,0 +1,208 @@
+//! The user's side: checking that a team can run on Actions, starting it, and reading its state back.
+
+use super::github::Github;
+use super::refs::{RESULTS, Refs, STATE};
+use super::state::State;
+use super::{MAX_WAVE, workflow};
+use crate::config::Context;
+use crate::run::{Budget, Spent};
+use crate::sys::{Error, ErrorKind, Git, Result, text};
+use crate::team::list;
+use crate::team::store::{Manifest, Phase, Remote, Status, Task, Team};
+
+/// Made only when everything that the team needs is there.
+pub(crate) struct Dispatcher<'a> {
+    context: &'a Context,
+    team: &'a Team,
+    refs: Refs,
+    github: Github,
+    default_branch: String,
+    waves: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Remote {
+    /// For a new team, on the remote that its branch follows.
+    pub(crate) fn new(context: &Context, manifest: &Manifest, pull_request: bool) -> Result<Self> {
+        let base = manifest
+            .base
+            .as_ref()
+            .ok_or_else(|| Error::usage("a team on Actions needs a git repository with a commit"))?;
+        let git = Git::new(&context.env, &context.project.checkout);
+        let followed = base
+            .branch
+            .as_ref()
+            .and_then(|branch| git.run(&["config", &format!("branch.{branch}.remote")]).ok());
+        let name = followed.filter(|name| name != ".").unwrap_or("origin".to_owned());
+        Ok(Self { name, pull_request, tip: base.commit.clone(), ..Self::default() })
+    }
+}
+
+impl<'a> Dispatcher<'a> {
+    /// Pushes nothing and spends nothing.
+    pub(crate) fn check(context: &'a Context, team: &'a Team, manifest: &Manifest) -> Result<Self> {
+        let remote = manifest.actions.clone().unwrap_or_default();
+        let github = Github::open(context, &remote.name)?;
+        let refs = Refs::new(context, team, &remote.name);
+        let base = manifest.base.as_ref().and_then(|base| base.branch.as_deref()).unwrap_or("HEAD");
+        let listed = refs.git.run(&[
+            "ls-remote",
+            "--symref",
+            "--",
+            &remote.name,
+            "HEAD",
+            base,
+            &team.branch(),
+            &refs.full(STATE),
+        ])?;
+        let has = |name: &str| listed.lines().any(|line| line.split('\t').nth(1) == Some(name));
+        if !team.exists() && (has(&refs.full(STATE)) || has(&format!("refs/heads/{}", team.branch()))) {
+            return Err(Error::usage(format!("the remote has a team {} already", team.name))
+                .with_hint("choose another name with `--team`"));
+        }
+        let default_branch =
+            listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+        let (default_branch, file) = Self::workflow_file(&refs, team, &remote.name, default_branch)?;
+        if !workflow::may_use_copilot(&file) {
+            return Err(Error::new(ErrorKind::Login, format!("{} lacks the permission `copilot-requests: write`", workflow::PATH))
+                .with_hint("add it to the wave and gather jobs, or write the file anew with `omghc team workflow --force`"));
+        }
+        if remote.pull_request && base != "HEAD" && !has(&format!("refs/heads/{base}")) {
+            return Err(Error::not_found(format!(
+                "the remote has no branch {base} for a pull request to go to"
+            ))
+            .with_hint("push it first"));
+        }
+        github.check_access(remote.pull_request)?;
+        github.check_workflow()?;
+        refs.push_with(&["--dry-run", "--force"], &format!("{}:{}", remote.tip, refs.full(STATE)))
+            .map_err(|error| error.with_hint("a team on Actions needs the permission to push"))?;
+        let lacks_source = file.contains(workflow::INSTALL) && !github.has_variable("OMGHC_SOURCE");
+        let warning =
+            "unless the runners have omghc, set its git URL with `gh variable set OMGHC_SOURCE --body URL`";
+        let warnings = lacks_source.then(|| warning.to_owned()).into_iter().collect();
+        Ok(Self { context, team, refs, github, default_branch, waves: workflow::waves_in(&file), warnings })
+    }
+
+    /// The remote's default branch and the file on it, which is the only one that GitHub dispatches.
+    fn workflow_file(
+        refs: &Refs,
+        team: &Team,
+        remote: &str,
+        default_branch: Option<&str>,
+    ) -> Result<(String, String)> {
+        let missing = || {
+            Error::not_found(format!("{} is not on the default branch of {remote}", workflow::PATH))
+                .with_hint("write it with `omghc team workflow`, then commit and push it")
+        };
+        let branch = default_branch.ok_or_else(missing)?;
+        let copy = format!("refs/omghc/default-branch/{}", team.name);
+        refs.git.run(&[
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--",
+            remote,
+            &format!("+refs/heads/{branch}:{copy}"),
+        ])?;
+        let file = refs.git.run(&["cat-file", "blob", &format!("{copy}:{}", workflow::PATH)]);
+        refs.git.run(&["update-ref", "-d", &copy])?;
+        Ok((branch.to_owned(), file.map_err(|_| missing())?))
+    }
+
+    /// Pushes the team's state and starts the workflow. `spent` is what planning cost. Returns a line for the user.
+    pub(crate) fn dispatch(&self, mut manifest: Manifest, budget: Budget, spent: Spent) -> Result<String> {
+        let (team, name) = (self.team, &self.team.name);
+        let _lead = team.take_lead(self.context)?;
+        if !self.github.live_runs(name)?.is_empty() {
+            return Err(Error::new(ErrorKind::Busy, format!("team {name} is running on Actions"))
+                .with_hint(format!("stop it with `omghc team shutdown {name}`")));
+        }
+        let mut remote = manifest.actions.clone().unwrap_or_default();
+        remote.spent.usage += spent.usage;
+        (remote.budget, remote.ending, remote.verified) = (budget.or(remote.budget), None, false);
+        manifest.actions = Some(remote.clone());
+        team.import(&mut manifest)?;
+        team.enter(Phase::Exec, "dispatched")?;
+        // This machine's paths and sessions mean nothing there.
+        let mut shared = manifest.clone();
+        (shared.actions, shared.session, shared.working_directory) = (None, None, std::path::PathBuf::new());
+        let mut state = State::new(shared, remote);
+        state.commit = self.refs.git.resolve(&self.refs.full(STATE))?;
+        state.load(team)?;
+        let resume = format!("`omghc team resume {name}` tries again");
+        if !self
+            .refs
+            .push(STATE, &state.to_commit(&self.refs)?, state.commit.as_deref())
+            .map_err(|error| error.with_hint(&resume))?
+        {
+            return Err(Error::new(
+                ErrorKind::Busy,
+                format!("team {name} has changed on the remote meanwhile"),
+            )
+            .with_hint(resume));
+        }
+        self.github.dispatch(name, &self.default_branch).map_err(|error| error.with_hint(resume))?;
+        let needed = waves_needed(&state.tasks)?;
+        let more = if needed > self.waves {
+            format!(
+                "; the workflow has room for {}, and `omghc team resume {name}` then runs the next",
+                self.waves
+            )
+        } else {
+            String::new()
+        };
+        Ok(format!("team {name} is dispatched, with {} of tasks{more}", text::count(needed, "wave")))
+    }
+}
+
+/// At most: a level of more tasks than a matrix holds takes several.
+fn waves_needed(tasks: &[Task]) -> Result<usize> {
+    let mut open: Vec<_> = tasks.iter().filter(|task| task.status == Status::Pending).cloned().collect();
+    let ids: std::collections::HashSet<_> = open.iter().map(|task| task.id.clone()).collect();
+    for task in &mut open {
+        task.depends_on.retain(|id| ids.contains(id));
+    }
+    Ok(list::levels(&open)?.iter().map(|size| size.div_ceil(MAX_WAVE)).sum())
+}
+
+impl Team {
+    /// As [`Team::find`], with a team on Actions brought up to date, even one that another clone started.
+    pub(crate) fn find_anywhere(context: &Context, name: Option<&str>) -> Result<Self> {
+        match (Self::find(&context.project, name), name) {
+            (Ok(team), _) => team.sync(context).map(|()| team),
+            (Err(error), Some(name))
+                if error.kind() == ErrorKind::NotFound
+                    && context.project.checkout.join(workflow::PATH).exists() =>
+            {
+                let team = Self::named(&context.project, name)?;
+                if team.pull(context, "origin").unwrap_or(false) { Ok(team) } else { Err(error) }
+            }
+            (Err(error), _) => Err(error),
+        }
+    }
+
+    /// Does nothing for a team on this machine.
+    pub(crate) fn sync(&self, context: &Context) -> Result<()> {
+        let remote = self.manifest()?.and_then(|manifest| manifest.actions);
+        remote.map_or(Ok(()), |remote| self.pull(context, &remote.name).map(drop))
+    }
+
+    fn pull(&self, context: &Context, remote: &str) -> Result<bool> {
+        let refs = Refs::new(context, self, remote);
+        let Some(mut state) = State::fetch(&refs)? else { return Ok(false) };
+        state.adopt(&refs, refs.list(RESULTS)?)?;
+        let mut manifest = state.manifest.clone();
+        manifest.actions = Some(Remote { name: remote.to_owned(), ..state.remote.clone() });
+        state.store(self, &manifest).map(|()| true)
+    }
+
+    /// Cancels the team's workflow runs, and says whether there was one.
+    pub(in crate::team) fn cancel_on_actions(&self, context: &Context, remote: &Remote) -> Result<bool> {
+        let github = Github::open(context, &remote.name)?;
+        let runs = github.live_runs(&self.name)?;
+        runs.iter().try_for_each(|run| github.cancel(run)).map(|()| !runs.is_empty())
+    }
+}

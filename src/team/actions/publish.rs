@@ -1,0 +1,140 @@
+//! The jobs that run no agent and none of the project's code: only they can push.
+
+use std::path::Path;
+
+use super::Job;
+use super::github::Github;
+use super::refs::{RESULTS, STATE};
+use super::state::State;
+use crate::run::{Stop, StopReason};
+use crate::sys::{Error, ErrorKind, Result, fs, text};
+use crate::team::git::full;
+use crate::team::store::Status;
+
+const MAX_BODY_BYTES: usize = 60_000;
+
+impl Job<'_> {
+    /// Tells the workflow its first wave.
+    pub(crate) fn start(mut self) -> Result<()> {
+        self.state.adopt(&self.refs, self.refs.list(RESULTS)?)?;
+        self.announce(self.state.remote.ending.is_none())
+    }
+
+    /// Pushes what the wave's jobs left in `from`, and tells the workflow its next wave. Returns the team's end, if it has come.
+    pub(crate) fn publish(mut self, from: &Path, is_last: bool) -> Result<Option<Stop>> {
+        let parcels = self.refs.unpack(from, &|warning| self.notice(warning))?;
+        let known = self.refs.list(RESULTS)?;
+        for (name, commit) in parcels.iter().filter(|(name, _)| name != STATE) {
+            let is_there = known.iter().find(|(known, _)| known == name).map(|(_, there)| there == commit);
+            if !is_there.map_or_else(|| self.refs.push(name, commit, None), Ok)? {
+                self.notice(format!("{name} has a result already, which is kept"));
+            }
+        }
+        let (asked, resume) = (self.state.clone(), format!("`omghc team resume {}` goes on", self.team.name));
+        match parcels.iter().find(|(name, _)| name == STATE) {
+            Some((_, commit)) => self.advance(commit)?,
+            None if self.state.remote.verified => {}
+            None => {
+                self.announce(false)?;
+                return Ok(Some(
+                    Stop::new(StopReason::Error, "the gather job left no state; the tasks' results are kept")
+                        .with_hint(resume),
+                ));
+            }
+        }
+        self.state.adopt(&self.refs, self.refs.list(RESULTS)?)?;
+        self.announce(self.state.remote.ending.is_none())?;
+        if self.state.remote.verified {
+            self.deliver(&asked)?;
+        }
+        let unfinished = || {
+            Stop::new(StopReason::MaxIterations, "the workflow has no more waves, and tasks are left")
+                .with_hint(resume)
+        };
+        Ok(self.state.remote.ending.clone().or_else(|| is_last.then(unfinished)))
+    }
+
+    /// A state that was gathered from an older one than the remote's is a re-run's, and changes nothing.
+    fn advance(&mut self, commit: &str) -> Result<()> {
+        let current = self.state.commit.clone().unwrap_or_default();
+        let follows = self.refs.git.succeeds(&["merge-base", "--is-ancestor", &current, commit])?;
+        let gathered = State::read(&self.refs, commit.to_owned())?;
+        if follows && self.refs.push(STATE, commit, Some(&current))? {
+            self.state = gathered;
+        } else {
+            self.notice("the remote has a newer state, which is kept".to_owned());
+            self.state = State::fetch(&self.refs)?
+                .ok_or_else(|| Error::not_found("the team is gone from the remote"))?;
+        }
+        Ok(())
+    }
+
+    /// `asked` is the state from before this wave's agents had their say.
+    fn deliver(&self, asked: &State) -> Result<()> {
+        let (branch, remote) = (self.team.branch(), &self.state.remote);
+        let head = self.refs.git.run(&["ls-remote", "--symref", "origin", "HEAD"])?;
+        if head.contains(&format!("ref: {}\t", full(&branch))) {
+            return Err(Error::new(
+                ErrorKind::Git,
+                format!("{branch} is the default branch, to which a team never pushes"),
+            ));
+        }
+        let tip = self
+            .refs
+            .git
+            .resolve(&format!("{}^{{commit}}", remote.tip))?
+            .ok_or_else(|| Error::not_found("the team's last commit is missing"))?;
+        self.refs.push_with(&[], &format!("{tip}:{}", full(&branch)))?;
+        let base = asked.manifest.base.as_ref();
+        if asked.remote.pull_request && base.is_some_and(|base| base.commit != tip) {
+            let title = text::one_line(
+                asked.manifest.goal.lines().next().unwrap_or(&format!("Work of team {}", self.team.name)),
+                72,
+            );
+            let is_partial = remote.ending.as_ref().is_none_or(|ending| ending.reason != StopReason::Done);
+            let github = Github::open(self.context, "origin")?;
+            self.notice(github.pull_request(
+                &branch,
+                base.and_then(|base| base.branch.as_deref()),
+                &title,
+                &self.description(),
+                is_partial,
+            )?);
+        }
+        Ok(())
+    }
+
+    /// In a code block, where a task's text mentions nobody and closes no issue.
+    fn description(&self) -> String {
+        let line = |task: &crate::team::store::Task| {
+            format!(
+                "[{}] {} {}",
+                if task.status == Status::Completed { 'x' } else { ' ' },
+                task.id,
+                text::one_line(&task.subject, 100)
+            )
+        };
+        let lines: Vec<_> = self
+            .state
+            .remote
+            .ending
+            .iter()
+            .map(|ending| ending.detail.clone())
+            .chain(self.state.tasks.iter().map(line))
+            .collect();
+        text::fenced(&text::abridge(&lines.join("\n"), MAX_BODY_BYTES))
+    }
+
+    /// Only ids, which hold nothing but letters, digits, `-` and `_`, pass through the workflow's expressions.
+    fn announce(&self, go: bool) -> Result<()> {
+        let tasks = serde_json::json!(if go { self.state.next_wave() } else { Vec::new() });
+        let outputs =
+            format!("go={go}\ntasks={tasks}\nparallel={}\n", self.state.manifest.workers.len().max(1));
+        let file = self
+            .context
+            .env
+            .path_var("GITHUB_OUTPUT")
+            .ok_or_else(|| Error::usage("GITHUB_OUTPUT is not set: this command is for the workflow"))?;
+        fs::append(&file, &outputs)
+    }
+}

@@ -1,0 +1,150 @@
+//! A team's refs under `refs/omghc/teams/NAME/`. Each is a commit that holds one JSON file, with the commits
+//! that the file names as its parents, so that they travel with it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::config::Context;
+use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
+use crate::team::git::with_settings;
+use crate::team::store::Team;
+
+pub(super) const STATE: &str = "state";
+pub(super) const RESULTS: &str = "results/";
+
+/// Gives git the job's token for this command alone, so that it is stored nowhere.
+const TOKEN_HELPER: &str = r#"!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f"#;
+
+pub(super) struct Refs {
+    pub(super) git: Git,
+    remote: String,
+    prefix: String,
+}
+
+impl Refs {
+    pub(super) fn new(context: &Context, team: &Team, remote: &str) -> Self {
+        let helper = context
+            .env
+            .var("GITHUB_SERVER_URL")
+            .filter(|_| context.env.var("GH_TOKEN").is_some())
+            .map(|server| format!("credential.{server}.helper"));
+        let env =
+            helper.iter().fold(context.env.clone(), |env, key| with_settings(&env, &[(key, TOKEN_HELPER)]));
+        Self {
+            git: Git::new(&env, &context.project.checkout).signed_by_omghc(),
+            remote: remote.to_owned(),
+            prefix: format!("refs/omghc/teams/{}/", team.name),
+        }
+    }
+
+    pub(super) fn full(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    /// Makes the local refs the same as the remote's.
+    pub(super) fn fetch(&self) -> Result<()> {
+        let mirror = format!("+{0}*:{0}*", self.prefix);
+        self.git
+            .run(&[
+                "fetch",
+                "--quiet",
+                "--prune",
+                "--no-prune-tags",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--no-recurse-submodules",
+                "--",
+                &self.remote,
+                &mirror,
+            ])
+            .map(drop)
+    }
+
+    /// The name and commit of each ref that starts with `start`.
+    pub(super) fn list(&self, start: &str) -> Result<Vec<(String, String)>> {
+        let listed =
+            self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", &self.full(start)])?;
+        let refs = listed.lines().filter_map(|line| line.strip_prefix(&self.prefix)?.split_once(' '));
+        Ok(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())).collect())
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&self, commit: &str) -> Result<T> {
+        let file = format!("{commit}:data.json");
+        serde_json::from_str(&self.git.run(&["cat-file", "blob", &file])?)
+            .map_err(|cause| Error::corrupt(Path::new(&file), cause))
+    }
+
+    /// A commit that equals no other. Pushing an identical one would succeed for two jobs, whatever the lease.
+    pub(super) fn commit<'a>(
+        &self,
+        data: &impl Serialize,
+        parents: impl IntoIterator<Item = &'a String>,
+    ) -> Result<String> {
+        let json = serde_json::to_vec_pretty(data).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+        let blob = self.git.run_with_input(&["hash-object", "-w", "--stdin"], &json)?;
+        let tree =
+            self.git.run_with_input(&["mktree"], format!("100644 blob {blob}\tdata.json\n").as_bytes())?;
+        let message = format!("omghc team data {}", uuid::Uuid::new_v4());
+        let mut args = vec!["commit-tree", "--no-gpg-sign", "-m", &message, &tree];
+        args.extend(
+            parents.into_iter().collect::<BTreeSet<_>>().into_iter().flat_map(|parent| ["-p", parent]),
+        );
+        self.git.run(&args)
+    }
+
+    /// Sets a ref on the remote if it is still at `expected`, where `None` is absent. Says whether this push won.
+    pub(super) fn push(&self, name: &str, commit: &str, expected: Option<&str>) -> Result<bool> {
+        let name = self.full(name);
+        let lease = format!("--force-with-lease={name}:{}", expected.unwrap_or_default());
+        let Err(error) = self.push_with(&[&lease], &format!("{commit}:{name}")) else {
+            return self.git.run(&["update-ref", &name, commit]).map(|_| true);
+        };
+        self.fetch()?;
+        if self.git.resolve(&name)?.as_deref() == expected { Err(error) } else { Ok(false) }
+    }
+
+    /// Without hooks or tags, which are meant for the user's own pushes.
+    pub(super) fn push_with(&self, flags: &[&str], refspec: &str) -> Result<()> {
+        let push = ["push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
+        self.git.run(&[&push, flags, &["--", &self.remote, refspec]].concat()).map(drop)
+    }
+
+    /// Writes a ref to a file in `dir`, without what `known`, which is on the remote, already holds.
+    pub(super) fn pack(&self, dir: &Path, name: &str, commit: &str, known: &str) -> Result<()> {
+        fs::create_dir(dir)?;
+        self.git.run(&["update-ref", &self.full(name), commit])?;
+        let file = dir.join(format!("{}.bundle", text::digest(name)));
+        self.git
+            .run(&[
+                "bundle",
+                "create",
+                "--quiet",
+                &file.to_string_lossy(),
+                &self.full(name),
+                &format!("^{known}"),
+            ])
+            .map(drop)
+    }
+
+    /// The name and commit of each ref in the files in `dir`. An agent's job wrote them, so no ref is set here,
+    /// and any but this team's results and state is left out. `warn` hears of a file that can't be read.
+    pub(super) fn unpack(&self, dir: &Path, warn: &dyn Fn(String)) -> Result<Vec<(String, String)>> {
+        let mut found = Vec::new();
+        for file in fs::list(dir)? {
+            let listed = self
+                .git
+                .run(&["bundle", "unbundle", &file.to_string_lossy()])
+                .map_err(|error| warn(error.to_string()))
+                .unwrap_or_default();
+            let refs = listed.lines().filter_map(|line| line.split_once(' '));
+            let ours = refs.filter_map(|(commit, name)| {
+                Some((name.strip_prefix(&self.prefix)?.to_owned(), commit.to_owned()))
+            });
+            found.extend(ours.filter(|(name, _)| name == STATE || name.starts_with(RESULTS)));
+        }
+        Ok(found)
+    }
+}

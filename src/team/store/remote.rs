@@ -1,0 +1,26 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::run::{Budget, Spent, Stop};
+
+/// How far a team on GitHub Actions has come. It has no run on any one machine to keep this.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Remote {
+    /// The git remote.
+    pub(crate) name: String,
+    pub(crate) pull_request: bool,
+    pub(crate) budget: Budget,
+    pub(crate) spent: Spent,
+    /// The latest merged state.
+    pub(crate) tip: String,
+    /// The branch of each task that has unmerged work.
+    pub(crate) work: BTreeMap<String, String>,
+    /// The results that are counted in all this.
+    pub(crate) adopted: BTreeSet<String>,
+    /// The final checks have passed on `tip`.
+    pub(crate) verified: bool,
+    /// `None` while there are waves to run.
+    pub(crate) ending: Option<Stop>,
+}

@@ -1,0 +1,115 @@
+//! The jobs' commands, each in a fresh clone, in orders that a re-run or a failure brings about.
+
+use serde_json::{Value, json};
+
+use crate::support::{Call, Finished, Sandbox};
+use crate::teams::WRITE;
+
+fn dispatched(tasks: &str, script: &str, flags: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::on_github(&[], "2");
+    sandbox.workers(script);
+    sandbox.team("4", tasks, &[&["--engine=actions"], flags].concat()).success();
+    sandbox
+}
+
+impl Sandbox {
+    fn job(&self, args: &[&str], task: &str, wave: &Value) -> Finished {
+        self.write(self.root.join("outputs"), "");
+        let mut job = self.omghc(&[&["team", "job"], args].concat());
+        job.envs([("OMGHC_JOB_TEAM", "t"), ("OMGHC_JOB_TASK", task), ("OMGHC_JOB_WAVE", &wave.to_string())]);
+        job.env("GITHUB_OUTPUT", self.root.join("outputs")).current_dir(self.runner()).run()
+    }
+
+    /// `parcels` names the folder that stands for the wave's artifacts.
+    fn work_job(&self, task: &str, wave: &Value, parcels: &str) -> Finished {
+        self.job(&["work", "--parcels", parcels], task, wave)
+    }
+
+    fn gather_and_publish(&self, wave: &Value, parcels: &str) -> Finished {
+        self.job(&["gather", "--from", parcels, "--parcels", parcels], "", wave).success();
+        self.job(&["publish", "--from", parcels], "", wave)
+    }
+
+    fn next_wave(&self) -> Value {
+        let outputs = self.read(self.root.join("outputs"));
+        outputs.lines().find_map(|line| line.strip_prefix("tasks=")).unwrap().parse().unwrap()
+    }
+}
+
+#[test]
+fn a_rerun_job_neither_repeats_nor_overwrites_a_finished_task() {
+    let sandbox = dispatched("- a", "echo $turn >file", &[]);
+    let wave = json!(["1"]);
+    sandbox.work_job("1", &wave, "../first").success();
+    sandbox.work_job("1", &wave, "../rival").success();
+    sandbox.gather_and_publish(&wave, "../first").success();
+    let refs = sandbox.remote_git(&["for-each-ref"]);
+
+    sandbox.work_job("1", &wave, "../rerun").success().stderr_has("not repeated");
+    sandbox.gather_and_publish(&wave, "../rival").success().stderr_has("has a result already");
+    sandbox.job(&["publish", "--from", "../first"], "", &wave).success();
+    assert_eq!((sandbox.task_turns("1"), sandbox.remote_git(&["for-each-ref"])), (2, refs));
+    assert_eq!(sandbox.remote_git(&["show", "omghc-team/t/merged:file"]), "1");
+}
+
+#[test]
+fn a_failed_job_blocks_only_its_dependants_until_it_is_retried() {
+    let script = format!(r"{WRITE}; [ $id$turn = 11 ] && answer '<promise>BLOCKED</promise>' && exit");
+    let sandbox = dispatched("- a\n- b\n- c\n- d (after 1)\n- e (after 2)\n- f (after 3)", &script, &[]);
+    let wave = json!(["1", "2", "3"]);
+    sandbox.work_job("1", &wave, "../one").exits(3);
+    // The job of task 2 dies and leaves nothing.
+    sandbox.work_job("3", &wave, "../one").success();
+    sandbox.gather_and_publish(&wave, "../one").success();
+    assert_eq!(sandbox.next_wave(), json!(["6"]));
+    sandbox.work_job("6", &json!(["6"]), "../two").success();
+    sandbox
+        .gather_and_publish(&json!(["6"]), "../two")
+        .exits(3)
+        .stderr_has("failed: task 1, 2; blocked: task 4, 5");
+    assert_eq!(sandbox.delivered(), ["3", "6"]);
+    sandbox.run(&["team", "diff", "--task", "1"]).success().stdout_has("file-1");
+
+    sandbox.work_job("2", &wave, "../one").success();
+    sandbox.gather_and_publish(&wave, "../one").success();
+    assert_eq!(sandbox.next_wave(), json!(["5"]));
+    sandbox.run(&["team", "retry"]).success().stdout_has("task 1");
+    sandbox.run(&["team", "resume"]).success();
+    sandbox.job(&["start"], "", &wave).success();
+    assert_eq!(sandbox.next_wave(), json!(["1", "5"]));
+    sandbox.work_job("1", &json!(["1", "5"]), "../three").success();
+    crate::support::assert_has(&sandbox.task_prompt("1", 2), "An earlier attempt");
+}
+
+#[test]
+fn results_outlive_a_gather_job_that_died() {
+    let sandbox = dispatched("- a", WRITE, &["--verify", "cat file-1 file-fix-1"]);
+    sandbox.work_job("1", &json!(["1"]), "../one").success();
+    sandbox.job(&["publish", "--from", "../one"], "", &json!([])).exits(1);
+    sandbox.run(&["team", "status"]).stdout_has("built, and waits to be merged");
+    sandbox.run(&["team", "resume"]).success();
+    sandbox.gather_and_publish(&json!([]), "../two").success();
+    assert_eq!((sandbox.delivered(), sandbox.task_turns("1")), (vec!["1".into(), "fix-1".into()], 1));
+}
+
+#[test]
+fn the_jobs_share_the_budget_and_no_unchecked_branch_is_pushed() {
+    let sandbox = dispatched("- a\n- b", WRITE, &["--max-iterations=1"]);
+    let wave = json!(["1", "2"]);
+    sandbox.work_job("1", &wave, "../one").success();
+    sandbox.work_job("2", &wave, "../one").exits(3);
+    sandbox.gather_and_publish(&wave, "../one").exits(3).stderr_has("max-iterations");
+    assert_eq!((sandbox.remote_git(&["branch"]), sandbox.task_turns("2")), ("* main".into(), 0));
+    sandbox.run(&["team", "resume", "--max-iterations=2"]).success();
+    sandbox.work_job("2", &json!(["2"]), "../two").success();
+    sandbox.gather_and_publish(&json!(["2"]), "../two").success();
+    assert_eq!(sandbox.delivered(), ["1", "2"]);
+}
+
+#[test]
+fn a_wave_holds_no_more_jobs_than_a_matrix_can() {
+    let sandbox = dispatched(&"- a\n".repeat(257), WRITE, &[]);
+    sandbox.job(&["start"], "", &json!([])).success();
+    assert_eq!(sandbox.next_wave().as_array().unwrap().len(), 256);
+    crate::support::assert_has(&sandbox.read(sandbox.root.join("outputs")), "parallel=4");
+}
