@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{Key, Settings, load, provider};
+use super::{Key, Settings, host, load};
 use crate::sys::{Cancel, Env, Project, Result};
 
 /// Where omghc works and with which settings. Everything else starts from one.
@@ -37,7 +37,14 @@ impl Context {
 
     fn with_settings(env: Env, project: Project, loaded: load::Loaded) -> Self {
         let load::Loaded { settings, values, warnings } = loaded;
-        Self { env: provider::unpack(env), project, settings, cancel: Cancel::default(), values, warnings }
+        Self {
+            env: host::adopt_provider(env),
+            project,
+            settings,
+            cancel: Cancel::default(),
+            values,
+            warnings,
+        }
     }
 
     /// Settings that were ignored, each with the reason.

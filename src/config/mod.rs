@@ -2,10 +2,10 @@
 
 mod context;
 pub(crate) mod edit;
+pub(crate) mod host;
 mod key;
 mod load;
 mod models;
-pub(crate) mod provider;
 pub(crate) mod sections;
 mod settings;
 

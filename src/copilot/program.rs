@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::config::Context;
+use crate::config::{Context, host};
 use crate::sys::{Error, ErrorKind, Result, fs, process, text, time};
 
 const OLDEST_SUPPORTED: [u32; 3] = [1, 0, 60];
@@ -30,8 +30,9 @@ impl<'a> Copilot<'a> {
         Self { context, program: PathBuf::from(&context.settings.copilot) }
     }
 
-    /// Finds the program and refuses one that is too old.
+    /// Finds the program and refuses one that is too old or would not reach the right provider.
     pub(crate) fn find(context: &'a Context) -> Result<Self> {
+        host::require_provider(&context.env)?;
         let copilot = Self::locate(context)?;
         // Copilot updates itself past its package, so the package can only show that it is new enough.
         if copilot.packaged_version().is_some_and(|version| version >= OLDEST_SUPPORTED) {

@@ -7,6 +7,7 @@ use std::thread;
 
 use super::stream::Stream;
 use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
+use crate::config::host;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, ErrorKind, Result};
 
@@ -68,6 +69,9 @@ impl Started<'_> {
                 on_event(Event::Notice(format!("{lacking} is not available, so {} is used", choice.model)));
                 self.copilot.run(&self.turn, prompt, cancel, on_event)
             }
+            Err(error) if error.kind() == ErrorKind::Login && host::borrows_provider(&self.copilot.context.env) => Err(error.with_hint(
+                "Copilot keeps the provider's key from what it starts: set agent.provider_key_command to a command that prints it",
+            )),
             result => result,
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 
 use super::{Copilot, SessionId, plugin, transcript};
-use crate::config::{Context, ModelChoice, ModelRequest, Permissions, provider};
+use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
 use crate::sys::{Env, Result, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
@@ -151,7 +151,16 @@ impl Copilot<'_> {
         command.env("OMGHC_DRIVER", turn.driver.name()).env("OMGHC_DRIVEN_SESSION", turn.session.to_string());
         // Whatever the agent starts through omghc gets no more than the agent has.
         command.env("OMGHC_MAX_PERMISSIONS", turn.permissions.name());
-        command.envs(provider::pack(&self.context.env));
+        if host::borrows_provider(&self.context.env) {
+            command.envs(
+                self.context
+                    .settings
+                    .agent
+                    .provider_key_command
+                    .iter()
+                    .map(|key| ("COPILOT_PROVIDER_API_KEY_COMMAND", key)),
+            );
+        }
         command.envs(turn.vars.iter().cloned());
         command
     }

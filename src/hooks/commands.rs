@@ -2,7 +2,6 @@
 
 use super::Hook;
 use super::rounds::{first_word, unquoted};
-use crate::copilot::approvals::host;
 use crate::ops;
 use crate::project::modes;
 use crate::run::{Record, goal};
@@ -55,7 +54,7 @@ pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
         _ => vec!["--".to_owned(), unquoted(task).to_owned()],
     };
     let args = [vec!["team".to_owned(), staffing, "--detach".to_owned()], rest].concat();
-    omghc(&host::restore(&hook.context)?.env, &args).map(Some)
+    omghc(&hook.context.env, &args).map(Some)
 }
 
 /// What `$goal OPERATION` says, if the session is working on a goal.

@@ -29,12 +29,15 @@ fn fault(catalog: &Catalog, code: &str) -> Option<String> {
             && !NO_KEYWORDS.contains(&word.as_str())
             && !matches!(keyword::parse_word(catalog, word), Ok(Some(_)))
     };
-    // `omghc COMMAND`, `config get KEY` and `team api OP` name nothing that could be checked.
-    if words.iter().any(|word| ["COMMAND", "KEY", "OP", "SHELL"].contains(&word.as_str())) {
+    // `omghc COMMAND`, `config get KEY` and `team api OP` name nothing to check, nor do half-typed words and the status line.
+    if words
+        .iter()
+        .any(|word| ["AREA", "COMMAND", "KEY", "OP", "SHELL", "se", "--re", "·"].contains(&word.as_str()))
+    {
         return None;
     }
     let args = match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
-        ["omghc", "config", "set" | "get", key, ..] => {
+        ["omghc", "config", "set", "--project", key, ..] | ["omghc", "config", "set" | "get", key, ..] => {
             return edit::lookup(key).err().map(|error| error.to_string());
         }
         ["omghc", args @ ..] => args.iter().map(ToString::to_string).collect(),

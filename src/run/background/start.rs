@@ -9,7 +9,7 @@ use super::task::{self, File};
 use super::{Status, Task, news};
 use crate::catalog::{Catalog, Role};
 use crate::config::{Context, ModelRequest, Permissions};
-use crate::copilot::approvals::{Approvals, host};
+use crate::copilot::approvals::Approvals;
 use crate::copilot::{Copilot, SessionId, Usage};
 use crate::project::session_mode::{self, Mode};
 use crate::project::trace;
@@ -44,10 +44,9 @@ pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(Strin
     if timeout.is_zero() {
         return Err(Error::usage("a task's timeout must be more than 0"));
     }
-    let context = &host::restore(context)?;
     let env = &context.env;
     let role = new.role.map(|role| Catalog::open(context).role(role, warn)).transpose()?;
-    Copilot::locate(context)?;
+    Copilot::find(context)?;
     let (permissions, limits) = allowance(context, new, role.as_ref(), warn);
 
     let (id, starting) = reserve(env)?;

@@ -10,7 +10,6 @@ use super::task::{self, File};
 use super::{INSIDE_TASK, Status, Task, news, start};
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, Permissions};
-use crate::copilot::approvals::host;
 use crate::copilot::{Copilot, Driver, Event, Turn};
 use crate::project::trace;
 use crate::session;
@@ -33,7 +32,7 @@ pub(crate) fn work(context: &Context, id: u64) -> Result<()> {
         ended
     });
 
-    (task.status, task.error) = match ended.map_err(|error| host::explain(env, error)) {
+    (task.status, task.error) = match ended {
         Ok(()) => (Status::Done, None),
         Err(error) if error.kind() == ErrorKind::Interrupted => (Status::Cancelled, None),
         Err(error) if error.kind() == ErrorKind::Timeout => {

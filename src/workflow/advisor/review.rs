@@ -8,7 +8,6 @@ use super::history::Tally;
 use super::{Advisor, History, Roster, is_enabled};
 use crate::catalog::prompt;
 use crate::config::{Context, Permissions};
-use crate::copilot::approvals::host;
 use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, Usage, replay};
 use crate::project::trace;
 use crate::run::{Snapshots, reply};
@@ -83,7 +82,7 @@ fn review_with(
         }
         if history.corrections < context.settings.agent.advisor_rounds.get() {
             let (transcript, diff) = material(&mut history)?;
-            consult_all(&host::restore(context)?, &mut history, [&transcript, &diff], cancel, &mut review)?;
+            consult_all(context, &mut history, [&transcript, &diff], cancel, &mut review)?;
         }
         history.save(context)
     };
@@ -190,7 +189,7 @@ impl Consultation<'_> {
         let tally = history.advisors.entry(name.clone()).or_default();
         tally.usage += self.usage;
         review.usage += self.usage;
-        match self.outcome.map_err(|error| host::explain(&context.env, error)) {
+        match self.outcome {
             Ok(outcome) => {
                 let mut concerns = reply::tagged(&outcome.answer, "concern");
                 concerns.truncate(MOST_CONCERNS_EACH);

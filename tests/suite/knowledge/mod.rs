@@ -6,6 +6,7 @@ mod goal;
 mod mcp;
 mod memory;
 mod notify;
+mod provider;
 mod state;
 mod task;
 mod task_in_copilot;

@@ -103,7 +103,7 @@ fn a_task_cannot_start_another() {
 fn no_task_starts_where_the_provider_is_unknown() {
     let mut sandbox = held_tasks();
     sandbox.set("COPILOT_OFFLINE", "");
-    sandbox.run_as_agent(&["task", "start", "x"]).exits(1).stdout_has("whether it is offline");
+    sandbox.run_as_agent(&["task", "start", "x"]).exits(1).stdout_has("can't tell which provider");
     sandbox.run(&["task", "start", "--role=explor", "x"]).exits(2).stdout_has("did you mean `explore`");
     assert_eq!(sandbox.op(&["task", "list"])["tasks"], json!([]));
 }

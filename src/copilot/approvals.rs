@@ -1,14 +1,12 @@
 //! What the enclosing Copilot session does without asking its user.
 
-pub(crate) mod host;
-
 use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
 
-use self::host::{ALLOW_ALL, Host};
 use super::transcript;
 use crate::config::Permissions;
+use crate::config::host::{ALLOW_ALL, Host};
 use crate::sys::Env;
 
 const LIMITING_FLAGS: [&str; 4] = ["--deny-tool", "--deny-url", "--excluded-tools", "--available-tools"];
