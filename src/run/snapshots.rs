@@ -17,7 +17,8 @@ pub(super) type Survey = BTreeMap<String, Facts>;
 /// In git a snapshot is a tree, and any commit serves as one. Elsewhere it is a survey, which can't be restored.
 #[derive(Debug, Clone)]
 pub(crate) struct Snapshots {
-    root: PathBuf,
+    /// At the checkout's root.
+    env: Env,
     store: PathBuf,
     pub(super) git: Option<Git>,
 }
@@ -27,10 +28,10 @@ impl Snapshots {
     pub(crate) fn new(env: &Env, dir: &Path, store: &Path) -> Self {
         let project = Project::find(dir);
         let git = project.is_git.then(|| Git::new(env, &project.checkout).with_index(store.join("index")));
-        Self { root: project.checkout, store: store.to_owned(), git }
+        Self { env: env.clone().with_dir(project.checkout), store: store.to_owned(), git }
     }
 
-    /// The id of the tree as it is now, untracked files included. The user's index is only read.
+    /// The id of the tree as it is now, untracked files included and build output not. The user's index is only read.
     pub(crate) fn take(&self) -> Result<String> {
         let Some(git) = &self.git else { return self.save_survey() };
         let index = self.store.join("index");
@@ -38,6 +39,8 @@ impl Snapshots {
         if !index.exists() {
             seed_index(git, &index)?;
         }
+        let env = super::ignoring_build_output(&self.env, &self.store)?;
+        let git = Git::new(&env, git.dir()).with_index(index);
         // It exits 1 for a file that can't be read or a nested repository with no commit, and adds the rest.
         let added = git.output(&["add", "--all", "--ignore-errors"])?;
         if !matches!(added.status.code(), Some(0 | 1)) {
@@ -126,13 +129,16 @@ impl Snapshots {
                 || !entry.file_type().is_dir()
                 || !(name.starts_with('.') || UNSURVEYED.contains(&&*name))
         };
-        let entries =
-            walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().filter_entry(wanted).flatten();
+        let entries = walkdir::WalkDir::new(self.env.cwd())
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+            .flatten();
         let files = entries.filter(|entry| entry.file_type().is_file()).take(MAX_SURVEYED_FILES).filter_map(
             |entry| {
                 let path = entry
                     .path()
-                    .strip_prefix(&self.root)
+                    .strip_prefix(self.env.cwd())
                     .ok()?
                     .to_string_lossy()
                     .replace(std::path::MAIN_SEPARATOR, "/");

@@ -1,0 +1,63 @@
+//! What running a project's tests leaves behind. It is nobody's work, even where no `.gitignore` says so.
+
+use std::path::{Path, PathBuf};
+
+use crate::sys::{Env, Git, Project, Result, fs};
+
+/// Only names that sources never have: `build/` or `src/target/` may be either.
+const PATTERNS: &str = "\
+__pycache__/
+.pytest_cache/
+.mypy_cache/
+.ruff_cache/
+.hypothesis/
+.tox/
+.venv/
+/venv/
+*.egg-info/
+.coverage
+node_modules/
+.nyc_output/
+.gradle/
+**/build/classes/
+**/build/test-results/
+**/target/CACHEDIR.TAG
+**/target/.rustc_info.json
+**/target/.rustdoc_fingerprint.json
+**/target/debug/
+**/target/release/
+**/target/doc/
+**/target/classes/
+**/target/test-classes/
+**/target/maven-status/
+**/target/surefire-reports/
+**/bin/Debug/
+**/obj/Debug/
+";
+
+/// `env`, in which git takes untracked build output for ignored. Tracked files and a `.gitignore`'s `!` still count.
+///
+/// The list is kept in `store`, with the user's own global one, since git reads only one such file.
+pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
+    let file = store.join("ignore");
+    if !file.exists() {
+        let users = fs::read_text(&users_list(env)?).ok().flatten();
+        fs::write(&file, format!("{PATTERNS}{}", users.unwrap_or_default()))?;
+    }
+    let count: usize = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+    Ok(env
+        .clone()
+        .with_var(format!("GIT_CONFIG_KEY_{count}"), "core.excludesFile")
+        .with_var(format!("GIT_CONFIG_VALUE_{count}"), file)
+        .with_var("GIT_CONFIG_COUNT", (count + 1).to_string()))
+}
+
+fn users_list(env: &Env) -> Result<PathBuf> {
+    let checkout = Project::find(env.cwd()).checkout;
+    let named = Git::new(env, &checkout).run(&["config", "--path", "--default=", "core.excludesFile"])?;
+    if !named.is_empty() {
+        return Ok(checkout.join(named));
+    }
+    let config = env.path_var("XDG_CONFIG_HOME").unwrap_or_else(|| env.home().join(".config"));
+    Ok(config.join("git/ignore"))
+}
