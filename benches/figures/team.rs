@@ -1,0 +1,84 @@
+//! Teams of real Copilot workers.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::figure::Figure;
+use crate::measure::{medians, peer};
+use crate::support::{Call, Gate, Reply, Request, Sandbox, wait_until};
+
+const UNEVEN: [u32; 9] = [6, 1, 1, 6, 1, 1, 6, 1, 1];
+const RUNS: usize = 3;
+const IDLE_FOR: Duration = Duration::from_secs(4);
+const TEAM: [&str; 4] = ["team", "3:executor", "--tasks", "PRD.md"];
+
+pub(crate) fn beside_ralphy() -> Vec<Figure> {
+    let ralphy = peer("ralphy-4.7.2", ".bin/ralphy");
+    let [ours, theirs] = medians(
+        RUNS,
+        [&|_| uneven_tasks(Path::new("omghc"), &TEAM), &|_| {
+            uneven_tasks(&ralphy, &["--copilot", "--parallel"])
+        }],
+    );
+    vec![Figure::ratio("Nine uneven tasks on three workers", ours, ("ralphy", theirs), 0.6)]
+}
+
+fn uneven_tasks(program: &Path, args: &[&str]) -> Duration {
+    let mut sandbox = project(&UNEVEN);
+    let model = sandbox.model(work);
+    let time = sandbox.time(program, args).proven_by(|_| are_merged(&sandbox, UNEVEN.len()));
+    assert_eq!(model.turns().len(), UNEVEN.len(), "{} did not take one turn a task", program.display());
+    time
+}
+
+/// The leader is idle while all its workers wait for the model.
+pub(crate) fn leader() -> Vec<Figure> {
+    let (mut sandbox, gate) = (project(&[0; 9]), Gate::default());
+    let held = gate.clone();
+    let model = sandbox.model(move |request| {
+        held.pass();
+        work(request)
+    });
+    let leader = sandbox.omghc(&TEAM).start();
+    wait_until("three workers wait", || model.requests().len() == 3);
+    // Workers that are started ahead of their tasks may still be loading.
+    std::thread::sleep(Duration::from_secs(1));
+    let (start, spent) = (Instant::now(), leader.cpu_time());
+    std::thread::sleep(IDLE_FOR);
+    let idle = leader.cpu_time().checked_sub(spent).unwrap().div_duration_f64(start.elapsed());
+    gate.open();
+    let (memory, _) = leader.finish_with_peak_memory();
+    assert!(are_merged(&sandbox, 9));
+    vec![
+        Figure::memory("The leader's memory, with three workers", memory, 30.0),
+        Figure::cpu("The leader's CPU while its workers wait", idle * 100.0, 1.0),
+    ]
+}
+
+/// A repository whose PRD.md has a task for each of these times.
+fn project(seconds: &[u32]) -> Sandbox {
+    let task = |(number, seconds)| format!("- [ ] Write part{number}.txt after {seconds} seconds");
+    let tasks: Vec<_> = seconds.iter().enumerate().map(task).collect();
+    let mut sandbox = Sandbox::repository(&[("PRD.md", &(tasks.join("\n") + "\n"))]);
+    let root = sandbox.root.clone();
+    sandbox.set("TMPDIR", root);
+    sandbox
+}
+
+/// The same work for both tools: one shell command that sleeps, writes and commits.
+fn work(request: &Request) -> Reply {
+    let prompt = request.prompt();
+    // ralphy's prompt is the name of a file. Reading it here spares ralphy a tool call.
+    let file = prompt.split_whitespace().find(|word| word.contains("/ralphy-copilot/prompt-"));
+    let prompt = file.map_or_else(|| prompt.clone(), |file| std::fs::read_to_string(file).unwrap());
+    let pattern = regex::Regex::new(r"Write (part\d\.txt) after (\d) seconds").unwrap();
+    let Some(task) = pattern.captures(&prompt) else { return Reply::error(400) };
+    let (_, [file, seconds]) = task.extract();
+    let command = format!("sleep {seconds} && echo done > {file} && git add {file} && git commit -qm {file}");
+    request.run_then(&command, "Written.\n<promise>DONE</promise>")
+}
+
+fn are_merged(sandbox: &Sandbox, tasks: usize) -> bool {
+    let files = sandbox.git(&["ls-tree", "--name-only", "main"]);
+    (0..tasks).all(|number| files.contains(&format!("part{number}.txt")))
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Measures omghc beside its peers and prints a Markdown table. Names pick areas: see docs/performance.md.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=tests/tools.sh
+. tests/tools.sh
+
+need_npm oh-my-ghcopilot-0.2.0 oh-my-ghcopilot@0.2.0
+need_npm ralphy-4.7.2 ralphy-cli@4.7.2
+
+cargo bench --locked --bench figures -- "$@"
