@@ -43,10 +43,10 @@ pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
     leadership.attach(run, &mut manifest)?;
     let on_event = |event: &TeamEvent| match event {
         TeamEvent::Activity { worker, activity, .. } => {
-            run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() })
+            run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() });
         }
         TeamEvent::Progress { .. } => {}
         _ => run.notice(event.to_string()),
     };
-    leadership.direct(run, manifest, &on_event, |crew| crew.lead())
+    leadership.direct(run, manifest, &on_event)
 }

@@ -144,7 +144,7 @@ impl JobArgs {
             workflows::describe(event, true)
                 .filter(|_| !matches!(event, RunEvent::End(_)))
                 .iter()
-                .for_each(|line| log(line))
+                .for_each(|line| log(line));
         };
         let on_event = |event: &TeamEvent| log(&event.to_string());
         cli::cancel_on_signal(context);

@@ -59,7 +59,9 @@ fn racing_processes_lose_no_task_and_claim_none_twice() {
     };
     let mut racers: Vec<_> = (0..PROCESSES).map(start).collect();
     // The starting gun.
-    racers.iter_mut().for_each(|racer| drop(racer.stdin.take()));
+    for racer in &mut racers {
+        drop(racer.stdin.take());
+    }
     assert!(racers.iter_mut().all(|racer| racer.wait().unwrap().success()));
 
     let read =

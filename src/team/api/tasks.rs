@@ -45,14 +45,14 @@ pub(super) fn update(team: &Team, input: &Input) -> Answer {
         for (key, value) in updates {
             fields[key] = value;
         }
-        let updated: Task =
+        let merged: Task =
             serde_json::from_value(fields).map_err(|cause| Error::usage(format!("updates: {cause}")))?;
-        if updated.depends_on != task.depends_on {
+        if merged.depends_on != task.depends_on {
             let mut all: Vec<_> = team.tasks()?.flatten().filter(|other| other.id != task.id).collect();
-            all.push(updated.clone());
+            all.push(merged.clone());
             list::check_dependencies(&all)?;
         }
-        *task = updated;
+        *task = merged;
         Ok(())
     })?;
     Ok(json!({ "task": task }))

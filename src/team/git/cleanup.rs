@@ -28,7 +28,7 @@ impl Repo {
                 match worktree.keep_changes() {
                     Ok(Some(changes)) => kept.push(changes),
                     Ok(None) if self.is_stranded(&worktree.head()?)? => {
-                        kept.push(self.keep(&worktree.name(), &worktree.head()?)?)
+                        kept.push(self.keep(&worktree.name(), &worktree.head()?)?);
                     }
                     Ok(None) => {}
                     Err(error) => drop(worktree.set_aside(&error)?),

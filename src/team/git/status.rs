@@ -20,7 +20,7 @@ impl Status {
             match entry.split_once(' ') {
                 Some(("#", header)) => status.branch.extend(header.strip_prefix("branch.head ")),
                 Some(("u", fields)) => {
-                    status.unmerged.extend(fields.splitn(10, ' ').last().map(str::to_owned))
+                    status.unmerged.extend(fields.splitn(10, ' ').last().map(str::to_owned));
                 }
                 Some(("?", path)) if path.ends_with('/') => status.repositories.push(path.to_owned()),
                 _ => {}

@@ -33,6 +33,8 @@ pub(super) struct Board<'a> {
     journal_read: u64,
     /// By task: the claim's token, and the switch that stops the work when the claim is lost.
     active: HashMap<String, (Option<String>, Cancel)>,
+    /// By worker: the task for which it has started a process. Others take that last, but never idle for it.
+    earmarks: HashMap<String, String>,
     /// Counts every change, so that the leader can tell when there is nothing new.
     pub(super) revision: u64,
     /// No more tasks are handed out.
@@ -52,6 +54,7 @@ impl<'a> Board<'a> {
             pending: BTreeSet::new(),
             journal_read: team.journal_length(),
             active: HashMap::new(),
+            earmarks: HashMap::new(),
             revision: 0,
             closed: false,
             stop: None,
@@ -115,8 +118,7 @@ impl<'a> Board<'a> {
     pub(super) fn claim(&mut self, seat: &Seat, cancel: &Cancel) -> Result<Option<Task>> {
         self.refresh()?;
         loop {
-            let Some(id) = self.ready().find(|(_, card)| self.suits(card, seat)).map(|(id, _)| id.clone())
-            else {
+            let Some(id) = self.choose(seat) else {
                 return Ok(None);
             };
             let tasks = self.team.lock_tasks()?;
@@ -126,15 +128,35 @@ impl<'a> Board<'a> {
             };
             // A script may have been quicker.
             self.note(&task);
-            if self.ready().any(|(ready, card)| *ready == id && self.suits(card, seat)) {
+            if self.ready_for(seat).any(|ready| *ready == id) {
                 task.claim(&seat.name, Status::InProgress);
                 task.merged_commit.take_if(|_| task.built_commit.is_none());
                 tasks.save(&mut task)?;
                 self.note(&task);
+                self.earmarks.retain(|worker, marked| *worker != seat.name && *marked != id);
                 self.active.insert(id, (task.claim_token.clone(), cancel.clone()));
                 return Ok(Some(task));
             }
         }
+    }
+
+    fn choose(&self, seat: &Seat) -> Option<String> {
+        let own = self.earmarks.get(&seat.name).and_then(|own| self.ready_for(seat).find(|id| *id == own));
+        own.or_else(|| self.unmarked(seat)).or_else(|| self.ready_for(seat).next()).cloned()
+    }
+
+    pub(super) fn earmark(&mut self, seat: &Seat) -> Option<Task> {
+        let id = self.unmarked(seat).filter(|_| !self.closed)?.clone();
+        self.earmarks.insert(seat.name.clone(), id.clone());
+        self.team.task(&id).ok().flatten().filter(|task| task.built_commit.is_none())
+    }
+
+    fn unmarked(&self, seat: &Seat) -> Option<&String> {
+        self.ready_for(seat).find(|id| !self.earmarks.values().any(|marked| marked == *id))
+    }
+
+    fn ready_for(&self, seat: &Seat) -> impl Iterator<Item = &String> {
+        self.ready().filter(move |(_, card)| self.suits(card, seat)).map(|(id, _)| id)
     }
 
     pub(super) fn leave(&mut self, id: &str) {

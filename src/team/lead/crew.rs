@@ -11,6 +11,7 @@ use crate::run::{Checks, Report, Run, Stop, StopReason};
 use crate::sys::{Cancel, Error, Result, process};
 use crate::team::event::{TeamEvent, TeamSink};
 use crate::team::git::{Repo, Worktree};
+use crate::team::staffing::memory_warning;
 use crate::team::store::{Manifest, Options, Phase, Team};
 
 pub(in crate::team) struct Crew<'a> {
@@ -23,6 +24,8 @@ pub(in crate::team) struct Crew<'a> {
     pub(super) repo: Option<Repo>,
     /// Stops the model's turns, and lets merges and checks go on.
     pub(super) turns: Cancel,
+    /// A spare process doubles a worker's memory, and its cap on credits would be out of date.
+    pub(super) starts_spares: bool,
     /// Held while a task is merged and checked.
     pub(super) merging: Mutex<()>,
     manifest: Mutex<Manifest>,
@@ -59,7 +62,9 @@ impl<'a> Crew<'a> {
             });
         }
         if seats.iter().all(|seat| !seat.takes_any) {
-            seats.iter_mut().for_each(|seat| seat.takes_any = true);
+            for seat in &mut seats {
+                seat.takes_any = true;
+            }
         }
         let tagged = process::tagged(&context.env, &run.record().owner());
         Ok(Self {
@@ -70,6 +75,8 @@ impl<'a> Crew<'a> {
                 .clone()
                 .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?,
             catalog,
+            starts_spares: run.record().budget.max_credits.is_none()
+                && memory_warning(seats.len() * 2).is_none(),
             seats,
             repo: manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?,
             turns: run.cancel.child(),

@@ -23,7 +23,7 @@ pub(in crate::team) struct Verified {
 
 impl Crew<'_> {
     /// The whole of a team's life on this machine.
-    pub(in crate::team) fn lead(&self) -> Result<String, Stop> {
+    pub(super) fn lead(&self) -> Result<String, Stop> {
         self.start()?;
         self.enter(Phase::Exec, "working")?;
         self.work_off(None)?;

@@ -6,6 +6,7 @@ mod finish;
 mod merge;
 mod planner;
 mod shift;
+mod spare;
 mod start;
 mod turn;
 mod worker;
@@ -93,16 +94,10 @@ impl Leadership {
         self.team.import(manifest)
     }
 
-    /// Runs `work`, and records the phase in which it left the team.
-    pub(super) fn direct(
-        &self,
-        run: &Run,
-        manifest: Manifest,
-        on_event: TeamSink,
-        work: impl FnOnce(&Crew) -> Result<String, Stop>,
-    ) -> Result<String, Stop> {
+    /// Leads the team within `run`, and records the phase in which that left it.
+    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink) -> Result<String, Stop> {
         let ending =
-            Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| work(&crew));
+            Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| crew.lead());
         // Ctrl-C reaches git too, and its failure is not the reason.
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
@@ -140,7 +135,7 @@ impl<'a> Leader<'a> {
             }
             on_event(event);
         };
-        let ending = leadership.direct(&run, manifest, &logged, |crew| crew.lead());
+        let ending = leadership.direct(&run, manifest, &logged);
         if record.edits.is_some()
             && let Err(error) = Checkpoints::of(context, &record).save_end()
         {
@@ -167,7 +162,9 @@ impl<'a> Leader<'a> {
                 &format!("{task}\n{detail}"),
                 ending.is_ok(),
             );
-            warnings.into_iter().for_each(|warning| run.notice(warning));
+            for warning in warnings {
+                run.notice(warning);
+            }
         }
         let summary = run.finish(ending);
         trace::record(

@@ -57,10 +57,11 @@ impl Crew<'_> {
 
 impl Shift<'_> {
     fn staff(&self, seat: &Seat) {
-        let worker = Worker::new(self.crew, seat);
+        let earmark = || locked(&self.board).earmark(seat);
+        let worker = Worker::new(self.crew, seat, &earmark);
         loop {
             let cancel = self.crew.turns.child();
-            let task = match self.next(seat, &cancel) {
+            let task = match self.next(&worker, &cancel) {
                 Ok(Some(task)) => task,
                 Ok(None) => return,
                 Err(error) => return self.halt(error.into()),
@@ -78,14 +79,21 @@ impl Shift<'_> {
         }
     }
 
-    fn next(&self, seat: &Seat, cancel: &Cancel) -> Result<Option<Task>> {
+    fn next(&self, worker: &Worker, cancel: &Cancel) -> Result<Option<Task>> {
         let mut board = locked(&self.board);
         while !board.closed {
-            if let Some(task) = board.claim(seat, cancel)? {
+            if let Some(task) = board.claim(worker.seat, cancel)? {
                 self.changed.notify_all();
                 return Ok(Some(task));
             }
-            board = self.changed.wait(board).unwrap_or_else(PoisonError::into_inner);
+            board = if worker.spare.borrow().is_none() {
+                self.changed.wait(board).unwrap_or_else(PoisonError::into_inner)
+            } else {
+                // Stopping a process takes a moment, for which the others need not wait.
+                drop(board);
+                worker.keep_spare_for(None);
+                locked(&self.board)
+            };
         }
         Ok(None)
     }

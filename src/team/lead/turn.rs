@@ -1,7 +1,9 @@
 //! What a worker's Copilot is told, and how its turn is judged.
 
+use std::cell::Cell;
+
 use super::worker::{Job, Setback, Worker};
-use crate::catalog::prompt;
+use crate::catalog::{Role, prompt};
 use crate::copilot::{Driver, Event, Outcome, Turn};
 use crate::run::StopReason;
 use crate::run::reply::{self, Promise};
@@ -27,11 +29,10 @@ impl Worker<'_> {
         Ok(text::abridge(&reply::without_marks(&outcome.answer), HANDOFF_BYTES))
     }
 
-    /// One Copilot process in a fresh session, which is given the role, the task and `sections`.
-    pub(super) fn turn(&self, job: &Job, sections: &[String]) -> Result<Outcome, Setback> {
-        let (crew, task) = (self.crew, &job.task);
-        let role = crew.catalog.role(task.role.as_ref().unwrap_or(&self.seat.role), &mut drop);
-        let role = role.map_err(|error| Setback::Blocked(error.to_string()))?;
+    /// A fresh session in the worker's directory.
+    pub(super) fn plan_turn(&self, task: &Task) -> Result<(Role, Turn)> {
+        let crew = self.crew;
+        let role = crew.catalog.role(task.role.as_ref().unwrap_or(&self.seat.role), &mut drop)?;
         let mut turn = Turn {
             permissions: role.permissions(crew.run.context.settings.permissions),
             ..crew.run.new_turn(Driver::Team, &role.model(&crew.options.model))
@@ -41,22 +42,28 @@ impl Worker<'_> {
             ("OMGHC_WORKER", self.seat.name.clone()),
             ("OMGHC_TASK_ID", task.id.clone()),
         ]);
-        let place = if let Some(worktree) = &self.worktree {
+        if let Some(worktree) = &self.worktree {
             turn.dir = Some(worktree.dir.join(&crew.manifest().subdir))
                 .filter(|dir| dir.is_dir())
                 .unwrap_or(worktree.dir.clone());
-            prompt!("team/in-worktree")
         } else {
             turn.vars.push(("OMGHC_CLAIM_EDITS", format!("{} of team {}", self.seat.name, crew.team.name)));
-            prompt!("team/in-place")
-        };
+        }
+        Ok((role, turn))
+    }
+
+    /// One Copilot process, which is given the role, the task and `sections`.
+    pub(super) fn turn(&self, job: &Job, sections: &[String]) -> Result<Outcome, Setback> {
+        let (crew, task) = (self.crew, &job.task);
+        let (role, turn) = self.plan_turn(task).map_err(|error| Setback::Blocked(error.to_string()))?;
+        let place =
+            if self.worktree.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
         let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
         let goal = section(&crew.manifest().goal, |goal| prompt!("team/goal", goal = goal));
         let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| {
             prompt!("team/failure", failure = failure)
         });
-        let parts =
-            [&[role.entry.body.clone(), rules, goal, assignment(task)], sections, &[failure]].concat();
+        let parts = [&[role.entry.body, rules, goal, assignment(task)], sections, &[failure]].concat();
         let prompt = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         self.converse(job, &turn, &prompt)
     }
@@ -67,25 +74,38 @@ impl Worker<'_> {
         crew.count_turn()?;
         self.turn_count.set(self.turn_count.get() + 1);
         self.show(job, &format!("asking {}", turn.model.model));
-        self.log(job, &format!("Copilot session {}", turn.session));
+        let has_begun = Cell::new(false);
         let on_event = &mut |event| match event {
-            Event::Tool { name, detail } => self.show(job, &format!("{name} {detail}")),
+            Event::Tool { name, detail } => {
+                self.show(job, &format!("{name} {detail}"));
+                // Not sooner, when it would compete with this process's own start-up.
+                if has_begun.replace(true) { self.drop_old_spare() } else { self.start_spare() }
+            }
             Event::Message(message) => self.log(job, &message),
             Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
             _ => {}
         };
-        let outcome =
-            match crew.run.supervise_within(crew.task_timeout(), turn, None, prompt, job.cancel, on_event) {
-                Ok(outcome) => outcome,
-                Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
-                    return Err(Setback::Failed(format!(
-                        "it took longer than {}",
-                        time::brief(crew.task_timeout().unwrap_or_default())
-                    )));
-                }
-                Err(stop) if stop.is_transient() => return Err(Setback::Failed(stop.detail)),
-                Err(stop) => return Err(stop.into()),
-            };
+        let mut call = |turn: &Turn, started| {
+            self.log(job, &format!("Copilot session {}", turn.session));
+            crew.run.supervise_within(crew.task_timeout(), turn, started, prompt, job.cancel, on_event)
+        };
+        let ended = match self.take_spare(&job.task, turn).map(|(turn, spare)| call(&turn, Some(spare))) {
+            // A process that died while it waited is no fault of the task's.
+            Some(Err(stop)) if stop.is_transient() && !has_begun.get() => call(turn, None),
+            Some(ended) => ended,
+            None => call(turn, None),
+        };
+        let outcome = match ended {
+            Ok(outcome) => outcome,
+            Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
+                return Err(Setback::Failed(format!(
+                    "it took longer than {}",
+                    time::brief(crew.task_timeout().unwrap_or_default())
+                )));
+            }
+            Err(stop) if stop.is_transient() => return Err(Setback::Failed(stop.detail)),
+            Err(stop) => return Err(stop.into()),
+        };
         match reply::promise(&outcome.answer) {
             Some(Promise::Blocked(reason)) => Err(Setback::Blocked(format!(
                 "the worker is blocked: {}",

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::board::Seat;
 use super::crew::{Crew, locked};
+use super::spare::Spare;
 use crate::run::Stop;
 use crate::sys::{Cancel, Error, fs, text};
 use crate::team::event::TeamEvent;
@@ -19,6 +20,9 @@ pub(super) struct Worker<'a> {
     pub(super) seat: &'a Seat,
     pub(super) worktree: Option<Worktree<'a>>,
     pub(super) turn_count: Cell<u64>,
+    /// Picks the task that it will probably take next.
+    pub(super) earmark: &'a dyn Fn() -> Option<Task>,
+    pub(super) spare: RefCell<Option<Spare<'a>>>,
     beat: RefCell<Heartbeat>,
 }
 
@@ -57,9 +61,17 @@ impl From<Error> for Setback {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(crew: &'a Crew<'a>, seat: &'a Seat) -> Self {
+    pub(super) fn new(crew: &'a Crew<'a>, seat: &'a Seat, earmark: &'a dyn Fn() -> Option<Task>) -> Self {
         let worktree = crew.repo.as_ref().map(|repo| repo.worktree(&seat.name));
-        let worker = Self { crew, seat, worktree, turn_count: Cell::new(0), beat: RefCell::default() };
+        let worker = Self {
+            crew,
+            seat,
+            worktree,
+            turn_count: Cell::new(0),
+            earmark,
+            spare: RefCell::default(),
+            beat: RefCell::default(),
+        };
         worker.beat_for(None);
         worker
     }
@@ -68,6 +80,7 @@ impl<'a> Worker<'a> {
     pub(super) fn work(&self, task: Task, cancel: &Cancel) -> Result<(), Stop> {
         let mut job = Job { branch: self.crew.team.task_branch(&task.id), task, cancel };
         let (task_id, worker) = self.names(&job);
+        self.keep_spare_for(Some(&job.task));
         self.beat_for(Some(&job.task));
         self.report(&job, &TeamEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
         let ended = match self.attempts(&mut job) {
@@ -172,6 +185,7 @@ impl<'a> Worker<'a> {
     pub(super) fn replace_worktree(&self, worktree: &Worktree, cause: &Error) -> Setback {
         let replace = || {
             self.crew.run.cancel.check()?;
+            self.keep_spare_for(None);
             let notice = worktree.set_aside(cause)?;
             let _one_at_a_time = locked(&self.crew.merging);
             worktree.register(&self.crew.tip())?;

@@ -1,10 +1,10 @@
 //! Markdown checklists and plain lines.
 //!
-//! Read by indentation and not as CommonMark, which would make a new task of detail that is indented
+//! Read by indentation and not by Markdown's own rules, which would make a new task of detail that is indented
 //! by two spaces under `1.`.
 
 use super::{DEPENDENCY_FIELDS, TaskList, field_name, ids_in};
-use crate::sys::{Error, Result};
+use crate::sys::{Error, Result, text};
 use crate::team::store::{Status, Task};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,7 +44,8 @@ pub(super) fn is_list(text: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<TaskList> {
-    let lines = lines(text)?;
+    let text = text::printable(&text.replace('\r', "\n"));
+    let lines = lines(&text)?;
     let outermost = lines
         .iter()
         .filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text))
@@ -159,10 +160,10 @@ fn read_field(task: &mut Task, name: &str, value: &str) -> bool {
         "id" if is_word => value.trim_matches('`').clone_into(&mut task.id),
         "role" if is_word => task.role = Some(value.trim_matches('`').to_lowercase()),
         "files" if !value.is_empty() => {
-            task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect()
+            task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect();
         }
         name if DEPENDENCY_FIELDS.contains(&name) && !value.is_empty() => {
-            task.depends_on.extend(ids_in(value))
+            task.depends_on.extend(ids_in(value));
         }
         _ => return false,
     }

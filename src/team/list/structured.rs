@@ -65,7 +65,7 @@ fn read_task(item: Value, warnings: &mut Vec<String>) -> Result<Task, String> {
     for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         let word = |value: &Value| match value {
             Value::String(text) => Ok(text.trim().to_owned()),
-            Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+            Value::Number(_) | Value::Bool(_) => Ok(value.to_string().trim_end_matches(".0").to_owned()),
             _ => Err(format!("`{key}` must be text")),
         };
         let words = || {

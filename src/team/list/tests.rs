@@ -16,6 +16,7 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
     for text in [
         "- [ ] one\n- [ ] two (depends on 1)\n",
         "\u{feff}# Plan\r\n\r\nSome words.\r\n\r\n* [ ] one\r\n\r\n## Later\r\n* [ ] two\r\n  Depends on: #1\r\n",
+        "\x1b[32m- one\x1b[0m\n- two (after 1)",
         "1. one\n  more\n2) two (after task 1)",
         "To do\n=====\n\none\ntwo (after: 1)\n",
         "Tasks:\none\ntwo (after 1)\n",
@@ -24,7 +25,7 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
         "---\ntitle: x\n---\n<!--\n- [ ] hidden\n-->\n- Group\n  - [ ] one\n  - [ ] two (needs 1)\n- [ ]\n",
         "- one\n```\n- not a task\n```\n - two (after 1)\r",
         r#"["one", {"Title": "two", "dependsOn": [1]},]"#,
-        r#"{"tasks": [{"id": 1, "subject": "one"}, {"description": "two\nmore", "deps": "1"}]}"#,
+        r#"{"tasks": [{"id": 1.0, "subject": "one"}, {"description": "two\nmore", "deps": "1"}]}"#,
         "# Plan\n[[tasks]]\nsubject = 'one'\n[[tasks]]\nsubject = 'two'\ndepends_on = ['1']\n",
     ] {
         assert_eq!(outline(text, "-"), ["1 one<", "2 two<1"], "{text}");

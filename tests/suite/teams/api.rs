@@ -145,7 +145,7 @@ fn a_dispatch_goes_through_its_states() {
 fn a_team_from_oh_my_ghcopilot_opens_and_resumes() {
     let sandbox = Sandbox::with_workers(&[], WRITE);
     let store = |file: &str, value: Value| {
-        sandbox.write(format!(".omghc/state/team-t/{file}.json"), value.to_string())
+        sandbox.write(format!(".omghc/state/team-t/{file}.json"), value.to_string());
     };
     let workers = json!([{ "name": "worker-1", "pane_id": "%0" }]);
     store(

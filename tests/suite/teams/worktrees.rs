@@ -82,3 +82,21 @@ fn outside_git_the_workers_share_the_directory() {
     assert_has(&sandbox.task_prompt("2", 1), "note of 1");
     assert_has(&sandbox.read("claims-1"), "of team t");
 }
+
+#[test]
+fn a_process_that_was_started_early_is_used_and_keeps_no_free_worker_idle() {
+    let sandbox = Sandbox::repository(&[]);
+    let tool = r#"echo '{"type":"tool.execution_start","data":{"toolName":"bash"}}'"#;
+    let work = format!(
+        "case $id in 1) {tool}; await 3 ;; 2) await early-3; {tool}; await early-4 ;; esac; {WRITE}; raise $id"
+    );
+    let start = r#": >"$OMGHC_TEST_SANDBOX/flag-early-$OMGHC_TASK_ID"; echo "$OMGHC_TASK_ID $OMGHC_WORKER" >>"$OMGHC_TEST_SANDBOX/starts""#;
+    sandbox.workers(&work);
+    sandbox.program("copilot", &format!("{start}\n{}", sandbox.read(sandbox.root.join("bin/copilot"))));
+    sandbox.team("2", "a\nb\nc\nd", &[]).success();
+    let starts = sandbox.read(sandbox.root.join("starts"));
+    let count = |id| starts.lines().filter(|line| line.starts_with(id)).count();
+    assert_eq!((count("3 "), count("4 "), sandbox.task_turns("3")), (2, 1, 1), "{starts}");
+    assert_eq!(sandbox.merged_tasks("main"), ["1", "2", "3", "4"]);
+    sandbox.assert_no_process_is_left();
+}
