@@ -10,6 +10,7 @@ pub(crate) mod replay;
 mod running;
 mod session_id;
 mod stream;
+pub(crate) mod todos;
 pub(crate) mod transcript;
 mod turn;
 mod usage;

@@ -19,7 +19,6 @@ mod shell;
 mod state;
 pub(crate) mod statusline;
 mod stop;
-mod todos;
 mod tool;
 
 pub(crate) use hook::Hook;
