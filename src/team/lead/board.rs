@@ -1,11 +1,15 @@
 //! The leader's memory of the task list, from which it hands out tasks without reading the folder.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use crate::run::Stop;
 use crate::sys::{Cancel, Result};
 use crate::team::snapshot::Counts;
 use crate::team::store::{Status, Task, Team, id_order};
+
+/// Workers that began closer together than this leave each other's earmarks alone.
+const HEAD_START: Duration = Duration::from_millis(500);
 
 struct Card {
     status: Status,
@@ -33,8 +37,10 @@ pub(super) struct Board<'a> {
     journal_read: u64,
     /// By task: the claim's token, and the switch that stops the work when the claim is lost.
     active: HashMap<String, (Option<String>, Cancel)>,
-    /// By worker: the task for which it has started a process. Others take that last, but never idle for it.
-    earmarks: HashMap<String, String>,
+    /// By worker: the task for which it has started a process, and when. Others never idle for it.
+    earmarks: HashMap<String, (String, Instant)>,
+    /// By worker: when it last took a task.
+    claimed_at: HashMap<String, Instant>,
     /// Counts every change, so that the leader can tell when there is nothing new.
     pub(super) revision: u64,
     /// No more tasks are handed out.
@@ -55,6 +61,7 @@ impl<'a> Board<'a> {
             journal_read: team.journal_length(),
             active: HashMap::new(),
             earmarks: HashMap::new(),
+            claimed_at: HashMap::new(),
             revision: 0,
             closed: false,
             stop: None,
@@ -133,7 +140,8 @@ impl<'a> Board<'a> {
                 task.merged_commit.take_if(|_| task.built_commit.is_none());
                 tasks.save(&mut task)?;
                 self.note(&task);
-                self.earmarks.retain(|worker, marked| *worker != seat.name && *marked != id);
+                self.earmarks.retain(|worker, (marked, _)| *worker != seat.name && *marked != id);
+                self.claimed_at.insert(seat.name.clone(), Instant::now());
                 self.active.insert(id, (task.claim_token.clone(), cancel.clone()));
                 return Ok(Some(task));
             }
@@ -141,18 +149,24 @@ impl<'a> Board<'a> {
     }
 
     fn choose(&self, seat: &Seat) -> Option<String> {
-        let own = self.earmarks.get(&seat.name).and_then(|own| self.ready_for(seat).find(|id| *id == own));
-        own.or_else(|| self.unmarked(seat)).or_else(|| self.ready_for(seat).next()).cloned()
+        let own =
+            self.earmarks.get(&seat.name).and_then(|(own, _)| self.ready_for(seat).find(|id| *id == own));
+        own.or_else(|| self.unmarked(seat, None)).or_else(|| self.ready_for(seat).next()).cloned()
     }
 
+    /// It takes over the earmark of a worker that has been busy for longer, so that no task waits behind a slow one.
     pub(super) fn earmark(&mut self, seat: &Seat) -> Option<Task> {
-        let id = self.unmarked(seat).filter(|_| !self.closed)?.clone();
-        self.earmarks.insert(seat.name.clone(), id.clone());
+        let stale = self.claimed_at.get(&seat.name).and_then(|at| at.checked_sub(HEAD_START));
+        let id = self.unmarked(seat, stale).filter(|_| !self.closed)?.clone();
+        self.earmarks.retain(|_, (marked, _)| *marked != id);
+        self.earmarks.insert(seat.name.clone(), (id.clone(), Instant::now()));
         self.team.task(&id).ok().flatten().filter(|task| task.built_commit.is_none())
     }
 
-    fn unmarked(&self, seat: &Seat) -> Option<&String> {
-        self.ready_for(seat).find(|id| !self.earmarks.values().any(|marked| marked == *id))
+    /// Earmarks from before `stale` don't count.
+    fn unmarked(&self, seat: &Seat, stale: Option<Instant>) -> Option<&String> {
+        self.ready_for(seat)
+            .find(|id| !self.earmarks.values().any(|(marked, at)| marked == *id && Some(*at) > stale))
     }
 
     fn ready_for(&self, seat: &Seat) -> impl Iterator<Item = &String> {

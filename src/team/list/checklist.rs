@@ -62,7 +62,7 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
     let is_plain = !has_items
         || (!lines.iter().any(Line::has_box)
             && outer(|kind| kind == Kind::Text) > 1
-            && outer(|kind| kind != Kind::Text) == 0);
+            && outer(|kind| matches!(kind, Kind::Item { .. })) == 0);
     let mut list = TaskList::default();
     let mut heading = "";
     let mut at = 0;

@@ -8,7 +8,7 @@ const TASKS: usize = 8;
 /// `point` counts down the fuse, and at its end kills the leader, which is this script's parent, or this worker.
 const POINT: &str = r#"
 point() {
-    read -r left victim <"$OMGHC_TEST_SANDBOX/fuse" || return 0
+    [ "$ARMED" ] && read -r left victim <"$OMGHC_TEST_SANDBOX/fuse" || return 0
     echo "$((left - 1)) $victim" 1<>"$OMGHC_TEST_SANDBOX/fuse"
     [ "$left" -le 1000 ] && { [ "$victim" = leader ] || [ "$1" = worker ]; } || return 0
     mkdir "$OMGHC_TEST_SANDBOX/blown" 2>/dev/null || return 0
@@ -55,7 +55,7 @@ fn survive(dice: &mut Dice) -> usize {
         } else {
             sandbox.team_command("2:executor", &tasks.join("\n"), &["--verify", "! grep '^[<|=>]' shared"])
         };
-        let ended = leader.start();
+        let ended = leader.env("ARMED", "1").start();
         if victim == "worker" {
             // A team that loses a worker goes on, so its leader is then killed at a point of its own.
             crate::support::eventually(|| {

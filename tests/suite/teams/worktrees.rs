@@ -88,7 +88,7 @@ fn a_process_that_was_started_early_is_used_and_keeps_no_free_worker_idle() {
     let sandbox = Sandbox::repository(&[]);
     let tool = r#"echo '{"type":"tool.execution_start","data":{"toolName":"bash"}}'"#;
     let work = format!(
-        "case $id in 1) {tool}; await 3 ;; 2) await early-3; {tool}; await early-4 ;; esac; {WRITE}; raise $id"
+        "case $id in 1) await early-2; {tool}; await 3 ;; 2) await early-3; {tool}; await early-4 ;; esac; {WRITE}; raise $id"
     );
     let start = r#": >"$OMGHC_TEST_SANDBOX/flag-early-$OMGHC_TASK_ID"; echo "$OMGHC_TASK_ID $OMGHC_WORKER" >>"$OMGHC_TEST_SANDBOX/starts""#;
     sandbox.workers(&work);
