@@ -75,7 +75,7 @@ fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env
         Some(Command::Teams(command)) => return command.run(env?),
         Some(Command::Knowledge(command)) => return command.run(env?),
         Some(Command::Hooks(command)) => return command.run(env),
-        Some(Command::Installing(command)) => return command.run(env?),
+        Some(Command::Installing(command)) => return command.run(env),
         Some(Command::Version) => output::line(Cli::command().render_version().trim_end()),
         None => drop(Cli::command().print_help()),
     }

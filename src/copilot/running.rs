@@ -84,20 +84,26 @@ impl Started<'_> {
     ) -> Result<Outcome> {
         let mut stream = Stream::default();
         let output = self.connect(prompt);
-        let ended = self.follow(&output, &mut stream, cancel, on_event);
-        drop(output);
-        let env = &self.copilot.context.env;
         // The one slash command that prompt mode carries out. It has no answer and no event.
-        if prompt.starts_with("/compact")
-            && transcript::was_compacted(env, self.turn.session, self.transcript_start)
-        {
+        let compacts = prompt.starts_with("/compact");
+        let ended = self.follow(&output, &mut stream, compacts, cancel, on_event);
+        drop(output);
+        let is_compacted = compacts && self.was_compacted();
+        let verdict = if is_compacted {
             "The session was compacted.".clone_into(&mut stream.answer);
             on_event(Event::Message(stream.answer.clone()));
-        }
-        let verdict = ended.and_then(|(status, stderr)| stream.verdict(status, &stderr));
-        if verdict.is_err() {
+            Ok(())
+        } else {
+            ended.and_then(|(status, stderr)| stream.verdict(status, &stderr))
+        };
+        if verdict.is_err() || is_compacted {
             self.process.stop();
         }
+        let env = &self.copilot.context.env;
+        let verdict = verdict.map_err(|error| match error.kind() {
+            ErrorKind::SessionCorrupt => transcript::check_writable(env).err().unwrap_or(error),
+            _ => error,
+        });
 
         let usage = transcript::usage(env, self.turn.session, self.transcript_start);
         let model = stream.model.unwrap_or_else(|| self.turn.model.model.clone());
@@ -114,6 +120,10 @@ impl Started<'_> {
             denied_tools: stream.denied_tools,
             usage,
         })
+    }
+
+    fn was_compacted(&self) -> bool {
+        transcript::was_compacted(&self.copilot.context.env, self.turn.session, self.transcript_start)
     }
 
     /// One thread a pipe, so that none can fill up and block the others.
@@ -153,6 +163,7 @@ impl Started<'_> {
         &mut self,
         output: &Receiver<Output>,
         stream: &mut Stream,
+        compacts: bool,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(ExitStatus, String)> {
@@ -163,6 +174,10 @@ impl Started<'_> {
             match output.recv_timeout(Cancel::POLL * 2) {
                 Ok(Output::Line(line)) => stream.read(&line).into_iter().for_each(&mut *on_event),
                 Ok(Output::Stderr(bytes)) => stderr = String::from_utf8_lossy(&bytes).into_owned(),
+                // Copilot 1.0.102 sometimes idles for a minute after it has saved a compaction.
+                Err(RecvTimeoutError::Timeout) if compacts && self.was_compacted() => {
+                    return Ok((ExitStatus::default(), stderr));
+                }
                 // A process that the agent left running can hold the pipes open after Copilot's end.
                 Err(RecvTimeoutError::Timeout) if !ended => ended = self.process.status()?.is_some(),
                 Err(_) => return Ok((self.process.wait(cancel)?, stderr)),

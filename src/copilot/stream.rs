@@ -113,6 +113,8 @@ fn start_error(stderr: &str, status: ExitStatus, finished: bool) -> Error {
         login_error(message.lines().next().unwrap_or_default())
     } else if said.starts_with("model") && said.contains("not available") {
         unavailable_model(message)
+    } else if said.contains("nothing to compact") {
+        Error::usage("the session has nothing to compact")
     } else if said.contains("could not be loaded") || (said.is_empty() && !finished) {
         Error::new(ErrorKind::SessionCorrupt, format!("Copilot could not load the session ({status})"))
             .with_hint("start a fresh one with `--new`; `omghc doctor` checks the set-up")
@@ -135,4 +137,82 @@ fn unavailable_model(message: &str) -> Error {
 fn empty_answer() -> Error {
     Error::new(ErrorKind::EmptyAnswer, "the model gave an empty answer")
         .with_hint("ask again, or try another model with `-m`")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    const KNOWN: &str =
+        r"assistant\.message(_delta)?|tool\.execution_(start|complete)|session\.(warning|error)|abort|result";
+
+    fn any_json() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<i64>().prop_map(Value::from),
+            r"denied|\PC{0,6}".prop_map(Value::from)
+        ];
+        leaf.prop_recursive(3, 12, 4, |inner| {
+            let key = "content|message|error|code|arguments|command|toolName|toolCallId|errorType|statusCode";
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                prop::collection::vec((key, inner), 0..4).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    fn line(kind: &str, data: &Value) -> Vec<u8> {
+        json!({ "type": kind, "data": data }).to_string().into_bytes()
+    }
+
+    /// Stray bytes, unknown events, torn lines, and a subagent's answers and failures.
+    fn noise() -> impl Strategy<Value = Vec<u8>> {
+        prop_oneof![
+            prop::collection::vec(any::<u8>(), 0..20),
+            any_json().prop_map(|value| value.to_string().into_bytes()),
+            (r"[a-z]{1,9}\.new", any_json()).prop_map(|(kind, data)| line(&kind, &data)),
+            (KNOWN, any_json(), any::<prop::sample::Index>()).prop_map(|(kind, data, cut)| {
+                let whole = line(&kind, &data);
+                whole[..cut.index(whole.len())].to_vec()
+            }),
+            (r"assistant\.message|session\.error|abort", any_json()).prop_map(|(kind, data)| {
+                json!({ "type": kind, "data": data, "agentId": "helper" }).to_string().into_bytes()
+            }),
+        ]
+    }
+
+    fn judge(lines: &[Vec<u8>]) -> (Vec<Event>, Result<String, ErrorKind>) {
+        let mut stream = Stream::default();
+        let events = lines.iter().filter_map(|line| stream.read(line)).collect();
+        let verdict = stream.verdict(ExitStatus::default(), "");
+        (events, verdict.map(|()| stream.answer).map_err(|error| error.kind()))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn noise_changes_neither_the_events_nor_the_verdict(
+            events in prop::collection::vec((KNOWN, any_json(), noise()), 0..8),
+        ) {
+            let clean: Vec<_> = events.iter().map(|(kind, data, _)| line(kind, data)).collect();
+            let noisy: Vec<_> = events.into_iter().flat_map(|(kind, data, noise)| [line(&kind, &data), noise]).collect();
+            prop_assert_eq!(judge(&noisy), judge(&clean));
+        }
+
+        #[test]
+        fn only_a_stream_that_reaches_its_result_has_an_answer(
+            answer in r"Error: 429|\w\PC{0,20}",
+            mut lines in prop::collection::vec(noise(), 0..8),
+        ) {
+            lines.insert(lines.len() / 2, line("assistant.message", &json!({ "content": answer })));
+            prop_assert_eq!(judge(&lines).1, Err(ErrorKind::EmptyAnswer));
+            lines.push(line("result", &Value::Null));
+            prop_assert_eq!(judge(&lines).1, Ok(answer));
+        }
+    }
 }

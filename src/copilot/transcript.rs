@@ -1,13 +1,13 @@
 //! The record that Copilot keeps of each session.
 
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{SessionId, Usage};
-use crate::sys::{Env, Result, fs};
+use crate::sys::{Env, IoContext, Result, fs};
 
 /// Only this much of a transcript's end is read for its last exchanges.
 const RECENT_BYTES: u64 = 2 << 20;
@@ -33,6 +33,15 @@ pub(crate) fn path(env: &Env, session: SessionId) -> PathBuf {
 /// Zero when Copilot has no history for the session, and would silently start anew.
 pub(crate) fn length(env: &Env, session: SessionId) -> u64 {
     path(env, session).metadata().map_or(0, |metadata| metadata.len())
+}
+
+/// Where Copilot can't store a session, it ends as silently as on a corrupt one.
+pub(super) fn check_writable(env: &Env) -> Result<()> {
+    let dir = env.copilot_home().join("session-state");
+    let tried = std::fs::create_dir_all(&dir).and_then(|()| tempfile::tempfile_in(&dir)?.write_all(b"\n"));
+    tried.or_cannot("store Copilot's session in", &dir).map_err(|error| {
+        error.with_hint("make room there, or set COPILOT_HOME to a folder that you can write")
+    })
 }
 
 /// The main agent's last exchanges, oldest first.

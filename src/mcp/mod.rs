@@ -1,6 +1,7 @@
 //! The MCP servers, thin over the table of operations.
 
 mod fit;
+mod input;
 mod server;
 mod tools;
 

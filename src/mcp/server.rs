@@ -10,8 +10,9 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::Target;
+use super::input::Input;
 use crate::ops::Reply;
-use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Result};
+use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
 
 /// For calls in progress to stop what they started.
 const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(5);
@@ -28,12 +29,12 @@ pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
         .enable_time()
         .build()
         .or_cannot("start", "the MCP server")?;
-    let cancel = Cancel::default();
+    let (cancel, overflow) = (Cancel::default(), Cancel::default());
     let server = Server { target, env, cancel: cancel.clone() };
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(ErrorKind::Io, format!("the MCP server failed: {cause}"));
     let ended = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((Input::new(overflow.clone()), tokio::io::stdout())).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(&cause)),
@@ -41,7 +42,7 @@ pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
     });
     cancel.cancel();
     runtime.shutdown_timeout(TIME_TO_CLEAN_UP);
-    ended
+    overflow.check().map_err(|_| fs::too_large("an MCP message")).and(ended)
 }
 
 impl ServerHandler for Server {

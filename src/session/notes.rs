@@ -10,9 +10,17 @@ const MOST_NOTES: usize = 5;
 const MOST_BYTES: usize = 4 << 10;
 
 pub(crate) fn leave_note(context: &Context, name: &str, text: &str) -> Result<()> {
-    let file = format!("{}-{}.txt", jiff::Timestamp::now().as_nanosecond(), std::process::id());
-    let dir = dir(&context.env, &naming::normal(name)?);
-    fs::write_private(&dir.join(file), text::abridge(&text::printable(text), MOST_BYTES))
+    let name = naming::normal(name)?;
+    // Later than every note that waits, even after the clock has jumped back.
+    let stamp = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse::<i128>().ok();
+    let after_last = Notes::waiting(&context.env, &name)?
+        .0
+        .last()
+        .and_then(stamp)
+        .map_or(0, |last| last.saturating_add(1));
+    let file =
+        format!("{}-{}.txt", jiff::Timestamp::now().as_nanosecond().max(after_last), std::process::id());
+    fs::write_private(&dir(&context.env, &name).join(file), text::abridge(&text::printable(text), MOST_BYTES))
 }
 
 /// The notes that waited when a call began.

@@ -1,6 +1,5 @@
 //! Every change that setup makes goes through here, to be backed up, recorded and reported, or only reported.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::record::Record;
@@ -215,11 +214,5 @@ impl<'a> Changes<'a> {
 
 /// A file's bytes, in whatever encoding.
 pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let Some(file) = fs::open(path)? else { return Ok(None) };
-    let mut bytes = Vec::new();
-    file.take(fs::MAX_FILE_BYTES + 1).read_to_end(&mut bytes).or_cannot("read", path)?;
-    if bytes.len() as u64 > fs::MAX_FILE_BYTES {
-        return Err(Error::corrupt(path, format!("it is larger than {} MB", fs::MAX_FILE_BYTES >> 20)));
-    }
-    Ok(Some(bytes))
+    fs::open(path)?.map(|file| fs::read_bytes(file, path)).transpose()
 }

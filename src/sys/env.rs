@@ -19,10 +19,19 @@ impl Env {
         let cwd = std::env::current_dir().or_cannot("use", "the working directory").map_err(|error| {
             error.with_hint("it may have been deleted: change to a directory that exists")
         })?;
+        Self::at(Some(cwd))
+    }
+
+    /// For work that needs no working directory, where that has been deleted.
+    pub(crate) fn at_home() -> Result<Self> {
+        Self::at(None)
+    }
+
+    fn at(cwd: Option<PathBuf>) -> Result<Self> {
         let platform = directories::BaseDirs::new()
             .ok_or_else(|| Error::new(ErrorKind::Io, "there is no home directory").with_hint("set HOME"))?;
         let vars = std::env::vars_os().map(|(name, value)| (normal_name(&name), value)).collect();
-        Ok(Self { vars, cwd, platform })
+        Ok(Self { vars, cwd: cwd.unwrap_or_else(|| platform.home_dir().to_owned()), platform })
     }
 
     /// The same, in another directory. A relative path starts from the present one.

@@ -109,8 +109,28 @@ pub(crate) trait IoContext<T> {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn or_cannot(self, verb: &str, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("cannot {verb} {}: {cause}", path.as_ref().display()))
+        let path = path.as_ref();
+        self.map_err(|cause| Error {
+            hint: remedy(&cause, path).map(str::to_owned),
+            ..Error::new(ErrorKind::Io, format!("cannot {verb} {}: {cause}", path.display()))
         })
+    }
+}
+
+fn remedy(cause: &io::Error, path: &Path) -> Option<&'static str> {
+    use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    let is_in_our_folder = || {
+        path.ancestors().skip(1).any(|dir| {
+            [".config/omghc", ".local/state/omghc", "Application Support/omghc"]
+                .iter()
+                .any(|end| dir.ends_with(end))
+        })
+    };
+    match cause.kind() {
+        StorageFull | QuotaExceeded => Some("free some disk space"),
+        ReadOnlyFilesystem | PermissionDenied if is_in_our_folder() => {
+            Some("set OMGHC_HOME to a folder that you can write")
+        }
+        _ => None,
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Error, IoContext, Result, text};
+use super::{Error, ErrorKind, IoContext, Result, text};
 
 /// The largest file that is read whole.
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -25,15 +25,25 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// UTF-8 text of at most [`MAX_FILE_BYTES`]. `name` is for the error.
 pub(crate) fn read_limited(source: impl Read, name: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).or_cannot("read", name)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::corrupt(name, format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
-    }
-    String::from_utf8(bytes)
+    String::from_utf8(read_bytes(source, name)?)
         .ok()
         .filter(|text| !text.contains('\0'))
         .ok_or_else(|| Error::corrupt(name, "it is not UTF-8 text").with_hint("save it as UTF-8"))
+}
+
+/// At most [`MAX_FILE_BYTES`], in whatever encoding.
+pub(crate) fn read_bytes(source: impl Read, name: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).or_cannot("read", name)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(too_large(name.display()));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn too_large(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Corrupt, format!("{what} is larger than {} MB", MAX_FILE_BYTES >> 20))
+        .with_hint("omghc reads no more than that: shorten it or split it")
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -106,7 +116,17 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Appends in one write, so that lines from several processes never mix.
 pub(crate) fn append(path: &Path, text: &str) -> Result<()> {
-    open_to_append(path)?.write_all(text.as_bytes()).or_cannot("write", path)
+    let mut file = open_to_append(path)?;
+    let written = file.write(text.as_bytes()).or_cannot("write", path)?;
+    let finished = file.write_all(&text.as_bytes()[written..]);
+    // On a full disk the first part would stay, and spoil the next line too.
+    if finished.is_err()
+        && let Ok(end) = file.stream_position()
+        && file.metadata().is_ok_and(|metadata| metadata.len() == end)
+    {
+        let _ = file.set_len(end.saturating_sub(written as u64));
+    }
+    finished.or_cannot("write", path)
 }
 
 pub(crate) fn append_json(path: &Path, value: &impl Serialize) -> Result<()> {

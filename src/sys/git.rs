@@ -48,6 +48,10 @@ impl Git {
             command.env_remove(inherited);
         }
         command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        // The ceiling is a list like PATH, with no way to quote its separator.
+        if std::env::join_paths([self.dir()]).is_err() {
+            command.arg("--git-dir=.git");
+        }
         command.args(["-c", "core.quotePath=false"]).args(args);
         command
     }

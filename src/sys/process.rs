@@ -7,10 +7,17 @@ use std::time::{Duration, Instant};
 
 pub(crate) use super::process_tree::stop_tagged;
 use super::process_tree::{self, TAGS};
-use super::{Cancel, Env, IoContext, Result, fs};
+use super::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
 
 fn spawn(command: &mut Command) -> Result<Child> {
-    command.spawn().or_cannot("start", command.get_program())
+    command.spawn().or_cannot("start", command.get_program()).map_err(|error| {
+        // The system reports a missing directory as it does a missing program.
+        let gone = command.get_current_dir().filter(|dir| !dir.exists());
+        gone.map_or(error, |dir| {
+            Error::new(ErrorKind::Io, format!("the working directory {} is gone", dir.display()))
+                .with_hint("create it again")
+        })
+    })
 }
 
 /// Runs a short command to its end, with `input` on its stdin.

@@ -23,7 +23,8 @@ impl Command {
         match self {
             Self::Claim(args) => args.run(env?),
             Self::Release(args) => args.run(env?),
-            Self::Hook(args) => Ok(args.run(env)),
+            // The payload names the directory that counts.
+            Self::Hook(args) => Ok(args.run(env.or_else(|_| Env::at_home()))),
         }
     }
 }

@@ -50,14 +50,15 @@ enum Scope {
 }
 
 impl Command {
-    pub(super) fn run(self, env: Env) -> Result<Exit> {
+    pub(super) fn run(self, env: Result<Env>) -> Result<Exit> {
         match self {
-            Self::Setup(args) => return args.run(env),
-            Self::Uninstall(args) => return args.run(env),
-            Self::Update(args) => return args.run(&env),
-            Self::Doctor(args) => return args.run(&env),
-            Self::Man(args) => args.run(&env)?,
-            Self::Init { shell } => output::raw(&snippet::init(&env, shell)?),
+            Self::Setup(args) => return args.run(env?),
+            Self::Uninstall(args) => return args.run(env?),
+            Self::Update(args) => return args.run(&env?),
+            Self::Doctor(args) => return args.run(&env?),
+            Self::Man(args) => args.run(&env?)?,
+            // A shell can start in a directory that is gone.
+            Self::Init { shell } => output::raw(&snippet::init(&env.or_else(|_| Env::at_home())?, shell)?),
             Self::Completions { shell } => output::raw(snippet::completions(shell)),
         }
         Ok(Exit::Done)

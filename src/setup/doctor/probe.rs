@@ -16,7 +16,7 @@ use crate::copilot::plugin::{HookEvent, MARKETPLACE, NAME};
 use crate::copilot::{Copilot, Driver, SessionId, Turn};
 use crate::setup::json_file;
 use crate::setup::registration::{self, ENABLED, MARKETPLACES};
-use crate::sys::{Cancel, Env, Error, IoContext, Result, fs, text};
+use crate::sys::{Env, Error, IoContext, Result, fs, text};
 
 const SKILL: &str = "help";
 const FAILING_PROMPT: &str = "probe-model-error";
@@ -80,24 +80,13 @@ fn gather(context: &Context) -> Result<Evidence> {
     turn.extra_args.extend(copy.exists().then(|| format!("--plugin-dir={}", copy.display())));
     let cancel = context.cancel.or_after(Some(TIME_LIMIT));
     copilot.run(&turn, &format!("${SKILL}"), &cancel, &mut drop)?;
-    let hook_log = || fs::read_text(&scratch.path().join("hooks.log")).ok().flatten().unwrap_or_default();
 
     // Neither of these ends in an answer. Each is there to fire a hook.
-    let compacting = cancel.child();
-    std::thread::scope(|scope| {
-        // Copilot sometimes idles for a minute after `/compact`, so it is stopped once the hook has run.
-        scope.spawn(|| {
-            while compacting.sleep(Cancel::POLL).is_ok()
-                && !hook_log().contains(HookEvent::BeforeCompaction.name())
-            {}
-            compacting.cancel();
-        });
-        let _ = copilot.run(&turn, "/compact", &compacting, &mut drop);
-        compacting.cancel();
-    });
+    let _ = copilot.run(&turn, "/compact", &cancel, &mut drop);
     turn.session = SessionId::fresh();
     let _ = copilot.run(&turn, FAILING_PROMPT, &cancel, &mut drop);
-    Ok(Evidence { requests: model.requests(), hook_log: hook_log() })
+    let hook_log = fs::read_text(&scratch.path().join("hooks.log"))?.unwrap_or_default();
+    Ok(Evidence { requests: model.requests(), hook_log })
 }
 
 fn scratch_env(user: &Env, scratch: &Path, model: &Model) -> Result<Env> {
