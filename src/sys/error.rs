@@ -120,7 +120,7 @@ impl<T> IoContext<T> for io::Result<T> {
 fn remedy(cause: &io::Error, path: &Path) -> Option<&'static str> {
     use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     let is_in_our_folder = || {
-        path.ancestors().skip(1).any(|dir| {
+        path.ancestors().any(|dir| {
             [".config/omghc", ".local/state/omghc", "Application Support/omghc"]
                 .iter()
                 .any(|end| dir.ends_with(end))

@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 mod asking;
+mod hardening;
 mod hooks;
 mod installing;
 mod knowledge;

@@ -24,13 +24,20 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
-        let dir = tempfile::Builder::new().prefix("omghc-test-").tempdir().unwrap();
+        Self::named("omghc-test-")
+    }
+
+    /// The home and the project are in a folder whose name starts with `prefix`.
+    pub(crate) fn named(prefix: &str) -> Self {
+        let dir = tempfile::Builder::new().prefix(prefix).tempdir().unwrap();
         let root = dir.path().canonicalize().unwrap();
         let [home, project, bin] = ["home", "project", "bin"].map(|name| root.join(name));
         for folder in [&home, &project, &bin] {
             fs::create_dir(folder).unwrap();
         }
         let built = Path::new(env!("CARGO_BIN_EXE_omghc")).parent().unwrap().to_owned();
+        // `tests/package.sh` names the installation to test.
+        let built = env::var_os("OMGHC_TEST_INSTALLED").map_or(built, PathBuf::from);
         let first = [bin, built, tools().join("copilot-1.0.102/node_modules/.bin")];
         let path = env::join_paths(first.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())))
             .unwrap();
@@ -48,15 +55,18 @@ impl Sandbox {
 
     /// A sandbox whose project is a git repository with `files` committed on `main`.
     pub(crate) fn repository(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self::new();
-        sandbox.write(sandbox.home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
-        sandbox.git(&["init", "--quiet", "--initial-branch=main"]);
+        Self::new().with_repository(files)
+    }
+
+    pub(crate) fn with_repository(self, files: &[(&str, &str)]) -> Self {
+        self.write(self.home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
+        self.git(&["init", "--quiet", "--initial-branch=main"]);
         for (path, contents) in files {
-            sandbox.write(path, contents);
+            self.write(path, contents);
         }
-        sandbox.git(&["add", "--all"]);
-        sandbox.git(&["commit", "--quiet", "--allow-empty", "--message=Start"]);
-        sandbox
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--allow-empty", "--message=Start"]);
+        self
     }
 
     pub(crate) fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
