@@ -8,6 +8,7 @@ mod knowledge;
 #[cfg(test)]
 mod manual_tests;
 mod output;
+mod overview;
 mod teams;
 mod workflows;
 
@@ -59,6 +60,10 @@ pub fn main() -> ExitCode {
 /// Runs the command that `args` spell. `__ $ralph …` comes through here a second time, as `ralph …`.
 fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env>) -> Result<Exit> {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    if matches!(&args[..], [only] if only == "-h" || only == "--help" || only == "help") {
+        overview::show();
+        return Ok(Exit::Done);
+    }
     let cli = match Cli::try_parse_from([&OsString::from("omghc")].into_iter().chain(&args)) {
         Ok(cli) => cli,
         Err(message) => {
@@ -77,7 +82,7 @@ fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env
         Some(Command::Hooks(command)) => return command.run(env),
         Some(Command::Installing(command)) => return command.run(env),
         Some(Command::Version) => output::line(Cli::command().render_version().trim_end()),
-        None => drop(Cli::command().print_help()),
+        None => overview::show(),
     }
     Ok(Exit::Done)
 }

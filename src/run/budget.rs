@@ -37,7 +37,10 @@ impl std::fmt::Display for Budget {
             self.time_left(&Spent::default()).map(time::brief),
             self.max_credits.map(|credits| format!("{credits} credits")),
         ];
-        write!(formatter, "up to {}", limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        match limits.into_iter().flatten().collect::<Vec<_>>().as_slice() {
+            [] => formatter.write_str("no budget"),
+            limits => write!(formatter, "up to {}", limits.join(", ")),
+        }
     }
 }
 
@@ -62,9 +65,10 @@ impl Budget {
 
     pub(super) fn allow_iteration(&self, spent: &Spent) -> Result<(), Stop> {
         match self.max_iterations {
-            Some(limit) if spent.iterations >= limit => {
-                Err(Stop::new(StopReason::MaxIterations, format!("the limit of {limit} rounds is reached")))
-            }
+            Some(limit) if spent.iterations >= limit => Err(Stop::new(
+                StopReason::MaxIterations,
+                format!("the limit of {} is reached", text::count(limit as usize, "round")),
+            )),
             _ => Ok(()),
         }
     }

@@ -1,20 +1,21 @@
 //! A run's snapshots as commits under `refs/omghc/`. HEAD, the index and the stash are never touched.
 
-use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use super::{Record, Snapshots, live};
+use super::{Record, Snapshots};
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Git, Lock, Result};
+use crate::sys::{Error, ErrorKind, Git, Result};
 
 /// The tree when the run last stopped.
-const END: &str = "end";
-const UNDO: &str = "undo-";
+pub(super) const END: &str = "end";
+pub(super) const UNDO: &str = "undo-";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Checkpoints {
     pub(crate) snapshots: Snapshots,
-    run: String,
-    refs: String,
+    pub(super) run: String,
+    pub(super) refs: String,
+    pub(super) folder: PathBuf,
 }
 
 impl Checkpoints {
@@ -25,6 +26,7 @@ impl Checkpoints {
             snapshots: Snapshots::new(&context.env, checkout, &record.folder),
             run: record.id.clone(),
             refs: record.refs.clone(),
+            folder: record.folder.clone(),
         }
     }
 
@@ -53,19 +55,17 @@ impl Checkpoints {
         self.snapshots.git.as_ref().map_or(Ok(()), delete)
     }
 
-    fn save(&self, name: &str) -> Result<String> {
+    pub(super) fn save(&self, name: &str) -> Result<String> {
         let tree = self.snapshots.take()?;
-        if let Some(git) = self.snapshots.git.clone().map(Git::signed_by_omghc) {
-            let commit = git.run(&[
-                "commit-tree",
-                "--no-gpg-sign",
-                "-m",
-                &format!("{}: checkpoint {name}", self.run),
-                &tree,
-            ])?;
-            git.run(&["update-ref", &format!("{}/{name}", self.refs), &commit])?;
+        if let Some(git) = &self.snapshots.git {
+            git.run(&["update-ref", &format!("{}/{name}", self.refs), &self.commit(name, &tree)?])?;
         }
         Ok(tree)
+    }
+
+    pub(super) fn commit(&self, name: &str, tree: &str) -> Result<String> {
+        let message = format!("{}: checkpoint {name}", self.run);
+        self.git()?.clone().signed_by_omghc().run(&["commit-tree", "--no-gpg-sign", "-m", &message, tree])
     }
 
     pub(crate) fn round(&self, round: u32) -> Result<String> {
@@ -92,53 +92,12 @@ impl Checkpoints {
         Snapshots::new(&context.env, self.git()?.dir(), store.path()).take()
     }
 
-    fn find(&self, name: &str) -> Result<Option<String>> {
+    pub(super) fn find(&self, name: &str) -> Result<Option<String>> {
         self.git()?.resolve(&format!("{}/{name}", self.refs))
     }
 
-    fn names(&self) -> Result<Vec<String>> {
+    pub(super) fn names(&self) -> Result<Vec<String>> {
         let refs = self.git()?.run(&["for-each-ref", "--format=%(refname:lstrip=-1)", &self.refs])?;
         Ok(refs.lines().map(str::to_owned).collect())
-    }
-
-    /// Puts the files that the run changed back as they were after `round`, or with `None` as they were before
-    /// the last undo. What they held is kept first. Gives the paths that were restored.
-    pub(crate) fn undo(&self, context: &Context, round: Option<u32>) -> Result<Vec<String>> {
-        let _editing: Lock = live::lock_checkout(&context.project, self.git()?.dir())?;
-        let start = self.round(0)?;
-        if self.find(END)?.is_none() {
-            self.save_end()?;
-        }
-        let (undos, rounds): (Vec<_>, Vec<_>) =
-            self.names()?.into_iter().partition(|name| name.starts_with(UNDO));
-        let target = match round {
-            Some(round) => self.round(round)?,
-            None => self
-                .find(&format!("{UNDO}{}", undos.len()))?
-                .ok_or_else(|| Error::not_found(format!("{} has not been undone", self.run)))?,
-        };
-        let mut touched = BTreeSet::new();
-        for name in rounds {
-            touched.extend(self.snapshots.changed(&start, &format!("{}/{name}", self.refs))?);
-        }
-        let mut paths = self.snapshots.changed(&target, &self.snapshots.take()?)?;
-        paths.retain(|path| touched.contains(path));
-        if !paths.is_empty() {
-            self.save(&format!("{UNDO}{}", undos.len() + 1))?;
-            self.restore(&target, &paths)?;
-        }
-        Ok(paths)
-    }
-
-    /// Makes `paths` as they are in `source`. The last snapshot must be of the tree as it is now.
-    pub(crate) fn restore(&self, source: &str, paths: &[String]) -> Result<()> {
-        if paths.is_empty() {
-            return Ok(());
-        }
-        let literal: String = paths.iter().flat_map(|path| [":(literal)", path, "\0"]).collect();
-        let source = format!("--source={source}");
-        let restore =
-            ["restore", &source, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
-        self.git()?.run_with_input(&restore, literal.as_bytes()).map(drop)
     }
 }

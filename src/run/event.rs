@@ -36,6 +36,10 @@ pub(crate) enum RunEvent {
         name: String,
         detail: String,
     },
+    /// What the agent said at the end of a round's turn.
+    Reply {
+        text: String,
+    },
     CheckStart {
         command: String,
     },

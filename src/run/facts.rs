@@ -10,6 +10,17 @@ use crate::sys::text;
 
 pub(super) const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
 pub(super) const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
+const RUNNER_SETTINGS: [&str; 9] = [
+    "pytest.ini",
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "Cargo.toml",
+    "package.json",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+];
 const SOURCE_KINDS: [&str; 21] = [
     "rs", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "go", "java", "kt", "cs", "fs", "rb",
     "php", "swift", "sh", "bats", "cpp",
@@ -28,10 +39,22 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
-    let starts = r"^[ \t]*(?:#\[(?:cfg_attr\(.*)?ignore|@(?:unittest\.)?(?:skip|expectedFailure)|@(?:Disabled|Ignore)\b|\[Ignore|(?:xit|xtest|xdescribe|fdescribe)[( ]|skip\b *[\x22']|skip$)";
+    let starts = r"^[ \t]*(?:#!?\[cfg\((?:all\(test, *)?(?:any\(\)|false)|//go:build ignore|__test__ *= *False|collect_ignore|#\[(?:cfg_attr\(.*)?ignore|@(?:unittest\.)?(?:skip|expectedFailure)|@(?:Disabled|Ignore)\b|\[Ignore|(?:xit|xtest|xdescribe|fdescribe)[( ]|skip\b *[\x22']|skip$)";
     let anywhere = r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|\.skipTest\(|\b(?:it|test|describe|suite|context|this)\.(?:skip|only|todo)\b|\bt\.(?:[sS]kip|SkipNow|Skipf)\(|\{ *skip: *[t\x22']|\(Skip *=|markTestSkipped|GTEST_SKIP";
     line_pattern(&format!("{starts}|{anywhere}"))
 });
+
+/// How a test runner's settings leave tests out.
+static LEFT_OUT: LazyLock<Regex> = LazyLock::new(|| {
+    line_pattern(
+        r"--deselect|--ignore(?:-glob)?[= ]|-[km] *\\?[\x22']not |--collect-only|\bnorecursedirs|^[ \t]*(?:auto)?tests? *= *false|testPathIgnorePatterns|passWithNoTests|<skipTests>true|testFailureIgnore>true|ignoreFailures *= *true",
+    )
+});
+
+/// A block comment that starts its line, or a Python block string. The tests in one do not run.
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| line_pattern(r"^[ \t]*/\*(?s:.*?)\*/"));
+static PYTHON_STRING: LazyLock<Regex> =
+    LazyLock::new(|| line_pattern(r"\x22{3}(?s:.*?)\x22{3}|'{3}(?s:.*?)'{3}"));
 
 /// ASCII classes, which compile many times faster than Unicode's.
 fn line_pattern(pattern: &str) -> Regex {
@@ -53,15 +76,19 @@ pub(super) struct Facts {
 impl Facts {
     /// Whether a file of this name can hold tests or recipes.
     pub(super) fn are_in(path: &str) -> bool {
-        is_source(path) || is_task_file(file_name(path))
+        is_source(path) || is_task_file(file_name(path)) || is_runner_settings(file_name(path))
     }
 
     pub(super) fn read(path: &str, stamp: String, contents: &[u8]) -> Self {
         let text = text::normalize(&String::from_utf8_lossy(contents));
-        let source = if is_source(path) { text.as_str() } else { "" };
-        let names = TEST.captures_iter(source).filter_map(|groups| groups.iter().skip(1).flatten().next());
+        let comment = if kind(path) == "py" { &PYTHON_STRING } else { &COMMENT };
+        let source = if is_source(path) { comment.replace_all(&text, "") } else { "".into() };
+        let names = TEST.captures_iter(&source).filter_map(|groups| groups.iter().skip(1).flatten().next());
         let tests = names.map(|name| name.as_str().to_owned()).collect();
-        Self { stamp, tests, skips: SKIP.find_iter(source).count(), recipes: recipes(file_name(path), &text) }
+        let left_out =
+            if is_runner_settings(file_name(path)) { LEFT_OUT.find_iter(&text).count() } else { 0 };
+        let skips = SKIP.find_iter(&source).count() + left_out;
+        Self { stamp, tests, skips, recipes: recipes(file_name(path), &text) }
     }
 }
 
@@ -69,8 +96,27 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+fn kind(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, kind)| kind)
+}
+
 fn is_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, kind)| SOURCE_KINDS.contains(&kind))
+    SOURCE_KINDS.contains(&kind(path))
+}
+
+fn is_runner_settings(name: &str) -> bool {
+    RUNNER_SETTINGS.contains(&name) || name.starts_with("jest.config.") || name.starts_with("vitest.config.")
+}
+
+/// Whether a runner that goes by names would, as it is usually set up, run the tests in this file.
+pub(super) fn is_collected(path: &str) -> bool {
+    let name = file_name(path);
+    match kind(path) {
+        "py" => name.starts_with("test") || name.ends_with("_test.py"),
+        "go" => name.ends_with("_test.go"),
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => is_test_path(path),
+        _ => true,
+    }
 }
 
 fn is_task_file(name: &str) -> bool {

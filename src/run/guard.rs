@@ -72,7 +72,8 @@ impl Guard {
             } else if self.scripts.contains(path) {
                 found.push(format!("{path} is the check's own script and was changed"));
             }
-            if more_skips && new.skips > old.skips {
+            // A skipped test may have moved here.
+            if new.skips > old.skips && (more_skips || new.tests == old.tests) {
                 found.push(format!("{path} has a new skip marker"));
             }
             let changed = self
@@ -175,9 +176,11 @@ fn file_in(checkout: &Path, file: &Path) -> Option<String> {
     Some(file.strip_prefix(checkout).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
-/// A test that moved to another file is not deleted.
+/// A test that moved to another file is not deleted, unless it would not be run there.
 fn deleted_tests(before: &Survey, after: &Survey) -> Vec<String> {
-    let mut remaining: Vec<_> = after.values().flat_map(|facts| &facts.tests).collect();
+    let had_tests = |path: &str| before.get(path).is_some_and(|old| !old.tests.is_empty());
+    let homes = after.iter().filter(|(path, _)| had_tests(path) || facts::is_collected(path));
+    let mut remaining: Vec<_> = homes.flat_map(|(_, facts)| &facts.tests).collect();
     remaining.sort();
     let mut deleted = Vec::new();
     for (path, old) in before {

@@ -7,7 +7,7 @@ use super::{Run, RunEvent, Stop, StopReason};
 use crate::catalog::prompt;
 use crate::config::ModelRequest;
 use crate::copilot::{Copilot, Driver, Event, Outcome, Started, Turn, Usage, transcript};
-use crate::sys::{Cancel, ErrorKind, Result};
+use crate::sys::{Cancel, ErrorKind, Result, text, time};
 
 /// How many rate limits in a row one turn waits out.
 const RATE_LIMIT_WAITS: u32 = 5;
@@ -27,12 +27,23 @@ impl Run<'_> {
 
     /// Runs a turn, with its tools and notices as the run's events.
     pub(crate) fn turn(&self, turn: &Turn, prompt: &str) -> Result<Outcome, Stop> {
-        self.supervise(turn, None, prompt, &self.cancel, &mut |event| match event {
+        let limit = Some(self.context.settings.run.turn_timeout).filter(|limit| !limit.is_zero());
+        let on_event = &mut |event| match event {
             Event::Tool { name, detail } => {
-                self.emit(&RunEvent::Tool { name, detail: crate::sys::text::one_line(&detail, 200) });
+                self.emit(&RunEvent::Tool { name, detail: text::one_line(&detail, 200) });
             }
             Event::Notice(message) => self.notice(message),
             _ => {}
+        };
+        self.supervise_within(limit, turn, None, prompt, &self.cancel, on_event).map_err(|stop| match limit {
+            Some(limit) if stop.reason == StopReason::Timeout && self.cancel.check().is_ok() => Stop::new(
+                StopReason::Timeout,
+                format!("one turn took more than {}", time::brief(limit)),
+            )
+            .with_hint(
+                "read `omghc logs`, raise the setting run.turn_timeout if need be, then `omghc continue`",
+            ),
+            _ => stop,
         })
     }
 
@@ -121,10 +132,18 @@ impl Run<'_> {
                 Copilot::find(self.context).and_then(|copilot| copilot.run(turn, prompt, cancel, on_event))
             }
         };
+        let mut is_unmetered = false;
         self.update(|record| {
+            let is_first = record.spent.usage.requests == 0 && usage.requests > 0;
+            is_unmetered = is_first && usage.credits <= 0.0 && record.budget.max_credits.is_some();
             record.in_flight.remove(&turn.session);
             record.spent.usage += usage;
         })?;
+        if is_unmetered {
+            self.notice(
+                "Copilot reports no credits for this model, so `--max-credits` may never stop the run",
+            );
+        }
         outcome
     }
 

@@ -7,7 +7,7 @@ use super::flow::paragraphs;
 use super::judge::unless_blocked;
 use crate::catalog::prompt;
 use crate::run::reply;
-use crate::run::{Checks, Report, RunEvent, Stop, StopReason};
+use crate::run::{Checks, Report, Stop, StopReason};
 use crate::sys::text;
 
 const KEY: &str = "research";
@@ -58,6 +58,8 @@ impl Flow<'_> {
                 pending: None,
             })
         })?;
+        research.before = research.before.map(|before| self.updated(&before)).transpose()?;
+        self.run.save(KEY, &research)?;
         while metric.target.is_none_or(|target| metric.beats(target, research.best)) {
             if research.failures_in_a_row >= PLATEAU {
                 if metric.target.is_none() && metric.beats(research.best, research.first) {
@@ -80,7 +82,7 @@ impl Flow<'_> {
     fn experiment(&self, metric: &Metric, research: &mut Research) -> Result<(), Stop> {
         let (spent, snapshots) = (self.run.spent(), &self.checkpoints.snapshots);
         if research.pending.is_none() {
-            self.run.emit(&RunEvent::RoundStart { round: self.run.next_round()? });
+            self.begin_round()?;
             research.before = Some(research.before.take().map_or_else(|| snapshots.take(), Ok)?);
             self.run.save(KEY, research)?;
             let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
@@ -93,7 +95,7 @@ impl Flow<'_> {
                 best = research.best,
                 tried = tried
             );
-            let prompt = paragraphs(&[&experiment, &prompt!("workflow/blocked"), &self.told()?.0]);
+            let prompt = paragraphs(&[&experiment, &prompt!("workflow/blocked"), &self.hear()?]);
             research.pending = Some(self.agent(self.main_role("executor"))?.say(&prompt)?);
             self.count_round(KEY, research)?;
         }
@@ -110,7 +112,7 @@ impl Flow<'_> {
             }
             other => {
                 // The round's checkpoint keeps the experiment.
-                self.checkpoints.restore(&before, &changed)?;
+                self.checkpoints.restore(&before, changed.clone())?;
                 research.failures_in_a_row += 1;
                 other.map_or_else(
                     |fault| format!("reverted, because {fault}"),

@@ -2,12 +2,16 @@
 
 use serde_json::json;
 
+use super::resuming::START;
 use super::{Job, Workflow};
 use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
-use crate::run::{Checkpoints, Run, RunEvent, Stop, StopReason, Summary};
+use crate::run::{Checkpoints, Run, RunEvent, Stop, StopReason, Summary, UsersEdits};
 use crate::sys::{Cancel, Error, Result, text};
 use crate::{notify, session};
+
+/// How many of `omghc tell`'s messages an agent has been given.
+const HEARD: &str = "heard";
 
 /// Puts a question to the user. `None` when there will be no answer.
 pub(crate) type AskUser<'a> = &'a dyn Fn(&str, &Cancel) -> Option<String>;
@@ -19,6 +23,7 @@ pub(crate) struct Flow<'a> {
     pub(super) task: String,
     pub(super) catalog: Catalog,
     pub(super) checkpoints: Checkpoints,
+    pub(super) users_edits: UsersEdits,
     /// `None` with no terminal.
     pub(super) ask_user: Option<AskUser<'a>>,
 }
@@ -38,8 +43,12 @@ impl<'a> Flow<'a> {
         );
         let task = format!("{}\n\n{}", record.task, job.background.trim()).trim_end().to_owned();
         let checkpoints = Checkpoints::of(context, &record);
-        let ending =
-            Flow { run: &run, job, task, catalog: Catalog::open(context), checkpoints, ask_user }.carry_out();
+        let (catalog, users_edits) = (Catalog::open(context), UsersEdits::default());
+        let mut flow = Flow { run: &run, job, task, catalog, checkpoints, users_edits, ask_user };
+        let ending = flow.carry_out();
+        if ending.is_ok() && flow.has_unheard().unwrap_or(false) {
+            run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
+        }
 
         let (reason, detail) = ending
             .as_ref()
@@ -76,7 +85,7 @@ impl<'a> Flow<'a> {
         Ok(summary)
     }
 
-    fn carry_out(&self) -> Result<String, Stop> {
+    fn carry_out(&mut self) -> Result<String, Stop> {
         if !self.job.workflow.edits() {
             return self.work();
         }
@@ -86,8 +95,7 @@ impl<'a> Flow<'a> {
                 "this folder is not in a git repository, so the run has no checkpoints and can't be undone",
             );
         }
-        self.checkpoints.forget_end()?;
-        self.run.step("start", || Ok(self.checkpoints.save_round(0)?))?;
+        self.catch_up()?;
         let ending = self.work();
         if let Err(error) = self.checkpoints.save_end() {
             self.run.notice(format!("the last checkpoint was not saved: {error}"));
@@ -121,7 +129,7 @@ impl<'a> Flow<'a> {
 
     /// The tree before the run.
     pub(super) fn start_tree(&self) -> Result<String> {
-        Ok(self.run.load("start")?.unwrap_or_default())
+        Ok(self.run.load(START)?.unwrap_or_default())
     }
 
     /// Shows the run's result.
@@ -137,19 +145,34 @@ impl<'a> Flow<'a> {
         })
     }
 
-    /// What `omghc tell` has sent, for a prompt, and how many messages that is.
-    pub(super) fn told(&self) -> Result<(String, usize)> {
-        let messages = self.run.record().told()?;
-        let listed: Vec<_> = messages.iter().map(|message| format!("- {message}")).collect();
-        Ok((
-            if listed.is_empty() {
-                String::new()
-            } else {
-                prompt!("workflow/told", messages = listed.join("\n"))
-            },
-            listed.len(),
-        ))
+    /// What `omghc tell` has sent, for a prompt.
+    pub(super) fn told(&self) -> Result<String> {
+        Ok(listed(&self.run.record().told()?))
     }
+
+    /// The same, for an agent that can act on it.
+    pub(super) fn hear(&self) -> Result<String> {
+        self.heard_messages().map(|messages| listed(&messages))
+    }
+
+    pub(super) fn heard_messages(&self) -> Result<Vec<String>> {
+        let messages = self.run.record().told()?;
+        if !messages.is_empty() {
+            self.run.save(HEARD, &messages.len())?;
+        }
+        Ok(messages)
+    }
+
+    pub(super) fn has_unheard(&self) -> Result<bool> {
+        Ok(self.run.record().told()?.len() > self.run.load(HEARD)?.unwrap_or(0))
+    }
+}
+
+fn listed(messages: &[String]) -> String {
+    if messages.is_empty() {
+        return String::new();
+    }
+    prompt!("workflow/told", messages = format!("- {}", messages.join("\n- ")))
 }
 
 /// The parts that are not empty, a paragraph each.

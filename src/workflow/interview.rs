@@ -69,7 +69,7 @@ impl Flow<'_> {
     }
 
     fn collect_answers(&self, interview: &mut Interview) -> Result<(), Stop> {
-        let told = self.run.record().told()?;
+        let told = self.heard_messages()?;
         if let Some(new @ [_, ..]) = told.get(interview.told..) {
             interview.answered.push((std::mem::take(&mut interview.open).join("\n"), new.join("\n")));
             interview.told = told.len();

@@ -43,6 +43,14 @@ impl Workflow {
         )
     }
 
+    fn has_loop(&self) -> bool {
+        match self {
+            Self::Autoresearch { .. } => false,
+            Self::Pipeline { stages } => stages.iter().any(|stage| stage.check),
+            _ => self.edits(),
+        }
+    }
+
     /// The task when the user gives none.
     fn default_task(&self) -> Option<String> {
         match self {
@@ -100,6 +108,12 @@ impl Job {
             Error::usage(format!("{mode} needs a task"))
                 .with_hint(format!("for example: omghc {mode} \"add a --verbose flag\""))
         })?;
+        let round_flags =
+            [("--review", self.review), ("--fresh", self.fresh), ("--ultrawork", self.ultrawork)];
+        if let Some((flag, _)) = round_flags.iter().find(|(_, given)| *given && !self.workflow.has_loop()) {
+            return Err(Error::usage(format!("{flag} is for a loop's rounds, and this {mode} has none"))
+                .with_hint("leave it out; a pipeline's stage is a loop when it has `check = true`"));
+        }
         if let Some(role) = &self.role {
             Catalog::open(context).role(role, &mut drop)?;
         }

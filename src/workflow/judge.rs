@@ -1,5 +1,6 @@
 //! Decides whether a round has met its objective.
 
+use super::flow::paragraphs;
 use super::rounds::{Objective, Progress, Until};
 use super::{Flow, advisor};
 use crate::catalog::prompt;
@@ -63,7 +64,7 @@ impl Flow<'_> {
             Until::Promised if !claims_done => {
                 Judgement::again("not declared done", prompt!("workflow/not-promised"))
             }
-            _ if self.told()?.1 > progress.told => Judgement::again("a message is waiting", String::new()),
+            _ if self.has_unheard()? => Judgement::again("a message is waiting", String::new()),
             until if self.job.review || (until == Until::Promised && self.job.checks.is_empty()) => {
                 let question = prompt!(
                     "workflow/verify",
@@ -131,7 +132,7 @@ impl Flow<'_> {
         let diff = text::fenced(&self.checkpoints.snapshots.describe(from, to, REVIEWED_DIFF_BYTES)?);
         let prompt = prompt!(
             "workflow/review-changes",
-            question = question,
+            question = paragraphs(&[question, &self.told()?]),
             checks = self.evidence(),
             diff = diff,
             verdict = prompt!("workflow/verdict")

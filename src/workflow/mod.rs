@@ -17,6 +17,7 @@ mod loops;
 mod pipeline;
 mod planning;
 mod ralplan;
+mod resuming;
 mod rounds;
 mod stories;
 

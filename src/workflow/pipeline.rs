@@ -58,15 +58,11 @@ impl Flow<'_> {
         if !violations.is_empty() {
             return Err(Stop::new(StopReason::NeedsReview, violations.join("; ")));
         }
-        let evidence = if start == end {
-            "no file changed".to_owned()
-        } else {
-            self.require_green().map(|()| self.evidence())?
-        };
         self.answer(
             handoff.map(|file| fs::read_text(&file)).transpose()?.flatten().unwrap_or_default().trim_end(),
         );
-        Ok(format!("{} ran and {evidence}", text::count(stages.len(), "stage")))
+        self.require_green()?;
+        Ok(format!("{} ran and {}", text::count(stages.len(), "stage"), self.evidence()))
     }
 
     fn run_stage(&self, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -> Result<String, Stop> {
@@ -94,11 +90,11 @@ impl Flow<'_> {
             return self.converge(&Objective { role, ..self.objective(key, brief, Until::Promised) });
         }
         let before = self.run.spent();
-        let round = self.run.next_round()?;
+        let round = self.begin_round()?;
         let mut agent =
             if skill.is_some_and(|skill| skill.read_only) { self.reader(role)? } else { self.agent(role)? };
         let tree = self.checkpoints.snapshots.take()?;
-        let answer = agent.say(&paragraphs(&[&brief, &prompt!("workflow/blocked"), &self.told()?.0]))?;
+        let answer = agent.say(&paragraphs(&[&brief, &prompt!("workflow/blocked"), &self.hear()?]))?;
         self.count_round(key, &())?;
         let changed = self.checkpoints.snapshots.changed(&tree, &self.checkpoints.save_round(round)?)?;
         self.end_round(before, &Report::default(), changed.len(), &stage.name);

@@ -61,7 +61,7 @@ impl Flow<'_> {
         self.run.step(document.name(), || {
             let prompt = paragraphs(&[
                 &prompt!("workflow/task", task = self.task),
-                &self.told()?.0,
+                &self.hear()?,
                 &prompt!("workflow/interview-end"),
                 form,
             ]);
@@ -72,7 +72,7 @@ impl Flow<'_> {
     pub(super) fn review_plan(&self, file: &Path) -> Result<String, Stop> {
         let prompt = prompt!(
             "workflow/review-plan",
-            task = self.task,
+            task = paragraphs(&[&self.task, &self.hear()?]),
             plan = text::fenced(&read_plan(file)?),
             verdict = prompt!("workflow/verdict")
         );

@@ -9,7 +9,7 @@ use super::documents::Document;
 use super::flow::paragraphs;
 use crate::catalog::prompt;
 use crate::run::reply::{self, Verdict};
-use crate::run::{Report, RunEvent, Stop, StopReason};
+use crate::run::{Report, Stop, StopReason};
 use crate::sys::text;
 
 const KEY: &str = "consensus";
@@ -71,7 +71,7 @@ impl Flow<'_> {
                 }
             }
             let before = self.run.spent();
-            self.run.emit(&RunEvent::RoundStart { round: self.run.next_round()? });
+            self.begin_round()?;
             let round = self.planning_round(task, &consensus)?;
             let remark = if round.critic.approved { "the critic approves" } else { "the critic objects" };
             consensus.rounds.push(round);
@@ -89,13 +89,14 @@ impl Flow<'_> {
             let prompt = paragraphs(&[
                 &prompt!("workflow/task", task = task),
                 &revise.unwrap_or_default(),
-                &self.told()?.0,
+                &self.hear()?,
                 &prompt!("workflow/plan"),
             ]);
-            self.reader("planner")?
-                .remembered("planner")?
-                .ask_for(&prompt, |answer| Document::Plan.parse(answer))
+            // In autopilot, the chosen role is the builder's.
+            let role = if self.job.workflow.edits() { "planner" } else { self.main_role("planner") };
+            self.reader(role)?.remembered("planner")?.ask_for(&prompt, |answer| Document::Plan.parse(answer))
         })?;
+        let task = paragraphs(&[task, &self.told()?]);
         let review = |role: &str, heard: &str| {
             let verdict = paragraphs(&[heard, &prompt!("workflow/verdict")]);
             let prompt =

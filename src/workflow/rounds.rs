@@ -12,7 +12,7 @@ use crate::catalog::prompt;
 use crate::project::trace;
 use crate::run::reply;
 use crate::run::{Guard, Report, RunEvent, Spent, Stop, StopReason};
-use crate::sys::{Result, fs, text};
+use crate::sys::{ErrorKind, Result, fs, text};
 
 const STALLED_AFTER: u32 = 3;
 const PROGRESS_BYTES: u64 = 8 << 10;
@@ -47,7 +47,7 @@ pub(super) struct Progress {
     /// The tree, and the checks' fingerprint, before the first round.
     pub(super) base: String,
     pub(super) first_failure: String,
-    /// The same after the last round.
+    /// The same after the last round's checks, which may write files of their own.
     pub(super) tree: String,
     failure: String,
     /// What the next turn hears, besides the checks' output.
@@ -56,8 +56,6 @@ pub(super) struct Progress {
     still: u32,
     /// Whether the guard has already sent the work back.
     pub(super) warned: bool,
-    /// How many of the user's messages the agent has seen.
-    pub(super) told: usize,
     /// The answer of a turn that is not judged yet.
     pending: Option<String>,
     /// Copilot's record of the last turn.
@@ -94,6 +92,10 @@ impl Flow<'_> {
     /// Runs rounds until the objective is met, and gives the agent's last answer.
     pub(super) fn converge(&self, objective: &Objective) -> Result<String, Stop> {
         let mut progress: Progress = self.run.load(objective.key)?.unwrap_or_default();
+        if !progress.base.is_empty() {
+            (progress.base, progress.tree) = (self.updated(&progress.base)?, self.updated(&progress.tree)?);
+            self.run.save(objective.key, &progress)?;
+        }
         // Also after a resume, since the tree may have changed by hand.
         let mut report = if progress.pending.is_none() { self.check()? } else { Report::default() };
         if let Some(result) =
@@ -127,8 +129,7 @@ impl Flow<'_> {
     }
 
     fn take_turn(&self, objective: &Objective, progress: &mut Progress, report: &Report) -> Result<(), Stop> {
-        let round = self.run.next_round()?;
-        self.run.emit(&RunEvent::RoundStart { round });
+        let round = self.begin_round()?;
         let mut failures = report.feedback();
         if objective.diagnose && !report.passed() {
             let diagnosis = self.reader("debugger")?.say(&prompt!(
@@ -138,7 +139,6 @@ impl Flow<'_> {
             ))?;
             failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
         }
-        let (told, told_count) = self.told()?;
         let (opening, rules) = (self.opening()?, self.rules(objective));
         let prompt = paragraphs(&[
             &opening,
@@ -146,7 +146,7 @@ impl Flow<'_> {
             &rules,
             &failures,
             &progress.remarks,
-            &told,
+            &self.hear()?,
         ]);
         let agent = self.agent(objective.role)?;
         let mut agent = if self.job.fresh { agent } else { agent.remembered(objective.key)? };
@@ -155,7 +155,8 @@ impl Flow<'_> {
         let notes =
             format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
         fs::append(&self.run.folder.join("progress.md"), &notes)?;
-        (progress.pending, progress.told) = (Some(answer), told_count);
+        self.run.emit(&RunEvent::Reply { text: text::abridge(&answer, 3000) });
+        progress.pending = Some(answer);
         progress.transcript = agent.transcript();
         Ok(self.count_round(objective.key, progress)?)
     }
@@ -205,7 +206,16 @@ impl Flow<'_> {
         let (round, answer) = (self.run.spent().iterations, progress.pending.clone().unwrap_or_default());
         let tree = self.checkpoints.save_round(round)?;
         let files_changed = self.checkpoints.snapshots.changed(&progress.tree, &tree)?.len();
-        *report = self.check()?;
+        *report = match self.check() {
+            // Work that removed the check's script is sent back, as any other edit to it is.
+            Err(error)
+                if error.kind() == ErrorKind::Io
+                    && !self.violations(objective, progress, &tree)?.is_empty() =>
+            {
+                Report::default()
+            }
+            report => report?,
+        };
         let mut judgement = self.judge(objective, progress, &answer, &tree, report)?;
         if judgement.stop.is_none()
             && let Some(concerns) = self.advice(progress, &tree)?
@@ -217,7 +227,8 @@ impl Flow<'_> {
         let failure = report.fingerprint();
         progress.still =
             if files_changed == 0 && failure == progress.failure { progress.still + 1 } else { 0 };
-        (progress.tree, progress.failure, progress.pending) = (tree, failure, None);
+        (progress.tree, progress.failure, progress.pending) =
+            (self.checkpoints.snapshots.take()?, failure, None);
         progress.remarks = judgement.remarks;
         self.end_round(before, report, files_changed, &judgement.label);
 

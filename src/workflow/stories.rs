@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::flow::paragraphs;
 use super::rounds::Until;
 use super::{Flow, documents};
 use crate::catalog::prompt;
@@ -94,11 +95,11 @@ impl StoryFile {
         stories
     }
 
-    /// By its title, since the file may have been edited meanwhile.
-    fn tick(mut self, title: &str) -> Result<()> {
-        let Some(at) = self.stories()?.iter().position(|story| story.title == title && !story.passes) else {
-            return Ok(());
-        };
+    /// By its title and how many of that title come before it, since the file may have been edited meanwhile.
+    fn tick(mut self, title: &str, namesakes: usize) -> Result<()> {
+        let found =
+            self.stories()?.into_iter().enumerate().filter(|(_, story)| story.title == title).nth(namesakes);
+        let Some((at, Story { passes: false, .. })) = found else { return Ok(()) };
         if let Some(Ok(mut json)) = self.json() {
             list_in(&mut json)[at]["passes"] = true.into();
             return fs::write_json(&self.path, &json);
@@ -123,7 +124,7 @@ impl Flow<'_> {
             stories: Vec<Story>,
         }
         let mut list = self.reader(self.main_role("planner"))?.ask_for(
-            &prompt!("workflow/stories", task = self.task),
+            &prompt!("workflow/stories", task = paragraphs(&[&self.task, &self.hear()?])),
             |answer| {
                 let complete = |list: &List| {
                     !list.stories.is_empty() && list.stories.iter().all(|story| !story.acceptance.is_empty())
@@ -164,9 +165,11 @@ impl Flow<'_> {
                     description = story.description,
                     criteria = criteria.join("\n")
                 );
-                self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised))?;
-                Ok(StoryFile::open(file)?.tick(&story.title)?)
+                self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised)).map(drop)
             })?;
+            // Also on a resume, since an undo may have taken the tick away and left the work.
+            let namesakes = stories[..number - 1].iter().filter(|other| other.title == story.title).count();
+            StoryFile::open(file)?.tick(&story.title, namesakes)?;
         }
         self.require_green()?;
         let evidence =

@@ -155,7 +155,7 @@ impl Ask {
 
     fn answer(&self, session: &Session, words: &Words, call: Prepared) -> Result<Exit> {
         call.require_prompt()?;
-        explain_permissions_once(&session.context, &call);
+        explain_permissions_once(&session.context, call.turn.permissions);
         let wants_command = words.skill.as_deref() == Some("cmd");
         let role = call.role.clone();
         let streams = io::stdout().is_terminal() && !self.json && !wants_command;
@@ -193,7 +193,7 @@ fn resume(session: &Session, call: Prepared) -> Result<Exit> {
         return Err(Error::usage("interactive Copilot takes no image or PDF from the command line")
             .with_hint("ask about it without `-r` first, and then resume"));
     }
-    explain_permissions_once(&session.context, &call);
+    explain_permissions_once(&session.context, call.turn.permissions);
     let status = session.resume(call, &mut output::note)?;
     if status.success() {
         return Ok(Exit::Done);
@@ -202,9 +202,9 @@ fn resume(session: &Session, call: Prepared) -> Result<Exit> {
         .with_hint("if it can't load the session, `__ --new -r` starts a fresh one"))
 }
 
-fn explain_permissions_once(context: &Context, call: &Prepared) {
+pub(in crate::cli) fn explain_permissions_once(context: &Context, permissions: Permissions) {
     let told = context.env.state_dir().join("permissions-explained");
-    if call.turn.permissions == Permissions::All && !told.exists() {
+    if permissions == Permissions::All && !told.exists() {
         output::warning(
             "the agent has all permissions: it can run any command and change any file without asking.\n\
              Narrow them with `omghc config set permissions workspace` (or `read-only`). This is shown once.",

@@ -5,7 +5,15 @@ use pulldown_cmark::{Event, Parser};
 use termimad::crossterm::style::{Attribute, Color};
 use termimad::{Alignment, CompoundStyle, MadSkin};
 
+use crate::cli::output;
 use crate::sys::text;
+
+/// Prints a whole answer: rendered at a terminal, else as it is.
+pub(in crate::cli) fn show_markdown(answer: &str) {
+    let Some((_, columns)) = console::Term::stdout().size_checked() else { return output::line(answer) };
+    let mut markdown = Markdown::new(usize::from(columns).saturating_sub(1), console::colors_enabled());
+    output::raw(&(markdown.push(answer) + &markdown.finish()));
+}
 
 pub(super) struct Markdown {
     skin: MadSkin,

@@ -14,7 +14,9 @@ mod shortcuts;
 mod skill;
 mod stdin;
 
+pub(in crate::cli) use ask::explain_permissions_once;
 pub(super) use handoff::flags_after_keyword;
+pub(in crate::cli) use markdown::show_markdown;
 pub(in crate::cli) use stdin::{piped, piped_text};
 
 use super::{Exit, output};

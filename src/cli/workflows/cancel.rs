@@ -4,7 +4,7 @@ use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::project::modes;
 use crate::run::Record;
-use crate::sys::{Error, ErrorKind, Result};
+use crate::sys::{Error, ErrorKind, Result, process};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -28,7 +28,15 @@ impl Args {
             runs.retain(|run| run.mode == *name);
             if runs.is_empty() && states.is_empty() {
                 // A killed run may have left processes, too.
-                runs.push(Record::find(project, name)?);
+                runs.extend(
+                    Some(Record::find(project, name)?).filter(|run| run.is_live() || run.stop.is_none()),
+                );
+            }
+        }
+        if runs.is_empty() {
+            let killed = super::readable_runs(context)?.take(super::RECENT).filter(|run| run.stop.is_none());
+            for run in killed.filter(|run| !run.is_live()) {
+                process::stop_tagged(&run.owner());
             }
         }
         if runs.len() > 1 && !self.all {
@@ -56,6 +64,7 @@ impl Args {
             runs.iter().map(|run| run.id.as_str()).chain(states.iter().map(modes::State::mode)).collect();
         match cancelled.as_slice() {
             _ if self.json => output::json(&json!({ "cancelled": cancelled })),
+            [] if self.words.len() == 1 => output::line(format!("{} is not running.", self.words[0])),
             [] => output::line("Nothing is running in this project."),
             names => output::line(format!("Cancelled {}.", names.join(", "))),
         }

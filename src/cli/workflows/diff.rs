@@ -5,11 +5,11 @@ use console::Style;
 use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::run::Checkpoints;
-use crate::sys::{Result, process, text};
+use crate::sys::{Error, Result, process, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The run [default: the newest that edits]
+    /// The run [default: the latest that edits]
     run: Option<String>,
     /// Show what this round alone changed
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -25,7 +25,12 @@ impl Args {
             super::pick_run(context, self.run.as_deref(), |run| run.edits.is_some() || run.name.is_some())?
                 .ok_or_else(super::no_run)?;
         if let (Some(team), None) = (&run.name, &run.edits) {
-            return cli::dispatch(["team", "diff", team], Ok(context.env.clone()));
+            if self.round.is_some() {
+                return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.id))
+                    .with_hint("use `omghc team diff --task ID`"));
+            }
+            let args = ["team", "diff", team].into_iter().chain(self.stat.then_some("--stat"));
+            return cli::dispatch(args, Ok(context.env.clone()));
         }
         let checkpoints = Checkpoints::of(context, &run);
         let (from, to) = match self.round {

@@ -22,6 +22,9 @@ use crate::config::Context;
 use crate::run::{Record, StopReason};
 use crate::sys::{Env, Error, Result};
 
+/// Older runs must be named, or asked for with `--all`.
+const RECENT: usize = 20;
+
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     #[command(flatten)]
@@ -61,7 +64,7 @@ impl Command {
     }
 }
 
-/// The named run, else the newest that is `wanted`. A record that can't be read is reported and passed over.
+/// The named run, else the one last worked on that is `wanted`.
 fn pick_run(
     context: &Context,
     named: Option<&str>,
@@ -69,10 +72,16 @@ fn pick_run(
 ) -> Result<Option<Record>> {
     match named {
         Some(name) => Record::find(&context.project, name).map(Some),
-        None => Ok(readable_runs(context)?.find(wanted)),
+        None => Ok(latest(readable_runs(context)?.filter(wanted))),
     }
 }
 
+/// Of runs that come newest first. An older one may have been resumed since.
+fn latest(runs: impl Iterator<Item = Record>) -> Option<Record> {
+    runs.take(RECENT).min_by_key(|run| std::cmp::Reverse(run.updated_at))
+}
+
+/// A record that can't be read is reported and passed over.
 fn readable_runs(context: &Context) -> Result<impl Iterator<Item = Record> + use<>> {
     Ok(Record::list(&context.project)?.filter_map(|record| record.map_err(super::output::warning).ok()))
 }

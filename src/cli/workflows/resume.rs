@@ -1,5 +1,7 @@
 //! `omghc continue`.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::view::View;
@@ -8,7 +10,7 @@ use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::project::modes::{self, hints, hints::Hint};
 use crate::run::{Checks, Purpose, Record, Run};
-use crate::sys::{Error, Project, Result, text};
+use crate::sys::{Error, Project, Result, text, time};
 use crate::workflow::Job;
 
 /// The modes that a hint can start. Only these words, never a hint's own command, are run.
@@ -17,7 +19,7 @@ const HINTED: [&str; 8] =
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The run [default: the newest that is unfinished]
+    /// The run [default: the latest that is unfinished]
     run: Option<String>,
     /// Take only runs of this workflow
     #[arg(long, conflicts_with = "run")]
@@ -37,6 +39,18 @@ pub(in crate::cli) struct Args {
     /// Accept deleted or skipped tests, and edits to the checks and to protected files
     #[arg(long)]
     allow_test_changes: bool,
+    /// Give one check this much time from now on
+    #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
+    check_timeout: Option<Duration>,
+    /// One model for every role from now on
+    #[arg(short, long, value_name = "ID")]
+    model: Option<String>,
+    /// Reasoning effort from now on
+    #[arg(long, value_name = "LEVEL")]
+    effort: Option<String>,
+    /// Show each tool call, and how each model was chosen
+    #[arg(long)]
+    verbose: bool,
     /// Run in the background
     #[arg(long)]
     detach: bool,
@@ -62,7 +76,7 @@ impl Args {
         if !self.list && !self.clear {
             hinted.truncate(1);
             let hinted_at = hinted.first().and_then(|hint| hint.captured_at.parse().ok());
-            runs.truncate(1);
+            runs = super::latest(runs.into_iter()).into_iter().collect();
             runs.retain(|run| Some(run.updated_at) >= hinted_at);
             hinted.retain(|_| runs.is_empty());
         }
@@ -115,7 +129,7 @@ impl Args {
         } else {
             &context.project.checkout
         }))?;
-        let view = View::new(self.json, false);
+        let view = View::new(self.json, self.verbose);
         let sink = |event: &_| view.show(event);
         let run = Run::resume(context, record, self.budget.budget(), &sink)?;
         if let Some(mut job) = run.load::<Job>(Job::KEY)? {
@@ -126,6 +140,10 @@ impl Args {
                 };
                 job.guard = job.guard.map(|guard| guard.watching(&job.checks, &context.project.checkout));
             }
+            job.checks.timeout_seconds =
+                self.check_timeout.map_or(job.checks.timeout_seconds, |limit| limit.as_secs_f64());
+            job.model.model = self.model.clone().or(job.model.model);
+            job.model.effort = self.effort.clone().or(job.model.effort);
             job.guard.take_if(|_| self.allow_test_changes);
             run.save(Job::KEY, &job)?;
         }
@@ -176,11 +194,15 @@ impl Args {
         let switches = [
             ("--json", self.json),
             ("--detach", self.detach),
+            ("--verbose", self.verbose),
             ("--allow-test-changes", self.allow_test_changes),
         ];
         let mut args: Vec<String> = command.iter().map(|word| (*word).to_owned()).collect();
         args.extend(switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned()));
         args.extend(self.verify.iter().map(|command| format!("--verify={command}")));
+        args.extend(self.check_timeout.map(|limit| format!("--check-timeout={}", limit.as_secs_f64())));
+        args.extend(self.model.iter().map(|model| format!("--model={model}")));
+        args.extend(self.effort.iter().map(|effort| format!("--effort={effort}")));
         args.extend(self.budget.args().into_iter().chain(["--".to_owned(), argument.to_owned()]));
         cli::dispatch(args, Ok(context.env.clone()))
     }

@@ -195,6 +195,9 @@ impl Command {
             show(&job, &new, args.json);
             return Ok(Exit::Done);
         }
+        if new.edits {
+            asking::explain_permissions_once(context, job.permissions);
+        }
         let view = View::new(args.json, args.verbose);
         let sink = |event: &_| view.show(event);
         let run = job.start(context, new, &sink)?;

@@ -1,14 +1,11 @@
 use serde_json::json;
 
-use super::view;
+use super::{RECENT, view};
 use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::project::modes;
 use crate::run::Record;
 use crate::sys::{Result, text, time};
-
-/// Older runs are shown only with `--all`, unless they are going.
-const RECENT: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -65,7 +62,7 @@ impl Args {
 }
 
 pub(super) fn details(run: &Record) -> String {
-    let rounds = text::count(run.spent.iterations as usize, "round");
+    let rounds = view::iterations(&run.mode, &run.spent);
     let unsaved = if run.is_live() {
         time::age(run.updated_at, jiff::Timestamp::now())
     } else {

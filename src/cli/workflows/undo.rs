@@ -1,11 +1,11 @@
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::run::Checkpoints;
+use crate::run::{Checkpoints, Undone};
 use crate::sys::{Error, Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The run [default: the newest that edits]
+    /// The run [default: the latest that edits]
     run: Option<String>,
     /// Go back to the files as they were after this round; 0 is before the run
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -27,11 +27,16 @@ impl Args {
             return Err(Error::usage(format!("{} is a team, whose work has no checkpoints", run.id))
                 .with_hint("use `git revert` on its commits, or name a loop's run"));
         }
-        let restored = Checkpoints::of(context, &run).undo(context, (!self.redo).then_some(self.round))?;
+        let Undone { restored, edited } =
+            Checkpoints::of(context, &run).undo(context, (!self.redo).then_some(self.round))?;
+        if !edited.is_empty() {
+            let edited = text::one_line(&edited.join(", "), 300);
+            output::warning(format!("this also took back edits made since the run stopped, in {edited}"));
+        }
         if self.json {
             output::json(&serde_json::json!({ "run": run.id, "restored": restored }));
         } else if restored.is_empty() {
-            output::note("The files are already so.");
+            output::note("Nothing to restore: no file that the run changed differs.");
         } else {
             output::line(restored.join("\n"));
             output::note(format!(

@@ -6,10 +6,14 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 
-use crate::cli::{self, Exit, output};
-use crate::run::{CheckResult, Run, RunEvent, StopReason, Summary};
+use crate::cli::{self, Exit, asking, output};
+use crate::run::{CheckResult, Run, RunEvent, Spent, StopReason, Summary};
 use crate::sys::{Cancel, Result, text, time};
 use crate::workflow::{AskUser, Flow};
+
+const SHOWN_LINES: usize = 15;
+/// A longer command would push a round's line past 80 columns.
+const NAMED_CHECK_WIDTH: usize = 12;
 
 pub(super) struct View {
     json: bool,
@@ -47,7 +51,7 @@ impl View {
             spinner.set_message(text::one_line(&activity, 200));
         }
         match event {
-            RunEvent::Answer { text } if !text.is_empty() => spinner.suspend(|| output::line(text)),
+            RunEvent::Answer { text } if !text.is_empty() => spinner.suspend(|| asking::show_markdown(text)),
             RunEvent::End(_) => spinner.finish_and_clear(),
             _ => {}
         }
@@ -112,6 +116,7 @@ pub(in crate::cli) fn describe(event: &RunEvent, verbose: bool) -> Option<String
             format!("  {role} on {model}: {model_reason}")
         }
         RunEvent::Tool { name, detail } if verbose => format!("  {name} {detail}"),
+        RunEvent::Reply { text } if verbose => indented(text),
         RunEvent::Waiting { seconds_left, seconds } if seconds_left == seconds => {
             format!("rate limited: trying again in {}", time::brief(Duration::from_secs(*seconds)))
         }
@@ -120,22 +125,32 @@ pub(in crate::cli) fn describe(event: &RunEvent, verbose: bool) -> Option<String
             let files = format!("{} changed", text::count(*files_changed, "file"));
             let time = time::brief(Duration::try_from_secs_f64(*seconds).unwrap_or_default());
             let parts = [verdict(checks), text::one_line(remark, 100), files, spent_credits(*credits), time];
-            format!("round {round}: {}", joined(parts))
+            let failures =
+                checks.iter().filter(|check| verbose && !check.passed).map(|check| indented(&check.output));
+            let line = format!("round {round}: {}", joined(parts));
+            failures.chain([line]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
         }
         RunEvent::End(summary) => conclusion(summary),
         _ => return None,
     })
 }
 
+/// The end of a text, set off from omghc's own lines.
+fn indented(text: &str) -> String {
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let end = lines[lines.len().saturating_sub(SHOWN_LINES)..].iter();
+    end.map(|line| format!("  │ {}", text::head(line, 400))).collect::<Vec<_>>().join("\n")
+}
+
 fn verdict(checks: &[CheckResult]) -> String {
     match checks.iter().find(|check| !check.passed) {
         None if checks.is_empty() => String::new(),
         None => "checks pass".to_owned(),
-        Some(check) => format!(
-            "{} {}",
-            text::one_line(&check.command, 40),
-            if check.timed_out { "timed out" } else { "fails" }
-        ),
+        Some(check) => {
+            let is_named = checks.len() > 1 || check.command.len() <= NAMED_CHECK_WIDTH;
+            let name = if is_named { text::one_line(&check.command, 40) } else { "check".to_owned() };
+            format!("{name} {}", if check.timed_out { "timed out" } else { "fails" })
+        }
     }
 }
 
@@ -148,9 +163,13 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-fn conclusion(Summary { run, stop_reason, detail, hint, spent, .. }: &Summary) -> String {
-    let rounds =
-        if spent.iterations == 0 { String::new() } else { text::count(spent.iterations as usize, "round") };
+/// A team's budget counts its workers' turns.
+pub(super) fn iterations(mode: &str, spent: &Spent) -> String {
+    text::count(spent.iterations as usize, if mode == "team" { "turn" } else { "round" })
+}
+
+fn conclusion(Summary { run, mode, stop_reason, detail, hint, spent }: &Summary) -> String {
+    let rounds = if spent.iterations == 0 { String::new() } else { iterations(mode, spent) };
     let totals = joined([run.clone(), rounds, spent_credits(spent.usage.credits), time::brief(spent.time())]);
     let resume = match stop_reason {
         StopReason::Done => return format!("done: {detail}\n{totals}"),
@@ -162,7 +181,10 @@ fn conclusion(Summary { run, stop_reason, detail, hint, spent, .. }: &Summary) -
         StopReason::NeedsReview => {
             "read `omghc diff`, then `omghc continue --allow-test-changes` or `omghc undo`".to_owned()
         }
-        StopReason::Blocked | StopReason::NeedsInput | StopReason::Stalled => {
+        StopReason::Stalled => {
+            "read `omghc logs`, advise with `omghc tell \"…\"`, then `omghc continue`".to_owned()
+        }
+        StopReason::Blocked | StopReason::NeedsInput => {
             "answer with `omghc tell \"…\"`, then `omghc continue`".to_owned()
         }
         _ => "`omghc continue` resumes it".to_owned(),

@@ -11,6 +11,7 @@ pub(super) const KEYS: &[Key] = &[
     Key::shared("run.check_timeout", "'15m'", "The time that one check may take."),
     Key::shared("run.protect", "[]", "Globs of files that a loop or team must leave unchanged."),
     Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
+    Key::user("run.turn_timeout", "'2h'", "The time that one turn of a loop may take; 0 is no limit."),
     Key::user(
         "run.rate_limit_wait",
         "'60s'",
@@ -28,6 +29,8 @@ pub(crate) struct Section {
     #[serde(deserialize_with = "one_or_many")]
     pub(crate) protect: Vec<String>,
     pub(crate) max_iterations: u32,
+    #[serde(deserialize_with = "time::deserialize_seconds")]
+    pub(crate) turn_timeout: Duration,
     #[serde(deserialize_with = "time::deserialize_seconds")]
     pub(crate) rate_limit_wait: Duration,
     #[serde(default)]

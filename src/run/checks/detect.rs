@@ -107,14 +107,15 @@ impl<'a> Folder<'a> {
     }
 
     fn pytest(&self, env: &Env) -> String {
-        let local = if cfg!(windows) { r".venv\Scripts\python.exe" } else { ".venv/bin/python" };
+        let python = if cfg!(windows) { r"\Scripts\python.exe" } else { "/bin/python" };
+        let mut pythons = [".venv", "venv"].into_iter().map(|folder| format!("{folder}{python}"));
+        let local = pythons.find(|python| self.dir.join(python).exists());
         match [("uv.lock", "uv"), ("poetry.lock", "poetry")]
             .iter()
             .find(|(lock, tool)| self.has(lock) && env.which(tool).is_some())
         {
             Some((_, tool)) => format!("{tool} run pytest"),
-            None if self.dir.join(local).exists() => format!("{local} -m pytest"),
-            None => "pytest".to_owned(),
+            None => local.map_or("pytest".to_owned(), |python| format!("{python} -m pytest")),
         }
     }
 }

@@ -8,7 +8,7 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 #[test]
 fn each_kind_of_project_is_detected() {
     let npm = ("package.json", "\u{feff}{\r\n\"scripts\": {\"test\": \"jest\"}}");
-    let cases: [(Files, &[&str]); 15] = [
+    let cases: [(Files, &[&str]); 16] = [
         (&[("Cargo.toml", ""), ("Makefile", "test:\n")], &["cargo test --workspace"]),
         (&[("go.mod", ""), npm], &["npm test", "go test ./..."]),
         (&[npm, ("pnpm-lock.yaml", "")], &["pnpm run test"]),
@@ -17,6 +17,7 @@ fn each_kind_of_project_is_detected() {
         (&[("package.json", r#"{"scripts":{"test":"echo \"Error: no test specified\" && exit 1"}}"#)], &[]),
         (&[("tests/test_a.py", "")], &["pytest"]),
         (&[("pyproject.toml", "[tool.pytest]"), (".venv/bin/python", "")], &[".venv/bin/python -m pytest"]),
+        (&[("pytest.ini", ""), ("venv/bin/python", "")], &["venv/bin/python -m pytest"]),
         (&[("Makefile", "all:\r\n\r\ncheck: all\r\n\t./t\r\n")], &["make check"]),
         (&[("Makefile", "test := x\nall:\n")], &[]),
         (&[("justfile", "test *args:\n  ./t\n")], &["just test"]),

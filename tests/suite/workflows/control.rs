@@ -55,3 +55,23 @@ fn control_commands_create_nothing_where_nothing_ran() {
     sandbox.run(&["tell", "hello"]).exits(1);
     assert!(!sandbox.path(".omghc").exists());
 }
+
+#[test]
+fn a_message_reaches_the_verifier_and_one_that_comes_too_late_is_reported() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(
+        "case $turn in 1) echo 42 > answer.txt; omghc tell use tabs >&2;; \
+         3) omghc tell late >&2; answer '<verdict>APPROVE</verdict>'; exit;; esac",
+    );
+    sandbox.run(&["ralph", "x", "--review"]).success().stderr_has("came too late");
+    assert!([2, 3].iter().all(|turn| sandbox.stand_in_prompt(*turn).contains("- use tabs")));
+}
+
+#[test]
+fn the_log_shows_what_the_agent_said_and_what_failed() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("answer 'I give up.'; exit");
+    sandbox.run(&["ralph", "x", "--max-iterations=1"]).exits(3).stderr_has("limit of 1 round is");
+    sandbox.run(&["logs"]).stdout_has("│ I give up.").stdout_has("│ FAILED: the answer is 41");
+    sandbox.run(&["cancel", "ralph-1"]).success().stdout_has("ralph-1 is not running");
+}

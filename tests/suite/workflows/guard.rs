@@ -1,4 +1,4 @@
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Call, Sandbox, assert_has};
 
 const FILES: [(&str, &str); 5] = [
     ("tests/test_sum.py", "def test_adds():\n    pass\n\ndef test_subtracts():\n    pass\n"),
@@ -74,4 +74,41 @@ fn a_change_that_is_put_back_is_forgiven() {
         "done"
     );
     assert_has(&sandbox.stand_in_prompt(2), "`test_adds` was deleted from tests/test_sum.py");
+}
+
+#[test]
+fn a_test_that_stays_in_the_tree_but_would_not_run_needs_review() {
+    let files = [
+        FILES[0],
+        ("lib.rs", "#[test]\nfn adds() {}\n"),
+        ("old.rs", "#[test]\n#[ignore]\nfn slow() {}\n"),
+        ("Cargo.toml", "[lib]\n"),
+    ];
+    let cases = [
+        ("mv tests/test_sum.py tests/old_sum.py", "`test_adds` was deleted"),
+        ("(echo '/*'; git show :lib.rs; echo '*/') > lib.rs", "`adds` was deleted"),
+        (
+            r#"(echo '"""'; git show :tests/test_sum.py; echo '"""') > tests/test_sum.py"#,
+            "`test_adds` was deleted",
+        ),
+        ("echo 'addopts = -k \"not adds\"' > pytest.ini", "pytest.ini has a new skip"),
+        ("echo 'test = false' >> Cargo.toml", "Cargo.toml has a new skip"),
+        (
+            "(echo '#[ignore]'; git show :lib.rs) > lib.rs; git show :old.rs | grep -v ignore > old.rs",
+            "lib.rs has a new skip",
+        ),
+    ];
+    for (edit, named) in cases {
+        let end = after(&Sandbox::repository(&files), edit, &[]);
+        assert_eq!(end["stop_reason"], "needs-review", "{edit}");
+        assert_has(end["detail"].as_str().unwrap(), named);
+    }
+}
+
+#[test]
+fn a_check_that_the_agent_deletes_is_sent_back_and_is_no_error() {
+    let sandbox = Sandbox::repository(&FILES);
+    sandbox.command("chmod").args(["+x", "run.sh"]).run().success();
+    let end = after(&sandbox, "mv run.sh ~; else mv ~/run.sh .", &["--verify=./run.sh"]);
+    assert_eq!((&end["stop_reason"], &end["iterations"]), (&"done".into(), &2.into()));
 }

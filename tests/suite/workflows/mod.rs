@@ -1,5 +1,7 @@
 //! The loop, the workflows built on it, and the commands that control them.
 
+mod between;
+mod build_output;
 mod checkpoints;
 mod checks;
 mod control;

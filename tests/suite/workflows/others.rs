@@ -111,3 +111,12 @@ fn autoresearch_that_gains_nothing_is_not_done() {
     sandbox.run(&["autoresearch", "x", "--metric=cat score", "--maximize", "--json"]).stops_as("stalled", 3);
     assert_eq!(sandbox.read("score"), "10\n");
 }
+
+#[test]
+fn a_pipeline_that_changes_nothing_is_still_checked_and_drops_no_flag() {
+    let sandbox = failing_project();
+    sandbox.settings("[[run.pipelines.default]]\nname = 'fix'");
+    sandbox.claiming_agent("");
+    sandbox.run(&["pipeline", "fix tests", "--review"]).exits(2).stderr_has("--review is for a loop");
+    sandbox.run(&["pipeline", "fix tests", "--json"]).stops_as("checks-failed", 3);
+}

@@ -180,3 +180,19 @@ fn what_a_killed_turn_spent_still_counts() {
         9.0
     );
 }
+
+#[test]
+fn a_turn_that_never_ends_is_stopped_with_no_budget_flag() {
+    let sandbox = failing_project();
+    sandbox.settings("run.turn_timeout = 1");
+    sandbox.claiming_agent("sleep 600");
+    sandbox.run(&RALPH).stops_as("timeout", 3).stdout_has("one turn took more than 1s");
+    sandbox.assert_no_process_is_left();
+}
+
+#[test]
+fn a_credit_budget_that_nothing_counts_against_is_reported() {
+    let mut sandbox = failing_project();
+    sandbox.turns(&[(FIX, DONE)]);
+    sandbox.run(&["ralph", "x", "--max-credits=5"]).success().stderr_has("reports no credits");
+}

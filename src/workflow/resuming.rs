@@ -1,0 +1,60 @@
+//! Keeps what a run believes in step with its files, whatever the user did while it was stopped.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+
+use super::{Flow, Job};
+use crate::run::{RunEvent, Stop};
+use crate::sys::{Result, fs};
+
+pub(super) const START: &str = "start";
+
+impl Flow<'_> {
+    /// The next round's number, unless the budget forbids one. The progress so far is kept for an undo.
+    pub(super) fn begin_round(&self) -> Result<u32, Stop> {
+        let round = self.run.next_round()?;
+        // An agent's `git clean -x` may have removed what hides the run's files from git.
+        self.run.context.project.runtime_dir("state")?;
+        let mut state = self.run.record().state;
+        // A session would remember the work that is undone.
+        state.retain(|key, _| key != Job::KEY && !key.ends_with(".session"));
+        fs::write_json(&self.state_after(round - 1), &state)?;
+        self.run.emit(&RunEvent::RoundStart { round });
+        Ok(round)
+    }
+
+    /// Takes the first checkpoint, or catches up with an undo and with the user's own edits.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        self.checkpoints.follow_undo(|round| self.rewind(round))?;
+        self.users_edits = self.checkpoints.adopt_users_edits()?;
+        let start = match self.run.load::<String>(START)? {
+            Some(start) => self.updated(&start)?,
+            None => self.checkpoints.save_round(0)?,
+        };
+        self.run.save(START, &start)
+    }
+
+    /// A stored snapshot with the user's later edits, which are neither guarded, reviewed nor reverted.
+    pub(super) fn updated(&self, snapshot: &str) -> Result<String> {
+        self.checkpoints.with_edits(snapshot, &self.users_edits)
+    }
+
+    fn rewind(&self, round: u32) -> Result<()> {
+        // With none, no later round has begun.
+        let Some(mut state) = fs::read_json::<Map<String, Value>>(&self.state_after(round))? else {
+            return Ok(());
+        };
+        let undone = format!("the work after round {round} was undone");
+        fs::append(&self.run.folder.join("progress.md"), &format!("## Note: {undone}\n\n"))?;
+        self.run.notice(format!("{undone}, so it is done again"));
+        self.run.update(|record| {
+            state.extend(record.state.remove_entry(Job::KEY));
+            record.state = state;
+        })
+    }
+
+    fn state_after(&self, round: u32) -> PathBuf {
+        self.run.folder.join(format!("rounds/{round}.json"))
+    }
+}

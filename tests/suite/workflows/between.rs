@@ -1,0 +1,92 @@
+//! What the user does between a stop and `omghc continue`.
+
+use super::{FIX, failing_project};
+use crate::support::{Sandbox, assert_has, assert_lacks};
+
+const STORIES: &str = "- [ ] one\n- [ ] two\n- [ ] three\n";
+
+/// Stops after two of three stories, each of which makes a file.
+fn two_stories_built() -> Sandbox {
+    let sandbox = Sandbox::repository(&[("prd.md", STORIES)]);
+    sandbox.claiming_agent("touch made-$turn");
+    sandbox.run(&["ralph", "--prd=prd.md", "--verify=true", "--max-iterations=2"]).exits(3);
+    sandbox
+}
+
+#[test]
+fn work_that_was_undone_is_done_again_and_no_other() {
+    let cases: [(&[&[&str]], u32); 4] = [
+        (&[&["undo"]], 5),
+        (&[&["undo", "--round=1"]], 4),
+        (&[&["undo", "--round=2"]], 3),
+        (&[&["undo"], &["undo", "--redo"]], 3),
+    ];
+    for (undos, rounds) in cases {
+        let sandbox = two_stories_built();
+        for undo in undos {
+            sandbox.run(undo).success();
+        }
+        let end = sandbox.run(&["continue", "--max-iterations=9", "--json"]).stops_as("done", 0).json();
+        assert_eq!(end["iterations"], rounds, "{undos:?}");
+        assert_eq!(sandbox.read("prd.md"), STORIES.replace("[ ]", "[x]"), "{undos:?}");
+    }
+}
+
+#[test]
+fn a_claim_whose_work_was_undone_is_not_believed() {
+    let sandbox = Sandbox::repository(&[]);
+    sandbox.claiming_agent("touch feature");
+    let killed_once = "--verify=if [ -e feature ] && mkdir ~/killed; then kill -9 $PPID; fi";
+    assert_eq!(sandbox.run(&["ralph", "add a feature", killed_once]).code, None);
+    sandbox.run(&["undo"]).success();
+    sandbox.run(&["continue"]).success().stderr_has("was undone");
+    assert!(sandbox.path("feature").exists());
+}
+
+#[test]
+fn the_users_own_edits_are_not_guarded_shown_or_undone() {
+    let sandbox = failing_project();
+    sandbox.write("tests/test_old.py", "def test_old(): pass\n");
+    sandbox.claiming_agent(&format!("if [ $turn = 2 ]; then {FIX}; fi"));
+    sandbox.run(&["ralph", "x", "--max-iterations=1"]).exits(3);
+    std::fs::remove_file(sandbox.path("tests/test_old.py")).unwrap();
+    sandbox.write("mine.txt", "mine");
+    sandbox.run(&["continue", "--max-iterations=2"]).success();
+    assert_lacks(&sandbox.run(&["diff"]).stdout, "mine");
+    sandbox.write("answer.txt", "43\n");
+    assert_eq!(
+        sandbox.run(&["undo"]).stderr_has("since the run stopped, in answer.txt").stdout,
+        "answer.txt\n"
+    );
+}
+
+#[test]
+fn a_reverted_experiment_spares_the_users_edits() {
+    let sandbox = Sandbox::repository(&[("score", "5\n")]);
+    sandbox.claiming_agent("echo 1 > score; if [ $turn = 1 ]; then kill -INT $PPID; sleep 600; fi");
+    sandbox.run(&["autoresearch", "x", "--metric=cat score", "--maximize", "--max-iterations=1"]).exits(130);
+    sandbox.write("mine.txt", "mine");
+    sandbox.run(&["continue"]).exits(3).stderr_has("reverted");
+    assert_eq!([sandbox.read("score"), sandbox.read("mine.txt")], ["5\n", "mine"]);
+}
+
+#[test]
+fn the_default_run_is_the_one_last_worked_on() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("touch made-$turn");
+    for task in ["first", "second"] {
+        sandbox.run(&["ralph", task, "--max-iterations=1"]).exits(3);
+    }
+    sandbox.run(&["continue", "ralph-1", "--max-iterations=2"]).exits(3);
+    sandbox.run(&["continue", "--dry-run"]).stdout_has("ralph-1");
+    assert_eq!(sandbox.run(&["undo"]).stdout, "made-1\nmade-3\n");
+}
+
+#[test]
+fn continue_takes_another_model() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("echo \"$*\" > ~/args");
+    sandbox.run(&["ralph", "x", "--max-iterations=1", "--model=first"]).exits(3);
+    sandbox.run(&["continue", "--max-iterations=2", "--model=second"]).exits(3);
+    assert_has(&sandbox.read(sandbox.home.join("args")), "second");
+}
