@@ -10,6 +10,7 @@ use super::shell::Step;
 use crate::catalog::prompt;
 use crate::copilot::Driver;
 use crate::project::live::{self, Board, Member, Origin, Process};
+use crate::run::background::TASK_CALLER;
 use crate::sys::{Result, text, time};
 
 /// A team sets it, to the worker's name, for workers that share the user's checkout.
@@ -86,8 +87,10 @@ impl Hook<'_> {
             return Clash::default();
         }
         let claims_edits = self.driver().is_some() && self.context.env.var(CLAIM_EDITS).is_some();
+        // A background task does its caller's work, so the caller's claims are for it too.
+        let caller = self.context.env.var(TASK_CALLER).unwrap_or_default().to_owned();
         self.on_board(|board, id| {
-            if let Some(claim) = names.iter().find_map(|name| board.obstacle(id, name)) {
+            if let Some(claim) = names.iter().find_map(|name| board.obstacle(&[id, &caller], name)) {
                 return Clash { claim: Some(claim), warnings: Vec::new() };
             }
             let warnings = board.others(id).filter_map(|other| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::record::Record;
 use super::report::{Action, Change, Report};
-use crate::sys::{Env, Error, ErrorKind, IoContext, Lock, Result, fs, text};
+use crate::sys::{Env, Error, ErrorKind, Lock, Result, fs, text};
 
 pub(super) struct Changes<'a> {
     pub(super) env: &'a Env,

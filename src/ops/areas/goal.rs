@@ -19,7 +19,7 @@ pub(super) static AREA: Area = Area {
             Param::flag("check", Text, "A shell command that must pass"),
             Param::flag("max_rounds", Count, "How often the agent may be sent back to work"),
             Param::flag("max_credits", Number, "The credits that the session may spend on it"),
-            Param::flag("max_time", Text, "The time that it may take, such as 30m"),
+            Param::flag("timeout", Text, "The time that it may take, such as 30m"),
         ]),
         Operation::reads("get", "Show the goal", get),
         Operation::writes("complete", "Run the check, and end the goal if it passes", complete),
@@ -70,7 +70,7 @@ fn create(call: &Call) -> Result<Reply> {
         check,
         max_rounds,
         max_credits: call.number("max_credits"),
-        max_time: call.duration("max_time")?,
+        timeout: call.duration("timeout")?,
     };
     Ok(shown(&goal::create(call.context, session, &new)?))
 }

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::ops::Kind::{Count, Document, List, Text, Words};
 use crate::ops::{Area, Call, Envelope, Operation, Param, Reply};
-use crate::project::wiki::{self, Draft};
+use crate::project::wiki::{self, Draft, Found};
 use crate::sys::{Error, Result, text};
 
 const SLUG: Param = Param::required("slug", Text, "The page's name: lower-case letters, digits and hyphens");
@@ -38,9 +38,9 @@ pub(super) static AREA: Area = Area {
 
 fn search(call: &Call) -> Result<Reply> {
     let query = call.filled("query").ok_or_else(|| Error::usage("there are no words to search for"))?;
-    let (pages, warnings) = wiki::list(call.project())?;
-    let hits = wiki::search(&pages, query, call.limit(20, 1000)?);
-    let reply = Reply::new(format!("No match in {}", text::count(pages.len(), "page"))).data(&hits);
+    let Found { hits, pages_searched, warnings } =
+        wiki::search(call.project(), query, call.limit(20, 1000)?)?;
+    let reply = Reply::new(format!("No match in {}", text::count(pages_searched, "page"))).data(&hits);
     Ok(reply.table(hits.into_iter().map(|hit| [hit.slug, hit.title, hit.snippet])).warnings(warnings))
 }
 

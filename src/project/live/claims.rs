@@ -23,9 +23,9 @@ impl Claim {
 }
 
 impl Board {
-    /// The claim of another live member that covers `name`, in words.
-    pub(crate) fn obstacle(&self, id: &str, name: &str) -> Option<String> {
-        self.others(id).find_map(|holder| {
+    /// The claim that covers `name`, in words, of a live member that is none of `allies`.
+    pub(crate) fn obstacle(&self, allies: &[&str], name: &str) -> Option<String> {
+        self.members.iter().filter(|member| !allies.contains(&member.id.as_str())).find_map(|holder| {
             let claim = holder.claims.iter().find(|claim| overlap(&claim.path, name))?;
             holder.is_live().then(|| claim.describe(holder))
         })
@@ -78,7 +78,7 @@ pub(crate) fn claim(
     let reason = reason.map(|reason| text::one_line(reason, 200)).filter(|reason| !reason.is_empty());
     Board::update(context, |board| {
         board.drop_the_dead();
-        if let Some(obstacle) = names.iter().find_map(|name| board.obstacle(&holder.id, name)) {
+        if let Some(obstacle) = names.iter().find_map(|name| board.obstacle(&[&holder.id], name)) {
             return Err(held_by_another(obstacle));
         }
         if board.member(&holder.id).is_none() {
@@ -114,7 +114,7 @@ pub(crate) fn release(
         let ended = members.flat_map(|member| member.claims.extract_if(.., is_meant));
         let released: Vec<_> = ended.map(|claim| claim.path).collect();
         board.members.retain(|member| member.origin != Origin::Terminal || !member.claims.is_empty());
-        match names.iter().find_map(|name| board.obstacle(&holder.id, name)) {
+        match names.iter().find_map(|name| board.obstacle(&[&holder.id], name)) {
             Some(obstacle) if released.is_empty() => Err(held_by_another(obstacle)),
             _ => Ok(released),
         }

@@ -11,24 +11,31 @@ pub(crate) use index::refresh;
 use jiff::Timestamp;
 pub(crate) use lint::lint;
 pub(crate) use page::{Draft, Page};
-pub(crate) use search::search;
+pub(crate) use search::{Found, search};
 
 use super::store;
 use crate::sys::{Error, Project, Result, fs, text};
 
 const MAX_PAGE_BYTES: usize = 1 << 20;
 
-/// Every page by slug, and a warning for each that can't be read. A purely generated index is no page.
+/// Every page by slug, and a warning for each that can't be read.
 pub(crate) fn list(project: &Project) -> Result<(Vec<Page>, Vec<String>)> {
-    let (mut pages, mut warnings) = (Vec::new(), Vec::new());
+    let mut pages = Vec::new();
+    let warnings = each_page(project, |page| pages.push(page))?;
+    Ok((pages, warnings))
+}
+
+/// Gives a warning for each page that can't be read. A purely generated index is no page.
+fn each_page(project: &Project, mut visit: impl FnMut(Page)) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
     for (slug, file) in files(project)? {
         match load(project, slug, &file) {
             Ok(page) if page.slug == index::SLUG && index::is_all_generated(&page) => {}
-            Ok(page) => pages.push(page),
+            Ok(page) => visit(page),
             Err(error) => warnings.push(error.to_string()),
         }
     }
-    Ok((pages, warnings))
+    Ok(warnings)
 }
 
 pub(crate) fn read(project: &Project, slug: &str) -> Result<Page> {

@@ -4,12 +4,13 @@
 //! stemmed and counted, which is what keeps a search of a large wiki fast.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use bm25::{DefaultTokenizer, Tokenizer};
+use rust_stemmers::{Algorithm, Stemmer};
 use serde::Serialize;
 
 use super::Page;
-use crate::sys::text;
+use crate::sys::{Project, Result, text};
 
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;
@@ -17,6 +18,25 @@ const LENGTH_WEIGHT: f64 = 0.75;
 const HEADING_WEIGHT: f64 = 4.0;
 /// The worth of a match inside a longer word.
 const PART_WEIGHT: f64 = 0.3;
+/// Words that nearly every page has. They count only in a query with no others.
+const COMMON_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or our that the this to \
+    we what when where which who why with";
+
+#[derive(Debug)]
+pub(crate) struct Found {
+    pub(crate) hits: Vec<Hit>,
+    pub(crate) pages_searched: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// All that is kept of a page, so that a large wiki needs little memory.
+struct Tally {
+    slug: String,
+    file: PathBuf,
+    length: f64,
+    /// Each term's frequency in the heading and in the body.
+    frequencies: Vec<(f64, f64)>,
+}
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Hit {
@@ -27,7 +47,7 @@ pub(crate) struct Hit {
 
 struct Term {
     word: String,
-    stem: Option<String>,
+    stem: String,
     /// What the word's other forms start with.
     root: String,
     /// The worth of each word seen so far.
@@ -35,9 +55,9 @@ struct Term {
 }
 
 impl Term {
-    fn new(word: &str, stemmer: &DefaultTokenizer) -> Self {
-        let stem = stemmer.tokenize(word).pop();
-        let shared = word.chars().zip(stem.iter().flat_map(|stem| stem.chars())).take_while(|(a, b)| a == b);
+    fn new(word: &str, stemmer: &Stemmer) -> Self {
+        let stem = stemmer.stem(word).into_owned();
+        let shared = word.chars().zip(stem.chars()).take_while(|(a, b)| a == b);
         let root: String = shared.map(|(c, _)| c).collect();
         // "retries" has the stem "retri", which "retry" does not start with.
         let root = Some(root.trim_end_matches('i')).filter(|root| root.len() > 2).unwrap_or(word).to_owned();
@@ -45,7 +65,7 @@ impl Term {
     }
 
     /// How often it occurs in lower-case text.
-    fn frequency(&mut self, text: &str, stemmer: &DefaultTokenizer) -> f64 {
+    fn frequency(&mut self, text: &str, stemmer: &Stemmer) -> f64 {
         let (mut total, mut counted_to) = (0.0, 0);
         for (at, _) in text.match_indices(&self.root) {
             if at < counted_to {
@@ -56,8 +76,7 @@ impl Term {
                 text.len() - text[at + self.root.len()..].trim_start_matches(char::is_alphanumeric).len();
             let word = &text[start..counted_to];
             total += self.worths.get(word).copied().unwrap_or_else(|| {
-                let is_a_form =
-                    word == self.word || self.stem.is_some() && stemmer.tokenize(word).pop() == self.stem;
+                let is_a_form = word == self.word || stemmer.stem(word) == self.stem;
                 let worth = if is_a_form { 1.0 } else { f64::from(word.contains(&self.word)) * PART_WEIGHT };
                 self.worths.insert(word.to_owned(), worth);
                 worth
@@ -67,12 +86,12 @@ impl Term {
     }
 }
 
-fn terms(query: &str, stemmer: &DefaultTokenizer) -> Vec<Term> {
+fn terms(query: &str, stemmer: &Stemmer) -> Vec<Term> {
     let words = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let mut terms: Vec<_> = words.take(32).map(|word| Term::new(word, stemmer)).collect();
-    // Words such as "the" have no stem, and count only when there are no others.
-    if terms.iter().any(|term| term.stem.is_some()) {
-        terms.retain(|term| term.stem.is_some());
+    let is_telling = |term: &Term| !COMMON_WORDS.split(' ').any(|common| common == term.word);
+    if terms.iter().any(is_telling) {
+        terms.retain(is_telling);
     }
     if terms.is_empty() && !query.is_empty() {
         terms.push(Term::new(query, stemmer));
@@ -81,47 +100,52 @@ fn terms(query: &str, stemmer: &DefaultTokenizer) -> Vec<Term> {
 }
 
 /// The best `limit` pages, best first.
-#[expect(clippy::cast_precision_loss, reason = "counts of bytes and pages are far below 2^52")]
-pub(crate) fn search(pages: &[Page], query: &str, limit: usize) -> Vec<Hit> {
-    let stemmer = DefaultTokenizer::default();
-    let query = query.trim().to_lowercase();
-    let mut terms = terms(&query, &stemmer);
-    let total = pages.len() as f64;
-    let mean_length = pages.iter().map(|page| page.body.len() as f64 + 1.0).sum::<f64>() / total;
-    let texts: Vec<_> = pages
-        .iter()
-        .map(|page| {
-            (
-                format!("{} {} {}", page.title, page.slug, page.tags.join(" ")).to_lowercase(),
-                page.body.to_lowercase(),
-            )
-        })
-        .collect();
+#[expect(clippy::cast_precision_loss, reason = "a page's length is far below 2^52")]
+pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Found> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let mut terms = terms(&query.trim().to_lowercase(), &stemmer);
+    let mut tallies = Vec::new();
+    let warnings = super::each_page(project, |page| {
+        let heading = format!("{} {} {}", page.title, page.slug, page.tags.join(" ")).to_lowercase();
+        let body = page.body.to_lowercase();
+        let count = |term: &mut Term| (term.frequency(&heading, &stemmer), term.frequency(&body, &stemmer));
+        let frequencies = terms.iter_mut().map(count).collect();
+        tallies.push(Tally {
+            slug: page.slug,
+            file: page.file,
+            length: body.len() as f64 + 1.0,
+            frequencies,
+        });
+    })?;
 
+    let scores = scores(&tallies, terms.len());
+    let mut ranked: Vec<_> = scores.into_iter().zip(&tallies).filter(|(score, _)| *score > 0.0).collect();
+    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let hits = ranked.into_iter().take(limit).map(|(_, tally)| {
+        let page = super::load(project, tally.slug.clone(), &tally.file)?;
+        Ok(Hit { snippet: snippet(&page, &terms), slug: page.slug, title: page.title })
+    });
+    Ok(Found { hits: hits.collect::<Result<_>>()?, pages_searched: tallies.len(), warnings })
+}
+
+#[expect(clippy::cast_precision_loss, reason = "counts of pages are far below 2^52")]
+fn scores(pages: &[Tally], terms: usize) -> Vec<f64> {
+    let total = pages.len() as f64;
+    let mean_length = pages.iter().map(|page| page.length).sum::<f64>() / total;
     let mut scores = vec![0.0; pages.len()];
-    for term in &mut terms {
-        let frequencies: Vec<_> = texts
-            .iter()
-            .map(|(heading, body)| {
-                let damping = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * body.len() as f64 / mean_length;
-                term.frequency(heading, &stemmer) * HEADING_WEIGHT + term.frequency(body, &stemmer) / damping
-            })
-            .collect();
-        let having = frequencies.iter().filter(|frequency| **frequency > 0.0).count() as f64;
+    for term in 0..terms {
+        let weighted = |page: &Tally| {
+            let (heading, body) = page.frequencies[term];
+            heading * HEADING_WEIGHT
+                + body / (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * page.length / mean_length)
+        };
+        let having = pages.iter().filter(|page| weighted(page) > 0.0).count() as f64;
         let rarity = ((total - having + 0.5) / (having + 0.5)).ln_1p();
-        for (score, frequency) in scores.iter_mut().zip(frequencies) {
+        for (score, frequency) in scores.iter_mut().zip(pages.iter().map(weighted)) {
             *score += rarity * frequency / (frequency + SATURATION);
         }
     }
-
-    let mut ranked: Vec<_> = scores.into_iter().zip(pages).filter(|(score, _)| *score > 0.0).collect();
-    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    let hit = |(_, page): (f64, &Page)| Hit {
-        slug: page.slug.clone(),
-        title: page.title.clone(),
-        snippet: snippet(page, &terms),
-    };
-    ranked.into_iter().take(limit).map(hit).collect()
+    scores
 }
 
 /// From the line with the most terms.

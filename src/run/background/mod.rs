@@ -15,6 +15,9 @@ use crate::sys::{Cancel, Env, Result, fs, process, time};
 /// Set for a task's Copilot, and so for all that it starts.
 const INSIDE_TASK: &str = "OMGHC_TASK";
 
+/// The session that a task works for, in that task's Copilot.
+pub(crate) const TASK_CALLER: &str = "OMGHC_TASK_CALLER";
+
 pub(crate) fn is_inside_task(env: &Env) -> bool {
     env.var(INSIDE_TASK).is_some()
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::task::{self, File};
-use super::{INSIDE_TASK, Status, Task, news, start};
+use super::{INSIDE_TASK, Status, TASK_CALLER, Task, news, start};
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, Permissions};
 use crate::copilot::{Copilot, Driver, Event, Turn};
@@ -92,6 +92,7 @@ fn run(context: &Context, task: &mut Task, cancel: &Cancel) -> Result<()> {
     turn.permissions = turn.permissions.min(task.permissions);
     turn.extra_args.clone_from(&task.limits);
     turn.vars.push((INSIDE_TASK, task.id.to_string()));
+    turn.vars.extend(task.caller.clone().map(|caller| (TASK_CALLER, caller)));
     turn.owner = Some(task.owner());
     let prompt = prompt!(
         "task/start",

@@ -28,7 +28,7 @@ pub(crate) struct NewGoal<'a> {
     pub(crate) check: Option<&'a str>,
     pub(crate) max_rounds: Option<u64>,
     pub(crate) max_credits: Option<f64>,
-    pub(crate) max_time: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
 }
 
 pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<Goal> {
@@ -39,7 +39,7 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
     }
     if new.max_rounds == Some(0)
         || new.max_credits.is_some_and(|most| most <= 0.0)
-        || new.max_time.is_some_and(|most| most.as_secs() == 0)
+        || new.timeout.is_some_and(|most| most.as_secs() == 0)
     {
         return Err(Error::usage("a budget must be more than 0").with_hint("leave it out for the default"));
     }
@@ -58,7 +58,7 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         rounds: 0,
         max_rounds: new.max_rounds.unwrap_or(context.settings.agent.goal_rounds.get().into()),
         max_credits: new.max_credits,
-        max_seconds: new.max_time.map(|most| most.as_secs()),
+        max_seconds: new.timeout.map(|most| most.as_secs()),
         started_at: Timestamp::now(),
         transcript_start: 0,
         other: Map::new(),

@@ -48,7 +48,7 @@ fn the_keyword_keeps_prose_and_reads_flags() {
     let sandbox = Sandbox::new();
     let typed = |prompt: &str| sandbox.session_hook("userPromptSubmitted", json!({ "prompt": prompt }));
     assert_has(&typed("$goal puase"), "did you mean `pause`");
-    typed("$goal drop the user's --force flag --check 'make -j2 test' --max-time=1h");
+    typed("$goal drop the user's --force flag --check 'make -j2 test' --timeout=1h");
     let goal = sandbox.op(&["goal"])["goal"].take();
     assert_eq!(
         [&goal["objective"], &goal["check"], &goal["max_seconds"]],
@@ -98,4 +98,32 @@ fn a_goal_that_no_hook_will_enforce_says_so() {
     sandbox.run(&["goal", "create", "tidy up"]).success().stdout_has("run `omghc setup`");
     sandbox.run(&["setup"]).success();
     assert_eq!(sandbox.op(&["goal", "resume"])["warnings"], json!([]));
+}
+
+#[test]
+fn a_goal_stops_when_its_time_is_spent() {
+    let sandbox = Sandbox::new();
+    sandbox.run_as_agent(&["goal", "create", "tidy up", "--timeout=1h"]).success();
+    assert_has(&sandbox.session_hook("agentStop", json!({})), "round 1 of");
+    let file = sandbox.home.join(format!(".local/state/omghc/agents/{SESSION}/goal.json"));
+    let mut goal: serde_json::Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    goal["started_at"] = json!("2020-01-01T00:00:00Z");
+    sandbox.write(&file, goal.to_string());
+    assert_lacks(&sandbox.session_hook("agentStop", json!({})), "block");
+    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "budget of 1h");
+}
+
+#[test]
+fn a_goal_counts_the_credits_spent_since_it_was_set() {
+    let sandbox = Sandbox::new();
+    let transcript = sandbox.home.join(format!(".copilot/session-state/{SESSION}/events.jsonl"));
+    let usage = json!({ "usage": { "copilotUsage": { "totalNanoAiu": 3_000_000_000_u64 } } });
+    let three_credits = format!("{}\n", json!({ "type": "session.usage_record", "data": usage }));
+    sandbox.write(&transcript, three_credits.repeat(2));
+    sandbox.run_as_agent(&["goal", "create", "tidy up", "--max-credits=5"]).success();
+    sandbox.write(&transcript, three_credits.repeat(3));
+    assert_has(&sandbox.session_hook("agentStop", json!({})), "round 1 of");
+    sandbox.write(&transcript, three_credits.repeat(4));
+    assert_lacks(&sandbox.session_hook("agentStop", json!({})), "block");
+    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "budget of 5 credits");
 }

@@ -60,3 +60,17 @@ fn the_next_question_hears_what_bg_found() {
     sandbox.ask(&["and", "now?"]).success();
     assert_has(&model.last().prompt(), "it is in src/lib.rs");
 }
+
+#[test]
+fn a_callers_claim_does_not_block_its_own_task() {
+    let mut sandbox = Sandbox::repository(&[]);
+    let calls = [
+        vec![("bash", json!({ "command": "omghc claim made", "description": "claim" }))],
+        run_task("executor"),
+    ];
+    let model = sandbox.agent_calling(calls.concat(), |task| task.run_then("touch made", "tried"));
+    sandbox.run(&["setup", "--no-shell"]).success();
+    sandbox.command("copilot").arg("--allow-all").pipe("MAIN").success();
+    assert_has(&model.last().results()[0], "Claimed made");
+    assert!(sandbox.path("made").exists());
+}
