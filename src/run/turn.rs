@@ -35,7 +35,7 @@ impl Run<'_> {
             Event::Notice(message) => self.notice(message),
             _ => {}
         };
-        self.supervise_within(limit, turn, None, prompt, &self.cancel, on_event).map_err(|stop| match limit {
+        self.supervise(limit, turn, None, prompt, &self.cancel, on_event).map_err(|stop| match limit {
             Some(limit) if stop.reason == StopReason::Timeout && self.cancel.check().is_ok() => Stop::new(
                 StopReason::Timeout,
                 format!("one turn took more than {}", time::brief(limit)),
@@ -50,19 +50,8 @@ impl Run<'_> {
     /// Runs a turn within the budget, counts what it spends and waits out rate limits, with every other turn paused.
     ///
     /// `started` is a process that was started early for `turn`. `cancel` is the run's own or a child of it.
-    pub(crate) fn supervise(
-        &self,
-        turn: &Turn,
-        started: Option<Started<'_>>,
-        prompt: &str,
-        cancel: &Cancel,
-        on_event: &mut dyn FnMut(Event),
-    ) -> Result<Outcome, Stop> {
-        self.supervise_within(None, turn, started, prompt, cancel, on_event)
-    }
-
     /// `limit` is for each Copilot call, so that a rate limit's pause does not use it up.
-    pub(crate) fn supervise_within(
+    pub(crate) fn supervise(
         &self,
         limit: Option<Duration>,
         turn: &Turn,

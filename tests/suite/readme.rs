@@ -45,6 +45,7 @@ fn typed(sandbox: &Sandbox, line: &str) -> Finished {
 #[test]
 fn the_output_that_it_shows_is_real() {
     let (sandbox, _) = project();
+    typed(&sandbox, "__ what does this project do").success();
     let seconds = Regex::new(r"(?m)· [0-9ms ]+$").unwrap();
     for shown in format!("\n{}", block("console")).split("\n$ ").skip(1) {
         let (line, output) = shown.split_once('\n').unwrap();

@@ -87,7 +87,7 @@ impl Worker<'_> {
         };
         let mut call = |turn: &Turn, started| {
             self.log(job, &format!("Copilot session {}", turn.session));
-            crew.run.supervise_within(crew.task_timeout(), turn, started, prompt, job.cancel, on_event)
+            crew.run.supervise(crew.task_timeout(), turn, started, prompt, job.cancel, on_event)
         };
         let ended = match self.take_spare(&job.task, turn).map(|(turn, spare)| call(&turn, Some(spare))) {
             // A process that died while it waited is no fault of the task's.

@@ -1,4 +1,4 @@
-use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
+use crate::support::{Call, Sandbox, assert_has, assert_lacks};
 
 #[test]
 fn cmd_offers_one_command_and_runs_nothing() {

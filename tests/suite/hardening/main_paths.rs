@@ -23,6 +23,7 @@ fn they_work_in_paths_with_spaces_quotes_and_other_scripts() {
     let typed = ". ~/.bashrc\n__ $analyze the build";
     sandbox.command("bash").args(["--norc", "-ic", typed]).run().success().stdout_has("an answer");
     assert_has(&model.last().prompt(), "omghc-skill name=\"analyze\"");
+    sandbox.ask(&["go on"]).success();
     assert!(model.last().tools().contains(&"omghc-memory"));
 
     sandbox.set("OMGHC_HOOK_LOG", sandbox.root.join("hooks.log"));

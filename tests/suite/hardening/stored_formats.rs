@@ -147,7 +147,7 @@ fn a_stopped_loop_is_finished_and_undone() {
         assert_has(&sandbox.prompts_sent(), "a message for the loop");
         assert_eq!(sandbox.stored("stories.json")["stories"][1]["passes"], true);
         assert_eq!(sandbox.read("rounds"), "round\nround\n");
-        sandbox.run(&["undo", "ralph-2", "--round=2"]).success();
+        sandbox.run(&["undo", "ralph-2", "--round=1"]).success();
         assert_eq!(sandbox.read("rounds"), "round\n");
     });
 }

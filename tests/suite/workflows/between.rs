@@ -48,7 +48,7 @@ fn the_users_own_edits_are_not_guarded_shown_or_undone() {
     let sandbox = failing_project();
     sandbox.write("tests/test_old.py", "def test_old(): pass\n");
     sandbox.claiming_agent(&format!("if [ $turn = 2 ]; then {FIX}; fi"));
-    sandbox.run(&["ralph", "x", "--max-iterations=1"]).exits(3);
+    sandbox.run(&["ralph", "x", "--verify=make test", "--max-iterations=1"]).exits(3);
     std::fs::remove_file(sandbox.path("tests/test_old.py")).unwrap();
     sandbox.write("mine.txt", "mine");
     sandbox.run(&["continue", "--max-iterations=2"]).success();
