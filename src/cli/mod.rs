@@ -15,15 +15,19 @@ mod workflows;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
 
 use crate::config::Context;
 use crate::sys::{Env, Result};
 
+const NAME: &str = "omghc";
+/// The widest that help is wrapped to.
+const WIDTH: usize = 100;
+
 /// GitHub Copilot CLI in your shell: persistent sessions, checked loops and parallel teams.
 #[derive(Debug, Parser)]
-#[command(name = "omghc", version, disable_version_flag = true, max_term_width = 100)]
+#[command(name = NAME, version, disable_version_flag = true, max_term_width = WIDTH)]
 struct Cli {
     /// Print the version
     #[arg(short = 'v', long, short_alias = 'V', action = clap::ArgAction::Version)]
@@ -64,7 +68,7 @@ fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env
         overview::show();
         return Ok(Exit::Done);
     }
-    let cli = match Cli::try_parse_from([&OsString::from("omghc")].into_iter().chain(&args)) {
+    let cli = match parse(&args) {
         Ok(cli) => cli,
         Err(message) => {
             if let Some(reordered) = asking::flags_after_keyword(&args) {
@@ -85,6 +89,26 @@ fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env
         None => overview::show(),
     }
     Ok(Exit::Done)
+}
+
+/// Builds only the group that has the command. All fifty would take as long as the rest of a hook.
+fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
+    fn group<G: Subcommand>(name: &str) -> Option<clap::Command> {
+        G::has_subcommand(name)
+            .then(|| G::augment_subcommands(clap::Command::new(NAME).max_term_width(WIDTH)))
+    }
+    let line = [OsString::from(NAME)].into_iter().chain(args.iter().cloned());
+    let name = args.first().and_then(|name| name.to_str()).unwrap_or_default();
+    let groups = [
+        group::<hooks::Command>,
+        group::<asking::Command>,
+        group::<workflows::Command>,
+        group::<teams::Command>,
+        group::<knowledge::Command>,
+    ];
+    let Some(group) = groups.iter().find_map(|group| group(name)) else { return Cli::try_parse_from(line) };
+    let command = Command::from_arg_matches(&group.try_get_matches_from(line)?)?;
+    Ok(Cli { version: (), command: Some(command) })
 }
 
 /// Loads the settings, and shows what was wrong with them.

@@ -3,7 +3,7 @@
 use clap::{Command, CommandFactory};
 use console::Style;
 
-use super::{Cli, output};
+use super::{Cli, NAME, WIDTH, output};
 
 const GROUPS: [(&str, &str); 7] = [
     ("Ask", "ask session list skill"),
@@ -24,10 +24,10 @@ pub(super) fn show() {
     output::raw(&format!("{about}\n\n{} omghc COMMAND, or __ PROMPT\n", heading.apply_to("Usage:")));
     for (title, names) in GROUPS {
         let members = names.split(' ').filter_map(|name| cli.find_subcommand(name)).zip(0..);
-        let mut group = Command::new("omghc")
+        let mut group = Command::new(NAME)
             .subcommands(members.map(|(command, place)| command.clone().display_order(place)))
             .disable_help_subcommand(true)
-            .max_term_width(100)
+            .max_term_width(WIDTH)
             .help_template("{subcommands}");
         output::raw(&format!("\n{}\n{}", heading.apply_to(format!("{title}:")), group.render_help()));
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::payload::Payload;
 use super::reply::Reply;
 use super::state::State;
-use super::{after_tool, guard, lifecycle, prompt, stop};
+use super::{after_tool, guard, lifecycle, prompt, repeats, stop};
 use crate::config::Context;
 use crate::copilot::plugin::HookEvent;
 use crate::copilot::{Driver, SessionId};
@@ -64,8 +64,10 @@ impl<'a> Hook<'a> {
             return (json!({}), Vec::new());
         }
         let fingerprint = self.payload.fingerprint(self.event.name());
-        let is_repeat =
-            self.update(|state| fingerprint.is_some_and(|fingerprint| state.has_seen(fingerprint)));
+        let seen = fingerprint.map(|event| repeats::has_seen(&self.context.env, self.session, &event));
+        let is_repeat = seen.and_then(|seen| self.attempt(seen)).unwrap_or(false);
+        let state = State::read(&self.context.env, self.session);
+        self.state = self.attempt(state).unwrap_or_default();
         match self.event {
             HookEvent::BeforeTool => guard::before_tool(&mut self, is_repeat),
             _ if is_repeat => {}

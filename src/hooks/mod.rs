@@ -12,7 +12,7 @@ mod mode;
 mod payload;
 mod presence;
 mod prompt;
-mod remember;
+mod repeats;
 mod reply;
 mod rounds;
 mod shell;

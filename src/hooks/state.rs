@@ -6,19 +6,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::mode::Mode;
+use super::repeats;
 use crate::copilot::SessionId;
 use crate::project::live::Board;
 use crate::sys::{Env, Lock, Result, fs, time};
 
-/// Parallel tool calls come between the two arrivals of one event.
-const EVENTS_REMEMBERED: usize = 64;
 const DAYS_KEPT: u32 = 30;
 const MAX_AGENT_DEPTH: usize = 8;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct State {
-    seen: Vec<String>,
     /// Set for a subagent that has subagents of its own.
     pub(super) parent: Option<SessionId>,
     pub(super) mode: Option<Mode>,
@@ -63,16 +61,6 @@ impl State {
         Ok((state, result))
     }
 
-    /// Records an event, and says whether it had arrived before.
-    pub(super) fn has_seen(&mut self, fingerprint: String) -> bool {
-        let is_known = self.seen.contains(&fingerprint);
-        if !is_known {
-            self.seen.insert(0, fingerprint);
-            self.seen.truncate(EVENTS_REMEMBERED);
-        }
-        is_known
-    }
-
     /// A payload names only the nearest agent above a subagent.
     pub(super) fn main_agent(env: &Env, agent: SessionId) -> SessionId {
         let chain = std::iter::successors(Some(agent), |agent| Self::read(env, *agent).ok()?.parent);
@@ -89,7 +77,9 @@ impl State {
         }
         fs::write(&mark, "")?;
         Board::prune(env)?;
-        let is_old = |dir: &PathBuf| dir.is_dir() && age(dir).is_some_and(|age| age > time::DAY * DAYS_KEPT);
+        let silence = |dir: &PathBuf| age(&dir.join(repeats::FILE)).or_else(|| age(dir));
+        let is_old =
+            |dir: &PathBuf| dir.is_dir() && silence(dir).is_some_and(|age| age > time::DAY * DAYS_KEPT);
         fs::list(&Self::root(env))?
             .into_iter()
             .filter(is_old)

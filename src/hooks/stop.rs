@@ -4,9 +4,10 @@ use super::mode::{Mode, STOPPED};
 use super::prompt::OWN_MARK;
 use super::reply::Decision;
 use super::rounds::Rounds;
-use super::{Hook, ending, remember};
+use super::{Hook, ending};
 use crate::catalog::prompt;
 use crate::copilot::{Driver, todos};
+use crate::project::memory::remember;
 use crate::run::reply::{Promise, promise};
 use crate::run::{background, goal};
 use crate::sys::{ErrorKind, Result, text};
@@ -20,10 +21,13 @@ const TODOS_SHOWN: usize = 20;
 const CONVERSATIONS: [&str; 2] = ["deep-interview", "ralplan"];
 
 pub(super) fn handle(hook: &mut Hook) {
-    let answer = ending::answer(hook);
+    let answer = if needs_transcript(hook) { ending::answer(hook) } else { Ok(String::new()) };
     let answer = hook.attempt(answer).unwrap_or_default();
-    if hook.driver() != Some(Driver::Advisor) {
-        remember::save(hook, &answer);
+    if !matches!(hook.driver(), Some(Driver::Advisor | Driver::Ask)) {
+        for saved in remember::save(&hook.context.project, &answer) {
+            let notice = hook.attempt(saved);
+            hook.notify_all(notice.as_slice());
+        }
     }
     hook.update(|state| state.model_error = None);
     if hook.is_unattended() {
@@ -38,6 +42,14 @@ pub(super) fn handle(hook: &mut Hook) {
     });
     hook.reply.decision =
         reason.filter(|_| is_counted).map(|reason| Decision::Continue(format!("{OWN_MARK} {reason}")));
+}
+
+/// Copilot writes it late, and `__` saves an answer's notes itself so that a plain call need not wait.
+fn needs_transcript(hook: &Hook) -> bool {
+    hook.driver() != Some(Driver::Ask)
+        || hook.state.mode.is_some()
+        || hook.state.has_delegated
+        || advisor::is_enabled(&hook.context)
 }
 
 fn is_pause(hook: &mut Hook) -> bool {

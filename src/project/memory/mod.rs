@@ -2,6 +2,7 @@
 
 pub(crate) mod facts;
 pub(crate) mod notepad;
+pub(crate) mod remember;
 
 use crate::sys::{Error, Project, Result, text};
 

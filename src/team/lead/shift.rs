@@ -127,7 +127,8 @@ impl Shift<'_> {
                     self.crew.emit(&TeamEvent::Progress { tasks: progress.0, credits: progress.1 });
                 }
                 let is_idle = !board.has_work();
-                let now_awaited = (is_idle && awaits_outsiders && !board.closed).then(|| board.awaited()).flatten();
+                let now_awaited =
+                    (is_idle && awaits_outsiders && !board.closed).then(|| board.awaited()).flatten();
                 if let Some(task) = now_awaited.as_ref().filter(|_| now_awaited != awaited) {
                     self.crew.run.notice(format!("waiting for {task}"));
                 }

@@ -5,6 +5,7 @@ use std::process::ExitStatus;
 use super::{Prepared, Question, as_typed};
 use crate::catalog::prompt;
 use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, transcript};
+use crate::project::memory::remember;
 use crate::session::{Held, Holder, Notes, Record, Session};
 use crate::sys::{ErrorKind, Result};
 
@@ -18,7 +19,26 @@ impl Session {
         self.answer(prepared, &mut on_event)
     }
 
-    pub(crate) fn answer(&self, mut call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
+    pub(crate) fn answer(&self, call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
+        // A stop hook can send the agent back to work, so a call may have several answers.
+        let (mut answers, mut last) = (Vec::new(), None);
+        let outcome = self.converse(call, &mut |event| {
+            match &event {
+                Event::Message(message) => answers.extend(last.replace(message.clone())),
+                Event::Tool { .. } => last = None,
+                _ => {}
+            }
+            on_event(event);
+        });
+        for answer in answers.into_iter().chain(last) {
+            for saved in remember::save(&self.context.project, &answer) {
+                on_event(Event::Notice(saved.unwrap_or_else(|error| error.to_string())));
+            }
+        }
+        outcome
+    }
+
+    fn converse(&self, mut call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
         call.require_prompt()?;
         let (context, copilot) = (&self.context, Copilot::find(&self.context)?);
         let Some(name) = self.name() else {

@@ -63,7 +63,7 @@ fn flags_in_any_order_leave_the_words_after_them_as_typed() {
     let sandbox = Sandbox::new();
     let flags =
         vec!["--dry-run --json", "-s work", "--eco", "--effort=low", "-X --banner", "--no-stdin", "-mgpt-5"];
-    let word = r#"--?(p|h|s|json|help|new|model=x)?|\$(ralph|HOME|cancel)|gpt-5|[!-~é世]{1,6}"#;
+    let word = r"--?(p|h|s|json|help|new|model=x)?|\$(ralph|HOME|cancel)|gpt-5|[!-~é世]{1,6}";
     let inputs = (Just(flags).prop_shuffle(), prop::collection::vec(word, 0..6));
     for_each(60, &inputs, |(flags, words)| {
         let typed: Vec<_> = ["explain"].into_iter().chain(words.iter().map(String::as_str)).collect();

@@ -170,3 +170,12 @@ fn the_agent_runs_its_own_work_from_a_goal_to_the_webhook() {
     assert_has(&webhook.last().0.to_string(), "fix the parser");
     sandbox.assert_no_process_is_left();
 }
+
+#[test]
+fn a_note_in_the_answer_to_a_question_is_saved_once() {
+    let mut sandbox = Sandbox::repository(&[]);
+    sandbox.model(|_| Reply::text("Yes. <remember>the port is 8081</remember>"));
+    sandbox.run(&["setup", "--no-shell"]).success();
+    sandbox.ask(&["which port"]).success().stderr_has("noted: the port is 8081");
+    assert_eq!(sandbox.read(".omghc/memory/notepad/working.md").matches("8081").count(), 1);
+}

@@ -2,20 +2,19 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::Hook;
-use crate::project::memory::notepad::{self, Section};
-use crate::sys::text;
+use super::notepad::{self, Section};
+use crate::sys::{Project, Result, text};
 
 const OPEN: &str = "<remember>";
 const CLOSE: &str = "</remember>";
 
-pub(super) fn save(hook: &mut Hook, answer: &str) {
-    for note in notes(answer) {
-        let added = notepad::add(&hook.context.project, Section::Working, note);
-        if hook.attempt(added).is_some() {
-            hook.notify(&format!("noted: {}", text::one_line(note, 100)));
-        }
-    }
+/// Adds an answer's notes to the notepad, and gives a line for the user about each.
+pub(crate) fn save(project: &Project, answer: &str) -> Vec<Result<String>> {
+    let save = |note| {
+        notepad::add(project, Section::Working, note)
+            .map(|()| format!("noted: {}", text::one_line(note, 100)))
+    };
+    notes(answer).into_iter().map(save).collect()
 }
 
 /// A tag in code or in a quotation is only talked about.
