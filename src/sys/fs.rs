@@ -84,7 +84,7 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     replace(path, contents.as_ref(), 0o666)
 }
 
-/// As [`write`], but only its owner can read a new file.
+/// As [`write()`], but only its owner can read a new file.
 pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     replace(path, contents.as_ref(), 0o600)
 }

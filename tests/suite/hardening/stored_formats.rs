@@ -172,3 +172,15 @@ fn a_setup_is_refreshed_and_undone() {
     assert_eq!(sandbox.read("../home/.bashrc"), "# mine\n");
     assert!(!sandbox.home.join(".copilot/settings.json").exists());
 }
+
+#[test]
+fn a_team_on_actions_is_finished_from_its_refs() {
+    let mut sandbox = restore(str::to_owned);
+    sandbox.set("OMGHC_JOB_TEAM", "far").set("OMGHC_JOB_WAVE", "[]").set("GITHUB_OUTPUT", "/dev/null");
+    let clone = "cd .. && git init --bare -b main remote && git -C remote fast-import <remote.git-export && git clone remote clone";
+    sandbox.sh(clone).run().success();
+    sandbox.shows("cd ../clone && omghc team status far", &["a distant task"]);
+    let jobs = "cd ../clone && omghc team job gather --from ../none --parcels ../out && omghc team job publish --from ../out";
+    sandbox.sh(jobs).run().success();
+    assert_eq!(sandbox.git(&["-C", "../remote", "show", "omghc-team/far/merged:task-1"]), "work");
+}
