@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::{Record, Snapshots};
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Git, Result};
+use crate::sys::{Error, ErrorKind, Git, Result, text};
 
 /// The tree when the run last stopped.
 pub(super) const END: &str = "end";
+const HELD: &str = "held-";
 pub(super) const UNDO: &str = "undo-";
 
 #[derive(Debug, Clone)]
@@ -57,10 +58,17 @@ impl Checkpoints {
 
     pub(super) fn save(&self, name: &str) -> Result<String> {
         let tree = self.snapshots.take()?;
-        if let Some(git) = &self.snapshots.git {
-            git.run(&["update-ref", &format!("{}/{name}", self.refs), &self.commit(name, &tree)?])?;
-        }
-        Ok(tree)
+        self.name(name, &tree).map(|()| tree)
+    }
+
+    /// For a snapshot that the run stores, which `git gc` would otherwise collect before a late resume.
+    pub(crate) fn hold(&self, snapshot: String) -> Result<String> {
+        self.name(&format!("{HELD}{}", text::head(&snapshot, 12)), &snapshot).map(|()| snapshot)
+    }
+
+    fn name(&self, name: &str, tree: &str) -> Result<()> {
+        let Some(git) = &self.snapshots.git else { return Ok(()) };
+        git.run(&["update-ref", &format!("{}/{name}", self.refs), &self.commit(name, tree)?]).map(drop)
     }
 
     pub(super) fn commit(&self, name: &str, tree: &str) -> Result<String> {
@@ -98,6 +106,6 @@ impl Checkpoints {
 
     pub(super) fn names(&self) -> Result<Vec<String>> {
         let refs = self.git()?.run(&["for-each-ref", "--format=%(refname:lstrip=-1)", &self.refs])?;
-        Ok(refs.lines().map(str::to_owned).collect())
+        Ok(refs.lines().filter(|name| !name.starts_with(HELD)).map(str::to_owned).collect())
     }
 }

@@ -123,7 +123,7 @@ impl Checkpoints {
         for name in self.names()?.iter().filter(|name| !edits.paths.is_empty() && name.parse::<u32>().is_ok())
         {
             let checkpoint = format!("{}/{name}", self.refs);
-            let commit = self.commit(name, &self.with_edits(&checkpoint, &edits)?)?;
+            let commit = self.commit(name, &self.edited(&checkpoint, &edits)?)?;
             updates.push(format!("update {checkpoint} {commit}\n"));
         }
         self.git()?.run_with_input(&["update-ref", "--stdin"], updates.concat().as_bytes())?;
@@ -135,6 +135,10 @@ impl Checkpoints {
         if edits.paths.is_empty() || snapshot.is_empty() {
             return Ok(snapshot.to_owned());
         }
+        self.hold(self.edited(snapshot, edits)?)
+    }
+
+    fn edited(&self, snapshot: &str, edits: &UsersEdits) -> Result<String> {
         let git = self.git()?.clone().with_index(self.folder.join("scratch-index"));
         fs::remove(&self.folder.join("scratch-index.lock"))?;
         git.run(&["read-tree", snapshot])?;

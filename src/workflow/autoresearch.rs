@@ -83,7 +83,8 @@ impl Flow<'_> {
         let (spent, snapshots) = (self.run.spent(), &self.checkpoints.snapshots);
         if research.pending.is_none() {
             self.begin_round()?;
-            research.before = Some(research.before.take().map_or_else(|| snapshots.take(), Ok)?);
+            let now = || self.checkpoints.hold(snapshots.take()?);
+            research.before = Some(research.before.take().map_or_else(now, Ok)?);
             self.run.save(KEY, research)?;
             let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
             let direction = if metric.minimize { "lower" } else { "higher" };

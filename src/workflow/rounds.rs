@@ -105,7 +105,7 @@ impl Flow<'_> {
         }
         if progress.base.is_empty() {
             (progress.base, progress.first_failure) =
-                (self.checkpoints.snapshots.take()?, report.fingerprint());
+                (self.checkpoints.hold(self.checkpoints.snapshots.take()?)?, report.fingerprint());
             (progress.tree, progress.failure) = (progress.base.clone(), progress.first_failure.clone());
             self.run.save(objective.key, &progress)?;
         }
@@ -227,8 +227,9 @@ impl Flow<'_> {
         let failure = report.fingerprint();
         progress.still =
             if files_changed == 0 && failure == progress.failure { progress.still + 1 } else { 0 };
-        (progress.tree, progress.failure, progress.pending) =
-            (self.checkpoints.snapshots.take()?, failure, None);
+        let checked = self.checkpoints.snapshots.take()?;
+        progress.tree = if checked == tree { tree } else { self.checkpoints.hold(checked)? };
+        (progress.failure, progress.pending) = (failure, None);
         progress.remarks = judgement.remarks;
         self.end_round(before, report, files_changed, &judgement.label);
 

@@ -31,6 +31,8 @@ pub(super) fn all(context: &Context) -> Vec<(String, String)> {
         .iter()
         .map(|event| (event.name().to_owned(), json!([event.entry(program.as_deref())])))
         .collect();
+    // Copilot expands `$NAME` in a server's command.
+    let server = program.as_deref().filter(|path| !path.contains('$')).unwrap_or(NAME);
     let (version, description) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"));
     let listed = json!({ "name": NAME, "source": format!("./{PLUGIN}") });
     let manifests = [
@@ -43,10 +45,7 @@ pub(super) fn all(context: &Context) -> Vec<(String, String)> {
             json!({ "name": NAME, "version": version, "description": description }),
         ),
         (format!("{PLUGIN}/hooks.json"), json!({ "version": 1, "hooks": hooks })),
-        (
-            format!("{PLUGIN}/.mcp.json"),
-            json!({ "mcpServers": { NAME: mcp_server(program.as_deref().unwrap_or(NAME)) } }),
-        ),
+        (format!("{PLUGIN}/.mcp.json"), json!({ "mcpServers": { NAME: mcp_server(server) } })),
     ];
     let entries = Catalog::bundled().entries().0.into_iter().map(|entry| match entry.kind {
         Kind::Skill => (format!("{PLUGIN}/skills/{}/SKILL.md", entry.name), skill(&entry)),

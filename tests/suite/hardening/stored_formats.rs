@@ -24,7 +24,10 @@ fn restore(edit: impl Fn(&str) -> String) -> Sandbox {
     for file in entries.filter(|entry| entry.file_type().is_file()) {
         let name =
             fill(&file.path().strip_prefix(&fixture).unwrap().to_str().unwrap().replace("/dot-", "/."));
-        sandbox.write(sandbox.root.join(name), edit(&fill(&std::fs::read_to_string(file.path()).unwrap())));
+        let text = fill(&std::fs::read_to_string(file.path()).unwrap());
+        // An edit there would change the ids by which the other files name its commits and trees.
+        let text = if name.ends_with(".git-export") { text } else { edit(&text) };
+        sandbox.write(sandbox.root.join(name), text);
     }
     sandbox.git(&["init", "--quiet", "--initial-branch=main"]);
     let import = "git fast-import <../repository.git-export && git reset && git -C .omghc/worktrees/crew/worker-1 reset";

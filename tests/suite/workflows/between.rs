@@ -90,3 +90,16 @@ fn continue_takes_another_model() {
     sandbox.run(&["continue", "--max-iterations=2", "--model=second"]).exits(3);
     assert_has(&sandbox.read(sandbox.home.join("args")), "second");
 }
+
+#[test]
+fn a_stopped_run_survives_gits_garbage_collection() {
+    let sandbox = Sandbox::repository(&[("prd.md", STORIES)]);
+    sandbox.claiming_agent("touch made-$turn");
+    sandbox.run(&["ralph", "--prd=prd.md", "--verify=echo >>checked", "--max-iterations=1"]).exits(3);
+    for (limit, code) in [("--max-iterations=2", 3), ("--max-iterations=3", 0)] {
+        sandbox.write(format!("mine-{code}"), "");
+        sandbox.git(&["gc", "--quiet", "--prune=now"]);
+        sandbox.run(&["continue", limit]).exits(code);
+    }
+    assert_lacks(&sandbox.run(&["diff", "--stat"]).success().stdout_has("made-3").stdout, "mine");
+}
