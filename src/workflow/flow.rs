@@ -6,9 +6,8 @@ use super::resuming::START;
 use super::{Job, Workflow};
 use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
-use crate::run::{Checkpoints, Run, RunEvent, Stop, StopReason, Summary, UsersEdits};
+use crate::run::{Audience, Checkpoints, Run, RunEvent, Stop, StopReason, Summary, UsersEdits};
 use crate::sys::{Cancel, Error, Result, text};
-use crate::{notify, session};
 
 /// How many of `omghc tell`'s messages an agent has been given.
 const HEARD: &str = "heard";
@@ -50,39 +49,10 @@ impl<'a> Flow<'a> {
             run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
         }
 
-        let (reason, detail) = ending
-            .as_ref()
-            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
-        let task = text::one_line(&record.task, 300);
-        let note = prompt!(
-            "workflow/outcome",
-            run = record.id,
-            task = task,
-            reason = reason,
-            detail = text::abridge(detail, 1500)
-        );
-        if let Err(error) = session::leave_note(context, &session, &note) {
-            run.notice(format!("the session {session} will not hear of this run: {error}"));
-        }
-        // Whoever stopped it knows.
-        if reason != StopReason::Interrupted {
-            let warnings = notify::run_ended(
-                context,
-                &format!("{} {reason}", record.id),
-                &format!("{task}\n{detail}"),
-                ending.is_ok(),
-            );
-            for warning in warnings {
-                run.notice(warning);
-            }
-        }
-        let summary = run.finish(ending);
-        trace::record(
-            &context.project,
-            "run.end",
-            json!({ "run": summary.run, "stop_reason": summary.stop_reason }),
-        );
-        Ok(summary)
+        let note = &|task: &str, reason: StopReason, detail: &str| {
+            prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)
+        };
+        Ok(run.conclude(ending, &Audience { title: &record.id, session: Some(&session), note }))
     }
 
     fn carry_out(&mut self) -> Result<String, Stop> {

@@ -13,16 +13,15 @@ mod worker;
 
 pub(super) use crew::Crew;
 pub(super) use planner::plan;
+use serde_json::json;
 
 use super::event::{TeamEvent, TeamSink};
 use super::store::{Manifest, Phase, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::project::trace;
-use crate::run::{Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
+use crate::run::{Audience, Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
-use crate::{notify, session};
-use serde_json::json;
 
 /// The right to change a team's manifest, worktrees and branches.
 pub(crate) struct Leadership {
@@ -141,37 +140,9 @@ impl<'a> Leader<'a> {
         {
             run.notice(format!("the last checkpoint was not saved: {error}"));
         }
-        let (reason, detail) = ending
-            .as_ref()
-            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
-        let note = prompt!(
-            "team/outcome",
-            team = name,
-            task = task,
-            reason = reason,
-            detail = text::abridge(detail, 1500)
-        );
-        if let Some(Err(error)) = session.map(|session| session::leave_note(context, &session, &note)) {
-            run.notice(format!("your session will not hear of this team: {error}"));
-        }
-        // Whoever stopped it knows.
-        if reason != StopReason::Interrupted {
-            let warnings = notify::run_ended(
-                context,
-                &format!("team {name} {reason}"),
-                &format!("{task}\n{detail}"),
-                ending.is_ok(),
-            );
-            for warning in warnings {
-                run.notice(warning);
-            }
-        }
-        let summary = run.finish(ending);
-        trace::record(
-            &context.project,
-            "run.end",
-            json!({ "run": summary.run, "stop_reason": summary.stop_reason }),
-        );
-        summary
+        let note = &|task: &str, reason: StopReason, detail: &str| {
+            prompt!("team/outcome", team = name, task = task, reason = reason, detail = detail)
+        };
+        run.conclude(ending, &Audience { title: &format!("team {name}"), session: session.as_deref(), note })
     }
 }

@@ -1,0 +1,44 @@
+//! Tells the user's session, their webhooks and the trace how a run ended.
+
+use serde_json::json;
+
+use super::{Run, Stop, StopReason, Summary};
+use crate::project::trace;
+use crate::sys::text;
+use crate::{notify, session};
+
+/// Who hears of a run's end, and in which words.
+pub(crate) struct Audience<'a> {
+    /// What a notification calls the run.
+    pub(crate) title: &'a str,
+    /// The `__` session whose next call is told.
+    pub(crate) session: Option<&'a str>,
+    /// That session's note, from the task, the stop reason and its detail.
+    pub(crate) note: &'a dyn Fn(&str, StopReason, &str) -> String,
+}
+
+impl Run<'_> {
+    pub(crate) fn conclude(self, ending: Result<String, Stop>, audience: &Audience) -> Summary {
+        let (context, task) = (self.context, text::one_line(&self.record().task, 300));
+        let (reason, detail) = ending
+            .as_ref()
+            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        if let Some(session) = audience.session {
+            let note = (audience.note)(&task, reason, &text::abridge(detail, 1500));
+            if let Err(error) = session::leave_note(context, session, &note) {
+                self.notice(format!("the session {session} will not hear of this run: {error}"));
+            }
+        }
+        // Whoever stopped it knows.
+        if reason != StopReason::Interrupted {
+            let title = format!("{} {reason}", audience.title);
+            for warning in notify::run_ended(context, &title, &format!("{task}\n{detail}"), ending.is_ok()) {
+                self.notice(warning);
+            }
+        }
+        let summary = self.finish(ending);
+        let fields = json!({ "run": summary.run, "stop_reason": summary.stop_reason });
+        trace::record(&context.project, "run.end", fields);
+        summary
+    }
+}
