@@ -11,6 +11,8 @@ use serde::Serialize;
 use super::Exit;
 use crate::sys::{Error, text};
 
+const GAP: &str = "  ";
+
 /// Writes to stdout as it is. A closed pipe is no reason to stop the work, but a full disk must not pass for success.
 pub(super) fn raw(text: &str) {
     let mut stdout = io::stdout().lock();
@@ -37,20 +39,32 @@ pub(super) fn pretty_json(value: &impl Serialize) {
     raw(&format!("{}\n", serde_json::to_string_pretty(value).unwrap_or_default()));
 }
 
-/// Aligned columns. At a terminal, a row is cut to its width.
+/// Aligned columns, narrowed to fit a terminal.
 pub(super) fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) {
     let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| text::one_line(&cell, 400))).collect();
     let widest =
         |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
-    let widths: [usize; COLUMNS] = std::array::from_fn(widest);
     let limit = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    let widths: [usize; COLUMNS] = narrowed(std::array::from_fn(widest), limit);
     for row in &rows {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
-        line(console::truncate_str(cells.collect::<Vec<_>>().join("  ").trim_end(), limit, "…"));
+        let cells = row.iter().zip(widths).map(|(cell, width)| {
+            let cell = console::truncate_str(cell, width, "…");
+            console::pad_str(&cell, width, console::Alignment::Left, None).into_owned()
+        });
+        line(console::truncate_str(cells.collect::<Vec<_>>().join(GAP).trim_end(), limit, "…"));
     }
+}
+
+/// Takes from the widest column first, so that a short status or figure on the right stays in view.
+fn narrowed<const COLUMNS: usize>(mut widths: [usize; COLUMNS], limit: usize) -> [usize; COLUMNS] {
+    // The first column holds the names that people type.
+    let least = |column| if column == 0 { 28 } else { 10 };
+    while widths.iter().sum::<usize>() + GAP.len() * (COLUMNS - 1) > limit
+        && let Some(widest) = (0..COLUMNS).filter(|&at| widths[at] > least(at)).max_by_key(|&at| widths[at])
+    {
+        widths[widest] -= 1;
+    }
+    widths
 }
 
 pub(super) fn note(message: impl Display) {
@@ -93,4 +107,16 @@ pub(super) fn read_line(question: &str) -> Option<String> {
     }
     let _ = write!(io::stderr(), "{}", text::printable(question));
     io::stdin().lines().next()?.ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_terminal_takes_from_prose_and_spares_names_and_figures() {
+        assert_eq!(narrowed([4, 50, 9, 7], 40), [4, 14, 9, 7]);
+        assert_eq!(narrowed([24, 90], 40), [24, 14]);
+        assert_eq!(narrowed([4, 50, 9, 7], 200), [4, 50, 9, 7]);
+    }
 }

@@ -206,8 +206,9 @@ pub(in crate::cli) fn explain_permissions_once(context: &Context, permissions: P
     let told = context.env.state_dir().join("permissions-explained");
     if permissions == Permissions::All && !told.exists() {
         output::warning(
-            "the agent has all permissions: it can run any command and change any file without asking.\n\
-             Narrow them with `omghc config set permissions workspace` (or `read-only`). This is shown once.",
+            "the agent has all permissions: it runs any command and changes any\n\
+             file without asking. `omghc config set permissions workspace` (or `read-only`)\n\
+             narrows them. This is shown once.",
         );
         // At worst it is said again.
         let _ = fs::write(&told, "");

@@ -30,6 +30,8 @@ struct Screen {
     all: MultiProgress,
     total: ProgressBar,
     rows: HashMap<String, ProgressBar>,
+    /// For a worker's name and task, which leaves the rest of its row to the tool.
+    task_width: usize,
 }
 
 impl Live {
@@ -154,17 +156,17 @@ impl Screen {
 
     fn new(workers: &[String]) -> Self {
         let all = MultiProgress::new();
-        let total = all.add(
-            ProgressBar::new(0)
-                .with_style(style("{bar:24.cyan} {pos}/{len} tasks{prefix} {elapsed:.dim} {wide_msg:.dim}")),
-        );
+        let columns = usize::from(console::Term::stderr().size().1);
+        let bar = format!("{{bar:{}.cyan}}", columns.saturating_sub(34).clamp(4, 24));
+        let total = style(&(bar + " {pos}/{len} tasks{prefix} {elapsed:.dim} {wide_msg:.dim}"));
+        let total = all.add(ProgressBar::new(0).with_style(total));
         let row = |name: &String| {
             (
                 name.clone(),
                 all.add(
                     ProgressBar::new_spinner()
                         .with_style(style(Self::IDLE))
-                        .with_prefix(format!("{name}  idle")),
+                        .with_prefix(format!("{name} idle")),
                 ),
             )
         };
@@ -172,7 +174,7 @@ impl Screen {
         rows.values().for_each(ProgressBar::tick);
         // Slow, because a leader that only waits should cost next to nothing.
         total.enable_steady_tick(Duration::from_secs(1));
-        Self { all, total, rows }
+        Self { all, total, rows, task_width: (columns / 2).min(48) }
     }
 
     fn follow(&self, event: &TeamEvent) {
@@ -187,8 +189,9 @@ impl Screen {
             TeamEvent::TaskStart { worker, task_id, subject } => {
                 let row = &self.rows[worker];
                 row.reset_elapsed();
-                row.set_prefix(format!("{worker}  {}", text::one_line(&format!("{task_id}: {subject}"), 36)));
-                row.set_style(style("{prefix:48} {elapsed:>4.dim} {wide_msg:.dim}"));
+                let task = text::one_line(&format!("{worker} {task_id}: {subject}"), self.task_width);
+                row.set_prefix(format!("{task:0$}", self.task_width));
+                row.set_style(style("{prefix} {elapsed:>4.dim} {wide_msg:.dim}"));
                 row.enable_steady_tick(Duration::from_secs(1));
             }
             TeamEvent::Activity { worker, activity, .. } => self.rows[worker].set_message(activity.clone()),
@@ -199,7 +202,7 @@ impl Screen {
                 row.disable_steady_tick();
                 row.set_style(style(Self::IDLE));
                 row.set_message("");
-                row.set_prefix(format!("{worker}  idle"));
+                row.set_prefix(format!("{worker} idle"));
             }
             TeamEvent::TaskConflict { .. } | TeamEvent::TaskRetry { .. } => {}
         }

@@ -48,15 +48,15 @@ impl Args {
         let row = |(name, usage): (String, Usage)| {
             [
                 name,
+                format!("{:.1}", usage.credits),
                 usage.requests.to_string(),
                 usage.input_tokens.to_string(),
                 usage.output_tokens.to_string(),
-                format!("{:.1}", usage.credits),
             ]
         };
         let mut rows = Vec::new();
         for (group, table) in shown {
-            rows.push([group, "requests", "tokens in", "tokens out", "credits"].map(str::to_uppercase));
+            rows.push([group, "credits", "requests", "tokens in", "tokens out"].map(str::to_uppercase));
             rows.extend(table.into_iter().map(row).chain([Default::default()]));
         }
         output::table(
