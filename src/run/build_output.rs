@@ -44,12 +44,7 @@ pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
         let users = fs::read_text(&users_list(env)?).ok().flatten();
         fs::write(&file, format!("{PATTERNS}{}", users.unwrap_or_default()))?;
     }
-    let count: usize = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
-    Ok(env
-        .clone()
-        .with_var(format!("GIT_CONFIG_KEY_{count}"), "core.excludesFile")
-        .with_var(format!("GIT_CONFIG_VALUE_{count}"), file)
-        .with_var("GIT_CONFIG_COUNT", (count + 1).to_string()))
+    Ok(env.with_git_settings(&[("core.excludesFile", file)]))
 }
 
 fn users_list(env: &Env) -> Result<PathBuf> {

@@ -11,6 +11,18 @@ pub(crate) struct Git {
     index: Option<PathBuf>,
 }
 
+impl Env {
+    /// Adds git settings to those that the environment already holds.
+    pub(crate) fn with_git_settings(&self, settings: &[(&str, impl AsRef<OsStr>)]) -> Self {
+        let first: usize = self.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+        let env = self.clone().with_var("GIT_CONFIG_COUNT", (first + settings.len()).to_string());
+        (first..).zip(settings).fold(env, |env, (index, (key, value))| {
+            env.with_var(format!("GIT_CONFIG_KEY_{index}"), key)
+                .with_var(format!("GIT_CONFIG_VALUE_{index}"), value)
+        })
+    }
+}
+
 impl Git {
     pub(crate) fn new(env: &Env, checkout: &Path) -> Self {
         // From a broken worktree, git would otherwise climb to the repository around it.

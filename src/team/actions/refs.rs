@@ -9,7 +9,6 @@ use serde::de::DeserializeOwned;
 
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
-use crate::team::git::with_settings;
 use crate::team::store::Team;
 
 pub(super) const STATE: &str = "state";
@@ -32,7 +31,7 @@ impl Refs {
             .filter(|_| context.env.var("GH_TOKEN").is_some())
             .map(|server| format!("credential.{server}.helper"));
         let env =
-            helper.iter().fold(context.env.clone(), |env, key| with_settings(&env, &[(key, TOKEN_HELPER)]));
+            helper.iter().fold(context.env.clone(), |env, key| env.with_git_settings(&[(key, TOKEN_HELPER)]));
         Self {
             git: Git::new(&env, &context.project.checkout).signed_by_omghc(),
             remote: remote.to_owned(),

@@ -14,6 +14,7 @@ pub(crate) use worktree::Worktree;
 
 use super::store::{Base, Team};
 use crate::config::Context;
+use crate::run::ignoring_build_output;
 use crate::sys::{Env, Git, IoContext, Project, Result};
 
 /// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
@@ -53,7 +54,7 @@ impl Repo {
             common_dir: dunce::canonicalize(&common_dir).or_cannot("find", &common_dir)?,
             users,
             users_env: context.env.clone(),
-            env: with_settings(env, &SETTINGS),
+            env: ignoring_build_output(&env.with_git_settings(&SETTINGS), &team.dir)?,
             project: context.project.clone(),
             team: team.clone(),
         };
@@ -118,14 +119,4 @@ impl Team {
 /// A branch's ref, which no tag or file of the same name can be taken for.
 pub(crate) fn full(branch: &str) -> String {
     format!("refs/heads/{branch}")
-}
-
-/// Adds git settings to those that the environment already holds.
-pub(crate) fn with_settings(env: &Env, settings: &[(&str, &str)]) -> Env {
-    let first: usize = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
-    let env = env.clone().with_var("GIT_CONFIG_COUNT", (first + settings.len()).to_string());
-    (first..).zip(settings).fold(env, |env, (index, (key, value))| {
-        env.with_var(format!("GIT_CONFIG_KEY_{index}"), key)
-            .with_var(format!("GIT_CONFIG_VALUE_{index}"), value)
-    })
 }

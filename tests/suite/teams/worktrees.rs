@@ -15,6 +15,16 @@ fn a_worktree_is_set_up_once_and_keeps_its_caches() {
 }
 
 #[test]
+fn build_output_that_no_gitignore_names_is_not_committed_and_stays_warm() {
+    let build = "mkdir -p __pycache__ node_modules; echo $id >>__pycache__/a.pyc; : >node_modules/wanted";
+    let work = format!(r#"{build}; git add node_modules/wanted; cp __pycache__/a.pyc "file-$id""#);
+    let sandbox = Sandbox::with_workers(&[], &work);
+    sandbox.team("1", "- a\n- b", &[]).success();
+    assert_eq!(sandbox.git(&["ls-files"]), "file-1\nfile-2\nnode_modules/wanted");
+    assert_eq!(sandbox.read("file-2"), "1\n2\n");
+}
+
+#[test]
 fn a_free_worker_takes_the_next_task_while_another_is_busy() {
     let sandbox = Sandbox::with_workers(&[], &format!("{WRITE}; raise $id; [ $id != 1 ] || await 4"));
     sandbox.team("2", "- slow\n- b\n- c (after 2)\n- d (after 3)", &[]).success();
