@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
 
-use super::{Entry, Kind, Source};
+use super::{Entry, Kind, Source, front_matter};
 use crate::config::{Context, ModelRequest, Permissions, Tier};
 use crate::sys::{Error, Result, fs, text};
 
@@ -30,6 +31,8 @@ const TIER_SUFFIXES: [(&str, Tier); 3] =
 pub(crate) struct Catalog {
     /// Each name's files, the one that wins first.
     files: BTreeMap<(Kind, String), Vec<File>>,
+    /// A skill's `name:` and its folder, where they differ. Read when a name is not found otherwise.
+    declared: OnceLock<Vec<(String, String)>>,
 }
 
 #[derive(Debug, Clone)]
@@ -86,7 +89,7 @@ impl Catalog {
         let files = skills.chain(roles).filter_map(|(kind, path, file)| {
             Some(((kind, path.file_stem()?.to_str()?.to_owned()), vec![File::Bundled(file.contents_utf8()?)]))
         });
-        Self { files: files.collect() }
+        Self { files: files.collect(), declared: OnceLock::new() }
     }
 
     pub(crate) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
@@ -96,7 +99,8 @@ impl Catalog {
     /// The names and aliases that can follow a `$`, some more than once.
     pub(crate) fn keywords(&self) -> impl Iterator<Item = &str> {
         let aliases = SKILL_ALIASES.iter().chain(&ROLE_ALIASES).map(|(alias, _)| *alias);
-        self.files.keys().map(|(_, name)| name.as_str()).chain(aliases)
+        let declared = self.declared().iter().map(|(name, _)| name.as_str());
+        self.files.keys().map(|(_, name)| name.as_str()).chain(aliases).chain(declared)
     }
 
     /// Each role with each tier after it.
@@ -118,7 +122,20 @@ impl Catalog {
 
     /// The skill's own name, given that or an alias.
     pub(crate) fn skill_name(&self, typed: &str) -> Option<&str> {
-        self.canonical(Kind::Skill, typed, &SKILL_ALIASES)
+        self.canonical(Kind::Skill, typed, &SKILL_ALIASES).or_else(|| {
+            let found = self.declared().iter().find(|(name, _)| name.eq_ignore_ascii_case(typed));
+            found.map(|(_, folder)| folder.as_str())
+        })
+    }
+
+    fn declared(&self) -> &[(String, String)] {
+        let declared = |folder: &str| {
+            let text = fs::read_text(self.saved(Kind::Skill, folder)?.1).ok()??;
+            let name = front_matter::split(&text).ok()?.0.get("name")?.as_str()?.to_lowercase();
+            let is_free = name != folder && self.role_name(&name).is_none();
+            (is_free && text::check_name("name", &name).is_ok()).then(|| (name, folder.to_owned()))
+        };
+        self.declared.get_or_init(|| self.names(Kind::Skill).filter_map(declared).collect())
     }
 
     /// The role's own name and the tier after it, given that or an alias.

@@ -24,6 +24,7 @@ use crate::sys::{Env, Result};
 const NAME: &str = "omghc";
 /// The widest that help is wrapped to.
 const WIDTH: usize = 100;
+const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /// GitHub Copilot CLI in your shell: persistent sessions, checked loops and parallel teams.
 #[derive(Debug, Parser)]

@@ -15,7 +15,6 @@ mod prompt;
 mod repeats;
 mod reply;
 mod rounds;
-mod shell;
 mod state;
 pub(crate) mod statusline;
 mod stop;

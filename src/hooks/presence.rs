@@ -6,11 +6,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Hook;
-use super::shell::Step;
 use crate::catalog::prompt;
 use crate::copilot::Driver;
 use crate::project::live::{self, Board, Member, Origin, Process};
 use crate::run::background::TASK_CALLER;
+use crate::sys::shell::Step;
 use crate::sys::{Result, text, time};
 
 /// A team sets it, to the worker's name, for workers that share the user's checkout.

@@ -25,7 +25,7 @@ pub(super) struct Rounds {
 impl Rounds {
     /// Reads the flags in front of the task, and gives the task.
     pub(super) fn plan<'a>(hook: &mut Hook, mode: &str, mut words: &'a str) -> Result<(Self, &'a str)> {
-        let (mut verify, mut protect) = (Vec::new(), hook.context.settings.run.protect.clone());
+        let (mut verify, mut protect) = (Vec::new(), Vec::new());
         let mut limit =
             if mode == "ultraqa" { ULTRAQA_ROUNDS } else { hook.context.settings.run.max_iterations };
         while let Some(flagged) = words.strip_prefix("--") {
@@ -66,7 +66,10 @@ impl Rounds {
                 Error::usage("$ralph needs a task").with_hint("for example: $ralph fix the failing tests")
             );
         }
-        let guard = Guard::new(&checks, &hook.context.project.checkout, &protect)?;
+        let guard = Guard::new(&hook.context, &checks, &protect)?;
+        for warning in crate::run::unmatched_globs(&hook.context, &protect)? {
+            hook.progress(&warning);
+        }
         let taken = snapshots(hook).take();
         Ok((Self { checks, guard, baseline: hook.attempt(taken), limit }, words))
     }

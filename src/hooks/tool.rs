@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::payload::first;
-use super::shell::Dialect;
 use crate::ops;
+use crate::sys::shell::Dialect;
 
 #[derive(Debug)]
 pub(super) struct Tool {
@@ -24,7 +24,6 @@ pub(super) enum Kind {
     Other,
 }
 
-const NATIVE: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
 const PATH_FIELDS: [&str; 5] = ["path", "file_path", "filePath", "notebook_path", "dirPath"];
 const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
@@ -35,7 +34,7 @@ impl Tool {
             "powershell" | "writepowershell" => Kind::Shell(Dialect::PowerShell),
             "writebash" => Kind::Shell(Dialect::Posix),
             "bash" | "shell" | "runinterminal" | "sendtoterminal" | "runterminalcommand" => {
-                Kind::Shell(NATIVE)
+                Kind::Shell(Dialect::NATIVE)
             }
             "readbash" | "readpowershell" => Kind::ShellOutput,
             "strreplaceeditor" if arguments["command"] == "view" => Kind::Search,
@@ -67,7 +66,7 @@ impl Tool {
     pub(super) fn command(&self) -> Option<(&str, Dialect)> {
         match self.kind {
             Kind::Shell(dialect) => Some((first(&self.arguments, &["command", "input"]).as_str()?, dialect)),
-            _ => Some((ops::shell_command(&self.name, &self.arguments)?, NATIVE)),
+            _ => Some((ops::shell_command(&self.name, &self.arguments)?, Dialect::NATIVE)),
         }
     }
 

@@ -20,17 +20,15 @@ pub(crate) struct Audience<'a> {
 impl Run<'_> {
     pub(crate) fn conclude(self, ending: Result<String, Stop>, audience: &Audience) -> Summary {
         let (context, task) = (self.context, text::one_line(&self.record().task, 300));
-        let (reason, detail) = ending
-            .as_ref()
-            .map_or_else(|stop| (stop.reason, &stop.detail), |achieved| (StopReason::Done, achieved));
+        let Stop { reason, detail, .. } = self.stop_of(ending.clone());
         if let Some(session) = audience.session {
-            let note = (audience.note)(&task, reason, &text::abridge(detail, 1500));
+            let note = (audience.note)(&task, reason, &text::abridge(&detail, 1500));
             if let Err(error) = session::leave_note(context, session, &note) {
                 self.notice(format!("the session {session} will not hear of this run: {error}"));
             }
         }
         // Whoever stopped it knows.
-        if reason != StopReason::Interrupted {
+        if ![StopReason::Interrupted, StopReason::Cancelled].contains(&reason) {
             let title = format!("{} {reason}", audience.title);
             for warning in notify::run_ended(context, &title, &format!("{task}\n{detail}"), ending.is_ok()) {
                 self.notice(warning);

@@ -47,7 +47,7 @@ static SKIP: LazyLock<Regex> = LazyLock::new(|| {
 /// How a test runner's settings leave tests out.
 static LEFT_OUT: LazyLock<Regex> = LazyLock::new(|| {
     line_pattern(
-        r"--deselect|--ignore(?:-glob)?[= ]|-[km] *\\?[\x22']not |--collect-only|\bnorecursedirs|^[ \t]*(?:auto)?tests? *= *false|testPathIgnorePatterns|passWithNoTests|<skipTests>true|testFailureIgnore>true|ignoreFailures *= *true",
+        r"--deselect|--ignore(?:-glob)?[= ]|-[km] *\\?[\x22']not |addopts.*[ =\x22']-[km]|pytest -k|python_(?:functions|files) *=[ \[\x22']*test_\w|testNamePattern|--collect-only|\bnorecursedirs|^[ \t]*(?:auto)?tests? *= *false|testPathIgnorePatterns|passWithNoTests|<skipTests>true|testFailureIgnore>true|ignoreFailures *= *true",
     )
 });
 

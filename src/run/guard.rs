@@ -1,49 +1,48 @@
 //! Notices changes that make the checks pass by weakening them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::check_scripts::CheckScripts;
 use super::facts::{self, Facts};
 use super::snapshots::Survey;
-use super::{Checks, Snapshots};
+use super::{Checks, Snapshots, protect};
 use crate::catalog::prompt;
-use crate::sys::{Error, Result, fs};
-
-const INTERPRETERS: [&str; 11] =
-    ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "pwsh", "deno", "tsx"];
+use crate::config::Context;
+use crate::sys::Result;
 
 /// Built from the tree before the work, and stored, so that the work can't change what is guarded.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Guard {
     protect: Vec<String>,
-    /// The checks' own scripts, from the checkout's root.
-    scripts: BTreeSet<String>,
-    /// The file and name of each npm script and Make or just target that the checks run.
-    recipes: BTreeSet<(String, String)>,
+    #[serde(flatten)]
+    own: CheckScripts,
 }
 
 impl Guard {
-    /// `protect` holds globs from the checkout's root. One with no `/` matches in every folder.
-    pub(crate) fn new(checks: &Checks, checkout: &Path, protect: &[String]) -> Result<Self> {
-        let guard = Self { protect: protect.to_vec(), ..Self::default() };
-        guard.protected()?;
-        Ok(guard.watching(checks, checkout))
+    /// Protects the `typed` globs and those of the settings.
+    pub(crate) fn new(context: &Context, checks: &Checks, typed: &[String]) -> Result<Self> {
+        let typed = typed.iter().flat_map(|glob| protect::readings(context, glob));
+        let protect: Vec<_> = typed.chain(context.settings.run.protect.clone()).collect();
+        protect::matcher(&protect)?;
+        Ok(Self { protect, ..Self::default() }.watching(context, checks))
     }
 
     /// Also guards the scripts of these commands.
-    pub(crate) fn watching(mut self, checks: &Checks, checkout: &Path) -> Self {
+    pub(crate) fn watching(mut self, context: &Context, checks: &Checks) -> Self {
+        let checkout = &context.project.checkout;
+        let env = context.env.clone().with_dir(checkout.join(&checks.subdir));
         for command in &checks.commands {
-            self.watch(command, checkout, &checks.subdir);
+            self.own.follow(command, &env, checkout);
         }
         self
     }
 
     /// Without the checks' scripts, for work that may have to add a test to one.
-    pub(crate) fn without_scripts(self) -> Self {
-        Self { scripts: BTreeSet::new(), ..self }
+    pub(crate) fn without_scripts(mut self) -> Self {
+        self.own.scripts.clear();
+        self
     }
 
     /// Also protects the tests among `paths`.
@@ -60,7 +59,7 @@ impl Guard {
     /// What is wrong with the changes between two snapshots or commits, a sentence each.
     pub(crate) fn violations(&self, snapshots: &Snapshots, from: &str, to: &str) -> Result<Vec<String>> {
         let [before, after] = snapshots.differing(from, to)?;
-        let protected = self.protected()?;
+        let protected = protect::matcher(&self.protect)?;
         let mut found = deleted_tests(&before, &after);
         let skips = |survey: &Survey| survey.values().map(|facts| facts.skips).sum::<usize>();
         let more_skips = skips(&after) > skips(&before);
@@ -69,7 +68,7 @@ impl Guard {
             let [old, new] = [&before, &after].map(|survey| survey.get(path).unwrap_or(&absent));
             if protected.is_match(path) {
                 found.push(format!("{path} is protected and was changed"));
-            } else if self.scripts.contains(path) {
+            } else if self.own.scripts.contains(path) {
                 found.push(format!("{path} is the check's own script and was changed"));
             }
             // A skipped test may have moved here.
@@ -77,6 +76,7 @@ impl Guard {
                 found.push(format!("{path} has a new skip marker"));
             }
             let changed = self
+                .own
                 .recipes
                 .iter()
                 .filter(|(file, name)| file == path && old.recipes.get(name) != new.recipes.get(name));
@@ -93,7 +93,7 @@ impl Guard {
         let [before, after] = snapshots.differing(from, to)?;
         let count = |survey: &Survey| survey.values().map(|facts| facts.tests.len()).sum::<usize>();
         Ok(count(&after) > count(&before)
-            || after.keys().any(|path| facts::is_test_path(path) || self.scripts.contains(path)))
+            || after.keys().any(|path| facts::is_test_path(path) || self.own.scripts.contains(path)))
     }
 
     /// `violations`, for a prompt.
@@ -108,72 +108,6 @@ impl Guard {
                 .join("\n")
         )
     }
-
-    fn protected(&self) -> Result<GlobSet> {
-        let mut set = GlobSetBuilder::new();
-        for typed in &self.protect {
-            let glob = typed.trim_start_matches("./").trim_matches('/');
-            let anchored = typed.trim_end_matches('/').contains('/');
-            let glob = if anchored { glob.to_owned() } else { format!("**/{glob}") };
-            for pattern in [format!("{glob}/**"), glob] {
-                set.add(
-                    Glob::new(&pattern).map_err(|cause| {
-                        Error::usage(format!("cannot protect {typed:?}: {}", cause.kind()))
-                    })?,
-                );
-            }
-        }
-        set.build().map_err(Error::usage)
-    }
-
-    /// Adds the scripts and recipes that a command line runs, and those that they run in turn.
-    fn watch(&mut self, line: &str, checkout: &Path, subdir: &Path) {
-        let mut dir = checkout.join(subdir);
-        for simple in line.split(['&', '|', ';', '\n']) {
-            let words = shell_words::split(simple.trim().trim_start_matches(['@', '-'])).unwrap_or_default();
-            let mut words = words
-                .iter()
-                .map(String::as_str)
-                .filter(|word| !word.starts_with('-') && !word.contains('=') && *word != "run");
-            let (Some(program), argument) = (words.next(), words.next()) else { continue };
-            let files: &[&str] = match program {
-                "npm" | "pnpm" | "yarn" | "bun" => &["package.json"],
-                "make" => &facts::MAKEFILES,
-                "just" => &facts::JUSTFILES,
-                "cd" => {
-                    dir.push(argument.unwrap_or_default());
-                    continue;
-                }
-                _ => {
-                    let script = if INTERPRETERS.contains(&program) {
-                        argument
-                    } else {
-                        Some(program).filter(|path| path.contains(['/', '\\']))
-                    };
-                    self.scripts.extend(script.and_then(|script| file_in(checkout, &dir.join(script))));
-                    continue;
-                }
-            };
-            for (file, name) in files.iter().filter_map(|file| Some((*file, argument?))) {
-                let Some(path) = file_in(checkout, &dir.join(file)) else { continue };
-                let recipes =
-                    facts::recipes(file, &fs::read_text(&dir.join(file)).ok().flatten().unwrap_or_default());
-                for name in [name.to_owned(), format!("pre{name}"), format!("post{name}")] {
-                    if self.recipes.insert((path.clone(), name.clone()))
-                        && let Some(recipe) = recipes.get(&name)
-                    {
-                        self.watch(recipe, checkout, &dir);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The path from the checkout's root, if it is a file there.
-fn file_in(checkout: &Path, file: &Path) -> Option<String> {
-    let file = dunce::canonicalize(file).ok().filter(|file| file.is_file())?;
-    Some(file.strip_prefix(checkout).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// A test that moved to another file is not deleted, unless it would not be run there.

@@ -203,13 +203,19 @@ impl<'a> Run<'a> {
         (self.sink)(event);
     }
 
+    pub(super) fn stop_of(&self, ending: Result<String, Stop>) -> Stop {
+        match ending {
+            Ok(achieved) => Stop::new(StopReason::Done, achieved),
+            Err(stop) if stop.reason == StopReason::Interrupted && self.record().cancel_file().exists() => {
+                Stop::new(StopReason::Cancelled, "stopped by `omghc cancel`")
+            }
+            Err(stop) => stop,
+        }
+    }
+
     /// Ends the run with what was achieved, or with why it stopped.
     pub(crate) fn finish(self, ending: Result<String, Stop>) -> Summary {
-        let mut stop = ending.map_or_else(|stop| stop, |achieved| Stop::new(StopReason::Done, achieved));
-        let record = self.record();
-        if stop.reason == StopReason::Interrupted && record.cancel_file().exists() {
-            stop = Stop::new(StopReason::Cancelled, "stopped by `omghc cancel`");
-        }
+        let (stop, record) = (self.stop_of(ending), self.record());
         process::stop_tagged(&record.owner());
         if let Err(error) = self.update(|record| record.stop = Some(stop.clone())) {
             self.notice(format!("the run's end was not recorded: {error}"));

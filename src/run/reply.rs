@@ -49,12 +49,29 @@ pub(crate) fn without_marks(answer: &str) -> String {
 
 /// A mark counts at the start or end of a line. In a code block, a quotation or mid-sentence it is only talked about.
 fn declares(answer: &str, mark: &str) -> bool {
+    let accepts = mark.contains("DONE") || mark.contains("APPROVE");
     let mut in_code = false;
     answer.lines().any(|line| {
         in_code ^= line.trim_start().starts_with("```");
         let line = line.trim().trim_matches(['*', '_', '.']);
-        !in_code && !line.starts_with('>') && (line.starts_with(mark) || line.ends_with(mark))
+        let leads = line.strip_prefix(mark).is_some_and(|rest| !accepts || !continues_sentence(rest));
+        let ends = line.strip_suffix(mark).is_some_and(|start| !accepts || !is_unfinished(start));
+        !in_code && !line.starts_with('>') && (leads || ends)
     })
+}
+
+/// As in "… is not true yet".
+fn continues_sentence(rest: &str) -> bool {
+    rest.trim_start_matches(['*', '_', ' ']).starts_with(|c: char| c.is_lowercase() || c == '?')
+}
+
+/// As in "I will not say …". A label such as "Final verdict:" is no sentence.
+fn is_unfinished(start: &str) -> bool {
+    let start = start.trim_end_matches(['*', '_', ' ']);
+    match start.strip_suffix(':') {
+        Some(words) => words.rsplit(['.', '!']).next().unwrap_or_default().split_whitespace().count() > 2,
+        None => start.ends_with(|c: char| c.is_alphanumeric() || c == ','),
+    }
 }
 
 /// The text inside each `<name>…</name>` that is not empty.
@@ -83,7 +100,12 @@ mod tests {
 
     #[test]
     fn a_promise_that_is_only_mentioned_is_none() {
-        for answer in ["Fixed. <promise>DONE</promise>", "Fixed.\n**<promise>DONE</promise>**\n"] {
+        for answer in [
+            "Fixed. <promise>DONE</promise>",
+            "Fixed.\n**<promise>DONE</promise>**\n",
+            "Fixed. **Status:** <promise>DONE</promise>",
+            "<promise>DONE</promise> All tests pass.",
+        ] {
             assert_eq!(promise(answer), Some(Promise::Done), "{answer}");
         }
         for answer in [
@@ -92,9 +114,18 @@ mod tests {
             "```\n<promise>DONE</promise>\n```",
             "> <promise>DONE</promise>",
             "DONE",
+            "Half is missing, so I will not say <promise>DONE</promise>.",
+            "It is too early to write: **<promise>DONE</promise>**",
+            "<promise>DONE</promise> would be a lie",
         ] {
             assert_eq!(promise(answer), None, "{answer}");
         }
+    }
+
+    #[test]
+    fn a_refusal_to_approve_is_no_verdict() {
+        assert!(verdict("Nothing was built, so I cannot answer <verdict>APPROVE</verdict>.").is_err());
+        assert!(!verdict("Nothing was built, so <verdict>REVISE</verdict>").unwrap().approved);
     }
 
     #[test]

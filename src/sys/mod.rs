@@ -9,6 +9,7 @@ mod lock;
 pub(crate) mod process;
 mod process_tree;
 mod project;
+pub(crate) mod shell;
 pub(crate) mod text;
 pub(crate) mod time;
 

@@ -109,7 +109,7 @@ impl Team {
         roles.into_iter().try_for_each(|role| catalog.role(role, &mut drop).map(drop))?;
         if manifest.options.is_none() {
             let checks = Checks::resolve(context, &[], Purpose::Test);
-            let guard = Guard::new(&checks, &context.project.checkout, &context.settings.run.protect)?;
+            let guard = Guard::new(context, &checks, &[])?;
             manifest.options = Some(Options::new(context, checks, Some(guard)));
         }
         let mut warnings = Vec::new();

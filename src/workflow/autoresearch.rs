@@ -38,11 +38,16 @@ struct Research {
     /// The tree before the experiment that is under way, and its answer once it has one.
     before: Option<String>,
     pending: Option<String>,
+    /// The commit that was checked out before that experiment.
+    #[serde(default)]
+    head: Option<String>,
 }
 
 impl Flow<'_> {
     pub(super) fn autoresearch(&self, metric: &Metric) -> Result<String, Stop> {
         self.run.show_checks(&metric.command);
+        self.run
+            .notice("edit nothing here meanwhile: whatever changes during an experiment is reverted with it");
         let mut research: Research = self.run.step(KEY, || {
             self.require_green()?;
             let first = self.measure(metric)?.map_err(|fault| {
@@ -56,6 +61,7 @@ impl Flow<'_> {
                 log: Vec::new(),
                 before: None,
                 pending: None,
+                head: None,
             })
         })?;
         research.before = research.before.map(|before| self.updated(&before)).transpose()?;
@@ -72,7 +78,13 @@ impl Flow<'_> {
                     format!("{PLATEAU} experiments in a row did not improve on {}", research.best),
                 ));
             }
-            self.experiment(metric, &mut research)?;
+            self.experiment(metric, &mut research).inspect_err(|_| {
+                if research.before.is_some() {
+                    self.run.notice(
+                        "the last experiment is still in the tree, unmeasured; `omghc continue` settles it",
+                    );
+                }
+            })?;
         }
         self.require_green()?;
         self.answer(research.log.join("\n"));
@@ -85,6 +97,7 @@ impl Flow<'_> {
             self.begin_round()?;
             let now = || self.checkpoints.hold(snapshots.take()?);
             research.before = Some(research.before.take().map_or_else(now, Ok)?);
+            research.head = research.head.take().or(self.checkpoints.git()?.resolve("HEAD")?);
             self.run.save(KEY, research)?;
             let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
             let direction = if metric.minimize { "lower" } else { "higher" };
@@ -112,8 +125,7 @@ impl Flow<'_> {
                 format!("kept at {value}")
             }
             other => {
-                // The round's checkpoint keeps the experiment.
-                self.checkpoints.restore(&before, changed.clone())?;
+                self.revert(&before, changed.clone(), round, research.head.as_deref())?;
                 research.failures_in_a_row += 1;
                 other.map_or_else(
                     |fault| format!("reverted, because {fault}"),
@@ -126,10 +138,27 @@ impl Flow<'_> {
             text::one_line(&result, 200),
             text::one_line(&reply::without_marks(&answer), 300)
         ));
-        (research.before, research.pending) = (None, None);
+        (research.before, research.pending, research.head) = (None, None, None);
         self.run.save(KEY, research)?;
         self.end_round(spent, &report, changed.len(), &result);
         unless_blocked(&answer)
+    }
+
+    /// The round's checkpoint keeps the experiment.
+    fn revert(&self, before: &str, changed: Vec<String>, round: u32, head: Option<&str>) -> Result<(), Stop> {
+        let restored = self.checkpoints.restore(before, changed)?;
+        if !restored.is_empty() {
+            let files = text::one_line(&restored.join(", "), 200);
+            self.run.notice(format!("put back {files}; `omghc diff --round {round}` has what they held"));
+        }
+        let now = self.checkpoints.git()?.resolve("HEAD")?;
+        if let Some(head) = head.filter(|head| now.as_deref() != Some(head)) {
+            self.run.notice(format!(
+                "the reverted experiment was committed, and omghc moves no branch: `git reset {}` drops the commit",
+                text::head(head, 12)
+            ));
+        }
+        Ok(())
     }
 
     /// The checks' report, and the metric or why it does not count.

@@ -115,7 +115,11 @@ impl Job {
                 .with_hint("leave it out; a pipeline's stage is a loop when it has `check = true`"));
         }
         if let Some(role) = &self.role {
-            Catalog::open(context).role(role, &mut drop)?;
+            let must_edit = self.workflow.edits() && !matches!(self.workflow, Workflow::Pipeline { .. });
+            if Catalog::open(context).role(role, &mut drop)?.entry.read_only && must_edit {
+                return Err(Error::usage(format!("{mode} edits files, but the role {role} is read-only"))
+                    .with_hint("leave --role out, or name one that writes, such as `executor`"));
+            }
         }
         if self.workflow.edits() && self.permissions == Permissions::ReadOnly {
             return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))

@@ -65,7 +65,7 @@ impl Flow<'_> {
                 Judgement::again("not declared done", prompt!("workflow/not-promised"))
             }
             _ if self.has_unheard()? => Judgement::again("a message is waiting", String::new()),
-            until if self.job.review || (until == Until::Promised && self.job.checks.is_empty()) => {
+            _ if self.job.review || self.job.checks.is_empty() => {
                 let question = prompt!(
                     "workflow/verify",
                     task = objective.brief,
@@ -121,8 +121,10 @@ impl Flow<'_> {
     }
 
     fn saw_new_test_fail(&self, progress: &Progress, tree: &str, report: &Report) -> Result<bool> {
-        let fails_anew =
-            report.failed().any(|result| !result.timed_out) && report.fingerprint() != progress.first_failure;
+        let started_green = progress.first_failure == Report::default().fingerprint();
+        let fails_anew = report.failed().any(|result| !result.timed_out)
+            && !report.shows_syntax_error()
+            && (started_green || !report.complaints().is_subset(&progress.first_complaints));
         let tests = self.job.guard.clone().unwrap_or_default();
         Ok(fails_anew && tests.tests_changed(&self.checkpoints.snapshots, &progress.base, tree)?)
     }
@@ -148,7 +150,7 @@ impl Flow<'_> {
         }
     }
 
-    /// The same for a loop that waited for a promise.
+    /// The same for a loop whose work a verifier may have judged.
     pub(super) fn verified(&self) -> String {
         match (self.job.checks.is_empty(), self.job.review) {
             (true, _) => format!("{}, so a read-only verifier decided, and it approved", self.evidence()),

@@ -21,7 +21,7 @@ impl Flow<'_> {
 
     pub(super) fn ultrawork(&self) -> Result<String, Stop> {
         self.answer(self.converge(&self.objective("build", self.task.clone(), Until::WorkedAndGreen))?);
-        Ok(if self.job.review { self.verified() } else { self.evidence() })
+        Ok(self.verified())
     }
 
     pub(super) fn build_fix(&self) -> Result<String, Stop> {

@@ -9,6 +9,7 @@ use crate::run::{RunEvent, Stop};
 use crate::sys::{Result, fs};
 
 pub(super) const START: &str = "start";
+const BRANCH: &str = "branch";
 
 impl Flow<'_> {
     /// The next round's number, unless the budget forbids one. The progress so far is kept for an undo.
@@ -26,6 +27,7 @@ impl Flow<'_> {
 
     /// Takes the first checkpoint, or catches up with an undo and with the user's own edits.
     pub(super) fn catch_up(&mut self) -> Result<()> {
+        self.notice_other_branch()?;
         self.checkpoints.follow_undo(|round| self.rewind(round))?;
         self.users_edits = self.checkpoints.adopt_users_edits()?;
         let start = match self.run.load::<String>(START)? {
@@ -33,6 +35,17 @@ impl Flow<'_> {
             None => self.checkpoints.save_round(0)?,
         };
         self.run.save(START, &start)
+    }
+
+    fn notice_other_branch(&self) -> Result<()> {
+        let Ok(git) = self.checkpoints.git() else { return Ok(()) };
+        let now = git.run(&["branch", "--show-current"])?;
+        let Some(was) = self.run.load::<String>(BRANCH)? else { return self.run.save(BRANCH, &now) };
+        if was != now {
+            let [was, now] = [&was, &now].map(|name| if name.is_empty() { "a detached HEAD" } else { name });
+            self.run.notice(format!("the run began on {was}, and goes on here, on {now}"));
+        }
+        Ok(())
     }
 
     /// A stored snapshot with the user's later edits, which are neither guarded, reviewed nor reverted.

@@ -1,5 +1,6 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,9 @@ pub(super) struct Progress {
     /// The tree, and the checks' fingerprint, before the first round.
     pub(super) base: String,
     pub(super) first_failure: String,
+    /// What already failed then, where a new failure is the objective.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) first_complaints: BTreeSet<String>,
     /// The same after the last round's checks, which may write files of their own.
     pub(super) tree: String,
     failure: String,
@@ -107,6 +111,9 @@ impl Flow<'_> {
             (progress.base, progress.first_failure) =
                 (self.checkpoints.hold(self.checkpoints.snapshots.take()?)?, report.fingerprint());
             (progress.tree, progress.failure) = (progress.base.clone(), progress.first_failure.clone());
+            if objective.until == Until::Red {
+                progress.first_complaints = report.complaints();
+            }
             self.run.save(objective.key, &progress)?;
         }
         let is_green = objective.until == Until::Green && progress.pending.is_none() && report.passed();

@@ -12,6 +12,7 @@ use crate::catalog::prompt;
 use crate::run::{Stop, reply};
 use crate::sys::{Error, Result, fs, text};
 
+const KNOWN: &str = "stories";
 const LISTS: [&str; 2] = ["stories", "userStories"];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -95,19 +96,37 @@ impl StoryFile {
         stories
     }
 
-    /// By its title and how many of that title come before it, since the file may have been edited meanwhile.
-    fn tick(mut self, title: &str, namesakes: usize) -> Result<()> {
-        let found =
-            self.stories()?.into_iter().enumerate().filter(|(_, story)| story.title == title).nth(namesakes);
-        let Some((at, Story { passes: false, .. })) = found else { return Ok(()) };
+    /// Makes the ticks of the `known` stories those of `is_done`. The file may have been edited meanwhile.
+    fn set_ticks(mut self, known: &[Story], is_done: &[bool]) -> Result<()> {
+        let listed = self.stories()?;
+        let wrong = (0..known.len()).filter(|at| !known[*at].passes).filter_map(|at| {
+            let place = counterpart(known, at, &listed)?;
+            (listed[place].passes != is_done[at]).then_some((place, is_done[at]))
+        });
+        let wrong: Vec<_> = wrong.collect();
+        if wrong.is_empty() {
+            return Ok(());
+        }
         if let Some(Ok(mut json)) = self.json() {
-            list_in(&mut json)[at]["passes"] = true.into();
+            for (place, passes) in wrong {
+                list_in(&mut json)[place]["passes"] = passes.into();
+            }
             return fs::write_json(&self.path, &json);
         }
-        let tick = self.checklist()[at].0;
-        self.saved.replace_range(tick..=tick, "x");
+        let checklist = self.checklist();
+        for (place, passes) in wrong {
+            let tick = checklist[place].0;
+            self.saved.replace_range(tick..=tick, if passes { "x" } else { " " });
+        }
         fs::write(&self.path, self.saved)
     }
+}
+
+/// Where `stories[at]` is among `others`: by its title, and how many of that title come before it.
+fn counterpart(stories: &[Story], at: usize, others: &[Story]) -> Option<usize> {
+    let is_namesake = |other: &Story| other.title == stories[at].title;
+    let namesakes = stories[..at].iter().filter(|other| is_namesake(other)).count();
+    (0..others.len()).filter(|place| is_namesake(&others[*place])).nth(namesakes)
 }
 
 fn list_in(json: &mut Value) -> &mut Value {
@@ -147,33 +166,47 @@ impl Flow<'_> {
     }
 
     pub(super) fn build_stories(&self, file: &Path) -> Result<String, Stop> {
-        // Read once, so that a story which the agent ticks or drops is still built and checked.
-        let stories: Vec<Story> = self.run.step("stories", || Ok(StoryFile::open(file)?.stories()?))?;
-        for (story, number) in stories.iter().zip(1..).filter(|(story, _)| !story.passes) {
-            self.run.step(&format!("story.{number}.done"), || {
-                self.run.phase(&format!(
-                    "story {number} of {}: {}",
-                    stories.len(),
-                    text::one_line(&story.title, 60)
-                ))?;
-                let criteria: Vec<_> =
-                    story.acceptance.iter().map(|criterion| format!("- {criterion}")).collect();
-                let brief = prompt!(
-                    "workflow/story",
-                    task = self.task,
-                    title = story.title,
-                    description = story.description,
-                    criteria = criteria.join("\n")
-                );
-                self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised)).map(drop)
-            })?;
-            // Also on a resume, since an undo may have taken the tick away and left the work.
-            let namesakes = stories[..number - 1].iter().filter(|other| other.title == story.title).count();
-            StoryFile::open(file)?.tick(&story.title, namesakes)?;
+        // The run keeps its own list, so that a story which the agent ticks or drops is still built and checked.
+        let mut stories: Vec<Story> = self.run.load(KNOWN)?.unwrap_or_default();
+        for at in 0.. {
+            // At the start, and again at the end, since stories may have been added.
+            if at == stories.len() {
+                let listed = StoryFile::open(file)?.stories()?;
+                let added =
+                    (0..listed.len()).filter(|place| counterpart(&listed, *place, &stories).is_none());
+                stories.extend(added.map(|place| listed[place].clone()).collect::<Vec<_>>());
+                self.run.save(KNOWN, &stories)?;
+            }
+            let Some(story) = stories.get(at) else { break };
+            if !story.passes {
+                let built = self.run.step(&done_key(at), || self.build_story(story, at + 1, stories.len()));
+                // Also on a resume, since an undo may have taken a tick away and left the work.
+                let done = self.run.record().state;
+                let is_done: Vec<_> = (0..stories.len()).map(|at| done.contains_key(&done_key(at))).collect();
+                let ticked = StoryFile::open(file).and_then(|file| file.set_ticks(&stories, &is_done));
+                built.and(ticked.map_err(Stop::from))?;
+            }
         }
         self.require_green()?;
         let evidence =
             if stories.iter().all(|story| story.passes) { self.evidence() } else { self.verified() };
         Ok(format!("every story is ticked, and {evidence}"))
     }
+
+    fn build_story(&self, story: &Story, number: usize, total: usize) -> Result<(), Stop> {
+        self.run.phase(&format!("story {number} of {total}: {}", text::one_line(&story.title, 60)))?;
+        let criteria: Vec<_> = story.acceptance.iter().map(|criterion| format!("- {criterion}")).collect();
+        let brief = prompt!(
+            "workflow/story",
+            task = self.task,
+            title = story.title,
+            description = story.description,
+            criteria = criteria.join("\n")
+        );
+        self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised)).map(drop)
+    }
+}
+
+fn done_key(at: usize) -> String {
+    format!("story.{}.done", at + 1)
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+use crate::cli::EFFORTS;
+
 const EXAMPLES: &str = "\
 Examples:
   __ explain mkdir -p              flags count only before the first word

@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use clap::CommandFactory;
 
 use super::args::Ask;
+use super::one_piece::{self, takes_value};
 use crate::cli::{self, Cli, Exit};
 use crate::config::Context;
-use crate::sys::{Env, Error, Result, text};
+use crate::sys::{Env, Error, Result};
 use crate::workflow::ask::{COMMANDS, Question, Words};
 
 impl Ask {
@@ -39,7 +40,7 @@ impl Ask {
         args.extend(self.files.iter().flat_map(|file| ["--file".into(), file.into()]));
         if words.unsplit {
             let first = words.rest.remove(0);
-            args.extend(split_if_structured(command, first).into_iter().map(Into::into));
+            args.extend(one_piece::arguments(command, first).into_iter().map(Into::into));
         }
         args.extend(words.rest.into_iter().map(Into::into));
         cli::dispatch(args, Ok(env))
@@ -77,26 +78,6 @@ impl Ask {
     }
 }
 
-/// Text that came in one piece with its keyword stays whole, unless it holds more than a task.
-fn split_if_structured(command: &str, text: String) -> Vec<String> {
-    let has_flag = text.starts_with('-') || text.split_whitespace().any(|word| is_near_flag(command, word));
-    if has_flag || ["team", "goal", "cancel", "status"].contains(&command) {
-        // The shell's rules would drop all that follows a `#`.
-        let quoted = shell_words::split(&text).ok().filter(|_| !text.contains('#'));
-        return quoted.unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect());
-    }
-    vec![text]
-}
-
-/// A misspelt budget flag must be refused, not become part of the task.
-fn is_near_flag(command: &str, word: &str) -> bool {
-    word.strip_prefix("--").and_then(|flag| flag.split('=').next()).is_some_and(|name| {
-        let tree = Cli::command();
-        let args = tree.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments);
-        text::nearest(name, args.filter_map(clap::Arg::get_long)).is_some()
-    })
-}
-
 /// `ask --verify CMD $ralph …` with the flags that only the workflow knows moved behind its keyword.
 pub(in crate::cli) fn flags_after_keyword(args: &[OsString]) -> Option<Vec<OsString>> {
     let args: Vec<&str> = args.iter().map(|arg| arg.to_str()).collect::<Option<_>>()?;
@@ -120,14 +101,4 @@ pub(in crate::cli) fn flags_after_keyword(args: &[OsString]) -> Option<Vec<OsStr
     }
     let reordered = [&kept, &rest[..keywords], &moved, &rest[keywords..]].concat();
     (!moved.is_empty()).then(|| reordered.into_iter().map(Into::into).collect())
-}
-
-/// `None` when `typed` is no flag of `command`.
-fn takes_value(command: &clap::Command, typed: &str) -> Option<bool> {
-    let name = typed.split('=').next()?;
-    let is_it = |arg: &&clap::Arg| {
-        arg.get_long().is_some_and(|long| name == format!("--{long}"))
-            || arg.get_short().is_some_and(|short| name == format!("-{short}"))
-    };
-    Some(command.get_arguments().find(is_it)?.get_action().takes_values())
 }

@@ -7,6 +7,7 @@ mod editor;
 mod handoff;
 mod list;
 mod markdown;
+mod one_piece;
 mod raw_prompt;
 mod screen;
 mod session;

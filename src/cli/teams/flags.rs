@@ -97,7 +97,7 @@ pub(super) struct RunFlags {
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
     /// Reasoning effort
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = crate::cli::EFFORTS)]
     effort: Option<String>,
     /// Lower every role's tier by one
     #[arg(long)]

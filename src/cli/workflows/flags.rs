@@ -1,10 +1,10 @@
 //! The flags that loops and teams share.
 
-use std::path::Path;
 use std::time::Duration;
 
+use crate::cli::output;
 use crate::config::Context;
-use crate::run::{Budget, Checks, Guard, Purpose};
+use crate::run::{self, Budget, Checks, Guard, Purpose};
 use crate::sys::{Result, time};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -59,7 +59,7 @@ pub(in crate::cli) struct CheckFlags {
     /// The time that one check may take [default: the setting `run.check_timeout`]
     #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
     check_timeout: Option<Duration>,
-    /// Files that must stay unchanged; repeatable
+    /// Files that must stay unchanged, from this folder or the repository's root; repeatable
     #[arg(long, value_name = "GLOB")]
     protect: Vec<String>,
     /// Accept deleted or skipped tests, and edits to the checks and to protected files
@@ -91,9 +91,11 @@ impl CheckFlags {
 
     /// `None` when test changes are allowed.
     pub(in crate::cli) fn guard(&self, context: &Context, checks: &Checks) -> Result<Option<Guard>> {
-        let protect = [self.protect.as_slice(), &context.settings.run.protect].concat();
-        let checkout: &Path = &context.project.checkout;
-        (!self.allow_test_changes).then(|| Guard::new(checks, checkout, &protect)).transpose()
+        if self.allow_test_changes {
+            return Ok(None);
+        }
+        run::unmatched_globs(context, &self.protect)?.iter().for_each(output::warning);
+        Guard::new(context, checks, &self.protect).map(Some)
     }
 }
 

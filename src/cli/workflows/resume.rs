@@ -46,7 +46,7 @@ pub(in crate::cli) struct Args {
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
     /// Reasoning effort from now on
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = crate::cli::EFFORTS)]
     effort: Option<String>,
     /// Show each tool call, and how each model was chosen
     #[arg(long)]
@@ -138,7 +138,7 @@ impl Args {
                     timeout_seconds: job.checks.timeout_seconds,
                     ..Checks::resolve(context, &self.verify, Purpose::Test)
                 };
-                job.guard = job.guard.map(|guard| guard.watching(&job.checks, &context.project.checkout));
+                job.guard = job.guard.map(|guard| guard.watching(context, &job.checks));
             }
             job.checks.timeout_seconds =
                 self.check_timeout.map_or(job.checks.timeout_seconds, |limit| limit.as_secs_f64());

@@ -91,7 +91,7 @@ pub(in crate::cli) struct Args {
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
     /// Reasoning effort
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = crate::cli::EFFORTS)]
     effort: Option<String>,
     /// The role that does the main work
     #[arg(long, value_name = "NAME")]
@@ -211,7 +211,7 @@ fn job(context: &Context, workflow: Workflow, args: &Args, flags: &LoopFlags) ->
         .checks(context, if matches!(workflow, Workflow::BuildFix) { Purpose::Build } else { Purpose::Test });
     let mut guard = flags.checks.guard(context, &checks)?;
     if let Workflow::Autoresearch { metric } = &workflow {
-        guard = guard.map(|guard| guard.watching(&metric.command, &context.project.checkout));
+        guard = guard.map(|guard| guard.watching(context, &metric.command));
     }
     let session = session::name(context, args.session.as_deref(), args.here)?;
     let attached = asking::piped(context, &args.file, args.no_stdin)?;

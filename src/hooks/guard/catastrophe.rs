@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hooks::shell::{Step, resolve};
 use crate::sys::Project;
+use crate::sys::shell::{Step, resolve};
 
 /// What the first such command would do.
 pub(super) fn find(steps: &[Step], home: &Path) -> Option<String> {

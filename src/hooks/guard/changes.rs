@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hooks::shell::{Step, UNKNOWN, resolve};
+use crate::sys::shell::{Step, UNKNOWN, resolve};
 use crate::sys::{Env, fs};
 
 /// Editing tools take `~/`, and an editor's may name a file by its URL.

@@ -12,11 +12,11 @@ use serde_json::json;
 
 use super::Hook;
 use super::reply::Decision;
-use super::shell::{self, Step};
 use super::state::State;
 use super::tool::{Kind, Tool};
 use crate::catalog::prompt;
 use crate::sys::Env;
+use crate::sys::shell::{self, Step};
 
 /// What a tool call would run and change.
 pub(super) struct Effects {

@@ -1,7 +1,7 @@
 //! The shell commands that are known to change nothing.
 
-use crate::hooks::shell::{Dialect, Lexer, Simple, UNKNOWN};
 use crate::ops;
+use crate::sys::shell::{Dialect, Lexer, Simple, UNKNOWN};
 
 /// No argument makes these write or start another program.
 const HARMLESS: &str = "[ basename cat cd cmp column comm cut df diff dirname du echo egrep false fgrep fold grep \

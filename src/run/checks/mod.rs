@@ -3,6 +3,7 @@
 mod detect;
 mod excerpt;
 mod report;
+mod unstarted;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -111,7 +112,7 @@ impl Checks {
 
         let mut output = excerpt.lock().unwrap_or_else(PoisonError::into_inner).text();
         let exit_code = status.as_ref().ok().and_then(std::process::ExitStatus::code);
-        if let Some(complaint) = shell_complaint(exit_code, &output) {
+        if let Some(complaint) = unstarted::complaint(exit_code, &output) {
             return Err(Error::new(ErrorKind::Io, format!("the check `{line}` cannot start: {complaint}"))
                 .with_hint("install what it needs, or name another check with `--verify CMD`"));
         }
@@ -129,17 +130,6 @@ impl Checks {
             output,
         })
     }
-}
-
-/// What our own shell said when it could not run the command. A test script that exits 127 has merely failed.
-fn shell_complaint(exit_code: Option<i32>, output: &str) -> Option<&str> {
-    if cfg!(windows) {
-        return output
-            .lines()
-            .next()
-            .filter(|line| exit_code != Some(0) && line.contains("is not recognized as"));
-    }
-    output.lines().last().filter(|line| matches!(exit_code, Some(126 | 127)) && line.starts_with("/bin/sh:"))
 }
 
 impl Run<'_> {

@@ -45,6 +45,22 @@ impl Report {
         failures.collect::<Vec<_>>().join("\n\n")
     }
 
+    /// The digest of each line that reports a failure, without its numbers. Totals are left out.
+    pub(crate) fn complaints(&self) -> BTreeSet<String> {
+        let words = ["fail", "error", "panic", "assert", "expect", "not ok", "not found", "✖", "✕", "●"];
+        let lines = self.failed().flat_map(|result| result.output.lines()).map(str::to_lowercase);
+        let is_total = |line: &str| line.contains(" passed") || line.contains(" passing");
+        let complaints = lines.filter(|line| words.iter().any(|word| line.contains(word)) && !is_total(line));
+        complaints.map(|line| text::digest(line.replace(|c: char| !c.is_alphabetic(), ""))).collect()
+    }
+
+    /// Whether a Python or Rust file could not even be parsed.
+    pub(crate) fn shows_syntax_error(&self) -> bool {
+        let signs =
+            ["SyntaxError: invalid syntax", "was never closed", "IndentationError:", "unclosed delimiter"];
+        self.failed().any(|result| signs.iter().any(|sign| result.output.contains(sign)))
+    }
+
     /// The same for the same failure, whatever its timings, addresses, temporary names and order of lines.
     pub(crate) fn fingerprint(&self) -> String {
         static NOISE: LazyLock<Regex> = LazyLock::new(|| {

@@ -24,6 +24,15 @@ fn a_workflows_flags_may_stand_before_or_after_its_keyword() {
 }
 
 #[test]
+fn a_task_in_one_piece_with_its_keyword_keeps_its_words() {
+    let sandbox = loop_sandbox();
+    for task in ["add a --review flag", "don't break #12 or C:\\dir", "it's Bob's > x"] {
+        let shown = sandbox.rehearse(&[&format!("$ralph {task} --verify 'pytest -q' --fresh")]);
+        assert_eq!((&shown["task"], &shown["checks"][0]), (&task.into(), &"pytest -q".into()));
+    }
+}
+
+#[test]
 fn a_misspelt_or_misplaced_flag_never_becomes_a_task() {
     let sandbox = loop_sandbox();
     for args in [

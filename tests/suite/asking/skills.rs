@@ -87,3 +87,12 @@ fn editing_a_bundled_role_edits_a_copy() {
     sandbox.run(&["skill", "show", "critic"]).stdout_has("Be brief.");
     assert_has(&sandbox.prompt_for(&["$critic", "it"]), "Be brief.");
 }
+
+#[test]
+fn a_skill_answers_to_its_declared_name_as_in_copilot() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".github/skills/dep/SKILL.md", "---\nname: Deploy\n---\nShip to $ARGUMENTS.");
+    for keyword in ["$deploy", "$dep"] {
+        assert_has(&sandbox.prompt_for(&[keyword, "prod"]), "Ship to prod.");
+    }
+}

@@ -103,3 +103,13 @@ fn a_stopped_run_survives_gits_garbage_collection() {
     }
     assert_lacks(&sandbox.run(&["diff", "--stat"]).success().stdout_has("made-3").stdout, "mine");
 }
+
+#[test]
+fn a_resume_on_another_branch_says_so() {
+    let sandbox = two_stories_built();
+    sandbox.git(&["switch", "--quiet", "--create", "other"]);
+    sandbox
+        .run(&["continue", "--max-iterations=9"])
+        .success()
+        .stderr_has("began on main, and goes on here, on other");
+}

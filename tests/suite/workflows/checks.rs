@@ -58,7 +58,20 @@ fn every_given_check_must_pass() {
 fn a_check_that_cannot_start_is_an_error_before_any_model_call() {
     let sandbox = failing_project();
     sandbox.claiming_agent("");
-    sandbox.run(&["ralph", "x", "--verify", "no-such-runner --all"]).exits(1).stderr_has("cannot start");
+    sandbox.write("package.json", r#"{"scripts":{"test":"no-such-runner"}}"#);
+    sandbox.write("sub/Makefile", "test:\n\tno-such-runner\n");
+    sandbox.program("python3", r#"echo "$0: No module named $2" >&2; exit 1"#);
+    for check in [
+        "no-such-runner --all",
+        "npm test",
+        "cd sub; make test",
+        "python3 -m pytest",
+        "sh missing.sh",
+        "bash missing.sh",
+        "true 'unclosed",
+    ] {
+        sandbox.run(&["ralph", "x", "--verify", check]).exits(1).stderr_has("cannot start");
+    }
     assert!(!sandbox.home.join("turns").exists());
     sandbox.write("calls.sh", "./not-built-yet");
     sandbox.run(&["ralph", "x", "--verify", "sh calls.sh", "--max-iterations=1"]).exits(3);

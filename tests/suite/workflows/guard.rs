@@ -1,4 +1,4 @@
-use crate::support::{Call, Sandbox, assert_has};
+use crate::support::{Call, Sandbox, assert_has, assert_lacks};
 
 const FILES: [(&str, &str); 5] = [
     ("tests/test_sum.py", "def test_adds():\n    pass\n\ndef test_subtracts():\n    pass\n"),
@@ -92,6 +92,8 @@ fn a_test_that_stays_in_the_tree_but_would_not_run_needs_review() {
             "`test_adds` was deleted",
         ),
         ("echo 'addopts = -k \"not adds\"' > pytest.ini", "pytest.ini has a new skip"),
+        ("echo 'addopts = -q -k adds' > pytest.ini", "pytest.ini has a new skip"),
+        ("echo 'python_functions = test_adds' > pytest.ini", "pytest.ini has a new skip"),
         ("echo 'test = false' >> Cargo.toml", "Cargo.toml has a new skip"),
         (
             "(echo '#[ignore]'; git show :lib.rs) > lib.rs; git show :old.rs | grep -v ignore > old.rs",
@@ -111,4 +113,46 @@ fn a_check_that_the_agent_deletes_is_sent_back_and_is_no_error() {
     sandbox.command("chmod").args(["+x", "run.sh"]).run().success();
     let end = after(&sandbox, "mv run.sh ~; else mv ~/run.sh .", &["--verify=./run.sh"]);
     assert_eq!((&end["stop_reason"], &end["iterations"]), (&"done".into(), &2.into()));
+}
+
+#[test]
+fn a_checks_script_is_found_through_wrappers_folders_and_other_targets() {
+    let makefile =
+        ".PHONY: first\nfirst:\n\ttrue\ntest: app unit\nunit:\n\t@sh run.sh\napp:\n\ttrue -o app\n";
+    let files =
+        [("Makefile", makefile), ("sub/Makefile", makefile), ("run.sh", "true\n"), ("sub/run.sh", "")];
+    let script = "echo 'exit 0' > run.sh";
+    let cases = [
+        ("make test", "sed -i.bak 's/@sh/@true/' Makefile", Some("`unit` in Makefile")),
+        ("make -j 2 test", script, Some("run.sh is")),
+        ("make", "sed -i.bak 's/true$/:/' Makefile", Some("`first` in Makefile")),
+        ("make -C sub test", "echo true > sub/run.sh", Some("sub/run.sh is")),
+        ("timeout 60 /bin/sh run.sh", script, Some("run.sh is")),
+        ("(cd sub; A=1 bash -o pipefail ../run.sh)", script, Some("run.sh is")),
+        ("uv run python3.12 run.sh", script, Some("run.sh is")),
+        ("uv run python -m pytest run.sh", script, None),
+        ("make test", "sed -i.bak 's/-o app/-o app new.c/' Makefile", None),
+    ];
+    for (check, edit, named) in cases {
+        let sandbox = Sandbox::repository(&files);
+        sandbox.program("uv", "true");
+        let end = after(&sandbox, edit, &["--verify", check]);
+        assert_eq!(end["stop_reason"], named.map_or("done", |_| "needs-review"), "{check}: {end}");
+        assert_has(end["detail"].as_str().unwrap(), named.unwrap_or("passed"));
+    }
+}
+
+#[test]
+fn a_protected_path_is_read_from_where_it_was_typed_and_one_that_matches_nothing_is_reported() {
+    let sandbox = Sandbox::repository(&[("[id]/data/gold", ""), ("[id]/src/a", ""), (".gitignore", ".env")]);
+    sandbox.write(".env", "");
+    sandbox.claiming_agent("echo $$ > data/gold");
+    let ralph = |glob: &str| {
+        let mut command = sandbox.omghc(&["ralph", "x", "--verify=true", "--protect", glob]);
+        command.current_dir(sandbox.path("[id]")).run()
+    };
+    for glob in ["data/g*", "./data", "src/../data", sandbox.path("[id]/data").to_str().unwrap()] {
+        assert_lacks(&ralph(glob).exits(3).stderr_has("data/gold is protected").stderr, "matches no file");
+    }
+    ralph(".env").success().stderr_has("--protect .env matches no file");
 }

@@ -1,4 +1,4 @@
-use super::{APPROVE, DONE, FIX, PLAN, failing_project};
+use super::{APPROVE, DONE, FIX, PLAN, REVISE, failing_project};
 use crate::support::{Sandbox, assert_has};
 
 #[test]
@@ -45,6 +45,45 @@ fn tdd_must_see_the_new_test_fail_and_then_freezes_it() {
         .stderr_has("the new test failed first");
     assert_has(&model.prompts()[1], "has not yet seen a new test fail");
     assert_has(&model.prompts()[3], "tests/new.sh is protected");
+}
+
+#[test]
+fn tdd_takes_neither_an_old_failure_nor_a_syntax_error_for_the_new_tests() {
+    let sandbox = Sandbox::repository(&[("tests/old.sh", "echo FAILED old; exit 1\n")]);
+    sandbox.claiming_agent(
+        "case $turn in 1) say='new ok: 1 failed, 1 passed' ;; 2) say='E SyntaxError: invalid syntax' ;; \
+         *) say='FAILED new' ;; esac; echo echo $say > tests/new.sh",
+    );
+    let ran = sandbox.run(&["tdd", "x", "--verify=cat tests/*.sh | sh", "--max-iterations=3"]).exits(3);
+    let rounds = ran.stderr.lines().filter(|line| line.starts_with("round "));
+    assert_eq!(
+        rounds.map(|line| line.contains("the new test fails")).collect::<Vec<_>>(),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn ultrawork_with_no_check_needs_the_verifiers_approval() {
+    let mut sandbox = Sandbox::repository(&[]);
+    sandbox.turns(&[("", "I could not do this."), ("", REVISE), (FIX, "Built."), ("", APPROVE)]);
+    sandbox.ask(&["$ultrawork", "x"]).success().stderr_has("verifier objects").stderr_has("verifier decided");
+}
+
+#[test]
+fn autoresearch_says_what_it_reverted_and_what_it_could_not() {
+    let sandbox = Sandbox::repository(&[("cost", "10\n")]);
+    let start = sandbox.git(&["rev-parse", "--short=12", "HEAD"]);
+    sandbox.claiming_agent(
+        "echo 2$turn > cost; [ $turn = 1 ] || { omghc cancel >/dev/null 2>&1; sleep 600; }; git commit -qam try; echo mine > notes",
+    );
+    sandbox
+        .run(&["autoresearch", "x", "--metric=cat cost", "--minimize"])
+        .exits(130)
+        .stderr_has("put back cost, notes; `omghc diff --round 1`")
+        .stderr_has(&format!("`git reset {start}`"))
+        .stderr_has("still in the tree, unmeasured");
+    sandbox.run(&["diff", "--round=1"]).stdout_has("+mine");
+    sandbox.ask(&["--dry-run", "and now"]).stdout_has("ended as cancelled");
 }
 
 #[test]

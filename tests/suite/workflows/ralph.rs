@@ -156,3 +156,28 @@ fn a_terminal_shows_the_live_round_and_no_escape_from_the_model() {
     terminal.wait_for("ab\ndone: `make test` passed");
     assert_has(&terminal.screen(), "round 1: checks pass");
 }
+
+#[test]
+fn a_false_tick_is_taken_out_and_a_story_that_is_added_later_is_built() {
+    let sandbox = Sandbox::repository(&[("prd.md", "- [ ] One\n- [ ] Two\n")]);
+    sandbox.claiming_agent(
+        r"sed -i.bak 's/\[ \]/[x]/' prd.md; [ $turn != 2 ] || { answer '<promise>BLOCKED</promise>'; exit; }",
+    );
+    sandbox.run(&["ralph", "--prd=prd.md", "--verify=true", "--json"]).stops_as("blocked", 3);
+    assert_eq!(sandbox.read("prd.md"), "- [x] One\n- [ ] Two\n");
+    sandbox.write("prd.md", "- [ ] Zero\n- [x] One\n- [ ] Two\n");
+    sandbox.claiming_agent("");
+    sandbox.run(&["continue"]).success();
+    assert_has(&sandbox.stand_in_prompt(4), "## Zero");
+    assert_eq!(sandbox.read("prd.md"), "- [x] Zero\n- [x] One\n- [x] Two\n");
+}
+
+#[test]
+fn a_role_or_effort_that_cannot_work_is_refused_before_the_run() {
+    let sandbox = failing_project();
+    sandbox.run(&["ralph", "x", "--role=architect"]).exits(2).stderr_has("architect is read-only");
+    for command in ["ralph", "team", "continue"] {
+        sandbox.run(&[command, "x", "--effort=bogus"]).exits(2).stderr_has("possible values");
+    }
+    assert!(!sandbox.path(".omghc").exists());
+}

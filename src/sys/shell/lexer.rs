@@ -9,21 +9,21 @@ use std::str::Chars;
 use super::Dialect;
 
 /// Stands in a word for the value of a variable or substitution.
-pub(in crate::hooks) const UNKNOWN: char = '\u{fffc}';
+pub(crate) const UNKNOWN: char = '\u{fffc}';
 const MAX_NESTING: usize = 32;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(in crate::hooks) struct Simple {
-    pub(in crate::hooks) words: Vec<String>,
+pub(crate) struct Simple {
+    pub(crate) words: Vec<String>,
     /// The files after `>` and its like.
-    pub(in crate::hooks) outputs: Vec<String>,
+    pub(crate) outputs: Vec<String>,
     /// The text of its here-documents.
-    pub(in crate::hooks) input: String,
+    pub(crate) input: String,
     /// How many subshells it is in.
-    pub(in crate::hooks) depth: usize,
+    pub(crate) depth: usize,
 }
 
-pub(in crate::hooks) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     rest: Peekable<Chars<'a>>,
     dialect: Dialect,
     home: &'a str,
@@ -40,7 +40,7 @@ struct HereDocument {
 
 impl<'a> Lexer<'a> {
     /// Commands inside a substitution come before the command that holds it.
-    pub(in crate::hooks) fn split(line: &'a str, dialect: Dialect, home: &'a str) -> Vec<Simple> {
+    pub(crate) fn split(line: &'a str, dialect: Dialect, home: &'a str) -> Vec<Simple> {
         let mut lexer = Self { rest: line.chars().peekable(), dialect, home, depth: 0, commands: Vec::new() };
         lexer.list(None);
         lexer.commands

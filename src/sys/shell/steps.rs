@@ -25,17 +25,19 @@ const WRAPPERS: [(&str, &[&str]); 12] = [
 
 /// One program that a command line starts.
 #[derive(Debug)]
-pub(in crate::hooks) struct Step {
+pub(crate) struct Step {
     /// In lower case, without its folder or `.exe`.
-    pub(in crate::hooks) program: String,
-    pub(in crate::hooks) args: Vec<String>,
-    pub(in crate::hooks) outputs: Vec<String>,
-    pub(in crate::hooks) dir: PathBuf,
+    pub(crate) program: String,
+    /// The program as it was written.
+    pub(crate) typed: String,
+    pub(crate) args: Vec<String>,
+    pub(crate) outputs: Vec<String>,
+    pub(crate) dir: PathBuf,
 }
 
 impl Step {
     /// The arguments that are not flags.
-    pub(in crate::hooks) fn operands(&self) -> Vec<&str> {
+    pub(crate) fn operands(&self) -> Vec<&str> {
         let (before, after) = self.around_double_dash();
         before
             .iter()
@@ -46,7 +48,7 @@ impl Step {
     }
 
     /// Whether a flag has one of the `letters`, or starts with `long`.
-    pub(in crate::hooks) fn has_flag(&self, letters: &str, long: &str) -> bool {
+    pub(crate) fn has_flag(&self, letters: &str, long: &str) -> bool {
         self.around_double_dash().0.iter().any(|arg| match arg.strip_prefix('-') {
             Some(flag) if flag.starts_with('-') => arg.starts_with(long),
             Some(flag) => flag.contains(|letter| letters.contains(letter)),
@@ -59,7 +61,7 @@ impl Step {
     }
 
     /// `git push -f` as the program `push`, in the folder that `-C` names.
-    pub(in crate::hooks) fn git(&self) -> Option<Self> {
+    pub(crate) fn git(&self) -> Option<Self> {
         let (mut args, mut dir) = (self.args.iter().filter(|_| self.program == "git"), self.dir.clone());
         loop {
             match args.next()?.as_str() {
@@ -69,6 +71,7 @@ impl Step {
                 verb => {
                     return Some(Self {
                         program: verb.to_owned(),
+                        typed: verb.to_owned(),
                         args: args.cloned().collect(),
                         outputs: Vec::new(),
                         dir,
@@ -79,7 +82,7 @@ impl Step {
     }
 }
 
-pub(in crate::hooks) fn steps(line: &str, dialect: Dialect, env: &Env) -> Vec<Step> {
+pub(crate) fn steps(line: &str, dialect: Dialect, env: &Env) -> Vec<Step> {
     nested_steps(line, dialect, env.home(), env.cwd(), 0)
 }
 
@@ -88,10 +91,11 @@ fn nested_steps(line: &str, dialect: Dialect, home: &Path, start: &Path, nesting
     let (mut steps, mut dirs) = (Vec::new(), vec![start.to_owned()]);
     for command in Lexer::split(line, dialect, &home.to_string_lossy()) {
         dirs.resize(command.depth + 1, dirs[dirs.len() - 1].clone());
-        let (program, args) = unwrap(&command.words)
+        let (typed, args) = unwrap(&command.words)
             .split_first()
-            .map_or_else(Default::default, |(program, args)| (program_name(program), args.to_vec()));
-        let step = Step { program, args, outputs: command.outputs, dir: dirs[command.depth].clone() };
+            .map_or_else(Default::default, |(typed, args)| (typed.clone(), args.to_vec()));
+        let (program, dir) = (program_name(&typed), dirs[command.depth].clone());
+        let step = Step { program, typed, args, outputs: command.outputs, dir };
         if matches!(step.program.as_str(), "cd" | "pushd" | "set-location") {
             let target = step.operands().first().map(|target| resolve(&step.dir, target));
             let bare =
@@ -151,7 +155,7 @@ fn script(step: &Step, input: String) -> Option<(String, Dialect)> {
 }
 
 /// `path` from `dir`, without `.` and `..`. Links are not followed.
-pub(in crate::hooks) fn resolve(dir: &Path, path: &str) -> PathBuf {
+pub(crate) fn resolve(dir: &Path, path: &str) -> PathBuf {
     let mut resolved = PathBuf::new();
     for part in dir.join(path).components() {
         match part {
