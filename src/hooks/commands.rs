@@ -3,43 +3,71 @@
 use super::Hook;
 use super::rounds::{first_word, unquoted};
 use crate::ops;
-use crate::project::modes;
+use crate::project::{modes, session_mode};
+use crate::run::background::{self, Task};
 use crate::run::{Record, goal};
 use crate::sys::{Env, Result, process, text};
 
 pub(super) fn status(hook: &mut Hook) -> Result<String> {
     let mode = hook.mode().map(|mode| format!("This session: {}", mode.describe()));
     let goal = tell_goal(hook, "get");
+    let restraint = restraint(hook).map(|name| format!("This session is in {name} mode; $cancel ends it."));
+    let tasks = own_tasks(hook)?.into_iter();
+    let tasks = tasks.map(|task| {
+        format!("Task {} is {}: {}", task.id, task.status.name(), text::one_line(&task.prompt, 80))
+    });
+    let own: Vec<_> = mode.into_iter().chain(goal).chain(restraint).chain(tasks).collect();
     let others = hook.others()?.into_iter().map(|other| format!("- {other}"));
-    let project = omghc(&hook.context.env, &["status".to_owned()])?;
-    Ok(mode.into_iter().chain(goal).chain([project]).chain(others).collect::<Vec<_>>().join("\n\n"))
+    let project = format!("In this project:\n{}", omghc(&hook.context.env, &["status".to_owned()])?);
+    Ok(own.into_iter().chain([project]).chain(others).collect::<Vec<_>>().join("\n\n"))
 }
 
 /// Ends what holds this session. Only when nothing does, or a run is named, does it reach further.
 pub(super) fn cancel(hook: &mut Hook, words: &str) -> Result<String> {
-    let mut ended = Vec::new();
     let named = words
         .split_whitespace()
         .next()
         .filter(|word| *word == "--all" || Record::find(&hook.context.project, word).is_ok());
-    if named.is_none_or(|word| word == "--all") {
-        for stored in hook.declared_modes() {
-            let fields = serde_json::json!({ "active": false, "current_phase": "aborted" });
-            modes::write(&hook.context.project, stored.mode(), fields, None)?;
-            ended.push(format!("Cancelled ${}.", stored.mode()));
-        }
-        if let Some(mode) = hook.mode() {
-            // The phase `cancelled` would end this mode in every session.
-            hook.finish_mode(&mode, "aborted");
-            ended.push(format!("Cancelled ${} in round {}. The work so far is kept.", mode.name, mode.round));
-        }
-        ended.extend(tell_goal(hook, "pause"));
-    }
+    let mut ended = if named.is_none_or(|word| word == "--all") { end_own_work(hook)? } else { Vec::new() };
     if named.is_some() || ended.is_empty() {
         let args: Vec<_> = ["cancel"].into_iter().chain(named).map(str::to_owned).collect();
         ended.push(omghc(&hook.context.env, &args)?);
     }
     Ok(ended.join("\n\n"))
+}
+
+/// Ends the session's modes and tasks and pauses its goal, and says what it did.
+pub(super) fn end_own_work(hook: &mut Hook) -> Result<Vec<String>> {
+    let mut ended = Vec::new();
+    for stored in hook.declared_modes() {
+        let fields = serde_json::json!({ "active": false, "current_phase": "aborted" });
+        modes::write(&hook.context.project, stored.mode(), fields, None)?;
+        modes::hints::clear(&hook.context.project, stored.mode())?;
+        ended.push(format!("Cancelled ${}.", stored.mode()));
+    }
+    if let Some(mode) = hook.mode() {
+        // The phase `cancelled` would end this mode in every session.
+        hook.finish_mode(&mode, "aborted");
+        ended.push(format!("Cancelled ${} in round {}. The work so far is kept.", mode.name, mode.round));
+    }
+    ended.extend(tell_goal(hook, "pause"));
+    if let Some(name) = restraint(hook) {
+        session_mode::write(&hook.context.env, &hook.session.to_string(), session_mode::Mode::Normal)?;
+        ended.push(format!("Left {name} mode."));
+    }
+    let stopped = background::cancel(&hook.context.env, &own_tasks(hook)?)?;
+    ended.extend(stopped.iter().map(|task| format!("Stopped task {}.", task.id)));
+    Ok(ended)
+}
+
+fn restraint(hook: &Hook) -> Option<&'static str> {
+    let mode = session_mode::read(&hook.context.env, &hook.session.to_string());
+    (mode != session_mode::Mode::Normal).then(|| mode.name())
+}
+
+fn own_tasks(hook: &Hook) -> Result<Vec<Task>> {
+    let session = Some(hook.session.to_string());
+    Ok(background::list(&hook.context.env, |task| task.caller == session && !task.status.has_ended())?.0)
 }
 
 /// `$team 3:executor TASK` is a whole command, and starts at once. Looser words go to the model with the skill.

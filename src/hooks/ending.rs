@@ -29,10 +29,11 @@ pub(super) fn answer(hook: &Hook) -> Result<String> {
     }
     for bytes in TAIL_BYTES {
         let tail = fs::read_tail(&transcript, bytes)?;
-        let mut messages = newest_first(&tail, &["\"assistant.message\"", "\"user.message\""]);
+        let mut messages =
+            newest_first(&tail, &["\"assistant.message\"", "\"user.message\"", "\"session.task_complete\""]);
         let is_last_word = |event: &Value| match event["type"].as_str() {
             _ if !event["agentId"].is_null() => false,
-            Some("assistant.message") => !content(event).trim().is_empty(),
+            Some("assistant.message" | "session.task_complete") => !content(event).trim().is_empty(),
             kind => kind == Some("user.message"),
         };
         if let Some(event) = messages.find(is_last_word) {
@@ -59,6 +60,17 @@ pub(super) fn awaits_subagents(transcript: &Path) -> Result<bool> {
     Ok(false)
 }
 
+/// The last `$…` that the user typed while a tool ran. Copilot hands it to the model without calling a hook.
+pub(super) fn interjection(transcript: &Path, looks_far: bool) -> Result<Option<String>> {
+    let tail = fs::read_tail(transcript, TAIL_BYTES[usize::from(looks_far)])?;
+    let messages = newest_first(&tail, &["\"user.message\""])
+        .filter(|event| event["type"] == "user.message" && event["agentId"].is_null());
+    let mut typed = messages
+        .take_while(|event| event["data"]["delivery"] == "steering")
+        .map(|event| content(&event).trim().to_owned());
+    Ok(typed.find(|text| text.starts_with('$')))
+}
+
 /// Copilot records the start of this very hook, so the turn is all there once that moment is.
 fn reaches(transcript: &Path, moment: Timestamp) -> Result<bool> {
     let tail = fs::read_tail(transcript, TAIL_BYTES[0])?;
@@ -75,5 +87,6 @@ fn newest_first<'a>(lines: &'a str, marks: &'a [&str]) -> impl Iterator<Item = V
 }
 
 fn content(event: &Value) -> &str {
-    event["data"]["content"].as_str().unwrap_or_default()
+    // In Copilot's Autopilot, the agent ends with a summary in place of a message.
+    event["data"]["content"].as_str().or(event["data"]["summary"].as_str()).unwrap_or_default()
 }

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::mode::Mode;
 use super::rounds::{Rounds, unquoted};
-use super::{Hook, commands};
+use super::{Hook, commands, ending};
 use crate::catalog::keyword::{self, Keyword};
 use crate::catalog::{Catalog, prompt};
 use crate::ops;
+use crate::run::goal;
 use crate::sys::{Error, Result, text};
 
 /// The prompt itself holds all of them.
@@ -44,6 +45,35 @@ pub(super) fn act(hook: &mut Hook, typed: &str) -> Result<Option<String>> {
         named.iter().try_for_each(|keyword| inject(hook, &catalog, keyword, &task))?;
     }
     Ok(answer)
+}
+
+/// At a stop: obeys a keyword that was typed during the work if it ends that work, and reports any other.
+pub(super) fn hear_interjection(hook: &mut Hook) -> Result<()> {
+    let (Some(transcript), session) = (hook.payload.transcript(), hook.session.to_string()) else {
+        return Ok(());
+    };
+    let is_held = hook.state.mode.is_some() || goal::briefing(&hook.context.env, &session).is_some();
+    let typed = ending::interjection(&transcript, is_held)?;
+    let Some(typed) = typed.filter(|typed| hook.state.last_keyword != Some(text::digest(typed))) else {
+        return Ok(());
+    };
+    let catalog = Catalog::open(&hook.context);
+    let Ok(Some((keyword, words))) = keyword::leading(&catalog, &typed) else { return Ok(()) };
+    let mut said = match keyword {
+        Keyword::BuiltIn("goal") if ["pause", "drop"].contains(&words.trim()) => {
+            vec![ops::goal_keyword(&hook.context, &session, words)?.text]
+        }
+        _ if skill_among(&keyword, &["cancel"]).is_some() => commands::end_own_work(hook)?,
+        _ => Vec::new(),
+    };
+    if said.is_empty() {
+        said.push(format!(
+            "`{}` came while a tool ran, so it was plain text: send it again",
+            text::one_line(&typed, 60)
+        ));
+    }
+    hook.notify_all(&said);
+    Ok(())
 }
 
 fn skill_among<'a>(keyword: &'a Keyword, names: &[&str]) -> Option<&'a str> {
@@ -103,7 +133,7 @@ fn answer_or_start(hook: &mut Hook, named: &[Keyword], words: &str) -> Result<Op
 
 fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()> {
     let (rounds, task) = match name {
-        "ultrawork" => (None, words),
+        "ultrawork" => (None, words.to_owned()),
         _ => Rounds::plan(hook, name, words).map(|(rounds, task)| (Some(rounds), task))?,
     };
     if let Some(earlier) = hook.mode() {
@@ -121,7 +151,7 @@ fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()
         }
         None => {}
     }
-    let task = unquoted(task).to_owned();
+    let task = unquoted(&task).to_owned();
     hook.update(|state| state.model_error = None);
     hook.save_mode(
         Mode { name: name.to_owned(), task, round: 1, rounds, searches: delegates.then_some(0) },

@@ -7,7 +7,10 @@ use serde_json::json;
 
 use super::Hook;
 use super::rounds::Rounds;
+use super::state::State;
 use crate::catalog::prompt;
+use crate::copilot::SessionId;
+use crate::project::live::Board;
 use crate::project::modes::{self, hints};
 use crate::sys::{Result, text};
 
@@ -62,7 +65,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn save_mode(&mut self, mode: Mode, phase: &str) {
-        let mirrored = self.mirror(&mode, true, phase);
+        let mirrored = self.mirror(self.session, &mode, true, phase);
         self.attempt(mirrored);
         self.update(|state| state.mode = Some(mode));
     }
@@ -75,7 +78,10 @@ impl Hook<'_> {
             if modes::read(project, &mode.name)?
                 .is_some_and(|stored| stored.is_active() && self.owns(&stored))
             {
-                self.mirror(mode, false, phase)?;
+                match self.same_mode_elsewhere(&mode.name)? {
+                    Some((session, other)) => self.mirror(session, &other, true, "working")?,
+                    None => self.mirror(self.session, mode, false, phase)?,
+                };
             }
             if hints::read(project, &mode.name)?
                 .is_some_and(|hint| hint.session_id == self.session.to_string())
@@ -92,12 +98,24 @@ impl Hook<'_> {
     pub(super) fn leave_hint(&mut self, mode: &Mode, phase: &str) {
         let (project, session) = (&self.context.project, self.session.to_string());
         let left = self
-            .mirror(mode, true, phase)
+            .mirror(self.session, mode, true, phase)
             .and_then(|stored| hints::write(project, &hints::Hint::of(&stored, &session)));
         self.attempt(left);
     }
 
-    fn mirror(&self, mode: &Mode, active: bool, phase: &str) -> Result<modes::State> {
+    /// A project has one file for each mode, which must stay active while any session is in it.
+    fn same_mode_elsewhere(&self, name: &str) -> Result<Option<(SessionId, Mode)>> {
+        let (board, id) = (Board::read(&self.context)?, self.session.to_string());
+        Ok(board.others(&id).filter(|member| member.is_live()).find_map(|member| {
+            let session = member.id.parse().ok()?;
+            Some((
+                session,
+                State::read(&self.context.env, session).ok()?.mode.filter(|mode| mode.name == name)?,
+            ))
+        }))
+    }
+
+    fn mirror(&self, session: SessionId, mode: &Mode, active: bool, phase: &str) -> Result<modes::State> {
         let fields = json!({
             "active": active,
             "current_phase": phase,
@@ -105,7 +123,7 @@ impl Hook<'_> {
             "task_description": if mode.task.is_empty() { mode.short_task() } else { mode.task.clone() },
             "verify": mode.rounds.as_ref().map(Rounds::commands),
         });
-        modes::write(&self.context.project, &mode.name, fields, Some(&self.session.to_string()))
+        modes::write(&self.context.project, &mode.name, fields, Some(&session.to_string()))
     }
 
     /// The modes that the agent itself switched on with the state tool, and has not finished.

@@ -93,7 +93,7 @@ impl Hook<'_> {
             if let Some(claim) = names.iter().find_map(|name| board.obstacle(&[id, &caller], name)) {
                 return Clash { claim: Some(claim), warnings: Vec::new() };
             }
-            let warnings = board.others(id).filter_map(|other| {
+            let warnings = board.others(id).filter(|other| other.id != caller).filter_map(|other| {
                 let path = other
                     .edited
                     .iter()
@@ -152,6 +152,7 @@ impl Hook<'_> {
                 if doings.is_empty() { "has edited nothing".to_owned() } else { doings.join(" and ") }
             )
         };
-        Ok(board.others(&id).filter(|member| member.is_live()).map(describe).collect())
+        let caller = self.context.env.var(TASK_CALLER).unwrap_or_default();
+        Ok(board.others(&id).filter(|member| member.id != caller && member.is_live()).map(describe).collect())
     }
 }

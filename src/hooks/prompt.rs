@@ -7,6 +7,7 @@ use super::{Hook, briefing, keywords};
 use crate::catalog::prompt;
 use crate::run::background;
 use crate::sys::text;
+use crate::workflow::advisor;
 
 /// Starts each message that omghc sends in the user's place, so that it is known when it comes back as a prompt.
 pub(super) const OWN_MARK: &str = "[omghc]";
@@ -21,6 +22,7 @@ pub(super) fn handle(hook: &mut Hook) {
         hook.update(|state| {
             (state.blocks, state.todo_reminders, state.has_delegated) = (0, 0, false);
             state.read_only_role = None;
+            state.last_keyword = Some(typed.trim()).filter(|typed| typed.starts_with('$')).map(text::digest);
         });
         // omghc has already read the keywords of a prompt that it sends, and the rest of it is data.
         let answer = match hook.driver() {
@@ -40,6 +42,10 @@ pub(super) fn handle(hook: &mut Hook) {
                 hook.reply.context = vec![prompt!("hooks/answered", text = text::fenced(&answer))];
             }
             None => recall_after_error(hook),
+        }
+        if !hook.is_unattended() {
+            let marked = advisor::mark_start_of_turn(&hook.context, &hook.session.to_string());
+            hook.attempt(marked);
         }
     }
     briefing::give_if_due(hook);

@@ -10,6 +10,7 @@ use crate::catalog::prompt;
 use crate::run::{Checks, Guard, Purpose, Snapshots};
 use crate::sys::{Error, Result, text};
 
+const FLAGS: [&str; 3] = ["verify", "protect", "max-iterations"];
 const ULTRAQA_ROUNDS: u32 = 5;
 
 /// Fixed at the start, so that the agent can't change what it is held to.
@@ -23,15 +24,23 @@ pub(super) struct Rounds {
 }
 
 impl Rounds {
-    /// Reads the flags in front of the task, and gives the task.
-    pub(super) fn plan<'a>(hook: &mut Hook, mode: &str, mut words: &'a str) -> Result<(Self, &'a str)> {
-        let (mut verify, mut protect) = (Vec::new(), Vec::new());
+    /// Reads the flags, and gives the task. Inside the task, an unknown flag is one of its words.
+    pub(super) fn plan(hook: &mut Hook, mode: &str, mut words: &str) -> Result<(Self, String)> {
+        let (mut verify, mut protect, mut task) = (Vec::new(), Vec::new(), String::new());
         let mut limit =
             if mode == "ultraqa" { ULTRAQA_ROUNDS } else { hook.context.settings.run.max_iterations };
-        while let Some(flagged) = words.strip_prefix("--") {
-            let (flag, rest) = flagged.split_once(['=', ' ', '\n']).unwrap_or((flagged, ""));
+        while let Some(piece) = words.split_inclusive(char::is_whitespace).next() {
+            let flagged = words.strip_prefix("--");
+            let flagged =
+                flagged.map(|flagged| flagged.split_once(['=', ' ', '\n']).unwrap_or((flagged, "")));
+            let is_flag = |(flag, _): &(&str, _)| task.is_empty() || text::nearest(flag, FLAGS).is_some();
+            let Some((flag, rest)) = flagged.filter(is_flag) else {
+                task += piece;
+                words = &words[piece.len()..];
+                continue;
+            };
             if flag.is_empty() {
-                words = rest;
+                task += rest;
                 break;
             }
             let (value, rest) = first_word(rest);
@@ -60,7 +69,7 @@ impl Rounds {
             return Err(Error::usage("$ultraqa found no check to run in this project")
                 .with_hint("name one: `$ultraqa --verify 'CMD'`"));
         }
-        if mode == "ralph" && words.trim().is_empty() && !hook.context.project.dir().join("prd.json").exists()
+        if mode == "ralph" && task.trim().is_empty() && !hook.context.project.dir().join("prd.json").exists()
         {
             return Err(
                 Error::usage("$ralph needs a task").with_hint("for example: $ralph fix the failing tests")
@@ -71,7 +80,7 @@ impl Rounds {
             hook.progress(&warning);
         }
         let taken = snapshots(hook).take();
-        Ok((Self { checks, guard, baseline: hook.attempt(taken), limit }, words))
+        Ok((Self { checks, guard, baseline: hook.attempt(taken), limit }, task))
     }
 
     pub(super) fn commands(&self) -> &[String] {

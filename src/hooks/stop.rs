@@ -4,7 +4,7 @@ use super::mode::{Mode, STOPPED};
 use super::prompt::OWN_MARK;
 use super::reply::Decision;
 use super::rounds::Rounds;
-use super::{Hook, ending};
+use super::{Hook, ending, keywords};
 use crate::catalog::prompt;
 use crate::copilot::{Driver, todos};
 use crate::project::memory::remember;
@@ -32,6 +32,10 @@ pub(super) fn handle(hook: &mut Hook) {
     hook.update(|state| state.model_error = None);
     if hook.is_unattended() {
         return;
+    }
+    if hook.driver().is_none() {
+        let heard = keywords::hear_interjection(hook);
+        hook.attempt(heard);
     }
     let reason =
         if hook.state.blocks > MAX_BLOCKS || is_pause(hook) { None } else { reason_to_go_on(hook, &answer) };
@@ -61,7 +65,12 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     let (mode, promise) = (hook.mode(), promise(answer));
     if let (Some(mode), Some(Promise::Blocked(_))) = (&mode, &promise) {
         hook.leave_hint(mode, "blocked");
-        hook.notify(&format!("${} needs you. Answer to go on, or end it with $cancel", mode.name));
+        announce(
+            hook,
+            &format!("${} needs you. Answer to go on, or end it with $cancel", mode.name),
+            mode,
+            false,
+        );
         return None;
     }
     let mut reasons = Vec::new();

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use crate::sys::text;
+
 const MARK: &str = "[redacted]";
 
 /// How issuers begin their tokens.
@@ -67,6 +69,19 @@ const LEAD_INS: [&str; 6] = [
     "discordapp.com/api/webhooks/",
 ];
 
+/// A word of a command, and the flag after it whose value is a password.
+const PASSWORD_FLAGS: [(&str, &str); 9] = [
+    ("curl", " -u"),
+    ("curl", " --user "),
+    ("mysql", " -p"),
+    ("mysqldump", " -p"),
+    ("mariadb", " -p"),
+    ("mongosh", " -p"),
+    ("login", " -p"),
+    ("sshpass", " -p"),
+    ("redis-cli", " -a"),
+];
+
 /// The values of this process's secret variables, which have no shape to know them by.
 static OWN_SECRETS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let secret = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_secret_name));
@@ -84,6 +99,7 @@ pub(crate) fn redact(text: &str) -> String {
     let own = OWN_SECRETS.iter().flat_map(|secret| text.match_indices(secret.as_str()));
     let mut spans: Vec<_> = own.map(|(at, secret)| at..at + secret.len()).collect();
     spans.extend(words(text).filter_map(|word| token(text, &word).or_else(|| named_value(text, &word))));
+    spans.extend(words(text).flat_map(|word| flagged_passwords(text, word)));
     spans.extend(after_lead_ins(text).into_iter().chain(url_logins(text)).chain(private_keys(text)));
     spans.sort_by_key(|span| span.start);
 
@@ -146,7 +162,21 @@ fn named_value(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     let name = Some(&text[word.clone()]).filter(|name| is_secret_name(name))?;
     let rest = text[word.end..].trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
     let value = rest.strip_prefix(['=', ':']).or(name.starts_with("--").then_some(rest))?;
-    let value = value.trim_start_matches([' ', '\\']);
+    value_at(text, value)
+}
+
+/// The values of [`PASSWORD_FLAGS`] in the rest of a word's command.
+fn flagged_passwords(text: &str, word: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let (name, end) = (&text[word.clone()], word.end);
+    PASSWORD_FLAGS.iter().filter(move |(program, _)| *program == name).filter_map(move |(_, flag)| {
+        let command = text::head(&text[end..], 1000).split(['|', ';', '\n']).next()?;
+        value_at(text, &text[end + command.find(flag)? + flag.len()..])
+    })
+}
+
+/// The word or quotation that starts `rest`, which is the end of `text`.
+fn value_at(text: &str, rest: &str) -> Option<Range<usize>> {
+    let value = rest.trim_start_matches([' ', '\\']);
     let start = text.len() - value.len();
     Some(match value.chars().next()? {
         quote @ ('"' | '\'') => until(text, start + 1, |c| c == quote || c == '\n'),
@@ -186,6 +216,10 @@ mod tests {
         let token = format!("ghp_{}", "A1".repeat(18));
         for (text, expected) in [
             (format!("use {token}, é").as_str(), "use [redacted], é"),
+            ("curl -s -u me:pw localhost | sort -u a", "curl -s -u [redacted] localhost | sort -u a"),
+            ("mysql -u root -ppw db; mkdir -p a", "mysql -u root -p[redacted] db; mkdir -p a"),
+            ("sshpass -p 'p w' ssh x", "sshpass -p '[redacted]' ssh x"),
+            ("docker login -u me -p pw", "docker login -u me -p [redacted]"),
             ("DB_PASSWORD='a b' make", "DB_PASSWORD='[redacted]' make"),
             ("login --api-key abc --verbose", "login --api-key [redacted] --verbose"),
             (r#"{"client_secret": "abc", "n": 1}"#, r#"{"client_secret": "[redacted]", "n": 1}"#),

@@ -20,8 +20,9 @@ const NODE_HOOK: &str = "copilot-native-hook.js";
 
 pub(super) const CLOUD_AGENT_STEPS: &str = r#"For Copilot's cloud agent:
   1. Merge the hook file into the default branch.
-  2. Install omghc in the job `copilot-setup-steps` of .github/workflows/copilot-setup-steps.yml:
-       - run: cargo install --locked --git URL_OF_OMGHC omghc
+  2. Install omghc in the job `copilot-setup-steps` of .github/workflows/copilot-setup-steps.yml,
+     with the address that you cloned omghc from in place of URL:
+       - run: cargo install --locked --git URL omghc
   3. In the repository's settings, under Copilot, add this to the agent's MCP configuration:
        {"mcpServers":{"omghc":{"type":"local","command":"omghc","args":["mcp-serve","all"],"tools":["*"]}}}"#;
 

@@ -105,6 +105,11 @@ fn install_plugin(changes: &mut Changes, context: &Context, request: Request) {
                 config::edit::set(env, &file, "disabled_hooks", &names.to_string())
             })
         });
+    } else if !context.settings.disabled_hooks.is_empty() {
+        let names = context.settings.disabled_hooks.join(", ");
+        changes.note(format!(
+            "These hooks stay off: {names}. `omghc config set disabled_hooks '[]'` switches them on."
+        ));
     }
 }
 

@@ -4,6 +4,7 @@ use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::project::modes;
 use crate::run::Record;
+use crate::run::background::{self, Task};
 use crate::sys::{Error, ErrorKind, Result, process};
 
 #[derive(Debug, clap::Args)]
@@ -59,12 +60,19 @@ impl Args {
                 json!({ "active": false, "current_phase": "cancelled" }),
                 None,
             )?;
+            modes::hints::clear(project, state.mode())?;
         }
         let cancelled: Vec<_> =
             runs.iter().map(|run| run.id.as_str()).chain(states.iter().map(modes::State::mode)).collect();
+        let is_at_work = |task: &Task| task.project == project.root && !task.status.has_ended();
+        let tasks = background::list(&context.env, is_at_work)?.0;
+        for task in &tasks {
+            output::note(format!("task {0} goes on; `omghc task cancel {0}` stops it", task.id));
+        }
         match cancelled.as_slice() {
             _ if self.json => output::json(&json!({ "cancelled": cancelled })),
             [] if self.words.len() == 1 => output::line(format!("{} is not running.", self.words[0])),
+            [] if !tasks.is_empty() => output::line("No loop or team is running in this project."),
             [] => output::line("Nothing is running in this project."),
             names => output::line(format!("Cancelled {}.", names.join(", "))),
         }

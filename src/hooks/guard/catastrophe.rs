@@ -28,7 +28,13 @@ fn wiped(step: &Step, home: &Path) -> Option<PathBuf> {
         {
             step.operands()
         }
-        "find" if has_switch("-delete") && step.args.iter().all(|arg| !selects_files(arg)) => step.operands(),
+        "find" => {
+            let exec = step.args.windows(2).position(|pair| pair[0].starts_with("-exec") && pair[1] == "rm");
+            let search = &step.args[..exec.unwrap_or(step.args.len())];
+            let deletes_all =
+                (exec.is_some() || has_switch("-delete")) && !search.iter().any(|arg| selects_files(arg));
+            search.iter().map(String::as_str).filter(|arg| deletes_all && !arg.starts_with('-')).collect()
+        }
         _ => return None,
     };
     let real_home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());

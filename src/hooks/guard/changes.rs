@@ -1,6 +1,8 @@
 //! The files that a tool call would change.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+
+use globset::Glob;
 
 use crate::sys::shell::{Step, UNKNOWN, resolve};
 use crate::sys::{Env, fs};
@@ -23,7 +25,7 @@ pub(super) fn by_commands(steps: &[Step]) -> Vec<PathBuf> {
         let named = named.iter().map(|name| resolve(dir, name));
         let outputs = step.outputs.iter().map(|name| resolve(&step.dir, name));
         let known = named.chain(outputs).filter(|path| !path.to_string_lossy().contains(UNKNOWN));
-        changed.extend(known.filter(|path| !path.starts_with("/dev")).flat_map(expand));
+        changed.extend(known.filter(|path| !path.starts_with("/dev")).flat_map(|path| expand(&path)));
     }
     changed
 }
@@ -72,15 +74,22 @@ fn transferred(step: &Step, sources_go: bool) -> Vec<String> {
     changed
 }
 
-/// The files that a wildcard in the last part stands for.
-fn expand(path: PathBuf) -> Vec<PathBuf> {
-    let pattern =
-        path.file_name().and_then(|name| name.to_str()).filter(|name| name.contains(['*', '?', '{']));
-    let (Some(pattern), Some(folder)) = (pattern, path.parent()) else { return vec![path] };
-    let Ok(glob) = globset::Glob::new(pattern).map(|glob| glob.compile_matcher()) else { return vec![path] };
-    let matches = |file: &PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        glob.is_match(&*name) && (pattern.starts_with('.') || !name.starts_with('.'))
-    };
-    fs::list(folder).unwrap_or_default().into_iter().filter(matches).collect()
+/// The files that the wildcards in a path stand for.
+fn expand(path: &Path) -> Vec<PathBuf> {
+    path.components().fold(vec![PathBuf::new()], |folders, part| {
+        let pattern = part.as_os_str().to_str().filter(|name| name.contains(['*', '?', '{']));
+        let pattern = pattern.filter(|_| matches!(part, Component::Normal(_)));
+        let glob = pattern.and_then(|pattern| Some((pattern, Glob::new(pattern).ok()?.compile_matcher())));
+        let inside = |folder: &PathBuf| match &glob {
+            Some((pattern, glob)) if !folder.join(part).exists() => {
+                let matches = |file: &PathBuf| {
+                    let name = file.file_name().unwrap_or_default().to_string_lossy();
+                    glob.is_match(&*name) && (pattern.starts_with('.') || !name.starts_with('.'))
+                };
+                fs::list(folder).unwrap_or_default().into_iter().filter(matches).collect()
+            }
+            _ => vec![folder.join(part)],
+        };
+        folders.iter().flat_map(inside).collect()
+    })
 }

@@ -87,7 +87,7 @@ pub(super) fn plugin(context: &Context) -> Check {
         } else if settings["disableAllHooks"] == true {
             Check::warn(
                 name,
-                "Copilot runs no hooks",
+                "`disableAllHooks` is on, so Copilot may leave hooks out",
                 format!("remove `disableAllHooks` from {}", file.display()),
             )
         } else {

@@ -23,7 +23,7 @@ pub(crate) struct History {
     pub(crate) key: String,
     /// How often concerns have gone back to the agent.
     pub(crate) corrections: u32,
-    /// The working tree at the last review.
+    /// The working tree at the last prompt or review.
     pub(super) snapshot: Option<String>,
     pub(crate) advisors: BTreeMap<String, Tally>,
     #[serde(flatten)]
@@ -66,8 +66,16 @@ impl History {
     pub(crate) fn latest(context: &Context) -> Result<Self> {
         let records =
             fs::list(&switch::dir(context).join("reviews"))?.into_iter().map(|dir| dir.join(RECORD));
-        let newest = records.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file))).max();
-        Ok(newest.map(|(_, file)| fs::read_json(&file)).transpose()?.flatten().unwrap_or_default())
+        let mut dated: Vec<_> =
+            records.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file))).collect();
+        dated.sort();
+        for (_, file) in dated.iter().rev() {
+            if let Some(history) = fs::read_json::<Self>(file)?.filter(|history| !history.advisors.is_empty())
+            {
+                return Ok(history);
+            }
+        }
+        Ok(Self::default())
     }
 
     /// Held for a whole review, so that two never share a conversation.

@@ -49,7 +49,7 @@ pub(crate) fn review(
     review_with(context, key, false, cancel, |_| Ok((transcript.to_owned(), diff.to_owned())))
 }
 
-/// Reviews a Copilot session's last turn, with the changes since the last review.
+/// Reviews a Copilot session's last turn, with the changes since its prompt or the last review.
 ///
 /// `after_block` says that the turn began with omghc's message, not the user's, so the bound keeps counting.
 pub(crate) fn review_turn(
@@ -61,6 +61,21 @@ pub(crate) fn review_turn(
     review_with(context, session, !after_block, &context.cancel, |history| {
         Ok((replay::last_turn(transcript)?, changes(context, history)?))
     })
+}
+
+/// What changed before the user's prompt is not the agent's work.
+pub(crate) fn mark_start_of_turn(context: &Context, session: &str) -> Result<()> {
+    if !is_enabled(context) {
+        return Ok(());
+    }
+    let _lock = History::lock(context, session, &context.cancel)?;
+    let mut history = History::read(context, session)?;
+    history.snapshot = Some(snapshots(context, session).take()?);
+    history.save(context)
+}
+
+fn snapshots(context: &Context, key: &str) -> Snapshots {
+    Snapshots::new(&context.env, context.env.cwd(), &History::dir(context, key))
 }
 
 fn review_with(
@@ -92,10 +107,10 @@ fn review_with(
     cancel.check().map(|()| review)
 }
 
-/// The first review shows all that is not committed.
+/// Advisors that were enabled in mid-turn are shown all that is not committed.
 fn changes(context: &Context, history: &mut History) -> Result<String> {
     let (env, project) = (&context.env, &context.project);
-    let snapshots = Snapshots::new(env, env.cwd(), &History::dir(context, &history.key));
+    let snapshots = snapshots(context, &history.key);
     let now = snapshots.take()?;
     let before = match history.snapshot.replace(now.clone()) {
         None if project.is_git => Git::new(env, &project.checkout).resolve("HEAD")?,

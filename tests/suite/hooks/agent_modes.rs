@@ -76,3 +76,48 @@ fn a_goal_survives_compaction_and_holds_the_agent_until_the_user_pauses_it() {
     assert_eq!(session.prompt("$goal pause").reply["handled"], true);
     session.stop("Enough.").assert_silent();
 }
+
+#[test]
+fn the_user_sees_and_ends_a_mode_from_the_session_or_another_terminal() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.start();
+    let leaving: [&dyn Fn(); 3] = [
+        &|| assert_has(&session.prompt("$cancel").answer(), "Left plan mode"),
+        &|| drop(sandbox.run(&["mode", "plan_exit"]).success()),
+        &|| drop(sandbox.run(&["mode", "plan_exit", "--session", &session.id[..8]]).success()),
+    ];
+    for leave in leaving {
+        session.omghc(&["mode", "plan_enter"]).run().success();
+        assert_has(&session.prompt("$status").answer(), "in plan mode");
+        leave();
+        session.before_edit("a").assert_silent();
+    }
+    sandbox
+        .run(&["goal", "create", "do it", "--session=0123abcd", "--text"])
+        .exits(2)
+        .stderr_has("no live session");
+}
+
+#[test]
+fn the_user_sees_and_stops_a_sessions_tasks() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in("sleep 600");
+    let session = Session::new(&sandbox);
+    session.omghc(&["task", "start", "look around"]).run().success();
+    assert_has(&session.prompt("$status").answer(), "look around");
+    sandbox.run(&["cancel"]).success().stderr_has("`omghc task cancel 1`");
+    assert_has(&session.prompt("$cancel").answer(), "Stopped task 1");
+    sandbox.assert_no_process_is_left();
+}
+
+#[test]
+fn a_task_is_not_warned_off_its_callers_files() {
+    let sandbox = Sandbox::repository(&[]);
+    let (caller, mut task) = (Session::new(&sandbox), Session::new(&sandbox));
+    caller.after_edit("a");
+    task.vars.push(("OMGHC_TASK_CALLER", caller.id.clone()));
+    task.start().assert_silent();
+    task.before_edit("a").assert_silent();
+    assert_has(&Session::new(&sandbox).start().context(), "is editing a");
+}

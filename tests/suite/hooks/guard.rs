@@ -24,6 +24,7 @@ fn wiping_the_root_or_the_home_is_denied_however_it_is_spelt() {
         "if true; then rm -rf ~; fi",
         "sh <<EOF\nrm -rf /\nEOF",
         "find ~ -delete",
+        "find / -exec rm -rf {} +",
     ] {
         assert_has(&session.before_shell(command).denial(), "delete everything in");
     }
@@ -44,6 +45,7 @@ fn everything_else_gets_no_decision() {
         "(cd / && ls); rm -rf *",
         "cd \"$BUILD\" && rm -rf *",
         "find ~ -name '*.pyc' -delete",
+        "find ~ -name '*.pyc' -exec rm {} +",
         "git push origin main",
         "git push -f origin main:feature",
         "git push --force --dry-run",
@@ -92,6 +94,7 @@ fn protected_paths_hold_for_every_way_of_editing() {
         "cd app && sed -i s/a/b/ .env",
         "rm -r db",
         "rm app/.e*",
+        "sed -i s/a/b/ d*/*/*.sql",
         "cp x/.env app",
         "git rm app/.env",
     ];

@@ -36,6 +36,7 @@ fn a_mistake_is_answered_without_the_model() {
     for (prompt, answer) in [
         ("$rlaph fix it", "did you mean $ralph?"),
         ("$ralph --max-iteration 3 fix it", "--max-iteration is not known here"),
+        ("$ralph fix it --max-iteration 3", "--max-iteration is not known here"),
         ("$ralph --max-iterations 0 fix it", "a number above 0"),
         ("$ralph", "needs a task"),
         ("$ultraqa", "found no check"),

@@ -130,3 +130,53 @@ fn omghc_cancel_in_another_terminal_ends_it() {
     heard.assert_silent();
     assert_has(&heard.notices, "ended from outside");
 }
+
+#[test]
+fn flags_may_follow_the_task_and_autopilots_summary_is_an_answer() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    assert_has(&session.prompt("$ralph add a --json flag --verify 'true a'").notices, "will run `true a`");
+    assert_has(&session.stop("Soon.").reason(), "The task: add a --json flag");
+    let summary = json!({ "type": "session.task_complete", "data": { "summary": DONE } });
+    assert_has(&session.stop_after(&[summary]).notices, "$ralph is done");
+}
+
+#[test]
+fn a_keyword_that_is_typed_while_a_tool_runs_ends_the_work_or_is_reported() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    let interject = |text: &str| {
+        session.stop_after(&[
+            json!({ "type": "user.message", "data": { "content": text, "delivery": "steering" } }),
+        ])
+    };
+    session.prompt(RALPH);
+    assert_has(&interject("$analyze it").notices, "send it again");
+    assert_eq!(interject(RALPH).notices, "omghc: running `cat fixed`");
+    interject("$cancel").assert_silent();
+    session.prompt("$goal port the parser");
+    assert_has(&interject("$HOME is wrong").reason(), "port the parser");
+    interject("$goal pause").assert_silent();
+}
+
+#[test]
+fn a_cancelled_loop_is_not_offered_again() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.prompt(&format!("{RALPH} --max-iterations 1"));
+    session.stop(DONE);
+    sandbox.run(&["continue", "--list"]).stdout_has("hint: ralph");
+    sandbox.run(&["cancel"]).success().stdout_has("Cancelled ralph");
+    sandbox.run(&["continue", "--list"]).stdout_has("Nothing to continue");
+}
+
+#[test]
+fn a_loop_stays_in_view_when_another_sessions_ends() {
+    let sandbox = Sandbox::new();
+    let [first, second] = [(); 2].map(|()| Session::new(&sandbox));
+    first.prompt(RALPH);
+    second.prompt("$ralph --verify true other work");
+    assert_has(&second.stop(DONE).notices, "is done");
+    sandbox.run(&["status"]).stdout_has("ralph [working]");
+    assert_has(&first.stop(DONE).reason(), "No such file");
+}

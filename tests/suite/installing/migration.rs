@@ -59,6 +59,8 @@ fn the_old_flags_still_work() {
     let sandbox = Sandbox::without_real_copilot();
     sandbox.run(&["setup", "--plugin", "--legacy", "--merge-agents", "--scope=user", "--no-hooks"]).success();
     sandbox.run(&["config", "get", "disabled_hooks"]).success().stdout_has("preToolUse");
+    sandbox.run(&["setup"]).success().stdout_has("These hooks stay off");
+    sandbox.run(&["config", "set", "disabled_hooks", "[]"]).success();
     sandbox.run(&["setup", "--finalize-hooks"]).success();
     assert_eq!(sandbox.git(&["status", "--porcelain", "--untracked-files"]), format!("?? {HOOKS}"));
 }

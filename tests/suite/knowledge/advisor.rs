@@ -67,3 +67,18 @@ fn an_advisor_that_fails_holds_nothing_up() {
     assert_lacks(&stop(&sandbox), "block");
     sandbox.run(&["advisor", "status", "--text"]).stdout_has("out of order");
 }
+
+#[test]
+fn an_advisor_is_shown_what_changed_since_the_prompt_committed_or_not() {
+    let sandbox = Sandbox::repository(&[]);
+    sandbox.stand_in("printf %s \"$prompt\" >~/shown; answer 'No concern.'");
+    sandbox.op(&["advisor", "enable"]);
+    sandbox.write("mine", "my draft");
+    sandbox.session_hook("userPromptSubmitted", json!({ "prompt": "add the feature" }));
+    sandbox.write("feature", "its work");
+    sandbox.git(&["add", "feature"]);
+    sandbox.git(&["commit", "--quiet", "--message=Add it"]);
+    stop(&sandbox);
+    assert_has(&sandbox.read("../home/shown"), "+its work");
+    assert_lacks(&sandbox.read("../home/shown"), "my draft");
+}
