@@ -57,6 +57,8 @@ pub(super) fn hear_interjection(hook: &mut Hook) -> Result<()> {
     let Some(typed) = typed.filter(|typed| hook.state.last_keyword != Some(text::digest(typed))) else {
         return Ok(());
     };
+    // One turn can have several stops.
+    hook.update(|state| state.last_keyword = Some(text::digest(&typed)));
     let catalog = Catalog::open(&hook.context);
     let Ok(Some((keyword, words))) = keyword::leading(&catalog, &typed) else { return Ok(()) };
     let mut said = match keyword {

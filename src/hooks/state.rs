@@ -28,7 +28,7 @@ pub(super) struct State {
     pub(super) blocks: u32,
     pub(super) todo_reminders: u32,
     pub(super) has_delegated: bool,
-    /// The digest of the last prompt, if it began with `$`.
+    /// The digest of the last `$…` that omghc has acted on in this turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) last_keyword: Option<String>,
     #[serde(flatten)]

@@ -100,7 +100,7 @@ fn kind(path: &str) -> &str {
     path.rsplit_once('.').map_or("", |(_, kind)| kind)
 }
 
-fn is_source(path: &str) -> bool {
+pub(crate) fn is_source(path: &str) -> bool {
     SOURCE_KINDS.contains(&kind(path))
 }
 

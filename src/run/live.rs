@@ -207,7 +207,7 @@ impl<'a> Run<'a> {
         match ending {
             Ok(achieved) => Stop::new(StopReason::Done, achieved),
             Err(stop) if stop.reason == StopReason::Interrupted && self.record().cancel_file().exists() => {
-                Stop::new(StopReason::Cancelled, "stopped by `omghc cancel`")
+                Stop::new(StopReason::Cancelled, "you stopped it")
             }
             Err(stop) => stop,
         }

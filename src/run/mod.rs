@@ -26,6 +26,7 @@ pub(crate) use checkpoints::Checkpoints;
 pub(crate) use checks::{CheckResult, Checks, Purpose, Report};
 pub(crate) use ending::Audience;
 pub(crate) use event::{RunEvent, Sink, Summary};
+pub(crate) use facts::is_source;
 pub(crate) use guard::Guard;
 pub(crate) use live::{NewRun, Run};
 pub(crate) use protect::unmatched_globs;

@@ -63,7 +63,10 @@ impl Team {
 
     /// Whether a leader would have nothing to do.
     pub(crate) fn is_finished(&self) -> Result<bool> {
-        let is_over = self.manifest()?.is_none() || self.phase()?.current_phase == Phase::Done;
+        let is_delivered =
+            |manifest: Manifest| manifest.actions.is_none_or(|remote| remote.undelivered.is_none());
+        let is_done = self.phase()?.current_phase == Phase::Done;
+        let is_over = self.manifest()?.is_none_or(|manifest| is_done && is_delivered(manifest));
         Ok(is_over && self.tasks()?.all(|task| task.is_ok_and(|task| task.status.is_terminal())))
     }
 

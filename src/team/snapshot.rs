@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::store::{Heartbeat, Identity, Phase, Status, Task, Team};
-use crate::run::{Record, Spent};
+use super::store::{Heartbeat, Identity, Phase, Remote, Status, Task, Team};
+use crate::run::{Record, Spent, Stop, StopReason};
 use crate::sys::{Project, Result, text, time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -135,6 +135,13 @@ impl Team {
         let (now, phase, record) = (Timestamp::now(), self.phase()?, self.record(project)?);
         let manifest = self.manifest()?.unwrap_or_default();
         let (status, stop, spent) = match (&manifest.actions, record) {
+            (Some(Remote { undelivered: Some(cause), tip, spent, .. }), _) => {
+                let detail = format!(
+                    "the work is checked but was not delivered: {cause}. `omghc team resume {}` tries again, and `git branch NAME {tip}` takes it",
+                    self.name
+                );
+                (StopReason::NotMerged.to_string(), Some(Stop::new(StopReason::NotMerged, detail)), *spent)
+            }
             (Some(remote), _) => (
                 remote.ending.as_ref().map_or("dispatched".to_owned(), |stop| stop.reason.to_string()),
                 remote.ending.clone(),

@@ -25,6 +25,11 @@ impl Args {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
         let only = self.task.as_ref().map(|id| team.existing_task(id)).transpose()?.map(|task| vec![task.id]);
+        if team.manifest()?.is_some_and(|manifest| manifest.actions.is_some()) {
+            output::note(
+                "The logs of a team on Actions are those of its jobs: `gh run view --log` shows them.",
+            );
+        }
         let mut printed = HashMap::new();
         loop {
             let was_running = team.is_running();

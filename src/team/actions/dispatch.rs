@@ -123,6 +123,7 @@ impl<'a> Dispatcher<'a> {
         let mut remote = manifest.actions.clone().unwrap_or_default();
         remote.spent.usage += spent.usage;
         (remote.budget, remote.ending, remote.verified) = (budget.or(remote.budget), None, false);
+        remote.undelivered = None;
         manifest.actions = Some(remote.clone());
         team.import(&mut manifest)?;
         team.enter(Phase::Exec, "dispatched")?;
@@ -197,6 +198,13 @@ impl Team {
         let mut manifest = state.manifest.clone();
         manifest.actions = Some(Remote { name: remote.to_owned(), ..state.remote.clone() });
         state.store(self, &manifest).map(|()| true)
+    }
+
+    /// False too where `gh` can't tell.
+    pub(crate) fn runs_on_actions(&self, context: &Context) -> bool {
+        let remote = self.manifest().ok().flatten().and_then(|manifest| manifest.actions);
+        let runs = remote.map(|remote| Github::open(context, &remote.name)?.live_runs(&self.name));
+        runs.is_some_and(|runs| runs.is_ok_and(|runs| !runs.is_empty()))
     }
 
     /// Cancels the team's workflow runs, and says whether there was one.

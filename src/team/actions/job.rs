@@ -123,9 +123,18 @@ impl<'a> Job<'a> {
             .iter()
             .filter(|task| task.status == Status::Pending && task.built_commit.is_some());
         let built: HashSet<_> = built.map(|task| task.id.clone()).collect();
+        // Somebody may have pushed to the branch that an earlier run delivered.
+        let delivered = self.refs.fetch_branch(&self.team.branch())?;
         let mut verified = false;
         let (ending, spent) =
             self.lead(share(self.state.remote.budget, &self.state.remote.spent, 0, 1), |crew| {
+                if let Some(Err(files)) =
+                    delivered.as_deref().map(|commit| crew.take_in(commit)).transpose()?
+                {
+                    let detail = format!("the newer commits on {} conflict in {files}", self.team.branch());
+                    return Err(Stop::new(StopReason::NotMerged, detail)
+                        .with_hint("move them to another branch, and resume"));
+                }
                 crew.work_off(Some(&built))?;
                 stopped.map_or(Ok(()), Err)?;
                 let mut now = self.state.clone();

@@ -45,7 +45,8 @@ impl Job<'_> {
         self.state.adopt(&self.refs, self.refs.list(RESULTS)?)?;
         self.announce(self.state.remote.ending.is_none())?;
         if self.state.remote.verified {
-            self.deliver(&asked)?;
+            let delivered = self.deliver(&asked);
+            self.record_delivery(delivered)?;
         }
         let unfinished = || {
             Stop::new(StopReason::MaxIterations, "the workflow has no more waves, and tasks are left")
@@ -67,6 +68,17 @@ impl Job<'_> {
                 .ok_or_else(|| Error::not_found("the team is gone from the remote"))?;
         }
         Ok(())
+    }
+
+    /// A team whose work did not arrive must not look done.
+    fn record_delivery(&mut self, delivered: Result<()>) -> Result<()> {
+        let cause = delivered.as_ref().err().map(|error| text::one_line(&error.to_string(), 500));
+        if self.state.remote.undelivered != cause {
+            self.state.remote.undelivered = cause;
+            self.refs.push(STATE, &self.state.to_commit(&self.refs)?, self.state.commit.as_deref())?;
+        }
+        delivered
+            .map_err(|error| error.with_hint(format!("`omghc team resume {}` tries again", self.team.name)))
     }
 
     /// `asked` is the state from before this wave's agents had their say.

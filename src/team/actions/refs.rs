@@ -62,6 +62,24 @@ impl Refs {
             .map(drop)
     }
 
+    /// Fetches a branch of the remote's, if it has it, and gives its commit.
+    pub(super) fn fetch_branch(&self, branch: &str) -> Result<Option<String>> {
+        let listed = self.git.run(&["ls-remote", "--", &self.remote, &format!("refs/heads/{branch}")])?;
+        let Some((commit, name)) = listed.lines().next().and_then(|line| line.split_once('\t')) else {
+            return Ok(None);
+        };
+        self.git.run(&[
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--",
+            &self.remote,
+            name,
+        ])?;
+        Ok(Some(commit.to_owned()))
+    }
+
     /// The name and commit of each ref that starts with `start`.
     pub(super) fn list(&self, start: &str) -> Result<Vec<(String, String)>> {
         let listed =

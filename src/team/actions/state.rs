@@ -131,7 +131,12 @@ impl State {
     /// Writes it to the team's files. A task that was added, retried or cancelled there stays as it is.
     pub(super) fn store(&self, team: &Team, manifest: &Manifest) -> Result<()> {
         let list = team.lock_tasks()?;
+        let mut displaced = Vec::new();
         for task in &self.tasks {
+            // Added here and never pushed, while another clone gave its number to another task.
+            displaced.extend(
+                team.task(&task.id)?.filter(|local| local.version == 1 && local.subject != task.subject),
+            );
             let is_newer = |local: Task| {
                 local == *task
                     || (task.status != Status::Completed
@@ -140,6 +145,9 @@ impl State {
             if !team.task(&task.id)?.is_some_and(is_newer) {
                 list.put(task)?;
             }
+        }
+        for task in displaced {
+            list.create(Task { id: String::new(), version: 0, ..task })?;
         }
         team.write_phase(&self.phase)?;
         team.write_manifest(manifest)

@@ -1,5 +1,7 @@
 //! Merging in a worktree, and judging how a conflict was settled.
 
+use std::collections::BTreeMap;
+
 use super::{Worktree, sides};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
 
@@ -11,6 +13,8 @@ pub(crate) struct Conflict {
     files: Vec<(String, String)>,
     /// Git's account, which names deletions and renames too.
     report: String,
+    /// The blobs of each file: before both, ours and theirs.
+    stages: BTreeMap<String, [Option<String>; 3]>,
     ours: String,
     theirs: String,
 }
@@ -63,9 +67,21 @@ impl Worktree<'_> {
         Ok(Some(Conflict {
             files: unmerged.into_iter().map(|path| (path.clone(), self.text(&path))).collect(),
             report: String::from_utf8_lossy(&merge.stdout).trim().to_owned(),
+            stages: self.stages()?,
             ours: self.head()?,
             theirs: commit.to_owned(),
         }))
+    }
+
+    fn stages(&self) -> Result<BTreeMap<String, [Option<String>; 3]>> {
+        let mut stages = BTreeMap::<_, [_; 3]>::new();
+        for entry in self.git.fields(&["ls-files", "--unmerged", "-z"])? {
+            // `MODE BLOB STAGE\tPATH`
+            let Some((fields, path)) = entry.split_once('\t') else { continue };
+            let stage = ['1', '2', '3'].iter().position(|stage| fields.ends_with(*stage)).unwrap_or_default();
+            stages.entry(path.to_owned()).or_default()[stage] = fields.split(' ').nth(1).map(str::to_owned);
+        }
+        Ok(stages)
     }
 
     /// The subjects of the commits on the other side that touch the files in conflict.
@@ -84,7 +100,16 @@ impl Worktree<'_> {
                 return Ok(Err(format!("{path} still has conflict markers")));
             }
         }
-        if self.status()?.branch != branch {
+        let status = self.status()?;
+        let is_untouched =
+            |(path, marked): &&(String, String)| status.unmerged.contains(path) && self.text(path) == *marked;
+        let untouched: Vec<_> =
+            conflict.files.iter().filter(is_untouched).map(|(path, _)| path.as_str()).collect();
+        if !untouched.is_empty() {
+            let paths = text::one_line(&untouched.join(", "), 300);
+            return Ok(Err(format!("nothing was decided about {paths}, with `git add` or `git rm`")));
+        }
+        if status.branch != branch {
             return Ok(Err(format!("the branch {branch} is no longer checked out")));
         }
         let commit = self.commit_all("Merge the team's work")?;
@@ -102,6 +127,16 @@ impl Worktree<'_> {
         for (path, marked) in &conflict.files {
             if let Some(side) = sides::dropped(marked, &self.text(path), &written) {
                 return Ok(Err(format!("in {path}, {side} was dropped")));
+            }
+        }
+        for (path, stages) in &conflict.stages {
+            let ([Some(base), Some(edited), None] | [Some(base), None, Some(edited)]) = stages else {
+                continue;
+            };
+            let [base, edited] =
+                [base, edited].map(|blob| self.git.run(&["cat-file", "blob", blob]).unwrap_or_default());
+            if sides::edit_is_lost(&base, &edited, &self.text(path), &written) {
+                return Ok(Err(format!("one side deleted {path}, and the other's change to it was dropped")));
             }
         }
         Ok(Ok(commit))

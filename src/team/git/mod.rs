@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod conflict;
+mod ignored;
 mod landing;
 mod sides;
 mod status;

@@ -102,6 +102,13 @@ pub(super) fn dropped(marked: &str, resolved: &str, written: &str) -> Option<&'s
     })
 }
 
+/// For a file that the other side deleted: whether none of the words that the edit added is anywhere now.
+pub(super) fn edit_is_lost(base: &str, edited: &str, resolved: &str, written: &str) -> bool {
+    let [base, edited, resolved, written] = [base, edited, resolved, written].map(Words::of);
+    let mut added = edited.0.iter().filter(|(word, count)| **count > base.count(word)).peekable();
+    added.peek().is_some() && added.all(|(word, _)| resolved.count(word) + written.count(word) == 0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

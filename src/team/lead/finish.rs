@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::crew::Crew;
 use super::merge::failing;
-use super::start::FIRST_SNAPSHOT;
+use super::start::{FIRST_SNAPSHOT, Obstacle};
 use crate::catalog::prompt;
 use crate::run::{Checkpoints, Checks, Guard, Purpose, Stop, StopReason};
 use crate::sys::{Project, Result, text};
@@ -17,8 +17,7 @@ const GUARD_TASK: &str = "fix-guard";
 /// The final tree has passed.
 pub(in crate::team) struct Verified {
     checked: bool,
-    /// The files in which the user's newer commits conflict with it.
-    clash: Option<String>,
+    clash: Option<Obstacle>,
 }
 
 impl Crew<'_> {
@@ -148,8 +147,14 @@ impl Crew<'_> {
         }
         self.run.cancel.check()?;
         let target = base.branch.clone().unwrap_or("HEAD".to_owned());
+        let mut take = format!("git merge {branch}");
         let landed = match &verified.clash {
-            Some(files) => Err(format!("its newer commits conflict in {files}")),
+            Some(Obstacle::Conflict(files)) => Err(format!("your newer commits conflict in {files}")),
+            Some(Obstacle::Rewritten) => {
+                let start = text::head(&base.commit, 12);
+                take = format!("git cherry-pick --grep=Omghc-Task: {start}..{branch}");
+                Err(format!("{target} no longer has {start}, the commit that the team started from"))
+            }
             None => repo.land(&base, &tip)?,
         };
         if let Err(reason) = landed {
@@ -157,7 +162,7 @@ impl Crew<'_> {
                 StopReason::NotMerged,
                 format!("{target} was not moved, and the work is on {branch}: {reason}"),
             )
-            .with_hint(format!("when you are ready, take it with `git merge {branch}`")));
+            .with_hint(format!("when you are ready, take it with `{take}` on {target}")));
         }
         base.landed = Some(tip);
         self.update(|manifest| manifest.base = Some(base))?;
@@ -167,8 +172,10 @@ impl Crew<'_> {
     /// What was achieved, or else what is left.
     pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<String, Stop> {
         let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), false);
+        let mut unchanged = 0;
         for task in self.team.tasks()? {
             let task = task?;
+            unchanged += usize::from(task.status == Status::Completed && task.merged_commit.is_none());
             match task.status {
                 Status::Completed => completed += 1,
                 Status::Cancelled => {}
@@ -186,7 +193,12 @@ impl Crew<'_> {
         } else {
             "no check was found, so nothing has verified the result"
         };
-        let achieved = format!("{} completed; {checks}; {place}", text::count(completed, "task"));
+        let idle = if unchanged > 0 && self.repo.is_some() {
+            format!(", {unchanged} with no changes")
+        } else {
+            String::new()
+        };
+        let achieved = format!("{} completed{idle}; {checks}; {place}", text::count(completed, "task"));
         let left =
             [("failed", &failed), ("blocked", &blocked)].into_iter().filter(|(_, ids)| !ids.is_empty());
         let left: Vec<_> = left

@@ -10,6 +10,14 @@ use crate::team::store::{Base, Identity, Phase};
 /// The run's key for the tree before a team that works in place changed it. A workflow around the team has set it.
 pub(super) const FIRST_SNAPSHOT: &str = "start";
 
+/// What keeps the user's branch from taking the team's work.
+pub(super) enum Obstacle {
+    /// Their newer commits conflict with it in these files.
+    Conflict(String),
+    /// They have amended or dropped the commit that the team started from, which a merge would bring back.
+    Rewritten,
+}
+
 impl Crew<'_> {
     pub(in crate::team) fn start(&self) -> Result<(), Stop> {
         self.update(|_| {})?;
@@ -114,17 +122,27 @@ impl Crew<'_> {
             .ok_or_else(|| Error::corrupt(&self.team.dir.join("team.json"), "it has no base"))
     }
 
-    /// Merges what the user has committed since into the team's branch, or names the files in conflict.
-    pub(super) fn catch_up(&self) -> Result<Result<(), String>, Stop> {
-        let (Some(repo), tip) = (&self.repo, self.tip()) else { return Ok(Ok(())) };
-        let Some(users) = repo.users_commit(&self.base()?)?.filter(|_| !self.options.no_merge) else {
+    /// Merges what the user has committed since into the team's branch, or says why their branch can't take the work.
+    pub(super) fn catch_up(&self) -> Result<Result<(), Obstacle>, Stop> {
+        let Some(repo) = &self.repo else { return Ok(Ok(())) };
+        let base = self.base()?;
+        let Some(users) = repo.users_commit(&base)?.filter(|_| !self.options.no_merge) else {
             return Ok(Ok(()));
         };
-        if repo.contains(&tip, &users)? {
+        if !repo.contains(&users, &base.commit)? {
+            return Ok(Err(Obstacle::Rewritten));
+        }
+        Ok(self.take_in(&users)?.map_err(Obstacle::Conflict))
+    }
+
+    /// Merges other people's commit into the team's branch, or names the files in conflict.
+    pub(in crate::team) fn take_in(&self, commit: &str) -> Result<Result<(), String>, Stop> {
+        let (Some(repo), tip) = (&self.repo, self.tip()) else { return Ok(Ok(())) };
+        if repo.contains(&tip, commit)? {
             return Ok(Ok(()));
         }
         let Some(bench) = self.bench()? else { return Ok(Ok(())) };
-        let merged = bench.catch_up(&tip, &users)?;
+        let merged = bench.catch_up(&tip, commit)?;
         if let Ok(commit) = &merged {
             repo.move_tip(Some(&tip), commit)?;
             self.set_tip(commit);

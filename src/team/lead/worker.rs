@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::board::Seat;
 use super::crew::{Crew, locked};
 use super::spare::Spare;
+use crate::catalog::prompt;
 use crate::run::Stop;
 use crate::sys::{Cancel, Error, fs, text};
 use crate::team::event::TeamEvent;
@@ -168,6 +169,7 @@ impl<'a> Worker<'a> {
             worktree.reset_branch(&job.branch, built)?;
         } else {
             let holds_work = worktree.begin(&job.branch, &self.crew.tip())?;
+            let ignored = worktree.ignored()?;
             worktree.begin_turn(&job.branch)?;
             let handoff = self.build(job, holds_work);
             let committed = worktree.end_turn(
@@ -176,6 +178,11 @@ impl<'a> Worker<'a> {
             );
             let built = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
             let handoff = handoff?;
+            let unseen = worktree.ignored_sources(&ignored)?;
+            if !unseen.is_empty() {
+                let files = text::one_line(&unseen.join(", "), 500);
+                return Err(Setback::Failed(prompt!("team/ignored", files = files)));
+            }
             self.record(job, |task| (task.built_commit, task.handoff) = (Some(built), Some(handoff)))?;
         }
         self.merge(job, worktree)

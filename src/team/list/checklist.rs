@@ -45,7 +45,7 @@ pub(super) fn is_list(text: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Result<TaskList> {
     let text = text::printable(&text.replace('\r', "\n"));
-    let lines = lines(&text)?;
+    let lines = headings_as_tasks(lines(&text)?);
     let outermost = lines
         .iter()
         .filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text))
@@ -59,8 +59,9 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
     };
     // Lines with bullets only beneath them are tasks with detail. One such line alone is the list's title.
     let has_items = lines.iter().any(|line| matches!(line.kind, Kind::Item { .. }));
+    let has_boxes = lines.iter().any(Line::has_box);
     let is_plain = !has_items
-        || (!lines.iter().any(Line::has_box)
+        || (!has_boxes
             && outer(|kind| kind == Kind::Text) > 1
             && outer(|kind| matches!(kind, Kind::Item { .. })) == 0);
     let mut list = TaskList::default();
@@ -96,11 +97,42 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
         at += own;
         if !line.content.is_empty() || own > 0 {
             let status = if ticked == Some(true) { Status::Completed } else { Status::Pending };
+            if ticked.is_none() && has_boxes {
+                let subject = text::one_line(line.content, 60);
+                list.warnings.push(format!(
+                    "{subject:?} has no box, and is task {} all the same",
+                    list.tasks.len() + 1
+                ));
+            }
             list.tasks.push(Task { status, ..task(line.content, &detail[..own], heading) });
         }
     }
     list.goal.truncate(list.goal.trim_end().len());
     Ok(list)
+}
+
+/// In a file with no boxes, a heading such as "Task 2: …" is a task, and its section is the detail.
+fn headings_as_tasks(mut lines: Vec<Line>) -> Vec<Line> {
+    if lines.iter().any(Line::has_box) {
+        return lines;
+    }
+    let numbered =
+        regex::Regex::new(r"^(?i:task|step|story) *#?[0-9]+[ :.)–—-]*").expect("the pattern is valid");
+    let mut is_inside = false;
+    for line in &mut lines {
+        if line.kind != Kind::Heading {
+            line.indent += 2 * usize::from(is_inside);
+            continue;
+        }
+        let label = numbered.find(line.content);
+        is_inside = label.is_some();
+        if let Some(label) = label {
+            line.kind = Kind::Item { ticked: None };
+            line.content =
+                Some(&line.content[label.end()..]).filter(|rest| !rest.is_empty()).unwrap_or(line.content);
+        }
+    }
+    lines
 }
 
 /// The lines that belong to `item`: those indented further, and code blocks.
@@ -227,8 +259,8 @@ fn classify(line: &str) -> (Kind, &str) {
         .and_then(|rest| rest.split_once(']'))
         .filter(|(_, rest)| !rest.starts_with('('));
     match boxed.map(|(mark, rest)| (mark.trim(), rest.trim())) {
-        Some(("", rest)) => (Kind::Item { ticked: Some(false) }, rest),
-        Some(("x" | "X" | "✓" | "✔", rest)) => (Kind::Item { ticked: Some(true) }, rest),
+        Some(("" | "/" | "~", rest)) => (Kind::Item { ticked: Some(false) }, rest),
+        Some(("x" | "X" | "-" | "✓" | "✔", rest)) => (Kind::Item { ticked: Some(true) }, rest),
         _ if after_bullet.is_some() => (Kind::Item { ticked: None }, rest),
         _ => (Kind::Text, line),
     }

@@ -19,6 +19,7 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
         "\x1b[32m- one\x1b[0m\n- two (after 1)",
         "1. one\n  more\n2) two (after task 1)",
         "To do\n=====\n\none\ntwo (after: 1)\n",
+        "# Plan\n## Task 1: one\nDo it\nwell.\n\n## Task 2 - two\n- a button\n- depends on: 1\n",
         "Tasks:\none\ntwo (after 1)\n",
         "one\n  - detail\ntwo\n  - deps: 1\n",
         "[ ] one\n[] two\n\t**Depends on:** 1",
@@ -37,6 +38,14 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
 fn ticking_a_task_keeps_the_ids_and_frees_its_dependants() {
     let text = "- [X] one\n  - [ ] left over\n- [ ] three (after 1, 2)\n- [ ] four (after the release)";
     assert_eq!(outline(text, "t.md"), ["2 left over<", "3 three<2", "4 four (after the release)<"]);
+}
+
+#[test]
+fn a_dropped_task_is_skipped_and_a_bullet_among_boxes_is_pointed_out() {
+    let text = "- a note\n- [-] dropped\n- [/] begun";
+    assert_eq!(outline(text, "t.md"), ["1 a note<", "3 begun<"]);
+    let warnings = TaskList::parse(text, Path::new("t.md")).unwrap().warnings;
+    assert_eq!(warnings, ["\"a note\" has no box, and is task 1 all the same"]);
 }
 
 #[test]

@@ -21,6 +21,9 @@ pub(crate) struct Remote {
     pub(crate) adopted: BTreeSet<String>,
     /// The final checks have passed on `tip`.
     pub(crate) verified: bool,
+    /// Why the checked branch or its pull request has not reached the remote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) undelivered: Option<String>,
     /// `None` while there are waves to run.
     pub(crate) ending: Option<Stop>,
 }

@@ -152,7 +152,7 @@ fn a_keyword_that_is_typed_while_a_tool_runs_ends_the_work_or_is_reported() {
     };
     session.prompt(RALPH);
     assert_has(&interject("$analyze it").notices, "send it again");
-    assert_eq!(interject(RALPH).notices, "omghc: running `cat fixed`");
+    assert_eq!(interject("$analyze it").notices, "omghc: running `cat fixed`");
     interject("$cancel").assert_silent();
     session.prompt("$goal port the parser");
     assert_has(&interject("$HOME is wrong").reason(), "port the parser");

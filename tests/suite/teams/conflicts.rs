@@ -31,3 +31,16 @@ fn a_task_whose_merge_is_abandoned_fails_and_keeps_its_branch() {
     assert_eq!(sandbox.git(&["show", "omghc-team/t/task-2:line"]), "a c");
     sandbox.run(&["team", "diff", "--task", "2"]).success().stdout_has("+a c");
 }
+
+#[test]
+fn a_change_to_a_deleted_file_is_neither_left_undecided_nor_dropped() {
+    let script = "if told '# Resolve a merge conflict'; then
+            case $turn in 2) ;; 3) git rm -q old ;; *) git rm -q old; echo fix >>new ;; esac
+        elif [ $id = 1 ]; then await begun; git rm -q old
+        else raise begun; echo fix >>old; until git log --format=%B omghc-team/t/merged | grep -q t/1; do sleep 0.05; done; fi";
+    let sandbox = Sandbox::with_workers(&[("old", "a\n")], script);
+    sandbox.team("2", "- first\n- second", &[]).success();
+    assert_has(&sandbox.task_prompt("2", 3), "nothing was decided about old");
+    assert_has(&sandbox.task_prompt("2", 4), "the other's change to it was dropped");
+    assert_eq!((sandbox.git(&["ls-files"]), sandbox.read("new")), ("new".into(), "fix\n".into()));
+}

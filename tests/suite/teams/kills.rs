@@ -75,7 +75,8 @@ fn survive(dice: &mut Dice) -> usize {
             Some(0) => break,
             None => {}
             Some(_) => {
-                ended.exits(3).stderr_has("killed before it finished");
+                // The closing table has the cause, also of a task that failed under an earlier leader.
+                ended.exits(3).stdout_has("killed before it finished");
                 sandbox.run(&["team", "retry"]).success();
             }
         }

@@ -51,7 +51,7 @@ fn commits_made_meanwhile_are_merged_before_the_final_checks() {
 #[test]
 fn a_conflict_with_commits_made_meanwhile_leaves_the_work_on_the_branch() {
     let sandbox = Sandbox::with_workers(&[], &user_commits("file-1"));
-    sandbox.team("1", "- a", &[]).exits(3).stderr_has("its newer commits conflict in file-1");
+    sandbox.team("1", "- a", &[]).exits(3).stderr_has("your newer commits conflict in file-1");
     assert_eq!(
         (sandbox.read("file-1"), sandbox.git(&["show", "omghc-team/t/merged:file-1"])),
         ("mine\n".into(), "1".into())
@@ -76,4 +76,16 @@ fn no_merge_leaves_the_work_on_a_branch_that_clean_protects() {
     sandbox.git(&["merge", "omghc-team/t/merged"]);
     assert_eq!(sandbox.run(&["team", "clean"]).success().stdout, "team t is removed\n");
     assert_eq!(sandbox.git(&["branch"]), "* main");
+}
+
+#[test]
+fn a_commit_that_the_user_has_amended_meanwhile_does_not_come_back() {
+    let amend = r#"cd "$box/project"; git rm -q secret; git commit -q --amend --allow-empty -m Amended"#;
+    let sandbox =
+        Sandbox::with_workers(&[("secret", "")], &format!("{WRITE}; [ $id = 2 ] && {{ {amend}; }}"));
+    let ended = sandbox.team("1", "- a\n- b", &[]).exits(3).stderr_has("main no longer has");
+    let take = ended.stderr.split("`git ").nth(1).unwrap().split('`').next().unwrap();
+    sandbox.git(&take.split(' ').collect::<Vec<_>>());
+    assert_eq!(sandbox.git(&["log", "--format=%s"]), "b\na\nAmended");
+    assert_eq!(sandbox.git(&["ls-files"]), "file-1\nfile-2");
 }

@@ -110,3 +110,13 @@ fn a_process_that_was_started_early_is_used_and_keeps_no_free_worker_idle() {
     assert_eq!(sandbox.merged_tasks("main"), ["1", "2", "3", "4"]);
     sandbox.assert_no_process_is_left();
 }
+
+#[test]
+fn source_that_git_ignores_goes_back_to_its_worker() {
+    let write = "mkdir -p lib dist; touch lib/util.py dist/app.js";
+    let work = format!("case $id$turn in 11) {write} ;; 12) git add -f lib ;; esac");
+    let sandbox = Sandbox::with_workers(&[(".gitignore", "lib/\ndist/\n")], &work);
+    sandbox.team("1", "- a\n- b", &[]).success().stderr_has("2 tasks completed, 1 with no changes");
+    assert_has(&sandbox.task_prompt("1", 2), "git ignores lib/util.py, so");
+    assert_eq!(sandbox.git(&["ls-files"]), ".gitignore\nlib/util.py");
+}

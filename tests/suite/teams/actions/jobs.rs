@@ -113,3 +113,37 @@ fn a_wave_holds_no_more_jobs_than_a_matrix_can() {
     assert_eq!(sandbox.next_wave().as_array().unwrap().len(), 256);
     crate::support::assert_has(&sandbox.read(sandbox.root.join("outputs")), "parallel=4");
 }
+
+#[test]
+fn a_team_is_not_done_until_its_work_is_delivered_on_top_of_what_others_pushed() {
+    let sandbox = dispatched("- a", WRITE, &["--pr"]);
+    sandbox.gh("'pr create') echo not permitted >&2; exit 1 ;;");
+    sandbox.work_job("1", &json!(["1"]), "../one").success();
+    sandbox.gather_and_publish(&json!(["1"]), "../one").exits(1);
+    sandbox.run(&["team", "status"]).stdout_has("not-merged").stdout_has("not permitted");
+
+    let reviewer = sandbox.runner();
+    let git = |args: &[&str]| sandbox.git(&[&["-C", reviewer.to_str().unwrap()], args].concat());
+    git(&["switch", "--quiet", "omghc-team/t/merged"]);
+    git(&["commit", "--quiet", "--allow-empty", "--message=Review"]);
+    git(&["push", "--quiet"]);
+    sandbox.gh("");
+    sandbox.run(&["team", "resume"]).success().stdout_has("dispatched");
+    sandbox.gather_and_publish(&json!([]), "../two").success();
+    sandbox.run(&["team", "status"]).stdout_has("team t: done");
+    assert_eq!(sandbox.remote_git(&["log", "-2", "--format=%s", "omghc-team/t/merged"]), "Review\na");
+}
+
+#[test]
+fn a_task_that_another_clone_has_given_the_same_number_is_kept() {
+    let sandbox = dispatched("- a", WRITE, &[]);
+    sandbox.run(&["team", "add", "mine"]).success().stderr_has("sends it to Actions");
+    let colleague = sandbox.runner();
+    for args in [&["team", "add", "--team=t", "theirs"][..], &["team", "resume", "t"]] {
+        sandbox.omghc(args).current_dir(&colleague).run().success();
+    }
+    let snapshot = sandbox.team_snapshot();
+    let subjects: Vec<_> =
+        snapshot["results"].as_array().unwrap().iter().map(|task| &task["subject"]).collect();
+    assert_eq!(subjects, ["a", "theirs", "mine"]);
+}

@@ -67,6 +67,7 @@ fn the_plan_is_made_here_and_can_be_seen_from_another_clone() {
 
     sandbox.gh(r#"'run list') echo '[{"databaseId":7,"displayTitle":"omghc team t","status":"queued"}]' ;;"#);
     sandbox.run(&["team", "resume"]).exits(1).stderr_has("is running on Actions");
+    sandbox.run(&["team", "clean", "--force"]).exits(1).stderr_has("is running on Actions");
     sandbox.run(&["team", "shutdown"]).success();
     assert_has(&sandbox.gh_calls(), "run cancel 7");
 }
