@@ -63,6 +63,9 @@ pub(super) fn awaits_subagents(transcript: &Path) -> Result<bool> {
 /// The last `$…` that the user typed while a tool ran. Copilot hands it to the model without calling a hook.
 pub(super) fn interjection(transcript: &Path, looks_far: bool) -> Result<Option<String>> {
     let tail = fs::read_tail(transcript, TAIL_BYTES[usize::from(looks_far)])?;
+    if !tail.contains("\"steering\"") {
+        return Ok(None);
+    }
     let messages = newest_first(&tail, &["\"user.message\""])
         .filter(|event| event["type"] == "user.message" && event["agentId"].is_null());
     let mut typed = messages

@@ -33,7 +33,8 @@ pub(crate) fn read_limited(source: impl Read, name: &Path) -> Result<String> {
 
 /// At most [`MAX_FILE_BYTES`], in whatever encoding.
 pub(crate) fn read_bytes(source: impl Read, name: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // From nothing, a page of text would take nine reads.
+    let mut bytes = Vec::with_capacity(8 << 10);
     source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).or_cannot("read", name)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large(name.display()));
@@ -54,8 +55,9 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 /// The whole lines within the last `bytes` of a file of any size. A missing file is empty.
 pub(crate) fn read_tail(path: &Path, bytes: u64) -> Result<String> {
     let Some(mut file) = open(path)? else { return Ok(String::new()) };
-    let start = file.metadata().or_cannot("read", path)?.len().saturating_sub(bytes);
-    let mut tail = Vec::new();
+    let length = file.metadata().or_cannot("read", path)?.len();
+    let start = length.saturating_sub(bytes);
+    let mut tail = Vec::with_capacity(usize::try_from(length - start + 1).unwrap_or_default());
     file.seek(SeekFrom::Start(start.saturating_sub(1))).or_cannot("read", path)?;
     file.take(bytes + 1).read_to_end(&mut tail).or_cannot("read", path)?;
     let cut = if start == 0 {

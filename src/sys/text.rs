@@ -4,7 +4,8 @@ use super::{Error, Result};
 
 /// Without a BOM and with LF line ends.
 pub(crate) fn normalize(saved: &str) -> String {
-    saved.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    let text = saved.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 /// Without escape sequences, direction overrides and control characters other than newline and tab.

@@ -1,5 +1,6 @@
 //! One checkout's record, in `live/DIGEST.json` in the user's state folder.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -70,10 +71,13 @@ impl Member {
     }
 
     pub(crate) fn is_live(&self) -> bool {
-        let is_forgotten = self.origin == Origin::Editor
+        !self.is_forgotten() && self.process.is_alive()
+    }
+
+    fn is_forgotten(&self) -> bool {
+        self.origin == Origin::Editor
             && self.claims.is_empty()
-            && time::age(self.seen_at, Timestamp::now()) > EDITOR_IDLE_LIMIT;
-        !is_forgotten && self.process.is_alive()
+            && time::age(self.seen_at, Timestamp::now()) > EDITOR_IDLE_LIMIT
     }
 
     pub(crate) fn record_edit(&mut self, name: String) {
@@ -129,7 +133,12 @@ impl Board {
     }
 
     pub(crate) fn drop_the_dead(&mut self) {
-        self.members.retain(Member::is_live);
+        // One editor or Copilot can hold many sessions, and looking a process up is slow.
+        let mut alive = HashMap::new();
+        self.members.retain(|member| {
+            !member.is_forgotten()
+                && *alive.entry(member.process).or_insert_with(|| member.process.is_alive())
+        });
     }
 
     pub(crate) fn member(&mut self, id: &str) -> Option<&mut Member> {

@@ -4,7 +4,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System}
 const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "pwsh", "powershell", "cmd"];
 
 /// The process whose life is a session's. Hooks end at once, so none of them could hold a lock for it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Process {
     pub(crate) pid: u32,
     /// Tells it from a later process with the same id.

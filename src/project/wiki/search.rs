@@ -67,7 +67,7 @@ impl Term {
     /// How often it occurs in lower-case text.
     fn frequency(&mut self, text: &str, stemmer: &Stemmer) -> f64 {
         let (mut total, mut counted_to) = (0.0, 0);
-        for (at, _) in text.match_indices(&self.root) {
+        for at in memchr::memmem::find_iter(text.as_bytes(), &self.root) {
             if at < counted_to {
                 continue;
             }
