@@ -105,8 +105,7 @@ impl Hook<'_> {
 
     /// A project has one file for each mode, which must stay active while any session is in it.
     fn same_mode_elsewhere(&self, name: &str) -> Result<Option<(SessionId, Mode)>> {
-        let (board, id) = (Board::read(&self.context)?, self.session.to_string());
-        Ok(board.others(&id).filter(|member| member.is_live()).find_map(|member| {
+        Ok(Board::live_members(&self.context, &[&self.session.to_string()])?.iter().find_map(|member| {
             let session = member.id.parse().ok()?;
             Some((
                 session,

@@ -139,9 +139,6 @@ impl Hook<'_> {
 
     /// A line for each of the others.
     pub(super) fn others(&self) -> Result<Vec<String>> {
-        let (mut board, id) = (Board::read(&self.context)?, self.session.to_string());
-        board.members.retain(|member| member.id != id);
-        board.drop_the_dead();
         let describe = |member: &Member| {
             let listed =
                 |verb, paths: Vec<&str>| (!paths.is_empty()).then(|| format!("{verb} {}", paths.join(", ")));
@@ -155,6 +152,9 @@ impl Hook<'_> {
             )
         };
         let caller = self.context.env.var(TASK_CALLER).unwrap_or_default();
-        Ok(board.others(caller).map(describe).collect())
+        Ok(Board::live_members(&self.context, &[&self.session.to_string(), caller])?
+            .iter()
+            .map(describe)
+            .collect())
     }
 }

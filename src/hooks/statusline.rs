@@ -27,7 +27,7 @@ pub(crate) fn render(env: Env, input: &str) -> Result<String> {
     parts.extend(goal::briefing(env, &id).map(|_| "goal".to_owned()));
     let runs = Record::live(&context.project)?.into_iter();
     parts.extend(runs.map(|run| format!("{} {}", run.name.unwrap_or(run.id), run.phase)));
-    let others = Board::read(&context)?.others(&id).filter(|member| member.is_live()).count();
+    let others = Board::live_members(&context, &[&id])?.len();
     parts.extend((others > 0).then(|| text::count(others, "other session")));
     parts.extend(payload.context_used().map(|percent| format!("context {percent:.0}%")));
     Ok(text::one_line(&parts.join(" · "), 200))

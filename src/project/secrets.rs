@@ -98,8 +98,10 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
 pub(crate) fn redact(text: &str) -> String {
     let own = OWN_SECRETS.iter().flat_map(|secret| text.match_indices(secret.as_str()));
     let mut spans: Vec<_> = own.map(|(at, secret)| at..at + secret.len()).collect();
-    spans.extend(words(text).filter_map(|word| token(text, &word).or_else(|| named_value(text, &word))));
-    spans.extend(words(text).flat_map(|word| flagged_passwords(text, word)));
+    for word in words(text) {
+        spans.extend(token(text, &word).or_else(|| named_value(text, &word)));
+        spans.extend(flagged_passwords(text, word));
+    }
     spans.extend(after_lead_ins(text).into_iter().chain(url_logins(text)).chain(private_keys(text)));
     spans.sort_by_key(|span| span.start);
 

@@ -75,7 +75,7 @@ impl Team {
 
     /// Stops the leader and every process of the team, and says whether it was running.
     pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
-        if let Some(remote) = self.manifest()?.and_then(|manifest| manifest.actions) {
+        if let Some(remote) = self.remote()? {
             return self.cancel_on_actions(context, &remote);
         }
         let was_running = self.is_running();

@@ -5,7 +5,7 @@ use crate::cli::output;
 use crate::config::Context;
 use crate::copilot::SessionId;
 use crate::ops::Caller;
-use crate::project::live::{Board, Member};
+use crate::project::live::Board;
 use crate::project::session_mode::{self, Mode};
 use crate::run::goal::Goal;
 use crate::session;
@@ -91,5 +91,5 @@ fn by_short_id(context: &Context, typed: &str) -> Result<Option<String>> {
 }
 
 fn live_sessions(context: &Context) -> Result<impl Iterator<Item = String>> {
-    Ok(Board::read(context)?.members.into_iter().filter(Member::is_live).map(|member| member.id))
+    Ok(Board::live_members(context, &[])?.into_iter().map(|member| member.id))
 }

@@ -25,7 +25,7 @@ impl Args {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
         let only = self.task.as_ref().map(|id| team.existing_task(id)).transpose()?.map(|task| vec![task.id]);
-        if team.manifest()?.is_some_and(|manifest| manifest.actions.is_some()) {
+        if team.remote()?.is_some() {
             output::note(
                 "The logs of a team on Actions are those of its jobs: `gh run view --log` shows them.",
             );

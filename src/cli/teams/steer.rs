@@ -10,7 +10,7 @@ use super::report;
 use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::sys::process::Supervised;
-use crate::sys::{Env, Error, ErrorKind, IoContext, Result, text};
+use crate::sys::{Env, Error, IoContext, Result, text};
 use crate::team::{Task, Team};
 
 const MAX_MESSAGE_BYTES: usize = 8 << 10;
@@ -250,10 +250,7 @@ pub(super) struct Clean {
 impl Clean {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
-        if team.runs_on_actions(&context) {
-            return Err(Error::new(ErrorKind::Busy, format!("team {} is running on Actions", team.name))
-                .with_hint(format!("stop it with `omghc team shutdown {}`", team.name)));
-        }
+        team.refuse_running_on_actions(&context)?;
         clean(&context, &team, &self.named.common, self.force)
     }
 }
@@ -291,7 +288,7 @@ fn done(common: &Common, team: &Team, mut fields: serde_json::Value, line: &str)
 }
 
 fn remind(team: &Team) {
-    if team.manifest().is_ok_and(|manifest| manifest.is_some_and(|manifest| manifest.actions.is_some())) {
+    if matches!(team.remote(), Ok(Some(_))) {
         output::note(format!("`omghc team resume {}` sends it to Actions, once no run is going.", team.name));
     } else if !team.is_running() {
         output::note(format!("The team is not running: `omghc team resume {}` starts it.", team.name));

@@ -99,6 +99,14 @@ impl Board {
         Ok(fs::read_json(&Self::path(context))?.unwrap_or_default())
     }
 
+    /// The members that are alive, but for those with these ids.
+    pub(crate) fn live_members(context: &Context, except: &[&str]) -> Result<Vec<Member>> {
+        let mut board = Self::read(context)?;
+        board.members.retain(|member| !except.contains(&member.id.as_str()));
+        board.drop_the_dead();
+        Ok(board.members)
+    }
+
     /// Saves what `change` does, unless it fails.
     pub(crate) fn update<T>(context: &Context, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let _lock = Self::lock(&context.env)?;

@@ -97,16 +97,7 @@ impl<'a> Dispatcher<'a> {
         };
         let branch = default_branch.ok_or_else(missing)?;
         let copy = format!("refs/omghc/default-branch/{}", team.name);
-        refs.git.run(&[
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-recurse-submodules",
-            "--",
-            remote,
-            &format!("+refs/heads/{branch}:{copy}"),
-        ])?;
+        refs.fetch_with(&[], &format!("+refs/heads/{branch}:{copy}"))?;
         let file = refs.git.run(&["cat-file", "blob", &format!("{copy}:{}", workflow::PATH)]);
         refs.git.run(&["update-ref", "-d", &copy])?;
         Ok((branch.to_owned(), file.map_err(|_| missing())?))
@@ -116,10 +107,7 @@ impl<'a> Dispatcher<'a> {
     pub(crate) fn dispatch(&self, mut manifest: Manifest, budget: Budget, spent: Spent) -> Result<String> {
         let (team, name) = (self.team, &self.team.name);
         let _lead = team.take_lead(self.context)?;
-        if !self.github.live_runs(name)?.is_empty() {
-            return Err(Error::new(ErrorKind::Busy, format!("team {name} is running on Actions"))
-                .with_hint(format!("stop it with `omghc team shutdown {name}`")));
-        }
+        team.refuse_live_runs(&self.github.live_runs(name)?)?;
         let mut remote = manifest.actions.clone().unwrap_or_default();
         remote.spent.usage += spent.usage;
         (remote.budget, remote.ending, remote.verified) = (budget.or(remote.budget), None, false);
@@ -185,10 +173,14 @@ impl Team {
         }
     }
 
+    /// `None` for a team on this machine.
+    pub(crate) fn remote(&self) -> Result<Option<Remote>> {
+        Ok(self.manifest()?.and_then(|manifest| manifest.actions))
+    }
+
     /// Does nothing for a team on this machine.
     pub(crate) fn sync(&self, context: &Context) -> Result<()> {
-        let remote = self.manifest()?.and_then(|manifest| manifest.actions);
-        remote.map_or(Ok(()), |remote| self.pull(context, &remote.name).map(drop))
+        self.remote()?.map_or(Ok(()), |remote| self.pull(context, &remote.name).map(drop))
     }
 
     fn pull(&self, context: &Context, remote: &str) -> Result<bool> {
@@ -200,11 +192,19 @@ impl Team {
         state.store(self, &manifest).map(|()| true)
     }
 
-    /// False too where `gh` can't tell.
-    pub(crate) fn runs_on_actions(&self, context: &Context) -> bool {
-        let remote = self.manifest().ok().flatten().and_then(|manifest| manifest.actions);
-        let runs = remote.map(|remote| Github::open(context, &remote.name)?.live_runs(&self.name));
-        runs.is_some_and(|runs| runs.is_ok_and(|runs| !runs.is_empty()))
+    /// Passes where `gh` can't tell.
+    pub(crate) fn refuse_running_on_actions(&self, context: &Context) -> Result<()> {
+        let Ok(Some(remote)) = self.remote() else { return Ok(()) };
+        let runs = Github::open(context, &remote.name).and_then(|github| github.live_runs(&self.name));
+        self.refuse_live_runs(&runs.unwrap_or_default())
+    }
+
+    fn refuse_live_runs(&self, runs: &[String]) -> Result<()> {
+        if runs.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Busy, format!("team {} is running on Actions", self.name))
+            .with_hint(format!("stop it with `omghc team shutdown {}`", self.name)))
     }
 
     /// Cancels the team's workflow runs, and says whether there was one.

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
+use crate::team::git::full;
 use crate::team::store::Team;
 
 pub(super) const STATE: &str = "state";
@@ -45,38 +46,21 @@ impl Refs {
 
     /// Makes the local refs the same as the remote's.
     pub(super) fn fetch(&self) -> Result<()> {
-        let mirror = format!("+{0}*:{0}*", self.prefix);
-        self.git
-            .run(&[
-                "fetch",
-                "--quiet",
-                "--prune",
-                "--no-prune-tags",
-                "--no-tags",
-                "--no-write-fetch-head",
-                "--no-recurse-submodules",
-                "--",
-                &self.remote,
-                &mirror,
-            ])
-            .map(drop)
+        self.fetch_with(&["--prune", "--no-prune-tags"], &format!("+{0}*:{0}*", self.prefix))
+    }
+
+    pub(super) fn fetch_with(&self, flags: &[&str], refspec: &str) -> Result<()> {
+        let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+        self.git.run(&[&fetch, flags, &["--", &self.remote, refspec]].concat()).map(drop)
     }
 
     /// Fetches a branch of the remote's, if it has it, and gives its commit.
     pub(super) fn fetch_branch(&self, branch: &str) -> Result<Option<String>> {
-        let listed = self.git.run(&["ls-remote", "--", &self.remote, &format!("refs/heads/{branch}")])?;
+        let listed = self.git.run(&["ls-remote", "--", &self.remote, &full(branch)])?;
         let Some((commit, name)) = listed.lines().next().and_then(|line| line.split_once('\t')) else {
             return Ok(None);
         };
-        self.git.run(&[
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-recurse-submodules",
-            "--",
-            &self.remote,
-            name,
-        ])?;
+        self.fetch_with(&[], name)?;
         Ok(Some(commit.to_owned()))
     }
 

@@ -133,18 +133,17 @@ impl State {
         let list = team.lock_tasks()?;
         let mut displaced = Vec::new();
         for task in &self.tasks {
-            // Added here and never pushed, while another clone gave its number to another task.
-            displaced.extend(
-                team.task(&task.id)?.filter(|local| local.version == 1 && local.subject != task.subject),
-            );
-            let is_newer = |local: Task| {
-                local == *task
+            let local = team.task(&task.id)?;
+            let is_newer = |local: &Task| {
+                local == task
                     || (task.status != Status::Completed
                         && (local.retries > task.retries || local.status == Status::Cancelled))
             };
-            if !team.task(&task.id)?.is_some_and(is_newer) {
+            if !local.as_ref().is_some_and(is_newer) {
                 list.put(task)?;
             }
+            // Added here and never pushed, while another clone gave its number to another task.
+            displaced.extend(local.filter(|local| local.version == 1 && local.subject != task.subject));
         }
         for task in displaced {
             list.create(Task { id: String::new(), version: 0, ..task })?;
