@@ -133,9 +133,8 @@ impl Worktree<'_> {
             let ([Some(base), Some(edited), None] | [Some(base), None, Some(edited)]) = stages else {
                 continue;
             };
-            let [base, edited] =
-                [base, edited].map(|blob| self.git.run(&["cat-file", "blob", blob]).unwrap_or_default());
-            if sides::edit_is_lost(&base, &edited, &self.text(path), &written) {
+            let [base, edited] = [base, edited].map(|blob| self.git.run(&["cat-file", "blob", blob]));
+            if sides::edit_is_lost(&base?, &edited?, &self.text(path), &written) {
                 return Ok(Err(format!("one side deleted {path}, and the other's change to it was dropped")));
             }
         }
