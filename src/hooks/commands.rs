@@ -11,7 +11,8 @@ use crate::sys::{Env, Result, process, text};
 pub(super) fn status(hook: &mut Hook) -> Result<String> {
     let mode = hook.mode().map(|mode| format!("This session: {}", mode.describe()));
     let goal = tell_goal(hook, "get");
-    let restraint = restraint(hook).map(|name| format!("This session is in {name} mode; $cancel ends it."));
+    let restraint =
+        restraint(hook).map(|mode| format!("This session is in {} mode; $cancel ends it.", mode.name()));
     let tasks = own_tasks(hook)?.into_iter();
     let tasks = tasks.map(|task| {
         format!("Task {} is {}: {}", task.id, task.status.name(), text::one_line(&task.prompt, 80))
@@ -51,18 +52,18 @@ pub(super) fn end_own_work(hook: &mut Hook) -> Result<Vec<String>> {
         ended.push(format!("Cancelled ${} in round {}. The work so far is kept.", mode.name, mode.round));
     }
     ended.extend(tell_goal(hook, "pause"));
-    if let Some(name) = restraint(hook) {
-        session_mode::write(&hook.context.env, &hook.session.to_string(), session_mode::Mode::Normal)?;
-        ended.push(format!("Left {name} mode."));
+    if let Some(mode) = restraint(hook) {
+        session_mode::switch(&hook.context, &hook.session.to_string(), mode, session_mode::Mode::Normal)?;
+        ended.push(format!("Left {} mode.", mode.name()));
     }
     let stopped = background::cancel(&hook.context.env, &own_tasks(hook)?)?;
     ended.extend(stopped.iter().map(|task| format!("Stopped task {}.", task.id)));
     Ok(ended)
 }
 
-fn restraint(hook: &Hook) -> Option<&'static str> {
+fn restraint(hook: &Hook) -> Option<session_mode::Mode> {
     let mode = session_mode::read(&hook.context.env, &hook.session.to_string());
-    (mode != session_mode::Mode::Normal).then(|| mode.name())
+    (mode != session_mode::Mode::Normal).then_some(mode)
 }
 
 fn own_tasks(hook: &Hook) -> Result<Vec<Task>> {

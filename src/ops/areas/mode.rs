@@ -3,9 +3,9 @@ use serde_json::json;
 use crate::catalog::prompt;
 use crate::ops::{Area, Call, Envelope, Operation, Reply};
 use crate::project::session_mode::{self, Mode};
-use crate::project::{session_store, store, trace};
+use crate::project::store;
 use crate::run::background;
-use crate::sys::{Error, ErrorKind, Result, fs, text};
+use crate::sys::{Error, Result, fs, text};
 
 pub(super) static AREA: Area = Area {
     name: "mode",
@@ -22,20 +22,8 @@ pub(super) static AREA: Area = Area {
     ],
 };
 
-/// Says whether the mode changed. Being in `to` already is no error, but being in a third mode is.
 fn switch(call: &Call, from: Mode, to: Mode) -> Result<bool> {
-    let (env, session) = (&call.context.env, call.session()?);
-    let _lock = session_store::lock(env, session)?;
-    match session_mode::read(env, session) {
-        mode if mode == to => return Ok(false),
-        mode if mode == from => session_mode::write(env, session, to)?,
-        mode => {
-            return Err(Error::new(ErrorKind::Busy, format!("this session is in {} mode", mode.name()))
-                .with_hint(format!("leave it with {}_exit", mode.name())));
-        }
-    }
-    trace::record(call.project(), "mode", json!({ "mode": to, "session": session }));
-    Ok(true)
+    session_mode::switch(call.context, call.session()?, from, to)
 }
 
 fn shown(mode: Mode) -> Reply {
