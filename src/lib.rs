@@ -48,6 +48,7 @@ mod setup;
 mod sys;
 mod team;
 mod workflow;
+mod workspace;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -54,3 +54,10 @@ need_program pwsh powershell
 need_program shellcheck
 need_program actionlint
 need_program act
+need_program git-lfs
+need_program python3 python
+# Reftable repositories came with git 2.45.
+if ! printf '2.45\n%s\n' "$(git version | cut -d' ' -f3)" | sort -CV; then
+    need_conda git git
+    export PATH=$OMGHC_TEST_TOOLS/git/bin:$PATH
+fi

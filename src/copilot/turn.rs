@@ -55,6 +55,8 @@ pub(crate) struct Turn {
     /// Folders outside `dir` that the agent may read.
     pub(crate) readable: Vec<PathBuf>,
     pub(crate) extra_args: Vec<String>,
+    /// In place of the context's, for work in a copy of the project.
+    pub(crate) env: Option<Env>,
     pub(crate) vars: Vec<(&'static str, String)>,
     /// What this call may still spend. Copilot treats it as a soft cap.
     pub(crate) credits_left: Option<f64>,
@@ -77,6 +79,7 @@ impl Turn {
             attachments: Vec::new(),
             readable: Vec::new(),
             extra_args: Vec::new(),
+            env: None,
             vars: Vec::new(),
             credits_left: None,
             run: None,
@@ -128,7 +131,7 @@ impl Copilot<'_> {
     }
 
     fn session_command(&self, turn: &Turn) -> Command {
-        let mut command = self.context.env.command(&self.program);
+        let mut command = turn.env.as_ref().unwrap_or(&self.context.env).command(&self.program);
         command.current_dir(&turn.dir).arg("-C").arg(&turn.dir);
         command.arg(format!("--session-id={}", turn.session));
         // Always named, because a session would otherwise keep the model of its last call.

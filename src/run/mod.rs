@@ -2,7 +2,7 @@
 
 pub(crate) mod background;
 mod budget;
-mod build_output;
+
 mod check_scripts;
 mod checkpoints;
 mod checks;
@@ -21,7 +21,7 @@ mod stop;
 mod turn;
 
 pub(crate) use budget::{Budget, Spent};
-pub(crate) use build_output::ignoring_build_output;
+
 pub(crate) use checkpoints::Checkpoints;
 pub(crate) use checks::{CheckResult, Checks, Purpose, Report};
 pub(crate) use ending::Audience;

@@ -39,12 +39,12 @@ impl Snapshots {
         if !index.exists() {
             seed_index(git, &index)?;
         }
-        let env = super::ignoring_build_output(&self.env, &self.store)?;
+        let env = crate::workspace::ignoring_build_output(&self.env, &self.store)?;
         let git = Git::new(&env, git.dir()).with_index(index);
         // It exits 1 for a file that can't be read or a nested repository with no commit, and adds the rest.
-        let added = git.output(&["add", "--all", "--ignore-errors"])?;
+        let added = git.output(&["add", "--all", "--sparse", "--ignore-errors"])?;
         if !matches!(added.status.code(), Some(0 | 1)) {
-            git.run(&["add", "--all", "--ignore-errors"])?;
+            git.run(&["add", "--all", "--sparse", "--ignore-errors"])?;
         }
         git.run(&["write-tree"])
     }

@@ -61,6 +61,11 @@ impl Env {
         self.vars.get(&normal_name(name.as_ref())).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
+    /// The variables that are text.
+    pub(crate) fn text_vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.vars.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)))
+    }
+
     pub(crate) fn path_var(&self, name: &str) -> Option<PathBuf> {
         self.var_os(name).map(|value| self.cwd.join(value))
     }
@@ -79,6 +84,14 @@ impl Env {
     pub(crate) fn state_dir(&self) -> PathBuf {
         let platform = self.platform.state_dir().unwrap_or(self.platform.data_local_dir());
         self.path_var("OMGHC_HOME").map_or_else(|| platform.join("omghc"), |home| home.join("state"))
+    }
+
+    pub(crate) fn cache_dir(&self) -> PathBuf {
+        self.platform.cache_dir().join("omghc")
+    }
+
+    pub(crate) fn temp_dir(&self) -> PathBuf {
+        self.path_var("TMPDIR").filter(|dir| dir.is_dir()).unwrap_or_else(std::env::temp_dir)
     }
 
     pub(crate) fn copilot_home(&self) -> PathBuf {

@@ -68,6 +68,12 @@ pub(crate) fn read_tail(path: &Path, bytes: u64) -> Result<String> {
     Ok(String::from_utf8_lossy(&tail[cut..]).into_owned())
 }
 
+/// False where either can't be read, or is larger than [`MAX_FILE_BYTES`].
+pub(crate) fn is_same_file_content(one: &Path, other: &Path) -> bool {
+    let read = |path: &Path| read_bytes(File::open(path).ok()?, path).ok();
+    read(other).is_some_and(|bytes| Some(bytes) == read(one))
+}
+
 pub(crate) fn open(path: &Path) -> Result<Option<File>> {
     unless_missing(File::open(path)).or_cannot("read", path)
 }
@@ -149,6 +155,48 @@ pub(crate) fn remove(path: &Path) -> Result<bool> {
 /// Removes a folder with all in it, and says whether there was one.
 pub(crate) fn remove_dir(path: &Path) -> Result<bool> {
     Ok(unless_missing(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+}
+
+/// As [`remove_dir`], also where a tool such as Go has made folders read-only.
+pub(crate) fn remove_dir_by_force(path: &Path) -> Result<()> {
+    if remove_dir(path).is_ok() {
+        return Ok(());
+    }
+    #[cfg(unix)]
+    for dir in walkdir::WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+        let _ = fs::set_permissions(dir.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    }
+    remove_dir(path).map(drop)
+}
+
+/// Only its owner can enter it. It fails where somebody else has taken the name.
+pub(crate) fn create_private_dir(dir: &Path) -> Result<()> {
+    create_dir(dir)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+        if dir.symlink_metadata().or_cannot("create", dir)?.uid() != rustix::process::geteuid().as_raw() {
+            return Err(io::Error::other("it belongs to another user")).or_cannot("create", dir);
+        }
+        fs::set_permissions(dir, fs::Permissions::from_mode(0o700)).or_cannot("create", dir)?;
+    }
+    Ok(())
+}
+
+/// Makes a symbolic link. Windows has one kind for folders and one for files.
+pub(crate) fn link(target: &Path, link: &Path, is_dir: bool) -> io::Result<()> {
+    #[cfg(windows)]
+    return if is_dir {
+        std::os::windows::fs::symlink_dir(target, link)
+            .or_else(|_| junction::create(link.with_file_name("").join(target), link))
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    };
+    #[cfg(not(windows))]
+    {
+        let _ = is_dir;
+        std::os::unix::fs::symlink(target, link)
+    }
 }
 
 pub(crate) fn create_dir(dir: &Path) -> Result<()> {

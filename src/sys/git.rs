@@ -40,6 +40,21 @@ impl Git {
         self
     }
 
+    /// Another checkout, or a submodule of this one, with the same settings.
+    pub(crate) fn inside(&self, dir: impl AsRef<Path>) -> Self {
+        Self::new(&self.env, &self.dir().join(dir))
+    }
+
+    pub(crate) fn with_var(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.env = self.env.with_var(name, value);
+        self
+    }
+
+    pub(crate) fn with_settings(mut self, settings: &[(&str, impl AsRef<OsStr>)]) -> Self {
+        self.env = self.env.with_git_settings(settings);
+        self
+    }
+
     /// Commits are made in omghc's name, which also works where git has no identity.
     pub(crate) fn signed_by_omghc(mut self) -> Self {
         for who in ["AUTHOR", "COMMITTER"] {
@@ -64,7 +79,12 @@ impl Git {
         if std::env::join_paths([self.dir()]).is_err() {
             command.arg("--git-dir=.git");
         }
-        command.args(["-c", "core.quotePath=false"]).args(args);
+        // `core.safecrlf` asks a person to look at a file, and would only keep it from being saved.
+        command.args(["-c", "core.quotePath=false", "-c", "core.safecrlf=false"]);
+        if cfg!(windows) {
+            command.args(["-c", "core.longpaths=true"]);
+        }
+        command.args(args);
         command
     }
 

@@ -32,6 +32,20 @@ pub(crate) fn output(mut command: Command, input: &[u8]) -> Result<Output> {
     })
 }
 
+/// Runs a command that prints little, with no terminal to ask questions at, until it ends or `cancel` stops it.
+pub(crate) fn output_unattended(mut command: Command, cancel: &Cancel) -> Result<Output> {
+    let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().or_cannot("create", "a temporary file"));
+    let (stdout, stderr) = (stdout?, stderr?);
+    let share = |file: &std::fs::File| file.try_clone().or_cannot("open", "a temporary file");
+    command.stdin(Stdio::null()).stdout(share(&stdout)?).stderr(share(&stderr)?);
+    let status = Supervised::start(command, None)?.wait(cancel)?;
+    let read = |mut file: std::fs::File| {
+        std::io::Seek::rewind(&mut file).or_cannot("read", "a program's output")?;
+        fs::read_bytes(file, Path::new("a program's output"))
+    };
+    Ok(Output { status, stdout: read(stdout)?, stderr: read(stderr)? })
+}
+
 /// Gives a program the terminal until it ends.
 pub(crate) fn interactive(mut command: Command) -> Result<ExitStatus> {
     end_with_parent(&mut command);

@@ -2,10 +2,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Result, fs};
 
+/// In a true copy, the file that names the main checkout.
+const ORIGIN: &str = ".git/omghc-origin";
+
 /// Where a directory's project is. Found without starting git, because every hook asks.
 #[derive(Debug, Clone)]
 pub(crate) struct Project {
-    /// The main checkout's root, the same from a subfolder or a linked worktree.
+    /// The main checkout's root, the same from a subfolder, a linked worktree or a true copy.
     pub(crate) root: PathBuf,
     /// The root of the worktree that the directory is in.
     pub(crate) checkout: PathBuf,
@@ -24,6 +27,11 @@ impl Project {
             },
             None => Self { root: dir.clone(), checkout: dir, is_git: false },
         }
+    }
+
+    /// Makes the repository at `copy` count as one more checkout of this project.
+    pub(crate) fn adopt_copy(&self, copy: &Path) -> Result<()> {
+        fs::write(&copy.join(ORIGIN), self.root.to_string_lossy().as_bytes())
     }
 
     /// `.omghc/`, which may not exist.
@@ -47,8 +55,11 @@ impl Project {
     }
 }
 
-/// `None` unless `checkout` is a linked worktree of a repository that has a main checkout.
+/// `None` unless `checkout` is a true copy, or a linked worktree of a repository that has a main checkout.
 fn main_checkout(checkout: &Path) -> Option<PathBuf> {
+    if let Ok(origin) = std::fs::read_to_string(checkout.join(ORIGIN)) {
+        return Some(PathBuf::from(origin)).filter(|origin| origin.is_dir());
+    }
     let link = std::fs::read_to_string(checkout.join(".git")).ok()?;
     let git_dir = checkout.join(link.strip_prefix("gitdir:")?.trim());
     let common = std::fs::read_to_string(git_dir.join("commondir")).ok()?;

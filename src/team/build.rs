@@ -45,7 +45,7 @@ pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
         TeamEvent::Activity { worker, activity, .. } => {
             run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() });
         }
-        TeamEvent::Progress { .. } => {}
+        _ if event.is_fleeting() => {}
         _ => run.notice(event.to_string()),
     };
     leadership.direct(run, manifest, &on_event)

@@ -44,7 +44,11 @@ impl Team {
 
     /// Gives tasks their attempts back: the named ones, or else every failed one. Returns their ids.
     pub(crate) fn retry(&self, ids: &[String]) -> Result<Vec<String>> {
-        self.reopen(ids, |task| task.status == Status::Failed && !task.fixes_checks, false)
+        self.reopen(
+            ids,
+            |task| task.status == Status::Failed && (!task.fixes_checks || task.blocked_at.is_some()),
+            false,
+        )
     }
 
     /// Lets the work that the guard refused be merged as it is.
@@ -67,6 +71,7 @@ impl Team {
             task.release();
             task.built_commit.take_if(|_| task.needs_review && !as_it_is);
             (task.attempts, task.needs_review) = (0, false);
+            task.blocked_at = None;
             task.retries += 1;
             list.save(task)?;
         }
@@ -110,7 +115,10 @@ impl Team {
             return Err(Error::new(ErrorKind::Busy, format!("team {} has unmerged work: {}", self.name, unfinished.join(", ")))
                 .with_hint("finish it with `omghc team resume`, or use `--force`, which keeps the changes under refs/omghc/kept/"));
         }
-        let kept = repo.map(|repo| repo.remove_all(base.as_ref())).transpose()?.unwrap_or_default();
+        let remove = |repo: Repo| {
+            Ok::<_, Error>([repo.retire_worktrees()?, repo.remove_branches(base.as_ref())?].concat())
+        };
+        let kept = repo.map(remove).transpose()?.unwrap_or_default();
         if let Some(record) = record {
             record.dismiss()?;
         }
@@ -136,9 +144,18 @@ impl Team {
                 )));
             }
         };
-        Ok(git.command(
-            &[&["diff", "--no-ext-diff", "--no-color"], flags, &["--end-of-options", &range, "--"]].concat(),
-        ))
+        // Whatever the user's settings, `git apply` must take it.
+        let plain = [
+            "diff",
+            "--no-ext-diff",
+            "--no-color",
+            "--no-textconv",
+            "--no-relative",
+            "--submodule=short",
+            "--src-prefix=a/",
+            "--dst-prefix=b/",
+        ];
+        Ok(git.command(&[&plain[..], flags, &["--end-of-options", &range, "--"]].concat()))
     }
 
     fn range(&self, git: &Git, base: Base, remote: Option<Remote>, task: Option<Task>) -> Result<String> {

@@ -49,6 +49,10 @@ pub(crate) enum TeamEvent {
         task_id: String,
         worker: String,
     },
+    CopyMade {
+        name: String,
+        seconds: f64,
+    },
     Progress {
         tasks: Counts,
         credits: f64,
@@ -58,7 +62,7 @@ pub(crate) enum TeamEvent {
 impl TeamEvent {
     /// Whether it only changes the live view, and gets no line of its own.
     pub(crate) fn is_fleeting(&self) -> bool {
-        matches!(self, Self::Activity { .. } | Self::Progress { .. })
+        matches!(self, Self::Activity { .. } | Self::CopyMade { .. } | Self::Progress { .. })
     }
 }
 
@@ -90,6 +94,7 @@ impl Display for TeamEvent {
             Self::TaskReleased { task_id, worker } => {
                 write!(out, "{worker} stopped working on task {task_id}")
             }
+            Self::CopyMade { name, seconds } => write!(out, "the copy {name} took {seconds:.1}s"),
             Self::Progress { tasks, .. } => {
                 write!(out, "{} of {} tasks are completed", tasks.completed, tasks.total)
             }

@@ -12,6 +12,7 @@ mod prepare;
 mod snapshot;
 mod staffing;
 mod store;
+mod undo;
 
 pub(crate) use build::{Assignment, build};
 pub(crate) use event::TeamEvent;

@@ -136,7 +136,7 @@ impl Team {
         }
         if !manifest.worktree_per_worker && manifest.options.as_ref().is_some_and(|options| options.no_merge)
         {
-            return Err(Error::usage("--no-merge needs worktrees, and this team works in your directory"));
+            return Err(Error::usage("--no-merge needs copies, and this team works in your directory"));
         }
         Ok(warnings)
     }

@@ -93,6 +93,9 @@ pub(super) struct RunFlags {
     /// Leave the result on the team's branch
     #[arg(long)]
     no_merge: bool,
+    /// Skip the repository's pre-commit and commit-msg hooks
+    #[arg(long)]
+    no_commit_hooks: bool,
     /// One model for every role
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
@@ -139,6 +142,7 @@ impl RunFlags {
         options.task_timeout_seconds =
             self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
         options.no_merge |= self.no_merge;
+        options.no_commit_hooks |= self.no_commit_hooks;
         options.model.model = self.model.clone().or(options.model.model.take());
         options.model.effort = self.effort.clone().or(options.model.effort.take());
         options.model.eco |= self.eco;

@@ -204,7 +204,7 @@ impl Screen {
                 row.set_message("");
                 row.set_prefix(format!("{worker} idle"));
             }
-            TeamEvent::TaskConflict { .. } | TeamEvent::TaskRetry { .. } => {}
+            TeamEvent::CopyMade { .. } | TeamEvent::TaskConflict { .. } | TeamEvent::TaskRetry { .. } => {}
         }
     }
 }

@@ -52,7 +52,7 @@ enum Verb {
     Resume(start::Resume),
     /// Stop a team and all its workers
     Shutdown(steer::Shutdown),
-    /// Remove a team's files, worktrees and branches
+    /// Remove a team's files, copies and branches
     Clean(steer::Clean),
     /// Read and change a team's tasks, workers and mail as JSON
     Api(api::Args),

@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// Write the planner's task list to a file for editing, and stop
     #[arg(long, conflicts_with_all = ["tasks", "detach"])]
     plan_only: bool,
-    /// Let the workers share this directory, with no worktrees and no commits
+    /// Let the workers share this directory, with no copies and no commits
     #[arg(long, conflicts_with_all = ["no_merge", "worktree_per_worker"])]
     in_place: bool,
     /// Where the workers run
@@ -111,7 +111,7 @@ impl Args {
         }
         if self.in_place && manifest.base.is_some() {
             return Err(Error::usage(format!(
-                "team {} works in worktrees, so it can't go on in place",
+                "team {} works in copies, so it can't go on in place",
                 team.name
             )));
         }

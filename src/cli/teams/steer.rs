@@ -82,8 +82,11 @@ pub(super) struct Diff {
 impl Diff {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
-        let mut command =
-            team.diff(&context, self.task.as_deref(), if self.stat { &["--stat"] } else { &[] })?;
+        let mut command = team.diff(
+            &context,
+            self.task.as_deref(),
+            if self.stat { &["--stat"] } else { &["--binary", "--unified=3"] },
+        )?;
         command.stdin(Stdio::null()).stdout(Stdio::piped());
         let mut git = Supervised::start(command, None)?;
         if let Some(patch) = git.child.stdout.take() {

@@ -2,6 +2,7 @@ use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::run::{Checkpoints, Undone};
 use crate::sys::{Error, Result, text};
+use crate::team::Team;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -23,16 +24,29 @@ impl Args {
         let run =
             super::pick_run(context, self.run.as_deref(), |run| run.edits.is_some() || run.name.is_some())?
                 .ok_or_else(super::no_run)?;
-        if run.edits.is_none() && run.name.is_some() {
-            return Err(Error::usage(format!("{} is a team, whose work has no checkpoints", run.id))
-                .with_hint("use `git revert` on its commits, or name a loop's run"));
-        }
-        let Undone { restored, edited } =
-            Checkpoints::of(context, &run).undo(context, (!self.redo).then_some(self.round))?;
-        if !edited.is_empty() {
-            let edited = text::one_line(&edited.join(", "), 300);
-            output::warning(format!("this also took back edits made since the run stopped, in {edited}"));
-        }
+        let restored = match (&run.name, &run.edits) {
+            (Some(_), None) if self.round > 0 => {
+                return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.id))
+                    .with_hint("use `git revert` on a task's commit"));
+            }
+            (Some(team), None) => {
+                let (restored, notices) =
+                    Team::find(&context.project, Some(team))?.undo(context, self.redo)?;
+                notices.iter().for_each(output::warning);
+                restored
+            }
+            _ => {
+                let Undone { restored, edited } =
+                    Checkpoints::of(context, &run).undo(context, (!self.redo).then_some(self.round))?;
+                if !edited.is_empty() {
+                    let edited = text::one_line(&edited.join(", "), 300);
+                    output::warning(format!(
+                        "this also took back edits made since the run stopped, in {edited}"
+                    ));
+                }
+                restored
+            }
+        };
         if self.json {
             output::json(&serde_json::json!({ "run": run.id, "restored": restored }));
         } else if restored.is_empty() {

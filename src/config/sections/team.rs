@@ -6,8 +6,16 @@ use crate::config::Key;
 use crate::sys::time;
 
 pub(super) const KEYS: &[Key] = &[
-    Key::shared("team.setup", "", "A command that prepares each new worktree, such as `npm ci`."),
-    Key::shared("team.copy", "[]", "Ignored files to copy into each worktree, such as `.env`."),
+    Key::shared(
+        "team.setup",
+        "",
+        "A command that finishes each new copy of the project, such as `make generate`.",
+    ),
+    Key::shared(
+        "team.copy",
+        "[]",
+        "Globs of untracked or very large ignored files that each copy needs too.",
+    ),
     Key::user("team.task_timeout", "'1h'", "The time that a worker has for one attempt at a task."),
 ];
 

@@ -2,21 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::Project;
 use crate::sys::shell::{Step, resolve};
+use crate::sys::{Env, Git, Project};
 
 /// What the first such command would do.
-pub(super) fn find(steps: &[Step], home: &Path) -> Option<String> {
+pub(super) fn find(steps: &[Step], env: &Env) -> Option<String> {
     let mut switched_to = None;
     steps.iter().find_map(|step| match step.git() {
-        Some(git) if git.program == "push" => forced_push(&git, switched_to.as_deref()),
+        Some(git) if git.program == "push" => forced_push(&git, env, switched_to.as_deref()),
         Some(git)
             if matches!(git.program.as_str(), "checkout" | "switch") && !git.args.contains(&"--".into()) =>
         {
             switched_to = git.operands().first().map(|branch| (*branch).to_owned());
             None
         }
-        _ => wiped(step, home).map(|folder| format!("delete everything in {}", folder.display())),
+        _ => wiped(step, env.home()).map(|folder| format!("delete everything in {}", folder.display())),
     })
 }
 
@@ -53,7 +53,7 @@ fn selects_files(find_arg: &str) -> bool {
         && !["-delete", "-depth", "-xdev", "-mindepth", "-type", "-print"].contains(&find_arg)
 }
 
-fn forced_push(push: &Step, switched_to: Option<&str>) -> Option<String> {
+fn forced_push(push: &Step, env: &Env, switched_to: Option<&str>) -> Option<String> {
     if push.has_flag("n", "--dry-run") {
         return None;
     }
@@ -61,9 +61,12 @@ fn forced_push(push: &Step, switched_to: Option<&str>) -> Option<String> {
     let is_forced = is_mirror || push.has_flag("fd", "--force") || push.has_flag("", "--delete");
     let operands = push.operands();
     let (remote, refspecs) = operands.split_first().unwrap_or((&"origin", &[]));
-    let project = Project::find(&push.dir);
-    let remote_head = project.root.join(format!(".git/refs/remotes/{remote}/HEAD"));
-    let defaults = symbolic_ref(&remote_head, &format!("refs/remotes/{remote}/"))
+    if !is_forced && !refspecs.iter().any(|refspec| refspec.starts_with(['+', ':'])) {
+        return None;
+    }
+    let git = Git::new(env, &Project::find(&push.dir).checkout);
+    let remotes = format!("refs/remotes/{remote}/");
+    let defaults = symbolic_ref(&git, &format!("{remotes}HEAD"), &remotes)
         .map_or_else(|| vec!["main".to_owned(), "master".to_owned()], |branch| vec![branch]);
     let everything = is_mirror || push.has_flag("", "--all") || push.has_flag("", "--branches");
     let implied: &[&str] = if everything {
@@ -77,7 +80,9 @@ fn forced_push(push: &Step, switched_to: Option<&str>) -> Option<String> {
     refspecs.iter().filter(|refspec| is_forced || refspec.starts_with(['+', ':'])).find_map(|refspec| {
         let target = refspec.trim_start_matches('+').rsplit(':').next()?;
         let branch = match target.trim_start_matches("refs/heads/") {
-            "HEAD" | "@" => switched_to.map(str::to_owned).or_else(|| current_branch(&project.checkout))?,
+            "HEAD" | "@" => {
+                switched_to.map(str::to_owned).or_else(|| symbolic_ref(&git, "HEAD", "refs/heads/"))?
+            }
             "*" => defaults[0].clone(),
             named => named.to_owned(),
         };
@@ -85,14 +90,6 @@ fn forced_push(push: &Step, switched_to: Option<&str>) -> Option<String> {
     })
 }
 
-/// Read from git's files, because a hook has no time to start git.
-fn current_branch(checkout: &Path) -> Option<String> {
-    let link = std::fs::read_to_string(checkout.join(".git")).unwrap_or_default();
-    let git_dir = checkout.join(link.strip_prefix("gitdir:").map_or(".git", str::trim));
-    symbolic_ref(&git_dir.join("HEAD"), "refs/heads/")
-}
-
-fn symbolic_ref(file: &Path, prefix: &str) -> Option<String> {
-    let saved = std::fs::read_to_string(file).ok()?;
-    Some(saved.strip_prefix("ref:")?.trim().strip_prefix(prefix)?.to_owned())
+fn symbolic_ref(git: &Git, name: &str, prefix: &str) -> Option<String> {
+    Some(git.run(&["symbolic-ref", "--quiet", "--", name]).ok()?.strip_prefix(prefix)?.to_owned())
 }

@@ -65,7 +65,7 @@ pub(super) fn before_tool(hook: &mut Hook, is_repeat: bool) {
 
 /// Warnings for a call that may go ahead, or the reason why it may not.
 fn judge(hook: &mut Hook, tool: &Tool, effects: &Effects) -> Result<Vec<String>, String> {
-    if let Some(harm) = catastrophe::find(&effects.steps, hook.context.env.home()) {
+    if let Some(harm) = catastrophe::find(&effects.steps, &hook.context.env) {
         return Err(prompt!("hooks/deny-catastrophe", harm = harm));
     }
     if let Some((path, pattern)) = protected::find(&hook.context, &effects.changed) {

@@ -87,6 +87,8 @@ impl Checks {
         let mut command = env.shell_command(line);
         // `CI` keeps test runners out of their watch mode.
         command.env("CI", env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());
+        // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
         command.stdout(writer.try_clone().or_cannot("run", line)?).stderr(writer);
         let mut process = Supervised::start(command, owner)?;
 

@@ -29,6 +29,12 @@ impl Remote {
             .as_ref()
             .ok_or_else(|| Error::usage("a team on Actions needs a git repository with a commit"))?;
         let git = Git::new(&context.env, &context.project.checkout);
+        if !git.fields(&["ls-files", "-z", "--", ":(attr:filter=lfs)"])?.is_empty() {
+            return Err(Error::usage(
+                "a team on Actions can't carry files that are in Git LFS, and this repository has some",
+            )
+            .with_hint("run it on this machine, without `--engine actions`"));
+        }
         let followed = base
             .branch
             .as_ref()

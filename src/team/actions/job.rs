@@ -162,7 +162,9 @@ impl<'a> Job<'a> {
             None => self.team.enter(Phase::Exec, "a wave is merged")?,
         }
         self.state.load(&self.team)?;
-        self.state.manifest.started_green = self.team.manifest()?.and_then(|manifest| manifest.started_green);
+        let Manifest { started_green, first_failure, .. } = self.team.manifest()?.unwrap_or_default();
+        self.state.manifest.started_green = started_green;
+        self.state.manifest.first_failure = first_failure;
         self.state.remote.work.clear();
         for task in self.state.tasks.iter().filter(|task| task.status != Status::Completed) {
             let work = self.branch_of(&task.id)?;
@@ -192,9 +194,11 @@ impl<'a> Job<'a> {
         };
         let run = Run::start(self.context, new, self.sink)?;
         leadership.attach(&run, &mut manifest)?;
-        let ending = Crew::new(&run, &self.team, manifest, self.on_event)
-            .map_err(Stop::from)
-            .and_then(|crew| crew.start().and_then(|()| work(&crew)));
+        let ending =
+            Crew::new(&run, &self.team, manifest, self.on_event).map_err(Stop::from).and_then(|crew| {
+                let ending = crew.start().and_then(|()| work(&crew));
+                crew.retire_worktrees().map_err(Stop::from).and(ending)
+            });
         let summary = run.finish(ending.as_ref().map(|_| String::new()).map_err(Stop::clone));
         Ok((ending, summary.spent))
     }
@@ -212,6 +216,7 @@ impl<'a> Job<'a> {
         manifest.workers = member.cloned().into_iter().collect();
         // No branch but the team's is moved here, nor merged into it.
         manifest.options.iter_mut().for_each(|options| options.no_merge = true);
+        manifest.on_runner = true;
         fs::remove_dir(&self.team.dir)?;
         let mut state = self.state.clone();
         state

@@ -9,33 +9,37 @@ impl Repo {
     pub(crate) fn unmerged(&self, base: Option<&Base>) -> Result<Vec<String>> {
         let mut found: Vec<_> =
             self.unmerged_branches(base)?.into_iter().map(|(branch, _)| format!("branch {branch}")).collect();
-        for worktree in self.worktrees()?.iter().filter(|worktree| !worktree.is_unprepared()) {
-            if worktree.git_dir().is_none()
-                || worktree.status()?.is_dirty
-                || self.is_stranded(&worktree.head()?)?
-            {
-                found.push(format!("worktree {}", worktree.dir.display()));
+        for worktree in self.worktrees()? {
+            if worktree.holds_work()? {
+                found.push(format!("{}'s copy {}", worktree.name(), worktree.dir.display()));
             }
         }
         Ok(found)
     }
 
-    /// Removes the worktrees and branches, and returns where their unmerged work is kept.
-    pub(crate) fn remove_all(&self, base: Option<&Base>) -> Result<Vec<String>> {
+    /// Removes the worktrees, and returns where what only they had is kept.
+    pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
         for worktree in self.worktrees()? {
-            if !worktree.is_unprepared() {
-                match worktree.keep_changes() {
-                    Ok(Some(changes)) => kept.push(changes),
-                    Ok(None) if self.is_stranded(&worktree.head()?)? => {
-                        kept.push(self.keep(&worktree.name(), &worktree.head()?)?);
-                    }
-                    Ok(None) => {}
-                    Err(error) => drop(worktree.set_aside(&error)?),
-                }
-            }
-            worktree.remove()?;
+            kept.extend(worktree.retire()?);
         }
+        for dir in [&self.copies, &self.team.linked_worktrees_dir()] {
+            let earlier = fs::list(dir)?
+                .into_iter()
+                .filter(|path| path.is_dir())
+                .map(|path| path.display().to_string());
+            kept.extend(
+                earlier.filter(|place| !kept.iter().any(|named| named.contains(place))).collect::<Vec<_>>(),
+            );
+            // It fails, as it should, when something is kept there.
+            let _ = std::fs::remove_dir(dir);
+        }
+        Ok(kept)
+    }
+
+    /// Removes the branches, and returns where their unmerged work is kept.
+    pub(crate) fn remove_branches(&self, base: Option<&Base>) -> Result<Vec<String>> {
+        let mut kept = Vec::new();
         for (branch, commit) in self.unmerged_branches(base)? {
             kept.push(self.keep(branch.rsplit('/').next().unwrap_or_default(), &commit)?);
         }
@@ -45,12 +49,6 @@ impl Repo {
         let deletions: String =
             listed.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
         self.git.run_with_input(&["update-ref", "--stdin"], deletions.as_bytes())?;
-        let dir = self.team.worktrees_dir();
-        kept.extend(
-            fs::list(&dir)?.iter().filter(|path| path.is_dir()).map(|aside| aside.display().to_string()),
-        );
-        // It fails, as it should, when something was set aside there.
-        let _ = std::fs::remove_dir(dir);
         Ok(kept)
     }
 
@@ -69,13 +67,5 @@ impl Repo {
             .filter_map(|line| line.split_once(' '))
             .map(|(name, commit)| (name.to_owned(), commit.to_owned()))
             .collect())
-    }
-
-    /// Whether only a worktree's detached HEAD holds the commit.
-    fn is_stranded(&self, commit: &str) -> Result<bool> {
-        Ok(!self
-            .git
-            .run(&["rev-list", "--max-count=1", commit, "--not", "HEAD", "--glob=refs/*"])?
-            .is_empty())
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Conflict {
     report: String,
     /// The blobs of each file: before both, ours and theirs.
     stages: BTreeMap<String, [Option<String>; 3]>,
-    ours: String,
+    pub(crate) ours: String,
     theirs: String,
 }
 
@@ -38,10 +38,6 @@ impl Conflict {
 impl Worktree<'_> {
     /// Merges `commit` into what is checked out.
     pub(crate) fn merge(&self, commit: &str) -> Result<Option<Conflict>> {
-        self.merge_as(commit, "Merge the team's work")
-    }
-
-    pub(super) fn merge_as(&self, commit: &str, message: &str) -> Result<Option<Conflict>> {
         let merge = self.git.output(&[
             "merge",
             "--ff",
@@ -50,9 +46,11 @@ impl Worktree<'_> {
             "--no-edit",
             "--no-log",
             "-m",
-            message,
+            "Merge the team's work",
             commit,
         ])?;
+        // Git leaves a submodule where it was, and the next commit would move it back.
+        self.copy.follow_submodules()?;
         if merge.status.success() {
             return Ok(None);
         }
@@ -95,6 +93,9 @@ impl Worktree<'_> {
     /// Commits the worker's resolution and returns the commit, or says why it is refused.
     pub(crate) fn settle(&self, conflict: &Conflict, branch: &str) -> Result<Result<String, String>> {
         self.unlock()?;
+        if let Some(edited) = self.take_back_submodule_edits(&conflict.theirs)?.first() {
+            return Ok(Err(format!("a team can't deliver edits in the submodule {edited}")));
+        }
         for (path, marked) in &conflict.files {
             if sides::markers(&self.text(path)) > sides::own_markers(marked) {
                 return Ok(Err(format!("{path} still has conflict markers")));
@@ -112,7 +113,8 @@ impl Worktree<'_> {
         if status.branch != branch {
             return Ok(Err(format!("the branch {branch} is no longer checked out")));
         }
-        let commit = self.commit_all("Merge the team's work")?;
+        self.commit_all("Merge the team's work")?;
+        let commit = self.deliver()?;
         if !(self.repo.contains(&commit, &conflict.ours)? && self.repo.contains(&commit, &conflict.theirs)?) {
             return Ok(Err("the merge was abandoned, so one side is missing".to_owned()));
         }
@@ -138,7 +140,7 @@ impl Worktree<'_> {
                 return Ok(Err(format!("one side deleted {path}, and the other's change to it was dropped")));
             }
         }
-        Ok(Ok(commit))
+        self.repo.set_branch(branch, &commit).map(|()| Ok(commit))
     }
 
     pub(super) fn has_markers(&self, path: &str) -> bool {

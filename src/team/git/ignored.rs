@@ -1,37 +1,78 @@
-//! Source files that a worker wrote where git ignores them. They would pass the checks and never be merged.
+//! Files that a worker wrote where git ignores them. They are never merged, so they never count.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use super::Worktree;
+use super::worktree::LOCAL_FILES;
+use super::{BENCH, Worktree};
 use crate::run::is_source;
-use crate::sys::Result;
+use crate::sys::{IoContext, Result, fs, text};
+use crate::workspace;
 
+/// The mark that lists the files of which its worker has been told.
+pub(super) const TOLD: &str = "told";
 /// What is in these is made by tools, whatever its ending.
-const MADE_BY_TOOLS: [&str; 10] =
-    ["node_modules", "target", "dist", "build", "out", "bin", "obj", "coverage", "vendor", "venv"];
-const MAX_ENTRIES_SEEN: usize = 200;
+const MADE_BY_TOOLS: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", "coverage", "vendor"];
+const MAX_FILES_NAMED: usize = 5;
 
 impl Worktree<'_> {
-    /// A folder that is ignored whole is one entry.
-    pub(crate) fn ignored(&self) -> Result<BTreeSet<String>> {
-        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-        Ok(self.git.fields(&list)?.into_iter().collect())
+    fn changed_ignored_files(&self) -> Result<Vec<String>> {
+        let Ok(prepared) = self.mark(LOCAL_FILES).metadata().and_then(|mark| mark.modified()) else {
+            return Ok(Vec::new());
+        };
+        workspace::ignored_since(&self.git, &self.local_files()?, prepared)
     }
 
-    /// A source file for each entry that was not there `before`.
-    pub(crate) fn ignored_sources(&self, before: &BTreeSet<String>) -> Result<Vec<String>> {
-        let is_by_hand = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            !name.starts_with('.') && !MADE_BY_TOOLS.contains(&&*name)
-        };
-        let first_source = |path: &String| {
-            let entries = walkdir::WalkDir::new(self.dir.join(path)).into_iter().filter_entry(is_by_hand);
-            let mut paths = entries.flatten().take(MAX_ENTRIES_SEEN).filter_map(|entry| {
-                Some(entry.path().strip_prefix(&self.dir).ok()?.to_string_lossy().into_owned())
-            });
-            paths.find(|path| is_source(path))
-        };
-        let sources: BTreeSet<_> = self.ignored()?.difference(before).filter_map(first_source).collect();
-        Ok(sources.into_iter().collect())
+    /// The ignored files that are neither in the user's checkout as they are here, nor made by the checks.
+    pub(crate) fn own_files(&self) -> Result<Vec<String>> {
+        let mut files = self.changed_ignored_files()?;
+        let bench = self.repo.worktree(BENCH);
+        if !files.is_empty() && !bench.is_unprepared() {
+            let made_by_checks = BTreeSet::from_iter(bench.changed_ignored_files()?);
+            files.retain(|path| !made_by_checks.contains(path));
+        }
+        files.retain(|path| !fs::is_same_file_content(&self.dir.join(path), &self.repo.git.dir().join(path)));
+        Ok(files)
+    }
+
+    /// Those of them that look like new source, each only once.
+    pub(crate) fn untold_sources(&self) -> Result<Vec<String>> {
+        let told: Vec<String> = fs::read_json(&self.mark(TOLD))?.unwrap_or_default();
+        let is_by_hand =
+            |path: &str| !path.split('/').any(|name| name.starts_with('.') || MADE_BY_TOOLS.contains(&name));
+        let mut sources = self.own_files()?;
+        sources.retain(|path| {
+            is_source(path)
+                && is_by_hand(path)
+                && !told.contains(path)
+                && !self.repo.git.dir().join(path).exists()
+        });
+        if !sources.is_empty() {
+            fs::write_json(&self.mark(TOLD), &[told, sources.clone()].concat())?;
+        }
+        Ok(sources)
+    }
+
+    /// Moves them out of the worktree, and says where they are.
+    pub(super) fn keep_own_files(&self) -> Result<Vec<String>> {
+        let (files, place) = (self.own_files()?, self.lasting_place("files"));
+        for path in &files {
+            let (from, to) = (self.dir.join(path), place.join(path));
+            fs::create_parent(&to)?;
+            std::fs::rename(&from, &to)
+                .or_else(|_| std::fs::copy(&from, &to).map(drop))
+                .or_cannot("move", &from)?;
+        }
+        let shown = |path: &Path| path.display().to_string();
+        let mut kept: Vec<_> =
+            files.iter().take(MAX_FILES_NAMED).map(|path| shown(&place.join(path))).collect();
+        if files.len() > MAX_FILES_NAMED {
+            kept.push(format!(
+                "{} in {}",
+                text::count(files.len() - MAX_FILES_NAMED, "more ignored file"),
+                shown(&place)
+            ));
+        }
+        Ok(kept)
     }
 }

@@ -1,9 +1,11 @@
-//! A team's branches and worktrees.
+//! A team's branches, in the user's repository, and its worktrees, each a true copy of their checkout.
 
 mod cleanup;
+mod commits;
 mod conflict;
 mod ignored;
 mod landing;
+mod recovery;
 mod sides;
 mod status;
 mod worktree;
@@ -11,22 +13,26 @@ mod worktree;
 use std::path::{Path, PathBuf};
 
 pub(crate) use conflict::Conflict;
-pub(crate) use worktree::Worktree;
+pub(crate) use worktree::{BENCH, Worktree};
 
 use super::store::{Base, Team};
 use crate::config::Context;
-use crate::run::ignoring_build_output;
-use crate::sys::{Env, Git, IoContext, Project, Result};
+use crate::sys::{Cancel, Env, Git, IoContext, Project, Result};
+use crate::workspace::{self, NO_HOOKS, ignoring_build_output};
 
 /// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
-const SETTINGS: [(&str, &str); 6] = [
-    ("core.hooksPath", "/dev/null"),
+const SETTINGS: [(&str, &str); 7] = [
+    ("core.hooksPath", NO_HOOKS),
+    ("submodule.recurse", "false"),
     ("commit.gpgSign", "false"),
     ("maintenance.auto", "false"),
     ("merge.conflictStyle", "diff3"),
     ("merge.verifySignatures", "false"),
     ("rerere.enabled", "false"),
 ];
+
+/// Starts each reflog entry that omghc causes, which tells its commits from a person's.
+const OUR_ACTION: &str = "omghc";
 
 /// The repository, as one team uses it.
 #[derive(Debug, Clone)]
@@ -39,6 +45,9 @@ pub(crate) struct Repo {
     env: Env,
     has_identity: bool,
     common_dir: PathBuf,
+    /// Where the worktrees are.
+    pub(crate) copies: PathBuf,
+    cancel: Cancel,
     project: Project,
     team: Team,
 }
@@ -49,18 +58,31 @@ impl Repo {
         let checkout = &context.project.checkout;
         let users = Git::new(&context.env, checkout);
         let common_dir = checkout.join(users.run(&["rev-parse", "--git-common-dir"])?);
+        let created_at = team.manifest()?.unwrap_or_default().created_at;
         let mut repo = Self {
             git: users.clone(),
             has_identity: users.succeeds(&["var", "GIT_COMMITTER_IDENT"])?,
             common_dir: dunce::canonicalize(&common_dir).or_cannot("find", &common_dir)?,
             users,
             users_env: context.env.clone(),
-            env: ignoring_build_output(&env.with_git_settings(&SETTINGS), &team.dir)?,
+            env: ignoring_build_output(&env.with_git_settings(&SETTINGS), &team.dir)?
+                .with_var("GIT_REFLOG_ACTION", OUR_ACTION),
+            // A later team of the same name must not find this one's work.
+            copies: workspace::copies_dir(
+                &context.env,
+                &context.project,
+                &format!("{} {created_at}", team.name),
+            )?,
+            cancel: context.cancel.clone(),
             project: context.project.clone(),
             team: team.clone(),
         };
         repo.git = repo.git_in(checkout);
         Ok(repo)
+    }
+
+    pub(crate) fn stopped_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
     }
 
     fn git_in(&self, dir: &Path) -> Git {
@@ -78,7 +100,10 @@ impl Repo {
 
     pub(crate) fn has_uncommitted_changes(context: &Context) -> Result<bool> {
         let git = Git::new(&context.env, &context.project.checkout);
-        Ok(!git.run(&["status", "--porcelain", "--", ":(exclude).omghc"])?.is_empty())
+        let changes =
+            git.fields(&["status", "--porcelain", "-z", "--no-renames", "--", ":(exclude).omghc"])?;
+        let is_copied = |path: &str| workspace::is_build_output(Path::new(path), path.ends_with('/'));
+        Ok(changes.iter().any(|change| !change.strip_prefix("?? ").is_some_and(is_copied)))
     }
 
     /// The commit at the tip of the team's branch, if there is one.
@@ -95,8 +120,24 @@ impl Repo {
         self.git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
     }
 
+    pub(crate) fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
+        self.git.run(&["update-ref", &full(branch), commit]).map(drop)
+    }
+
+    /// Moves the team's branch, and then the task's, which thereby counts as merged.
+    pub(crate) fn publish(&self, branch: &str, tip: &str, commit: &str) -> Result<()> {
+        let updates = format!(
+            "update {} {commit} {tip}\nupdate {} {commit}\n",
+            full(&self.team.branch()),
+            full(branch)
+        );
+        self.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes())?;
+        self.worktrees()?.iter().for_each(|worktree| worktree.show_tip(commit));
+        Ok(())
+    }
+
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
-    fn keep(&self, name: &str, commit: &str) -> Result<String> {
+    pub(crate) fn keep(&self, name: &str, commit: &str) -> Result<String> {
         let kept = format!("refs/omghc/kept/{}/{name}-{}", self.team.name, &commit[..10]);
         self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
     }

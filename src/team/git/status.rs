@@ -12,8 +12,16 @@ pub(super) struct Status {
 
 impl Status {
     pub(super) fn read(git: &Git, pathspecs: &[String]) -> Result<Self> {
-        let mut args =
-            vec!["status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--"];
+        let mut args = vec![
+            "status",
+            "--porcelain=v2",
+            "--branch",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignore-submodules=none",
+            "--",
+        ];
         args.extend(pathspecs.iter().map(String::as_str));
         let mut status = Self::default();
         for entry in git.fields(&args)? {

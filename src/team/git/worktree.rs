@@ -1,36 +1,77 @@
-//! A worker's worktree, and how its contents survive whatever happens to it.
+//! A worker's worktree, and how its work reaches the user's repository.
 
 use std::path::{Path, PathBuf};
 
 use super::status::Status;
-use super::{Repo, full};
-use crate::sys::{Error, ErrorKind, Git, IoContext, Result, fs, text};
+use super::{OUR_ACTION, Repo, full};
+use crate::sys::{Env, Error, ErrorKind, Git, Result, fs};
+use crate::workspace::{self, TrueCopy};
+
+/// The worktree in which the leader merges and checks. No agent works there, and no worker can have its name.
+pub(crate) const BENCH: &str = "_checks";
 
 /// Files beside the worktree, named `WORKER.MARK`.
-const UNPREPARED: &str = "unprepared";
-const TURN: &str = "turn";
-const LOCAL_FILES: &str = "local";
+pub(super) const TURN: &str = "turn";
+pub(super) const LOCAL_FILES: &str = "local";
+pub(super) const INSTALLED: &str = "installed";
 
 pub(crate) struct Worktree<'a> {
     pub(crate) dir: PathBuf,
+    /// The folder that holds all of it.
+    pub(super) room: PathBuf,
+    /// Not used for one that release 1.0.0 left, which is only saved and removed.
+    pub(crate) copy: TrueCopy,
     pub(super) git: Git,
     pub(super) repo: &'a Repo,
 }
 
-/// A task's work as one commit on top of the team's branch.
-pub(crate) struct Squashed(pub(crate) String);
+/// What a turn has left.
+pub(crate) struct Handed {
+    pub(crate) commit: String,
+    /// The submodules that were edited, each with the place where the edits are now.
+    pub(crate) submodules: Vec<String>,
+    /// The refs that hold what the worker stashed, or left on another branch.
+    pub(crate) kept: Vec<String>,
+}
+
+impl Handed {
+    pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
+        let submodules = self
+            .submodules
+            .iter()
+            .map(|edited| format!("a team can't deliver edits in the submodule {edited}"));
+        submodules.chain(
+            self.kept.iter().map(|kept| {
+                format!("what a worker left in its stash or on another branch is kept as {kept}")
+            }),
+        )
+    }
+}
 
 impl Repo {
     pub(crate) fn worktree(&self, worker: &str) -> Worktree<'_> {
-        let dir = self.team.worktrees_dir().join(worker);
-        Worktree { git: self.git_in(&dir), dir, repo: self }
+        let room = self.copies.join(worker);
+        let copy = TrueCopy::at(room.clone(), &self.git, &self.cancel);
+        Worktree { git: self.git_in(&copy.dir), dir: copy.dir.clone(), room, copy, repo: self }
     }
 
-    /// Those that exist, whether or not their workers are still on the team.
+    /// Those that exist, whether or not their workers are still on the team. The bench comes last.
     pub(crate) fn worktrees(&self) -> Result<Vec<Worktree<'_>>> {
-        let dirs = fs::list(&self.team.worktrees_dir())?;
-        let names = dirs.iter().filter(|dir| dir.is_dir()).filter_map(|dir| dir.file_name()?.to_str());
-        Ok(names.filter(|name| !name.contains('.')).map(|name| self.worktree(name)).collect())
+        let names = |dir: &Path| -> Result<Vec<String>> {
+            let dirs = fs::list(dir)?.into_iter().filter(|dir| dir.is_dir());
+            Ok(dirs
+                .filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned()))
+                .filter(|name| !name.contains('.'))
+                .collect())
+        };
+        let linked = |name: &String| {
+            let dir = self.team.linked_worktrees_dir().join(name);
+            Worktree { git: self.git_in(&dir), room: dir.clone(), dir, ..self.worktree(name) }
+        };
+        let mut all: Vec<_> = names(&self.team.linked_worktrees_dir())?.iter().map(linked).collect();
+        all.extend(names(&self.copies)?.iter().map(|name| self.worktree(name)));
+        all.sort_by_key(Worktree::is_bench);
+        Ok(all)
     }
 
     /// Removes the locks that a killed git left on the team's branches. Only their leader may call it.
@@ -42,57 +83,42 @@ impl Repo {
 }
 
 impl Worktree<'_> {
-    pub(super) fn name(&self) -> String {
-        self.dir.file_name().unwrap_or_default().display().to_string()
+    pub(crate) fn name(&self) -> String {
+        self.room.file_name().unwrap_or_default().display().to_string()
     }
 
-    fn mark(&self, name: &str) -> PathBuf {
-        self.dir.with_extension(name)
+    pub(super) fn is_bench(&self) -> bool {
+        self.room.ends_with(BENCH)
+    }
+
+    /// Whether it is a linked worktree of the user's repository, as release 1.0.0 made them.
+    pub(super) fn is_linked(&self) -> bool {
+        self.room == self.dir
+    }
+
+    pub(super) fn mark(&self, name: &str) -> PathBuf {
+        self.room.with_extension(name)
     }
 
     /// `None` when it is broken, or belongs to the repository that this one was copied from.
     pub(super) fn git_dir(&self) -> Option<PathBuf> {
+        if !self.is_linked() {
+            return Some(self.dir.join(".git"))
+                .filter(|git_dir| git_dir.join("objects/info/alternates").exists());
+        }
         let link = std::fs::read_to_string(self.dir.join(".git")).ok()?;
         let git_dir = dunce::canonicalize(self.dir.join(link.strip_prefix("gitdir:")?.trim())).ok()?;
         Some(git_dir).filter(|git_dir| git_dir.starts_with(&self.repo.common_dir))
     }
 
-    /// Makes it known to git, without files. Git can't do this while it works in another worktree.
-    pub(crate) fn register(&self, commit: &str) -> Result<()> {
-        if self.dir.exists() {
-            return Ok(());
-        }
-        self.repo.project.runtime_dir("worktrees")?;
-        fs::write(&self.mark(UNPREPARED), "")?;
-        fs::remove(&self.mark(LOCAL_FILES))?;
-        // Forced, because git still lists a worktree whose folder is gone.
-        let add = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout"].map(Path::new);
-        self.repo.git.run(&[&add[..], &[&self.dir, Path::new(commit)]].concat()).map(drop)
-    }
-
+    /// Nobody has worked in such a one.
     pub(crate) fn is_unprepared(&self) -> bool {
-        self.mark(UNPREPARED).exists()
+        !self.mark(LOCAL_FILES).exists() || !self.room.exists()
     }
 
-    /// Fills a new worktree, and copies the user's untracked files that match `globs` into it.
-    pub(crate) fn fill(&self, commit: &str, globs: &[String]) -> Result<()> {
-        self.detach_at(commit)?;
-        if self.dir.join(".gitmodules").exists() {
-            self.git.run(&["submodule", "update", "--init", "--recursive"])?;
-        }
-        if globs.is_empty() {
-            return Ok(());
-        }
-        let mut list = ["ls-files", "--others", "-z", "--"].map(str::to_owned).to_vec();
-        list.extend(globs.iter().map(|glob| format!(":(glob){glob}")));
-        for path in self.repo.git.fields(&list)? {
-            let (from, to) = (self.repo.git.dir().join(&path), self.dir.join(&path));
-            if from.is_file() && !path.starts_with(".omghc/") && to.symlink_metadata().is_err() {
-                fs::create_parent(&to)?;
-                std::fs::copy(&from, &to).or_cannot("copy", &from)?;
-            }
-        }
-        Ok(())
+    /// For whatever runs in it.
+    pub(crate) fn env(&self, users: &Env) -> Result<Env> {
+        self.copy.env(users)
     }
 
     /// What preparing it left untracked is from now on neither committed nor cleaned away.
@@ -105,11 +131,19 @@ impl Worktree<'_> {
             "--no-empty-directory",
             "-z",
         ])?;
-        fs::write_json(&self.mark(LOCAL_FILES), &local)?;
-        fs::remove(&self.mark(UNPREPARED)).map(drop)
+        fs::write_json(&self.mark(LOCAL_FILES), &local)
     }
 
-    fn local_files(&self) -> Result<Vec<String>> {
+    /// The commit that last brought it new dependencies.
+    pub(crate) fn installed_for(&self) -> Result<Option<String>> {
+        fs::read_text(&self.mark(INSTALLED))
+    }
+
+    pub(crate) fn mark_installed(&self, commit: &str) -> Result<()> {
+        fs::write(&self.mark(INSTALLED), commit)
+    }
+
+    pub(super) fn local_files(&self) -> Result<Vec<String>> {
         Ok(fs::read_json(&self.mark(LOCAL_FILES))?.unwrap_or_default())
     }
 
@@ -122,13 +156,13 @@ impl Worktree<'_> {
         Status::read(&self.git, &self.pathspecs()?)
     }
 
-    fn stage(&self, git: &Git) -> Result<()> {
-        let pathspecs = self.pathspecs()?;
+    pub(super) fn stage(&self) -> Result<()> {
+        let (git, pathspecs) = (&self.git, self.pathspecs()?);
         // Git fails on the exclusion of a path that has become ignored since, though it adds the rest.
-        let add = ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"];
+        let add = ["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
         match git.run_with_input(&add, pathspecs.join("\0").as_bytes()) {
             Err(_) if pathspecs.len() > 1 => {
-                git.run(&["add", "--all"])?;
+                git.run(&["add", "--all", "--sparse"])?;
                 let local = pathspecs[1..].join("\0").replace(":(exclude,literal)", ":(literal)");
                 git.run_with_input(
                     &["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"],
@@ -141,31 +175,47 @@ impl Worktree<'_> {
     }
 
     /// Drops whatever is uncommitted, so all work must be committed or kept by now. Ignored files stay.
-    fn check_out(&self, target: &[&str]) -> Result<()> {
-        self.git.run(
-            &[&["checkout", "--quiet", "--force", "--ignore-other-worktrees"], target, &["--"]].concat(),
-        )?;
-        let mut clean = ["clean", "--quiet", "--force", "-d"].map(str::to_owned).to_vec();
+    pub(super) fn check_out(&self, target: &[&str]) -> Result<()> {
+        self.git.run(&[&["checkout", "--quiet", "--force"], target, &["--"]].concat())?;
+        let mut clean = ["clean", "--quiet", "--force", "--force", "-d"].map(str::to_owned).to_vec();
         clean.extend(self.local_files()?.iter().map(|path| format!("--exclude=/{}", globset::escape(path))));
-        self.git.run(&clean).map(drop)
+        self.git.run(&clean)?;
+        self.copy.follow_submodules()
     }
 
     pub(crate) fn detach_at(&self, commit: &str) -> Result<()> {
         self.check_out(&["--detach", commit])
     }
 
-    /// Detaches HEAD and touches no file.
-    pub(crate) fn leave_branch(&self) -> Result<()> {
-        self.git.run(&["update-ref", "--no-deref", "HEAD", "HEAD"]).map(drop)
+    /// Moves the branch here and in the user's repository, which must have the commit.
+    pub(crate) fn reset_branch(&self, branch: &str, commit: &str) -> Result<()> {
+        self.repo.set_branch(branch, commit)?;
+        self.check_out(&["-B", branch, commit])
     }
 
-    pub(crate) fn reset_branch(&self, branch: &str, commit: &str) -> Result<()> {
-        self.check_out(&["-B", branch, commit])
+    /// Brings the checked-out commit into the user's repository, and returns it.
+    pub(crate) fn deliver(&self) -> Result<String> {
+        let head = self.head()?;
+        workspace::fetch(&self.repo.git, &self.dir, &head).map(|()| head)
+    }
+
+    /// The same, as the new state of the task's `branch`.
+    pub(crate) fn save(&self, branch: &str) -> Result<String> {
+        let head = self.deliver()?;
+        self.repo.set_branch(branch, &head).map(|()| head)
+    }
+
+    /// Lets its worker see the team's branch. Nothing else depends on that.
+    pub(super) fn show_tip(&self, tip: &str) {
+        if !self.is_unprepared() && !self.is_bench() {
+            let _ = self.git.output(&["update-ref", &full(&self.repo.team.branch()), tip]);
+        }
     }
 
     /// Cuts a task's branch from `tip`, or goes on with the one that an earlier attempt left. Says whether it holds work.
     pub(crate) fn begin(&self, branch: &str, tip: &str) -> Result<bool> {
-        let Some(earlier) = self.git.resolve(&full(branch))? else {
+        self.show_tip(tip);
+        let Some(earlier) = self.repo.git.resolve(&full(branch))? else {
             return self.reset_branch(branch, tip).map(|()| false);
         };
         self.reset_branch(branch, &earlier)?;
@@ -173,6 +223,7 @@ impl Worktree<'_> {
             // The conflict is settled when the task is finished.
             self.reset_branch(branch, &earlier)?;
         }
+        self.save(branch)?;
         Ok(!self.repo.contains(tip, &earlier)?)
     }
 
@@ -181,9 +232,11 @@ impl Worktree<'_> {
         fs::write(&self.mark(TURN), branch)
     }
 
-    /// Commits what the worker left uncommitted, and returns the branch's commit.
-    pub(crate) fn end_turn(&self, branch: &str, message: &str) -> Result<String> {
+    /// Commits what the worker left uncommitted, and saves the branch.
+    pub(crate) fn end_turn(&self, branch: &str, message: &str) -> Result<Handed> {
         self.unlock()?;
+        let submodules = self
+            .take_back_submodule_edits(&self.repo.git.resolve(&full(branch))?.unwrap_or("HEAD".to_owned()))?;
         let status = self.status()?;
         if let Some(path) = status.repositories.first() {
             return Err(Error::new(
@@ -198,16 +251,61 @@ impl Worktree<'_> {
             ));
         }
         if status.branch != branch {
-            // The worker has moved to another branch, which may be one of the user's.
+            // The worker has moved to another branch.
             self.git.run(&["checkout", "--quiet", "--ignore-other-worktrees", "-B", branch])?;
         }
-        let commit = if status.is_dirty { self.commit_all(message)? } else { self.head()? };
+        if status.is_dirty {
+            self.commit_all(message)?;
+        }
+        let (commit, kept) = (self.save(branch)?, self.keep_side_work()?);
         fs::remove(&self.mark(TURN))?;
-        Ok(commit)
+        Ok(Handed { commit, submodules, kept })
+    }
+
+    pub(super) fn take_back_submodule_edits(&self, start: &str) -> Result<Vec<String>> {
+        workspace::undeliverable(&self.repo.git, &self.git, start, &self.repo.copies.join("submodules.kept"))
+    }
+
+    /// The copy's stash and branches go with it, so what only they hold gets a ref in the user's repository.
+    fn keep_side_work(&self) -> Result<Vec<String>> {
+        let mut kept = Vec::new();
+        if self.is_linked() {
+            return Ok(kept);
+        }
+        let refs = self.git.run(&[
+            "for-each-ref",
+            "--format=%(refname) %(objectname)",
+            "refs/heads",
+            "refs/stash",
+        ])?;
+        let teams = full(&self.repo.team.branch_prefix());
+        for (name, commit) in
+            refs.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.starts_with(&teams))
+        {
+            let is_stash = name == "refs/stash";
+            if !is_stash && self.repo.contains(name, commit)? {
+                continue;
+            }
+            let only_here = if is_stash {
+                vec!["--walk-reflogs", name]
+            } else {
+                vec!["--max-count=1", name, "--not", "HEAD", "--alternate-refs"]
+            };
+            for commit in self.git.run(&[&["rev-list"], &only_here[..], &["--"]].concat())?.lines() {
+                kept.push(self.keep(commit)?);
+            }
+            self.git.run(&["update-ref", "-m", OUR_ACTION, "-d", name])?;
+        }
+        Ok(kept)
+    }
+
+    pub(super) fn keep(&self, commit: &str) -> Result<String> {
+        workspace::fetch(&self.repo.git, &self.dir, commit)?;
+        self.repo.keep(&self.name(), commit)
     }
 
     pub(super) fn commit_all(&self, message: &str) -> Result<String> {
-        self.stage(&self.git)?;
+        self.stage()?;
         self.git.run_with_input(
             &["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"],
             message.as_bytes(),
@@ -219,23 +317,6 @@ impl Worktree<'_> {
         self.git.run(&["rev-parse", "HEAD"])
     }
 
-    /// `None` when the checked-out commit, which must contain `tip`, changes nothing.
-    pub(crate) fn squash(&self, tip: &str, message: &str) -> Result<Option<Squashed>> {
-        let trees = self.git.run(&["rev-parse", "HEAD^{tree}", &format!("{tip}^{{tree}}")])?;
-        let Some((tree, _)) = trees.split_once('\n').filter(|(new, old)| new != old) else { return Ok(None) };
-        Ok(Some(Squashed(self.git.run_with_input(&["commit-tree", tree, "-p", tip], message.as_bytes())?)))
-    }
-
-    /// Moves the team's branch, and then the task's, which thereby counts as merged.
-    pub(crate) fn publish(&self, branch: &str, tip: &str, Squashed(commit): &Squashed) -> Result<()> {
-        let updates = format!(
-            "update {} {commit} {tip}\nupdate {} {commit}\n",
-            full(&self.repo.team.branch()),
-            full(branch)
-        );
-        self.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes()).map(drop)
-    }
-
     /// No git of ours or the worker's is running here when this is called.
     pub(super) fn unlock(&self) -> Result<()> {
         let git_dir = self
@@ -244,60 +325,5 @@ impl Worktree<'_> {
         ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"]
             .iter()
             .try_for_each(|lock| fs::remove(&git_dir.join(lock)).map(drop))
-    }
-
-    /// Keeps the uncommitted changes under a ref, if there are any, and returns the ref.
-    pub(crate) fn keep_changes(&self) -> Result<Option<String>> {
-        self.unlock()?;
-        if !self.status()?.is_dirty {
-            return Ok(None);
-        }
-        self.stage(&self.git)?;
-        let tree = self.git.run(&["write-tree"])?;
-        let commit = self.git.run(&[
-            "commit-tree",
-            &tree,
-            "-p",
-            "HEAD",
-            "-m",
-            "Uncommitted changes in a team's worktree",
-        ])?;
-        self.repo.keep(&self.name(), &commit).map(Some)
-    }
-
-    /// Makes a worktree that a stopped leader left fit for use, losing nothing. Returns what the user should know.
-    pub(crate) fn recover(&self) -> Result<Option<String>> {
-        if self.is_unprepared() {
-            return self.remove().map(|()| None);
-        }
-        let salvage = || {
-            if let Some(branch) = fs::read_text(&self.mark(TURN))? {
-                self.end_turn(&branch, "Unfinished work")?;
-            }
-            let kept = self.keep_changes()?;
-            self.detach_at("HEAD")?;
-            Ok(kept.map(|kept| format!("uncommitted changes in {} are kept as {kept}", self.dir.display())))
-        };
-        salvage().or_else(|error: Error| self.set_aside(&error).map(Some))
-    }
-
-    /// Moves a worktree whose contents git can't save out of the way, and says so.
-    pub(crate) fn set_aside(&self, cause: &Error) -> Result<String> {
-        fs::remove(&self.mark(TURN))?;
-        if !self.dir.exists() {
-            return Ok(format!("{} was deleted", self.dir.display()));
-        }
-        let aside = self.mark(&format!("aside-{}", &text::digest(uuid::Uuid::new_v4())[..6]));
-        std::fs::rename(&self.dir, &aside).or_cannot("move", &self.dir)?;
-        // Git there would otherwise act on the worktree that takes its place.
-        let _ = std::fs::rename(aside.join(".git"), aside.join(".git-link"));
-        Ok(format!("{cause}; its files are kept in {}", aside.display()))
-    }
-
-    pub(super) fn remove(&self) -> Result<()> {
-        let remove = ["worktree", "remove", "--force", "--force"].map(Path::new);
-        self.repo.git.output(&[&remove[..], &[&self.dir]].concat())?;
-        fs::remove_dir(&self.dir)?;
-        [UNPREPARED, TURN, LOCAL_FILES].iter().try_for_each(|mark| fs::remove(&self.mark(mark)).map(drop))
     }
 }

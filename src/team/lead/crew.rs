@@ -1,16 +1,16 @@
 //! What a team's workers share.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::board::Seat;
 use crate::catalog::Catalog;
-use crate::run::{Checks, Report, Run, Stop, StopReason};
-use crate::sys::{Cancel, Error, Result, process};
+use crate::run::{Run, Stop};
+use crate::sys::{Cancel, Error, ErrorKind, Result, process};
 use crate::team::event::{TeamEvent, TeamSink};
-use crate::team::git::{Repo, Worktree};
+use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
 use crate::team::store::{Manifest, Options, Phase, Team};
 
@@ -28,6 +28,11 @@ pub(in crate::team) struct Crew<'a> {
     pub(super) starts_spares: bool,
     /// Held while a task is merged and checked.
     pub(super) merging: Mutex<()>,
+    /// The commit hooks that run on each task's commit.
+    pub(super) hooks: Vec<&'static str>,
+    pub(super) signs: AtomicBool,
+    /// The last commit that passed the checks on the bench.
+    pub(super) passed: Mutex<Option<String>>,
     manifest: Mutex<Manifest>,
     tip: Mutex<String>,
     on_event: TeamSink<'a>,
@@ -67,18 +72,25 @@ impl<'a> Crew<'a> {
             }
         }
         let tagged = process::tagged(&context.env, &run.record().owner());
+        let options = manifest
+            .options
+            .clone()
+            .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?;
+        let repo = manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?;
+        let repo = repo.map(|repo| repo.stopped_by(&run.cancel));
+        let hooks = repo.as_ref().filter(|_| !options.no_commit_hooks).map(Repo::commit_hooks).transpose()?;
         Ok(Self {
             run,
             team,
-            options: manifest
-                .options
-                .clone()
-                .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?,
+            options,
+            hooks: hooks.unwrap_or_default(),
+            signs: repo.as_ref().map_or(Ok(false), Repo::is_set_to_sign)?.into(),
+            passed: Mutex::default(),
             catalog,
             starts_spares: run.record().budget.max_credits.is_none()
                 && memory_warning(seats.len() * 2).is_none(),
             seats,
-            repo: manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?,
+            repo,
             turns: run.cancel.child(),
             merging: Mutex::new(()),
             manifest: Mutex::new(manifest),
@@ -126,47 +138,17 @@ impl<'a> Crew<'a> {
         Ok(self.run.update(|record| record.spent.iterations = round)?)
     }
 
-    /// The root of the files that a worker or the leader works on.
-    pub(super) fn checkout(&self, worktree: Option<&Worktree>) -> PathBuf {
-        worktree.map_or(&self.run.context.project.checkout, |worktree| &worktree.dir).clone()
-    }
-
-    /// Runs commands without announcing them, which the leader has done.
-    pub(super) fn run_quietly(&self, commands: &Checks, checkout: &Path, cancel: &Cancel) -> Result<Report> {
-        commands.run(&self.run.context.env, checkout, Some(&self.run.record().owner()), cancel, &|_| {})
-    }
-
-    /// Gives a new worktree its files, and runs the set-up command there.
-    pub(super) fn prepare(&self, worktree: &Worktree) -> Result<(), Stop> {
-        if !worktree.is_unprepared() {
-            return Ok(());
-        }
-        worktree.fill(&self.tip(), &self.options.copy)?;
-        if let Some(command) = &self.options.setup {
-            let setup = Checks {
-                commands: vec![command.clone()],
-                subdir: PathBuf::new(),
-                ..self.options.checks.clone()
-            };
-            if let Some(failed) = self.run_quietly(&setup, &worktree.dir, &self.run.cancel)?.failed().next() {
-                let detail = format!(
-                    "the set-up command `{command}` failed in a new worktree:\n{}",
-                    failed.output.trim_end()
-                );
-                return Err(Stop::new(StopReason::Error, detail).with_hint(format!(
-                    "correct the setting team.setup, then `omghc team resume {}`",
-                    self.team.name
-                )));
+    /// A commit for the user's branch, signed if theirs are and that can be done.
+    pub(super) fn commit(&self, repo: &Repo, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        if self.signs.load(Ordering::SeqCst) {
+            match repo.commit(tree, parents, message, true) {
+                Err(error) if error.kind() == ErrorKind::Git => {
+                    self.signs.store(false, Ordering::SeqCst);
+                    self.run.notice(format!("git is set to sign and can't do so unattended, so the team's commits are not signed: {error}"));
+                }
+                signed => return signed,
             }
         }
-        Ok(worktree.mark_prepared()?)
-    }
-
-    /// The first worker's worktree, for the leader's own use while no worker is at work.
-    pub(super) fn bench(&self) -> Result<Option<Worktree<'_>>, Stop> {
-        let Some(repo) = &self.repo else { return Ok(None) };
-        let worktree = repo.worktree(&self.seats[0].name);
-        self.prepare(&worktree)?;
-        Ok(Some(worktree))
+        repo.commit(tree, parents, message, false)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::crew::Crew;
+use super::crew::{Crew, locked};
 use super::merge::failing;
 use super::start::{FIRST_SNAPSHOT, Obstacle};
 use crate::catalog::prompt;
@@ -14,10 +14,13 @@ use crate::team::store::{Phase, Status, Task};
 const FIX_PREFIX: &str = "fix-";
 const GUARD_TASK: &str = "fix-guard";
 
+/// How often the work is merged again with a branch that keeps moving.
+const MAX_LANDINGS: usize = 5;
+
 /// The final tree has passed.
 pub(in crate::team) struct Verified {
-    checked: bool,
-    clash: Option<Obstacle>,
+    pub(super) checks: Checks,
+    pub(super) clash: Option<Obstacle>,
 }
 
 impl Crew<'_> {
@@ -26,16 +29,19 @@ impl Crew<'_> {
         self.start()?;
         self.enter(Phase::Exec, "working")?;
         self.work_off(None)?;
-        let verified = self.verify(true)?;
-        let place = match &self.repo {
-            Some(repo) => self.land(repo, &verified)?,
-            None => "the work is in your directory".to_owned(),
+        let Some(repo) = &self.repo else {
+            return self.account(&self.verify(true)?, "the work is in your directory");
         };
-        let achieved = self.account(&verified, &place)?;
-        if let Some(repo) = self.repo.as_ref().filter(|_| !self.options.no_merge) {
-            self.tidy(repo)?;
+        for _ in 0..MAX_LANDINGS {
+            let verified = self.verify(true)?;
+            if let Some(place) = self.land(repo, &verified)? {
+                let achieved = self.account(&verified, &place)?;
+                self.tidy(repo)?;
+                return Ok(achieved);
+            }
+            self.run.notice("your branch has moved meanwhile, so the work is merged and checked again");
         }
-        Ok(achieved)
+        Err(self.not_merged(&format!("it moved during each of {MAX_LANDINGS} tries"), None)?)
     }
 
     /// Runs the checks on the final tree, and fix tasks until they pass. `takes_new`: tasks added meanwhile are done too.
@@ -44,29 +50,32 @@ impl Crew<'_> {
             self.enter(Phase::Verify, "checking the merged tree")?;
             let journal = self.team.journal_length();
             let clash = self.catch_up()?.err();
-            let (checked, fault) = self.inspect()?;
+            let (checks, fault) = self.inspect()?;
             let fix = match fault {
                 Some(fix) => Some(self.add_fix(fix)?),
                 None if takes_new && self.team.journal_length() != journal => None,
-                None => return Ok(Verified { checked, clash }),
+                None => return Ok(Verified { checks, clash }),
             };
             self.work_off(fix.filter(|_| !takes_new).map(|id| HashSet::from([id])).as_ref())?;
         }
     }
 
-    /// Whether there was a check to run, and the task that would fix what is wrong.
-    fn inspect(&self) -> Result<(bool, Option<Task>), Stop> {
+    /// The checks, and the task that would fix what is wrong.
+    fn inspect(&self) -> Result<(Checks, Option<Task>), Stop> {
+        let (mut checks, tip) = (self.options.checks.clone(), self.tip());
+        if locked(&self.passed).as_ref() == Some(&tip) {
+            return Ok((checks, None));
+        }
         let bench = self.bench()?;
         match &bench {
-            Some(bench) => bench.detach_at(&self.tip())?,
+            Some(bench) => bench.detach_at(&tip)?,
             None => {
                 if let Some(fix) = self.guard_in_place()? {
-                    return Ok((true, Some(fix)));
+                    return Ok((checks, Some(fix)));
                 }
             }
         }
-        let checkout = self.checkout(bench.as_ref());
-        let mut checks = self.options.checks.clone();
+        let checkout = bench.as_ref().map_or(&self.run.context.project.checkout, |bench| &bench.dir);
         if checks.is_empty() {
             // The team may have created the project.
             let mut there = self.run.context.clone();
@@ -77,18 +86,17 @@ impl Crew<'_> {
                 self.run.show_checks(&checks);
             }
         }
-        let report = self.run.check(&checks, &checkout);
-        if let Some(bench) = bench.filter(|_| !checks.is_empty()) {
-            bench.detach_at(&self.tip())?;
-        }
-        let report = report?;
+        let report = match &bench {
+            Some(bench) => self.check_in(bench, &checks)?,
+            None => self.run.check(&checks, checkout)?,
+        };
         let fix = || Task {
             subject: format!("Make the checks pass: {}", failing(&report)),
             description: prompt!("team/fix", failures = report.feedback()),
             failure: Some(failing(&report)),
             ..Task::default()
         };
-        Ok((!checks.is_empty(), (!report.passed()).then(fix)))
+        Ok((checks, (!report.passed()).then(fix)))
     }
 
     /// In a shared directory a change can't be laid at one task's door, so the guard looks at the whole.
@@ -114,6 +122,15 @@ impl Crew<'_> {
 
     fn add_fix(&self, mut fix: Task) -> Result<String, Stop> {
         let (loops, name) = (self.team.phase()?.fix_loop_count, &self.team.name);
+        let is_blocked_here =
+            |task: &Task| task.status == Status::Failed && task.blocked_at == Some(self.tip());
+        if let Some(Task { id, failure, .. }) = self.team.tasks()?.flatten().find(is_blocked_here) {
+            let detail =
+                format!("the checks fail, and task {id} can't mend them: {}", failure.unwrap_or_default());
+            return Err(Stop::new(StopReason::Blocked, detail).with_hint(format!(
+                "give it what it lacks, then `omghc team retry --team {name}` and `omghc team resume {name}`"
+            )));
+        }
         if let Some(failure) = fix.failure.take() {
             if loops >= self.options.max_fix_loops {
                 let place = self
@@ -139,36 +156,6 @@ impl Crew<'_> {
         Ok(self.team.lock_tasks()?.create(fix)?.id)
     }
 
-    /// Says where the work is now.
-    fn land(&self, repo: &Repo, verified: &Verified) -> Result<String, Stop> {
-        let (mut base, tip, branch) = (self.base()?, self.tip(), self.team.branch());
-        if self.options.no_merge {
-            return Ok(format!("the work is on {branch}, which `git merge {branch}` takes"));
-        }
-        self.run.cancel.check()?;
-        let target = base.branch.clone().unwrap_or("HEAD".to_owned());
-        let mut take = format!("git merge {branch}");
-        let landed = match &verified.clash {
-            Some(Obstacle::Conflict(files)) => Err(format!("your newer commits conflict in {files}")),
-            Some(Obstacle::Rewritten) => {
-                let start = text::head(&base.commit, 12);
-                take = format!("git cherry-pick --grep=Omghc-Task: {start}..{branch}");
-                Err(format!("{target} no longer has {start}, the commit that the team started from"))
-            }
-            None => repo.land(&base, &tip)?,
-        };
-        if let Err(reason) = landed {
-            return Err(Stop::new(
-                StopReason::NotMerged,
-                format!("{target} was not moved, and the work is on {branch}: {reason}"),
-            )
-            .with_hint(format!("when you are ready, take it with `{take}` on {target}")));
-        }
-        base.landed = Some(tip);
-        self.update(|manifest| manifest.base = Some(base))?;
-        Ok(format!("the work is on {target}"))
-    }
-
     /// What was achieved, or else what is left.
     pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<String, Stop> {
         let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), false);
@@ -188,10 +175,10 @@ impl Crew<'_> {
                 _ => blocked.push(task.id),
             }
         }
-        let checks = if verified.checked {
-            "the checks pass"
-        } else {
+        let checks = if verified.checks.is_empty() {
             "no check was found, so nothing has verified the result"
+        } else {
+            "the checks pass"
         };
         let idle = if unchanged > 0 && self.repo.is_some() {
             format!(", {unchanged} with no changes")
@@ -229,9 +216,13 @@ impl Crew<'_> {
     }
 
     fn tidy(&self, repo: &Repo) -> Result<()> {
+        self.retire_worktrees()?;
+        if self.options.no_merge {
+            return Ok(());
+        }
         let base = self.base()?;
         let unmerged = repo.unmerged(Some(&base))?;
-        let kept = if unmerged.is_empty() { repo.remove_all(Some(&base))? } else { unmerged };
+        let kept = if unmerged.is_empty() { repo.remove_branches(Some(&base))? } else { unmerged };
         if !kept.is_empty() {
             self.run.notice(format!("kept, for work that was not merged: {}", kept.join(", ")));
         }

@@ -4,13 +4,18 @@ use super::crew::locked;
 use super::worker::{Job, Setback, Worker};
 use crate::catalog::prompt;
 use crate::run::{Guard, Report, Snapshots};
-use crate::sys::{ErrorKind, text};
+use crate::sys::text;
 use crate::team::event::TeamEvent;
-use crate::team::git::{Conflict, Worktree};
+use crate::team::git::{Conflict, Repo, Worktree};
 
 impl Worker<'_> {
     /// The task's branch is checked out and clean. Returns its commit on the team's branch.
-    pub(super) fn merge(&self, job: &mut Job, worktree: &Worktree) -> Result<Option<String>, Setback> {
+    pub(super) fn merge(
+        &self,
+        job: &mut Job,
+        repo: &Repo,
+        worktree: &Worktree,
+    ) -> Result<Option<String>, Setback> {
         self.show(job, "merging");
         let mut merging = locked(&self.crew.merging);
         if let Some(conflict) = worktree.merge(&self.crew.tip())? {
@@ -22,17 +27,18 @@ impl Worker<'_> {
                 self.resolve(job, worktree, &conflict)?;
             }
         }
-        let tip = self.crew.tip();
-        let Some(squashed) = worktree.squash(&tip, &self.message(job))? else {
-            return worktree.reset_branch(&job.branch, &tip).map(|()| None).map_err(Setback::from);
-        };
-        self.guard(worktree, &tip, &squashed.0)?;
-        self.check(job, worktree)?;
-        self.record(job, |task| task.merged_commit = Some(squashed.0.clone()))?;
-        worktree.publish(&job.branch, &tip, &squashed)?;
-        self.crew.set_tip(&squashed.0);
+        let (tip, work) = (self.crew.tip(), worktree.save(&job.branch)?);
+        if repo.have_same_tree(&tip, &work)? {
+            Self::refuse_ignored_sources(worktree)?;
+            return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| None)?);
+        }
+        self.guard(worktree, &tip, &work)?;
+        let commit = self.gate(job, repo, worktree, &work)?;
+        self.record(job, |task| task.merged_commit = Some(commit.clone()))?;
+        repo.publish(&job.branch, &tip, &commit)?;
+        self.crew.set_tip(&commit);
         drop(merging);
-        Ok(Some(squashed.0))
+        Ok(Some(commit))
     }
 
     fn resolve(&self, job: &mut Job, worktree: &Worktree, conflict: &Conflict) -> Result<(), Setback> {
@@ -54,7 +60,7 @@ impl Worker<'_> {
         if let Some(kept) = worktree.keep_changes()? {
             self.log(job, &format!("the unfinished resolution is kept as {kept}"));
         }
-        worktree.reset_branch(&job.branch, job.task.built_commit.as_deref().unwrap_or("HEAD"))?;
+        worktree.reset_branch(&job.branch, &conflict.ours)?;
         Err(setback)
     }
 
@@ -65,35 +71,6 @@ impl Worker<'_> {
         violations.first().map_or(Ok(()), |first| {
             Err(Setback::Guarded(format!("{first}\n\n{}", Guard::feedback(&violations))))
         })
-    }
-
-    /// Checks that failed from the start can't tell a bad merge from a good one.
-    fn check(&self, job: &Job, worktree: &Worktree) -> Result<(), Setback> {
-        if self.crew.manifest().started_green != Some(true) {
-            return Ok(());
-        }
-        self.show(job, "running the checks");
-        let report = self.crew.run_quietly(&self.crew.options.checks, &worktree.dir, &self.crew.run.cancel);
-        // What the checks wrote is nobody's work.
-        worktree.reset_branch(&job.branch, "HEAD")?;
-        match report {
-            Ok(report) if report.passed() => Ok(()),
-            Ok(report) => Err(Setback::Failed(format!(
-                "{} with this task merged\n\n{}",
-                failing(&report),
-                report.feedback()
-            ))),
-            // It could start before, so the task has broken it.
-            Err(error) if error.kind() == ErrorKind::Io => Err(Setback::Failed(error.to_string())),
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    fn message(&self, job: &Job) -> String {
-        let note = text::printable(job.task.handoff.as_deref().unwrap_or_default());
-        let trailer = format!("Omghc-Task: {}/{}\n", self.crew.team.name, job.task.id);
-        let parts = [text::one_line(&job.task.subject, 100), note, trailer];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 }
 

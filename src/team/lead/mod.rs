@@ -1,8 +1,12 @@
 //! The leader: the one process that hands out a team's tasks and merges their results.
 
+mod baseline;
+mod bench;
 mod board;
 mod crew;
 mod finish;
+mod gate;
+mod land;
 mod merge;
 mod planner;
 mod shift;

@@ -26,6 +26,7 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
         workers = manifest.workers.len(),
         roles = roles.into_iter().collect::<Vec<_>>().join(", "),
         goal = manifest.goal,
+        checks = about_checks(manifest),
         recent = recent(run, manifest)?,
     );
     let turn =
@@ -38,6 +39,27 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
     })?;
     run.notice(format!("the plan has {}", text::count(list.tasks.len(), "task")));
     Ok(TaskList { goal: manifest.goal.clone(), ..list })
+}
+
+/// The commands that will judge the work, and what they said before it began.
+pub(super) fn about_checks(manifest: &Manifest) -> String {
+    let Some(checks) =
+        manifest.options.as_ref().map(|options| &options.checks).filter(|checks| !checks.is_empty())
+    else {
+        return String::new();
+    };
+    let before = match manifest.started_green {
+        Some(true) => prompt!("team/started-green"),
+        Some(false) => prompt!("team/started-red", failures = manifest.first_failure),
+        None => String::new(),
+    };
+    let dir = std::path::Path::new(".").join(&checks.subdir);
+    prompt!(
+        "team/checks",
+        commands = text::fenced(&checks.commands.join("\n")),
+        dir = dir.display(),
+        before = before
+    )
 }
 
 /// So that "do what we discussed" means something.

@@ -58,7 +58,10 @@ impl Crew<'_> {
 impl Shift<'_> {
     fn staff(&self, seat: &Seat) {
         let earmark = || locked(&self.board).earmark(seat);
-        let worker = Worker::new(self.crew, seat, &earmark);
+        let worker = match Worker::new(self.crew, seat, &earmark) {
+            Ok(worker) => worker,
+            Err(error) => return self.halt(error.into()),
+        };
         loop {
             let cancel = self.crew.turns.child();
             let task = match self.next(&worker, &cancel) {

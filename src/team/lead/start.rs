@@ -6,6 +6,7 @@ use crate::run::{Checkpoints, Stop};
 use crate::sys::{Error, ErrorKind, Result};
 use crate::team::git::Repo;
 use crate::team::store::{Base, Identity, Phase};
+use crate::workspace::dependencies;
 
 /// The run's key for the tree before a team that works in place changed it. A workflow around the team has set it.
 pub(super) const FIRST_SNAPSHOT: &str = "start";
@@ -25,15 +26,25 @@ impl Crew<'_> {
         self.enrol()?;
         if let Some(repo) = &self.repo {
             if let Some(setup) = &self.options.setup {
-                self.run.notice(format!("each new worktree is set up with `{setup}`"));
+                self.run.notice(format!("each new copy is set up with `{setup}`"));
             }
+            if !self.hooks.is_empty() {
+                self.run.notice(format!(
+                    "each task's commit goes through your {} hook; --no-commit-hooks skips that",
+                    self.hooks.join(" and ")
+                ));
+            }
+            if self.signs.load(std::sync::atomic::Ordering::SeqCst) {
+                self.commit(repo, &self.base()?.commit, &[], "A test of the signer")?;
+            }
+            self.take_back_unconfirmed(repo)?;
             self.open_branch(repo)?;
-            self.check_baseline()?;
         } else {
             let checkpoints = Checkpoints::of(self.run.context, &self.run.record());
             self.run.step(FIRST_SNAPSHOT, || Ok(checkpoints.save_round(0)?))?;
             checkpoints.forget_end()?;
         }
+        self.check_baseline()?;
         self.plan()
     }
 
@@ -79,9 +90,7 @@ impl Crew<'_> {
             None => self.create_branch(repo)?,
         };
         self.set_tip(&tip);
-        for seat in &self.seats {
-            repo.worktree(&seat.name).register(&tip)?;
-        }
+
         if existing.is_some() {
             // The user may have committed what a failed task lacked. A conflict is reported at the end.
             let _ = self.catch_up()?;
@@ -142,32 +151,24 @@ impl Crew<'_> {
             return Ok(Ok(()));
         }
         let Some(bench) = self.bench()? else { return Ok(Ok(())) };
-        let merged = bench.catch_up(&tip, commit)?;
-        if let Ok(commit) = &merged {
-            repo.move_tip(Some(&tip), commit)?;
-            self.set_tip(commit);
+        let mut merged = match bench.catch_up(&tip, commit)? {
+            Ok(merged) => merged,
+            Err(files) => return Ok(Err(files)),
+        };
+        if merged != commit {
+            merged = self.commit(
+                repo,
+                &merged,
+                &[commit, &tip],
+                &format!("Merge the work of team {}\n", self.team.name),
+            )?;
         }
-        Ok(merged.map(drop))
-    }
-
-    /// Comes before any model call, so that a check which can't start costs nothing.
-    fn check_baseline(&self) -> Result<(), Stop> {
-        if self.manifest().started_green.is_some() || self.options.checks.is_empty() {
-            return Ok(());
+        repo.move_tip(Some(&tip), &merged)?;
+        self.set_tip(&merged);
+        // The bench may lack what those commits need, which the user has installed.
+        if bench.installed_for()?.is_none() && !dependencies::changed(&repo.git, &tip, &merged)?.is_empty() {
+            bench.remove()?;
         }
-        let Some(bench) = self.bench()? else { return Ok(()) };
-        bench.detach_at(&self.tip())?;
-        let report = self.run.check(&self.options.checks, &bench.dir).map_err(|error| match error.kind() {
-            ErrorKind::Io => error.with_hint(format!(
-                "a worktree has only committed files: see the settings team.setup and team.copy, or `omghc team resume {} --verify CMD`",
-                self.team.name
-            )),
-            _ => error,
-        })?;
-        bench.detach_at(&self.tip())?;
-        if !report.passed() {
-            self.run.notice("the checks fail before the work, so they are run again only on the final tree");
-        }
-        Ok(self.update(|manifest| manifest.started_green = Some(report.passed()))?)
+        Ok(Ok(()))
     }
 }

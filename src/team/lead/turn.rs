@@ -14,9 +14,32 @@ const HANDOFF_BYTES: usize = 4000;
 /// For the goal, the handoff notes, the mail and the last failure, each.
 const SECTION_BYTES: usize = 32_000;
 
+/// What a worker says of its finished task.
+pub(super) struct Handoff {
+    note: String,
+    commit_message: Option<String>,
+}
+
+impl Handoff {
+    fn read(answer: &str) -> Self {
+        let asked = reply::tagged(answer, "commit").pop();
+        let around = answer.split_once("<commit>").zip(answer.rsplit_once("</commit>"));
+        let note = around.map_or(answer.to_owned(), |((before, _), (_, after))| format!("{before}{after}"));
+        Self {
+            note: text::abridge(&reply::without_marks(&note), HANDOFF_BYTES),
+            commit_message: asked.map(|message| text::head(message, HANDOFF_BYTES).to_owned()),
+        }
+    }
+
+    pub(super) fn store_in(self, task: &mut Task) {
+        task.handoff = Some(self.note).filter(|note| !note.is_empty()).or(task.handoff.take());
+        task.commit_message = self.commit_message.or(task.commit_message.take());
+    }
+}
+
 impl Worker<'_> {
-    /// Has the task done, and returns the handoff note. `holds_work`: an earlier attempt's changes are there.
-    pub(super) fn build(&self, job: &Job, holds_work: bool) -> Result<String, Setback> {
+    /// Has the task done. `holds_work`: an earlier attempt's changes are there.
+    pub(super) fn build(&self, job: &Job, holds_work: bool) -> Result<Handoff, Setback> {
         self.crew.forward_messages()?;
         let mail = self.crew.team.mailbox(&self.seat.name, false)?;
         let earlier = if holds_work { prompt!("team/earlier-work") } else { String::new() };
@@ -26,7 +49,7 @@ impl Worker<'_> {
                 .team
                 .stamp_message(&self.seat.name, &message.id, |message| &mut message.delivered_at)?;
         }
-        Ok(text::abridge(&reply::without_marks(&outcome.answer), HANDOFF_BYTES))
+        Ok(Handoff::read(&outcome.answer))
     }
 
     /// A fresh session in the worker's directory.
@@ -42,7 +65,9 @@ impl Worker<'_> {
             ("OMGHC_WORKER", self.seat.name.clone()),
             ("OMGHC_TASK_ID", task.id.clone()),
         ]);
+        turn.vars.extend(self.scratch.vars());
         if let Some(worktree) = &self.worktree {
+            turn.env = Some(worktree.env(&crew.run.context.env)?);
             turn.dir = Some(worktree.dir.join(&crew.manifest().subdir))
                 .filter(|dir| dir.is_dir())
                 .unwrap_or(worktree.dir.clone());
@@ -59,13 +84,22 @@ impl Worker<'_> {
         let place =
             if self.worktree.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
         let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
+        let redirect = |text: String| {
+            self.worktree.as_ref().map_or(Ok(text.clone()), |worktree| worktree.copy.redirect(&text))
+        };
+        let checks = super::planner::about_checks(&crew.manifest());
+        let message =
+            if crew.hooks.contains(&"commit-msg") { prompt!("team/commit-message") } else { String::new() };
         let goal = section(&crew.manifest().goal, |goal| prompt!("team/goal", goal = goal));
         let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| {
             prompt!("team/failure", failure = failure)
         });
-        let parts = [&[role.entry.body, rules, goal, assignment(task)], sections, &[failure]].concat();
+        let parts =
+            [&[role.entry.body, rules, message, checks, goal, assignment(task)], sections, &[failure]]
+                .concat();
         let prompt = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
-        self.converse(job, &turn, &prompt)
+        // The planner, the user and the checks all name files by their place in the user's checkout.
+        self.converse(job, &turn, &redirect(prompt)?)
     }
 
     fn converse(&self, job: &Job, turn: &Turn, prompt: &str) -> Result<Outcome, Setback> {

@@ -5,14 +5,15 @@ use std::cell::{Cell, RefCell};
 use jiff::Timestamp;
 
 use super::board::Seat;
-use super::crew::{Crew, locked};
+use super::crew::Crew;
 use super::spare::Spare;
 use crate::catalog::prompt;
 use crate::run::Stop;
-use crate::sys::{Cancel, Error, fs, text};
+use crate::sys::{Cancel, Error, Result, fs, text};
 use crate::team::event::TeamEvent;
 use crate::team::git::Worktree;
 use crate::team::store::{self, Heartbeat, Status, Task, WorkerState};
+use crate::workspace::Scratch;
 
 const ATTEMPTS: u32 = 3;
 
@@ -24,6 +25,7 @@ pub(super) struct Worker<'a> {
     /// Picks the task that it will probably take next.
     pub(super) earmark: &'a dyn Fn() -> Option<Task>,
     pub(super) spare: RefCell<Option<Spare<'a>>>,
+    pub(super) scratch: Scratch,
     beat: RefCell<Heartbeat>,
 }
 
@@ -62,7 +64,11 @@ impl From<Error> for Setback {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(crew: &'a Crew<'a>, seat: &'a Seat, earmark: &'a dyn Fn() -> Option<Task>) -> Self {
+    pub(super) fn new(
+        crew: &'a Crew<'a>,
+        seat: &'a Seat,
+        earmark: &'a dyn Fn() -> Option<Task>,
+    ) -> Result<Self> {
         let worktree = crew.repo.as_ref().map(|repo| repo.worktree(&seat.name));
         let worker = Self {
             crew,
@@ -71,10 +77,11 @@ impl<'a> Worker<'a> {
             turn_count: Cell::new(0),
             earmark,
             spare: RefCell::default(),
+            scratch: Scratch::new(&crew.run.context.env, &crew.team.dir.join(&seat.name))?,
             beat: RefCell::default(),
         };
         worker.beat_for(None);
-        worker
+        Ok(worker)
     }
 
     /// An error stops the whole team.
@@ -95,10 +102,6 @@ impl<'a> Worker<'a> {
                 }
             }
         };
-        if let Some(worktree) = self.worktree.as_ref().filter(|_| job.task.status != Status::Completed) {
-            // Another worker may go on with the branch. If this fails, the next leader's recovery does it.
-            let _ = worktree.leave_branch();
-        }
         self.beat_for(None);
         ended
     }
@@ -123,6 +126,8 @@ impl<'a> Worker<'a> {
             self.crew.run.cancel.check()?;
             let (keeps_build, is_guarded) =
                 (matches!(setback, Setback::Unresolved(_)), matches!(setback, Setback::Guarded(_)));
+            let blocked_at =
+                (job.task.fixes_checks && matches!(setback, Setback::Blocked(_))).then(|| self.crew.tip());
             let (reason, is_last) = match setback {
                 Setback::Failed(reason) | Setback::Unresolved(reason) => (reason, false),
                 Setback::Guarded(reason) => (reason, job.task.needs_review),
@@ -136,6 +141,7 @@ impl<'a> Worker<'a> {
                     (attempts, Some(reason.clone()), is_guarded);
                 // Work that only awaits a person's review needs no model once they have allowed it.
                 task.built_commit.take_if(|_| !(keeps_build || is_guarded && is_last));
+                task.blocked_at = blocked_at;
                 if is_last {
                     task.set_status(Status::Failed);
                 }
@@ -153,7 +159,7 @@ impl<'a> Worker<'a> {
     fn attempt(&self, job: &mut Job) -> Result<Option<String>, Setback> {
         let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
             let handoff = self.build(job, false)?;
-            return self.record(job, |task| task.handoff = Some(handoff)).map(|()| None);
+            return self.record(job, |task| handoff.store_in(task)).map(|()| None);
         };
         if let Some(commit) = &job.task.merged_commit
             && repo.contains(&self.crew.tip(), commit)?
@@ -162,30 +168,39 @@ impl<'a> Worker<'a> {
             return Ok(Some(commit.clone()));
         }
         if worktree.is_unprepared() {
-            self.show(job, "setting up its worktree");
+            self.show(job, "copying the project");
             self.crew.prepare(worktree)?;
         }
         if let Some(built) = &job.task.built_commit {
             worktree.reset_branch(&job.branch, built)?;
         } else {
             let holds_work = worktree.begin(&job.branch, &self.crew.tip())?;
-            let ignored = worktree.ignored()?;
+            if !holds_work {
+                self.catch_up_installations(repo, worktree)?;
+            }
             worktree.begin_turn(&job.branch)?;
             let handoff = self.build(job, holds_work);
             let committed = worktree.end_turn(
                 &job.branch,
                 &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)),
             );
-            let built = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
+            let handed = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
+            handed
+                .notices()
+                .for_each(|notice| self.crew.run.notice(format!("task {}: {notice}", job.task.id)));
             let handoff = handoff?;
-            let unseen = worktree.ignored_sources(&ignored)?;
-            if !unseen.is_empty() {
-                let files = text::one_line(&unseen.join(", "), 500);
-                return Err(Setback::Failed(prompt!("team/ignored", files = files)));
+            if !handed.submodules.is_empty() {
+                return Err(Setback::Failed(prompt!(
+                    "team/submodule",
+                    edited = handed.submodules.join(", ")
+                )));
             }
-            self.record(job, |task| (task.built_commit, task.handoff) = (Some(built), Some(handoff)))?;
+            self.record(job, |task| {
+                task.built_commit = Some(handed.commit);
+                handoff.store_in(task);
+            })?;
         }
-        self.merge(job, worktree)
+        self.merge(job, repo, worktree)
     }
 
     /// For a worktree that the worker has left in a state which git can't save.
@@ -194,8 +209,7 @@ impl<'a> Worker<'a> {
             self.crew.run.cancel.check()?;
             self.keep_spare_for(None);
             let notice = worktree.set_aside(cause)?;
-            let _one_at_a_time = locked(&self.crew.merging);
-            worktree.register(&self.crew.tip())?;
+
             self.crew.run.notice(&notice);
             Ok::<_, Error>(Setback::Failed(notice))
         };

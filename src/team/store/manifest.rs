@@ -43,6 +43,15 @@ pub(crate) struct Manifest {
     pub(crate) options: Option<Options>,
     /// Whether the checks passed before the work began.
     pub(crate) started_green: Option<bool>,
+    /// What failed then, for the workers and the planner.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) first_failure: String,
+    /// Each move of the user's branch, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) landings: Vec<Landing>,
+    /// A job on Actions leads it, in a checkout that is not the user's.
+    #[serde(skip)]
+    pub(crate) on_runner: bool,
     /// How many messages from `omghc tell` have become mail.
     pub(crate) told: usize,
     #[serde(flatten)]
@@ -67,6 +76,23 @@ pub(crate) struct Base {
     pub(crate) landed: Option<String>,
 }
 
+/// A move of the user's branch.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Landing {
+    pub(crate) from: String,
+    pub(crate) to: String,
+    pub(crate) state: LandingState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum LandingState {
+    /// Stored before the move, and until the checks have passed in the user's checkout.
+    Unconfirmed,
+    Confirmed,
+    Undone,
+}
+
 /// Fixed when the team starts, so that a worker can't change them by editing the settings.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Options {
@@ -76,6 +102,8 @@ pub(crate) struct Options {
     pub(crate) max_fix_loops: u32,
     pub(crate) task_timeout_seconds: f64,
     pub(crate) no_merge: bool,
+    #[serde(default)]
+    pub(crate) no_commit_hooks: bool,
     pub(crate) setup: Option<String>,
     pub(crate) copy: Vec<String>,
     #[serde(flatten)]
@@ -92,6 +120,7 @@ impl Options {
             max_fix_loops: 3,
             task_timeout_seconds: settings.task_timeout.as_secs_f64(),
             no_merge: false,
+            no_commit_hooks: false,
             setup: settings.setup.clone().filter(|command| !command.trim().is_empty()),
             copy: settings.copy.clone(),
             extra: Map::new(),

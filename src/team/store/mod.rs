@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use dispatch::{Dispatch, DispatchStatus};
 pub(crate) use mail::Message;
-pub(crate) use manifest::{Base, Manifest, Member, Options};
+pub(crate) use manifest::{Base, Landing, LandingState, Manifest, Member, Options};
 pub(crate) use phase::{Phase, PhaseState};
 pub(crate) use remote::Remote;
 use serde::Serialize;
@@ -86,8 +86,8 @@ impl Team {
         self.project.state_dir().join("leaders").join(format!("{}.lock", self.name))
     }
 
-    /// `.omghc/worktrees/NAME/`, which may not exist.
-    pub(crate) fn worktrees_dir(&self) -> PathBuf {
+    /// `.omghc/worktrees/NAME/`, where release 1.0.0 had the workers.
+    pub(crate) fn linked_worktrees_dir(&self) -> PathBuf {
         self.project.dir().join("worktrees").join(&self.name)
     }
 

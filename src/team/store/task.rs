@@ -70,6 +70,12 @@ pub(crate) struct Task {
     /// The leader added it because the final tree was not accepted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) fixes_checks: bool,
+    /// For such a task whose worker answered BLOCKED: the team's commit at that time, or nothing for a team in place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) blocked_at: Option<String>,
+    /// The message that the worker asked for, in place of the subject and its note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) commit_message: Option<String>,
     /// The worker's closing note.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) handoff: Option<String>,

@@ -17,12 +17,6 @@ use crate::support::{Call, Finished, Sandbox};
 const CLAIM_DONE: &str = "answer '<promise>DONE</promise>'";
 
 impl Sandbox {
-    fn sh(&self, script: &str) -> Command {
-        let mut command = self.command("sh");
-        command.args(["-c", script]);
-        command
-    }
-
     /// The team `t`, with one worker.
     fn lone_worker(&self, tasks: &str, check: &str) -> Command {
         let list = self.root.join("tasks.md");

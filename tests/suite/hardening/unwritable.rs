@@ -70,7 +70,10 @@ fn a_team_stops_when_the_disk_fills_up_and_is_resumed() {
     sandbox.write("../tasks.md", "- [ ] a");
     let start = "omghc team 1:executor --team t --verify true --tasks ../tasks.md";
     on_full_disk(&sandbox, 9999, start).exits(1).stdout_has("cannot write");
-    assert_eq!(sandbox.sh("cat .omghc/worktrees/t/*/work").run().stdout, "line\n");
+    assert_eq!(
+        sandbox.sh("find ~/.local/state/omghc/copies -name work -exec cat {} +").run().stdout,
+        "line\n"
+    );
     sandbox.run(&["team", "resume", "t"]).success();
     assert!(sandbox.git(&["show", "main:work"]).starts_with("line"));
 }

@@ -6,6 +6,7 @@ mod model;
 mod process;
 mod sandbox;
 mod terminal;
+mod witness;
 
 use std::time::{Duration, Instant};
 

@@ -3,6 +3,7 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, Stdio};
 
+use super::witness::Witness;
 use super::{assert_has, eventually};
 
 pub(crate) trait Call {
@@ -31,7 +32,7 @@ impl Call for Command {
         let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
         self.stdin(stdin).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
         let child = self.spawn().unwrap_or_else(|cause| panic!("{}: {cause}", self.get_program().display()));
-        Running { child, stdout, stderr }
+        Running { child, stdout, stderr, witness: Witness::of(self) }
     }
 }
 
@@ -39,6 +40,7 @@ pub(crate) struct Running {
     pub(crate) child: Child,
     stdout: File,
     stderr: File,
+    witness: Option<Witness>,
 }
 
 impl Running {
@@ -72,7 +74,13 @@ impl Running {
             "it never ended:\n{}",
             self.stderr()
         );
-        Finished { code: self.child.wait().unwrap().code(), stdout: self.stdout(), stderr: self.stderr() }
+        let finished = Finished {
+            code: self.child.wait().unwrap().code(),
+            stdout: self.stdout(),
+            stderr: self.stderr(),
+        };
+        self.witness.iter().for_each(|witness| witness.confirm(&finished));
+        finished
     }
 }
 

@@ -129,6 +129,12 @@ impl Sandbox {
         command
     }
 
+    pub(crate) fn sh(&self, script: &str) -> Command {
+        let mut command = self.command("sh");
+        command.args(["-c", script]);
+        command
+    }
+
     pub(crate) fn omghc(&self, args: &[&str]) -> Command {
         let mut command = self.command("omghc");
         command.args(args);

@@ -46,7 +46,7 @@ fn a_worker_starts_in_the_same_subfolder_with_no_identity_and_no_hooks() {
 
 #[test]
 fn git_never_acts_on_the_users_checkout_from_a_broken_worktree() {
-    let sandbox = Sandbox::with_workers(&[], &format!("{WRITE}; [ $turn = 1 ] && rm .git"));
+    let sandbox = Sandbox::with_workers(&[], &format!("{WRITE}; [ $turn = 1 ] && rm -rf .git"));
     sandbox.write("mine", "");
     let ended = sandbox.team("1", "- a", &[]).success();
     let aside = ended.stderr.split_once("its files are kept in ").unwrap().1.lines().next().unwrap();

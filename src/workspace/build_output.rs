@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use std::sync::LazyLock;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
 use crate::sys::{Env, Git, Project, Result, fs};
 
 /// Only names that sources never have: `build/` or `src/target/` may be either.
@@ -45,6 +49,18 @@ pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
         fs::write(&file, format!("{PATTERNS}{}", users.unwrap_or_default()))?;
     }
     Ok(env.with_git_settings(&[("core.excludesFile", file)]))
+}
+
+/// Whether a path from the checkout's root is build output, or lies in it.
+pub(crate) fn is_build_output(path: &Path, is_dir: bool) -> bool {
+    static LIST: LazyLock<Gitignore> = LazyLock::new(|| {
+        let mut list = GitignoreBuilder::new("");
+        for pattern in PATTERNS.lines() {
+            list.add_line(None, pattern).expect("the pattern is valid");
+        }
+        list.build().expect("the patterns are valid")
+    });
+    LIST.matched_path_or_any_parents(path, is_dir).is_ignore()
 }
 
 fn users_list(env: &Env) -> Result<PathBuf> {

@@ -1,0 +1,156 @@
+//! What a task's work must pass on the bench, where only its commit counts: the commit hooks, then the checks.
+
+use super::crew::locked;
+use super::merge::failing;
+use super::worker::{Job, Setback, Worker};
+use crate::catalog::prompt;
+use crate::run::Report;
+use crate::sys::{ErrorKind, Result, fs, text};
+use crate::team::git::{BENCH, Repo, Worktree};
+use crate::workspace::dependencies;
+
+impl Worker<'_> {
+    /// Returns `work` as one commit on top of the team's branch.
+    pub(super) fn gate(
+        &self,
+        job: &Job,
+        repo: &Repo,
+        worktree: &Worktree,
+        work: &str,
+    ) -> Result<String, Setback> {
+        let crew = self.crew;
+        if dependencies::changed(&repo.git, &crew.tip(), work)?.is_empty() {
+            return self.commit_and_check(job, repo, worktree, work);
+        }
+        let bench = self.bench(repo)?;
+        bench.copy.borrow_installations(&worktree.copy)?;
+        if crew.manifest().on_runner {
+            // The worker may have installed them in another job.
+            bench.detach_at(work)?;
+            crew.set_up(&bench)?;
+        }
+        let commit = self.commit_and_check(job, repo, worktree, work);
+        match &commit {
+            Ok(commit) => {
+                bench.copy.keep_borrowed()?;
+                [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(commit))?;
+            }
+            Err(_) => bench.copy.return_borrowed()?,
+        }
+        commit
+    }
+
+    /// Gives a worker the dependencies that its teammates have added.
+    pub(super) fn catch_up_installations(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {
+        let bench = repo.worktree(BENCH);
+        if bench.installed_for()?.is_none() || bench.installed_for()? == worktree.installed_for()? {
+            return Ok(());
+        }
+        let _one_at_a_time = locked(&self.crew.merging);
+        worktree.copy.borrow_installations(&bench.copy)?;
+        worktree.copy.keep_borrowed()?;
+        worktree.mark_installed(&bench.installed_for()?.unwrap_or_default())
+    }
+
+    fn bench<'r>(&self, repo: &'r Repo) -> Result<Worktree<'r>, Setback> {
+        let bench = repo.worktree(BENCH);
+        self.crew.prepare(&bench)?;
+        Ok(bench)
+    }
+
+    fn commit_and_check(
+        &self,
+        job: &Job,
+        repo: &Repo,
+        worktree: &Worktree,
+        work: &str,
+    ) -> Result<String, Setback> {
+        let (crew, tip) = (self.crew, self.crew.tip());
+        let (tree, message) = if crew.hooks.is_empty() {
+            (work.to_owned(), self.message(job))
+        } else {
+            self.run_hooks(job, &self.bench(repo)?, work)?
+        };
+        let commit = crew.commit(repo, &tree, &[&tip], &message)?;
+        // Checks that failed from the start can't tell a bad merge from a good one.
+        if crew.manifest().started_green == Some(true) {
+            self.show(job, "running the checks");
+            let bench = self.bench(repo)?;
+            bench.detach_at(&commit)?;
+            let report = startable(crew.run_in(&bench, &crew.options.checks))?;
+            if !report.passed() {
+                let own = text::one_line(&worktree.own_files()?.join(", "), 1000);
+                let own = if own.is_empty() { own } else { prompt!("team/own-files", files = own) };
+                return Err(Setback::Failed(prompt!(
+                    "team/checks-failed",
+                    failing = failing(&report),
+                    failures = report.feedback(),
+                    own = own
+                )));
+            }
+            *locked(&crew.passed) = Some(commit.clone());
+        }
+        Self::refuse_ignored_sources(worktree).map(|()| commit)
+    }
+
+    /// Returns the tree and the message as the hooks leave them.
+    fn run_hooks(&self, job: &Job, bench: &Worktree, work: &str) -> Result<(String, String), Setback> {
+        self.show(job, "running the commit hooks");
+        let message = self.message(job);
+        let file = bench.stage_for_hooks(&job.branch, &self.crew.tip(), work, &message)?;
+        let run = |hook: &str| {
+            startable(
+                self.crew.run_in(bench, &self.crew.at_root(&format!("git hook run --ignore-missing {hook}"))),
+            )
+        };
+        let output =
+            |report: &Report| text::fenced(report.failed().next().map_or("", |failed| &failed.output));
+        let mut report = run("pre-commit")?;
+        // A formatter refuses the commit that it has just mended.
+        if bench.restage(work)? && !report.passed() {
+            report = run("pre-commit")?;
+            bench.restage(work)?;
+        }
+        if !report.passed() {
+            return Err(Setback::Failed(prompt!("team/pre-commit", output = output(&report))));
+        }
+        let report = run("commit-msg -- .git/COMMIT_EDITMSG")?;
+        if !report.passed() {
+            return Err(Setback::Failed(prompt!(
+                "team/commit-msg",
+                message = text::fenced(&message),
+                output = output(&report)
+            )));
+        }
+        let message = fs::read_text(&file)?.unwrap_or(message);
+        Ok((bench.deliver_index()?, message))
+    }
+
+    /// The checks may pass without such a file only because no test needs it.
+    pub(super) fn refuse_ignored_sources(worktree: &Worktree) -> Result<(), Setback> {
+        match worktree.untold_sources()?.join(", ") {
+            files if files.is_empty() => Ok(()),
+            files => Err(Setback::Failed(prompt!("team/ignored", files = text::one_line(&files, 500)))),
+        }
+    }
+
+    fn message(&self, job: &Job) -> String {
+        let task = &job.task;
+        let own = [text::one_line(&task.subject, 100), task.handoff.clone().unwrap_or_default()];
+        let mut parts = task.commit_message.clone().map_or(own.to_vec(), |asked| vec![asked]);
+        parts.retain(|part| !part.is_empty());
+        format!(
+            "{}\n\nOmghc-Task: {}/{}\n",
+            text::printable(&parts.join("\n\n")),
+            self.crew.team.name,
+            task.id
+        )
+    }
+}
+
+/// A command could start before, so the task has broken it if it can't now.
+fn startable(ran: Result<Report>) -> Result<Report, Setback> {
+    ran.map_err(
+        |error| if error.kind() == ErrorKind::Io { Setback::Failed(error.to_string()) } else { error.into() },
+    )
+}
