@@ -1,9 +1,15 @@
 #!/usr/bin/env bash
 # Measures omghc beside its peers and prints a Markdown table. Names pick areas: see docs/performance.md.
+# `trial [NAME...]` tries teams on published projects instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tests/tools.sh
 . tests/tools.sh
+
+if [[ ${1-} == trial ]]; then
+    # It judges correctness, and a copy's time goes to I/O, so an optimized build would change nothing.
+    exec cargo bench --locked --profile dev --bench trial -- "${@:2}"
+fi
 
 need_npm oh-my-ghcopilot-0.2.0 oh-my-ghcopilot@0.2.0
 need_npm ralphy-4.7.2 ralphy-cli@4.7.2

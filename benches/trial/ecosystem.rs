@@ -1,0 +1,92 @@
+//! How a project of each language is downloaded and installed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Call, Sandbox, tools};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Ecosystem {
+    Python { test_requirements: &'static [&'static str] },
+    Node,
+    Rust,
+}
+
+impl Ecosystem {
+    pub(crate) fn registry(self) -> &'static str {
+        match self {
+            Self::Python { .. } => "PyPI",
+            Self::Node => "npm",
+            Self::Rust => "crates.io",
+        }
+    }
+
+    /// The `.gitignore` of a project that was published without one.
+    pub(crate) fn ignored(self) -> &'static str {
+        match self {
+            Self::Python { .. } => ".venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\nbuild/\n",
+            Self::Node => "node_modules/\ncoverage/\n.nyc_output/\n",
+            Self::Rust => "/target\n",
+        }
+    }
+
+    pub(crate) fn install(self, sandbox: &Sandbox) {
+        match self {
+            Self::Python { test_requirements } => {
+                sandbox.command("python3").args(["-m", "venv", ".venv"]).run().success();
+                let mut pip = sandbox.command(sandbox.path(".venv/bin/pip"));
+                pip.args(["install", "-e", "."]).args(test_requirements).run()
+            }
+            Self::Node => sandbox.command("npm").args(["install", "--no-audit", "--no-fund"]).run(),
+            Self::Rust => sandbox.command("cargo").args(["test", "--no-run"]).run(),
+        }
+        .success();
+    }
+
+    /// A gzipped tar file with the published source in one folder. It is downloaded once.
+    pub(crate) fn archive(self, sandbox: &Sandbox, name: &str, version: &str) -> PathBuf {
+        let cache = tools().join("trial").join(self.registry());
+        let archive = cache.join(format!("{name}-{version}.tar.gz"));
+        if !archive.exists() {
+            fs::create_dir_all(&cache).unwrap();
+            let draft = tempfile::tempdir_in(&cache).unwrap();
+            self.download(sandbox, name, version, draft.path());
+            let file = fs::read_dir(draft.path()).unwrap().next().expect("nothing was downloaded");
+            fs::rename(file.unwrap().path(), &archive).unwrap();
+        }
+        archive
+    }
+
+    fn download(self, sandbox: &Sandbox, name: &str, version: &str, folder: &Path) {
+        let mut command = sandbox.command(match self {
+            Self::Python { .. } => "python3",
+            Self::Node => "npm",
+            Self::Rust => "tar",
+        });
+        match self {
+            Self::Python { .. } => command
+                .args(["-m", "pip", "download", "--no-deps", "--no-binary", name])
+                .arg(format!("{name}=={version}")),
+            Self::Node => command.arg("pack").arg(format!("{name}@{version}")),
+            Self::Rust => command
+                .args(["-czf", "crate.tar.gz", "--exclude=.cargo-ok", "-C"])
+                .arg(crate_source(sandbox, name, version))
+                .arg("."),
+        };
+        command.current_dir(folder).run().success();
+    }
+}
+
+/// Cargo has no command that downloads a crate, but it unpacks what a package depends on.
+fn crate_source(sandbox: &Sandbox, name: &str, version: &str) -> PathBuf {
+    let package = sandbox.root.join("dependent");
+    let manifest = format!(
+        "[package]\nname = 'dependent'\nedition = '2021'\n[dependencies]\n{name} = '={version}'\n[workspace]\n"
+    );
+    sandbox.write(package.join("Cargo.toml"), manifest);
+    sandbox.write(package.join("src/lib.rs"), "");
+    let mut cargo = sandbox.command("cargo");
+    let metadata = cargo.args(["metadata", "--format-version=1"]).current_dir(package).run().success().json();
+    let found = metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == name);
+    Path::new(found.unwrap()["manifest_path"].as_str().unwrap()).parent().unwrap().to_owned()
+}
