@@ -4,6 +4,7 @@ use super::git::Repo;
 use super::store::{Base, Landing, LandingState, Team};
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result};
+use crate::workspace::dependencies;
 
 impl Team {
     /// Undoes every landing, or with `redo` makes them again. Returns the files that changed, and what the user should know.
@@ -48,7 +49,14 @@ impl Team {
             landing.state = if is_redo { LandingState::Confirmed } else { LandingState::Undone };
             self.write_manifest(&manifest)?;
         }
-        Ok((files.into_iter().collect(), notices))
+        let files: Vec<_> = files.into_iter().collect();
+        let manifests: Vec<_> =
+            files.iter().filter(|path| dependencies::is_manifest(path)).cloned().collect();
+        if !manifests.is_empty() {
+            let command = dependencies::install_command(&context.project.checkout, &manifests);
+            notices.push(format!("installed packages are as they were: `{command}` brings them into step"));
+        }
+        Ok((files, notices))
     }
 
     /// The branch moves back. Where that would drop later commits, or part it from its remote, it gets one more commit.

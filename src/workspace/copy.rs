@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::cloning::Tree;
 use super::python::Pythons;
 use super::redirects::Redirects;
-use super::{location, repository, submodules, untracked};
+use super::{location, python, repository, submodules, untracked};
 use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Project, Result, fs, process, text};
 
 /// For the ignored files of one copy. Installed packages don't count, since nothing works without them.
@@ -176,6 +176,16 @@ impl TrueCopy {
     /// `env`, with whatever led into the user's checkout leading into the copy.
     pub(crate) fn env(&self, env: &Env) -> Result<Env> {
         Ok(self.wiring()?.env(env))
+    }
+
+    /// The same for an agent, whose `python` and `pip` should be the project's even where the user has not activated them.
+    pub(crate) fn agent_env(&self, env: &Env) -> Result<Env> {
+        let mut wiring = self.wiring()?;
+        if let Some(venv) = python::local_venv(&self.dir).filter(|_| env.var("VIRTUAL_ENV").is_none()) {
+            wiring.path.insert(0, venv.join(python::SCRIPTS));
+            wiring.vars.push(("VIRTUAL_ENV".to_owned(), venv));
+        }
+        Ok(wiring.env(env))
     }
 
     /// The same for a command line or a path.

@@ -24,11 +24,16 @@ fn is_requirements(path: &str) -> bool {
     path.contains("requirements") && Path::new(path).extension().is_some_and(|kind| kind == "txt")
 }
 
-/// Those that differ between two commits. Cargo and Go fetch by themselves, so theirs don't count.
+/// Whether a file of this name lists dependencies. Cargo and Go fetch by themselves, so theirs don't count.
+pub(crate) fn is_manifest(path: &str) -> bool {
+    NODE.contains(&name(path)) || PYTHON.contains(&name(path)) || is_requirements(path)
+}
+
+/// Those that differ between two commits.
 pub(crate) fn changed(git: &Git, from: &str, to: &str) -> Result<Vec<String>> {
     let mut paths =
         git.fields(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=d", from, to])?;
-    paths.retain(|path| NODE.contains(&name(path)) || PYTHON.contains(&name(path)) || is_requirements(path));
+    paths.retain(|path| is_manifest(path));
     Ok(paths)
 }
 
@@ -72,12 +77,7 @@ fn for_file(checkout: &Path, file: &str) -> String {
     let managed = folder.ancestors().find_map(|dir| {
         Some(within(dir, managers.iter().find(|(lock, _)| checkout.join(dir).join(lock).exists())?.1))
     });
-    let python = if cfg!(windows) { r"\Scripts\python.exe" } else { "/bin/python" };
-    let local = [".venv", "venv"]
-        .iter()
-        .map(|venv| format!("{venv}{python}"))
-        .find(|python| checkout.join(python).exists());
-    let pip = format!("{} -m pip install", local.as_deref().unwrap_or("python"));
+    let pip = format!("{} -m pip install", super::local_python(checkout).as_deref().unwrap_or("python"));
     match managed {
         _ if is_requirements(file) => format!("{pip} -r {}", quoted(Path::new(file))),
         Some(command) => command,

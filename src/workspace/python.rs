@@ -12,7 +12,7 @@ use super::cloning::clone_file;
 use super::redirects::{Redirects, named_paths};
 use crate::sys::{Env, Git, IoContext, Result, fs, process};
 
-const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+pub(super) const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 const PROJECT_FILES: [&str; 6] =
     ["*pyproject.toml", "*setup.py", "*requirements*.txt", "*Pipfile", "*conftest.py", "*test_*.py"];
 
@@ -42,8 +42,25 @@ struct Overlay {
     dir: PathBuf,
 }
 
-pub(super) fn is_venv(dir: &Path) -> bool {
+pub(crate) fn is_venv(dir: &Path) -> bool {
     dir.join("pyvenv.cfg").is_file()
+}
+
+/// The virtual environment in `dir`, under one of the usual names or else any.
+pub(super) fn local_venv(dir: &Path) -> Option<PathBuf> {
+    let usual =
+        [".venv", "venv"].into_iter().map(|name| dir.join(name)).find(|venv| interpreter_in(venv).exists());
+    usual.or_else(|| fs::list(dir).ok()?.into_iter().find(|venv| is_venv(venv)))
+}
+
+fn interpreter_in(venv: &Path) -> PathBuf {
+    venv.join(SCRIPTS).join(format!("python{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// Its Python, as a word for a command that runs in `dir`.
+pub(crate) fn local_python(dir: &Path) -> Option<String> {
+    let python = interpreter_in(Path::new(local_venv(dir)?.file_name()?)).to_string_lossy().into_owned();
+    Some(if cfg!(windows) { python } else { shell_words::quote(&python).into_owned() })
 }
 
 impl Pythons {
@@ -154,7 +171,7 @@ impl Pythons {
                     .or_cannot("copy", file)?;
             }
 
-            let python = bin.join(format!("python{}", std::env::consts::EXE_SUFFIX));
+            let python = interpreter_in(&overlay.dir);
             redirects.add(&overlay.program, &python);
             let real = dunce::canonicalize(&overlay.executable).ok();
             for script in overlay.scripts.iter().flat_map(|dir| fs::list(dir).unwrap_or_default()) {

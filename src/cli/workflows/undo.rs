@@ -54,9 +54,10 @@ impl Args {
         } else {
             output::line(restored.join("\n"));
             output::note(format!(
-                "Restored {}. `omghc undo {} --redo` takes that back.",
+                "Restored {}. `omghc undo {}{}` takes that back.",
                 text::count(restored.len(), "file"),
-                run.id
+                run.id,
+                if self.redo { "" } else { " --redo" }
             ));
         }
         Ok(Exit::Done)

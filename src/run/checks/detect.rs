@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::run::facts;
-use crate::sys::{Env, fs};
+use crate::sys::{Env, Git, Project, fs};
+use crate::workspace;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -41,7 +42,8 @@ pub(super) fn commands(env: &Env, dir: &Path, purpose: Purpose) -> Vec<String> {
             .any(|kind| folder.names.iter().any(|name| name.ends_with(kind)))
             .then(|| format!("dotnet {target}")),
     ];
-    let found: Vec<_> = languages.into_iter().flatten().collect();
+    let build = (purpose == Purpose::Test && folder.tests_built_packages(env)).then(|| folder.node("build"));
+    let found: Vec<_> = build.into_iter().chain(languages.into_iter().flatten()).collect();
     if !found.is_empty() {
         return found;
     }
@@ -93,23 +95,71 @@ impl<'a> Folder<'a> {
         }
     }
 
+    /// Whether the workspace's packages import one another's build output, which its tests don't renew.
+    fn tests_built_packages(&self, env: &Env) -> bool {
+        let scripts = facts::recipes("package.json", &self.text("package.json"));
+        let builds = |name: &str| {
+            scripts.get(name).is_some_and(|script| {
+                ["build", "tsc", "turbo", "nx "].iter().any(|word| script.contains(word))
+            })
+        };
+        let is_workspace =
+            self.has("pnpm-workspace.yaml") || self.text("package.json").contains("\"workspaces\"");
+        if !is_workspace
+            || !scripts.contains_key("build")
+            || !scripts.contains_key("test")
+            || builds("test")
+            || builds("pretest")
+        {
+            return false;
+        }
+        let git = Git::new(env, &Project::find(self.dir).checkout);
+        let manifests = git.fields(&["ls-files", "-z", "--", "*/package.json"]).unwrap_or_default();
+        let entry = |manifest: &String| {
+            let file = git.dir().join(manifest);
+            let package: serde_json::Value = fs::read_json(&file).ok()??;
+            let exported = [&package["exports"]["."], &package["exports"]]
+                .into_iter()
+                .flat_map(|to| [&to["import"], &to["default"], to]);
+            let path =
+                file.with_file_name(exported.chain([&package["main"]]).find_map(serde_json::Value::as_str)?);
+            path.exists().then(|| format!("{}\0", path.display()))
+        };
+        let entries: String = manifests.iter().filter_map(entry).collect();
+        git.run_with_input(&["check-ignore", "-z", "--stdin"], entries.as_bytes()).is_ok()
+    }
+
     fn uses_pytest(&self) -> bool {
         let is_test = |name: &String| {
             name.strip_suffix(".py").is_some_and(|stem| stem.starts_with("test_") || stem.ends_with("_test"))
         };
         let tests_in = |sub: &str| Folder::read(&self.dir.join(sub)).names.iter().any(is_test);
+        let has_nested_test = || {
+            let is_own = |entry: &walkdir::DirEntry| {
+                let name = entry.file_name().to_string_lossy();
+                entry.depth() == 0
+                    || !(name.starts_with('.')
+                        || workspace::is_build_output(Path::new(&*name), true)
+                        || workspace::is_venv(entry.path()))
+            };
+            let mut entries =
+                walkdir::WalkDir::new(self.dir).max_depth(5).into_iter().filter_entry(is_own).flatten();
+            entries.any(|entry| is_test(&entry.file_name().to_string_lossy().into_owned()))
+        };
         self.has("pytest.ini")
             || self.has("conftest.py")
             || ["pyproject.toml", "setup.cfg", "tox.ini"]
                 .iter()
                 .any(|file| self.text(file).contains("pytest"))
             || ["", "tests", "test"].into_iter().any(tests_in)
+            || (["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"]
+                .iter()
+                .any(|file| self.has(file))
+                && has_nested_test())
     }
 
     fn pytest(&self, env: &Env) -> String {
-        let python = if cfg!(windows) { r"\Scripts\python.exe" } else { "/bin/python" };
-        let mut pythons = [".venv", "venv"].into_iter().map(|folder| format!("{folder}{python}"));
-        let local = pythons.find(|python| self.dir.join(python).exists());
+        let local = workspace::local_python(self.dir);
         match [("uv.lock", "uv"), ("poetry.lock", "poetry")]
             .iter()
             .find(|(lock, tool)| self.has(lock) && env.which(tool).is_some())

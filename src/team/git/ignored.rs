@@ -35,18 +35,13 @@ impl Worktree<'_> {
         Ok(files)
     }
 
-    /// Those of them that look like new source, each only once.
+    /// Those of them that look like source, each only once.
     pub(crate) fn untold_sources(&self) -> Result<Vec<String>> {
         let told: Vec<String> = fs::read_json(&self.mark(TOLD))?.unwrap_or_default();
         let is_by_hand =
             |path: &str| !path.split('/').any(|name| name.starts_with('.') || MADE_BY_TOOLS.contains(&name));
         let mut sources = self.own_files()?;
-        sources.retain(|path| {
-            is_source(path)
-                && is_by_hand(path)
-                && !told.contains(path)
-                && !self.repo.git.dir().join(path).exists()
-        });
+        sources.retain(|path| is_source(path) && is_by_hand(path) && !told.contains(path));
         if !sources.is_empty() {
             fs::write_json(&self.mark(TOLD), &[told, sources.clone()].concat())?;
         }

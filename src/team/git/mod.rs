@@ -13,7 +13,7 @@ mod worktree;
 use std::path::{Path, PathBuf};
 
 pub(crate) use conflict::Conflict;
-pub(crate) use worktree::{BENCH, Worktree};
+pub(crate) use worktree::{BENCH, FRESH, Worktree};
 
 use super::store::{Base, Team};
 use crate::config::Context;

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::status::Status;
 use super::{OUR_ACTION, Repo, full};
-use crate::sys::{Env, Error, ErrorKind, Git, Result, fs};
+use crate::sys::{Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
 /// The worktree in which the leader merges and checks. No agent works there, and no worker can have its name.
 pub(crate) const BENCH: &str = "_checks";
+
+/// The one for a last check that the user's checkout can't have.
+pub(crate) const FRESH: &str = "_fresh";
 
 /// Files beside the worktree, named `WORKER.MARK`.
 pub(super) const TURN: &str = "turn";
@@ -88,7 +91,7 @@ impl Worktree<'_> {
     }
 
     pub(super) fn is_bench(&self) -> bool {
-        self.room.ends_with(BENCH)
+        self.room.ends_with(BENCH) || self.room.ends_with(FRESH)
     }
 
     /// Whether it is a linked worktree of the user's repository, as release 1.0.0 made them.
@@ -114,11 +117,6 @@ impl Worktree<'_> {
     /// Nobody has worked in such a one.
     pub(crate) fn is_unprepared(&self) -> bool {
         !self.mark(LOCAL_FILES).exists() || !self.room.exists()
-    }
-
-    /// For whatever runs in it.
-    pub(crate) fn env(&self, users: &Env) -> Result<Env> {
-        self.copy.env(users)
     }
 
     /// What preparing it left untracked is from now on neither committed nor cleaned away.

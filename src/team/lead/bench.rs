@@ -69,7 +69,7 @@ impl Crew<'_> {
         let there = scratch
             .temp_vars()
             .into_iter()
-            .fold(worktree.env(&self.run.context.env)?, |env, (name, value)| env.with_var(name, value));
+            .fold(worktree.copy.env(&self.run.context.env)?, |env, (name, value)| env.with_var(name, value));
 
         let redirected =
             commands.commands.iter().map(|command| worktree.copy.redirect(command)).collect::<Result<_>>()?;

@@ -1,6 +1,7 @@
 //! The user's checkout has the last word: their branch stays moved only if the checks pass there.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::baseline::fault;
 use super::crew::Crew;
@@ -9,9 +10,9 @@ use super::finish::Verified;
 use super::start::Obstacle;
 use crate::run::{Checks, Stop, StopReason};
 use crate::sys::{Result, text};
-use crate::team::git::{BENCH, Repo};
+use crate::team::git::{BENCH, FRESH, Repo};
 use crate::team::store::{Base, Landing, LandingState};
-use crate::workspace::dependencies;
+use crate::workspace::{self, dependencies};
 
 const FRESH_COPY: &str = "a fresh copy";
 
@@ -23,6 +24,7 @@ impl Crew<'_> {
         Verified { checks, clash }: &Verified,
     ) -> Result<Option<String>, Stop> {
         let (mut base, tip, branch) = (self.base()?, self.tip(), self.team.branch());
+        self.refuse_stale_code(repo, checks, &base)?;
         if self.options.no_merge {
             self.check_fresh_copy(repo, checks, "your branch is not to move")?;
             self.name_new_dependencies(repo, &base.commit)?;
@@ -61,6 +63,31 @@ impl Crew<'_> {
         Ok(Some(place))
     }
 
+    /// Checks that omghc chose itself must run the changed code. The user's own are only warned about.
+    fn refuse_stale_code(&self, repo: &Repo, checks: &Checks, base: &Base) -> Result<(), Stop> {
+        let changed =
+            repo.git.fields(&["diff-tree", "-r", "-z", "--name-only", &base.commit, &self.tip()])?;
+        let stale = workspace::stale_code(&self.run.context.env, &repo.git, &changed)?;
+        let Some((cause, renewal)) =
+            stale.filter(|_| !checks.is_empty() && !checks.commands.concat().contains("install"))
+        else {
+            return Ok(());
+        };
+        if checks.source != "detected" {
+            self.run.notice(format!("unless your checks renew it, {cause}"));
+            return Ok(());
+        }
+        let (name, check) = (&self.team.name, format!("{renewal} && {}", checks.commands.join(" && ")));
+        let detail = format!(
+            "the checks have not run the changed code: {cause}. The work is on {}",
+            self.team.branch()
+        );
+        Err(Stop::new(StopReason::ChecksFailed, detail).with_hint(format!(
+            "check it with `omghc team resume {name} --verify {}`",
+            shell_words::quote(&check)
+        )))
+    }
+
     /// False when the user's branch has moved on.
     fn check_and_move(
         &self,
@@ -82,7 +109,7 @@ impl Crew<'_> {
                 return self.advance(repo, base, landing);
             }
         };
-        let untracked = repo.untracked(&checkout)?;
+        let (untracked, began) = (repo.untracked(&checkout)?, SystemTime::now());
         if !self.advance(repo, base, landing)? {
             return Ok(false);
         }
@@ -90,6 +117,11 @@ impl Crew<'_> {
             .fault_in(&checkout, checks)
             .or_else(|stop| self.take_back_unconfirmed(repo).and(Err(stop)))?
         else {
+            if repo.has_edits(&checkout)? {
+                self.run.notice(
+                    "the checks have edited files in your checkout, perhaps to format them: see `git diff`",
+                );
+            }
             return Ok(true);
         };
         if !self.take_back_unconfirmed(repo)? {
@@ -99,10 +131,16 @@ impl Crew<'_> {
             return Err(Stop::new(StopReason::ChecksFailed, detail)
                 .with_hint("`omghc undo` takes the team's work back"));
         }
+        let has_built = !workspace::ignored_since(&repo.git.inside(&checkout), &[], began)?.is_empty()
+            || self.install_command(repo, &landing.from)?.is_some();
+        if has_built {
+            self.run
+                .notice("the checks run once more without the work, to renew what they build and install");
+        }
+        let fails_anyway =
+            (has_built || !untracked.is_empty()) && self.fault_in(&checkout, checks)?.is_some();
         // An unfinished test of the user's, say, fails with or without the team's work.
-        let is_clouded = !untracked.is_empty()
-            && self.manifest().started_green == Some(true)
-            && self.fault_in(&checkout, checks)?.is_some();
+        let is_clouded = fails_anyway && !untracked.is_empty() && self.manifest().started_green == Some(true);
         if !is_clouded {
             return Err(self.refused(repo, "your checkout", &complaint)?);
         }
@@ -168,9 +206,14 @@ impl Crew<'_> {
             return Ok(());
         }
         self.run.notice(format!("the last check runs in {FRESH_COPY}, because {why}"));
-        repo.worktree(BENCH).remove()?;
-        let Some(bench) = self.bench()? else { return Ok(()) };
-        match fault(self.check_in(&bench, checks))? {
+        let (bench, fresh) = (repo.worktree(BENCH), repo.worktree(FRESH));
+        fresh.remove()?;
+        self.prepare(&fresh)?;
+        // A branch that moves must work with what the user has installed. Whoever merges one later installs first.
+        if self.options.no_merge && bench.installed_for()?.is_some() {
+            fresh.copy.borrow_installations(&bench.copy)?;
+        }
+        match fault(self.check_in(&fresh, checks))? {
             Some(complaint) => Err(self.refused(repo, FRESH_COPY, &complaint)?),
             None => Ok(()),
         }

@@ -67,7 +67,7 @@ impl Worker<'_> {
         ]);
         turn.vars.extend(self.scratch.vars());
         if let Some(worktree) = &self.worktree {
-            turn.env = Some(worktree.env(&crew.run.context.env)?);
+            turn.env = Some(worktree.copy.agent_env(&crew.run.context.env)?);
             turn.dir = Some(worktree.dir.join(&crew.manifest().subdir))
                 .filter(|dir| dir.is_dir())
                 .unwrap_or(worktree.dir.clone());

@@ -278,3 +278,62 @@ fn a_workers_stash_and_branches_are_its_own_and_are_kept() {
     let kept = ended.stderr.split_whitespace().find(|word| word.starts_with("refs/omghc/kept/")).unwrap();
     assert_eq!(sandbox.git(&["show", &format!("{kept}:notes")]), "draft");
 }
+
+#[test]
+fn tests_inside_a_package_and_an_environment_of_any_name_are_detected() {
+    let sandbox = Sandbox::with_workers(
+        &[("setup.py", ""), ("pkg/tests/test_a.py", "")],
+        r#"command -v python >"$box/python""#,
+    );
+    sandbox.sh("python3 -m venv --without-pip env").run().success();
+    assert_eq!(
+        sandbox.run(&["team", "1", "x", "--dry-run", "--json"]).json()["checks"][0],
+        "env/bin/python -m pytest"
+    );
+    sandbox.write(".git/info/exclude", "env\n");
+    sandbox.team("1", "- a", &["--verify", "true"]).success();
+    assert_has(&sandbox.read("../python"), "/worker-1/_/project/env/bin/python");
+}
+
+#[test]
+fn a_workspace_that_imports_its_build_output_is_built_before_its_tests() {
+    let sandbox = npm_workspaces(
+        "case $id in 1) touch file ;; 2) echo 'exports.two = 3' >>packages/core/index.js ;; esac",
+    );
+    let built = "npm pkg set scripts.build='cp packages/core/index.js packages/core/out.js' && npm pkg set -w @x/core main=out.js
+        echo out.js >>.gitignore && git commit -qam Build && npm run build";
+    sandbox.sh(built).run().success();
+    sandbox.lands_only_task_1(&[]);
+}
+
+#[test]
+fn detected_checks_that_run_an_old_extension_or_a_frozen_install_prove_nothing() {
+    let frozen = r#"d=.venv/lib/python3/site-packages/a.dist-info; mkdir -p $d; printf '{"url":"file://%s","dir_info":{}}' "$PWD" >$d/direct_url.json"#;
+    for (file, set_up, cause) in [
+        ("src/a.c", "touch src/a.cpython-311.so", "as it was compiled"),
+        ("src/a.py", frozen, "not editable"),
+    ] {
+        let sandbox = Sandbox::with_workers(
+            &[("pytest.ini", ""), (".gitignore", "*.so\n"), (file, "")],
+            &format!("echo broken >{file}"),
+        );
+        sandbox
+            .sh(&format!("mkdir -p .venv/bin; ln -s /bin/true .venv/bin/python; {set_up}"))
+            .run()
+            .success();
+        sandbox
+            .team("1", "- a", &[])
+            .exits(3)
+            .stderr_has(cause)
+            .stderr_has("--verify '.venv/bin/python -m pip install -e . &&");
+        assert_eq!(sandbox.merged_tasks("main"), [""; 0]);
+    }
+}
+
+#[test]
+fn with_no_merge_the_fresh_copy_has_the_new_dependency() {
+    let sandbox = npm_workspaces(
+        r#"mkdir node_modules/pad; touch node_modules/pad/index.js; npm pkg set dependencies.pad=1; echo "require('pad')" >>cases.js"#,
+    );
+    sandbox.team("1", "- a", &["--no-merge"]).success().stderr_has("`npm install` installs");
+}

@@ -116,3 +116,13 @@ fn a_fix_task_that_is_blocked_is_not_issued_again() {
     sandbox.run(&["team", "retry"]).success();
     sandbox.run(&["team", "resume"]).success();
 }
+
+#[test]
+fn what_the_check_built_from_refused_work_is_built_again() {
+    let sandbox = Sandbox::with_workers(
+        &[(".gitignore", "built\n"), ("source", "old")],
+        &format!("{WRITE}; echo new >source"),
+    );
+    sandbox.team("1", "- a", &["--verify", &format!("cp source built; {}", in_checkout("exit 1"))]).exits(3);
+    assert_eq!(sandbox.read("built"), "old");
+}
