@@ -77,7 +77,7 @@ fn for_file(checkout: &Path, file: &str) -> String {
     let managed = folder.ancestors().find_map(|dir| {
         Some(within(dir, managers.iter().find(|(lock, _)| checkout.join(dir).join(lock).exists())?.1))
     });
-    let pip = format!("{} -m pip install", super::local_python(checkout).as_deref().unwrap_or("python"));
+    let pip = super::python::pip_install(checkout);
     match managed {
         _ if is_requirements(file) => format!("{pip} -r {}", quoted(Path::new(file))),
         Some(command) => command,

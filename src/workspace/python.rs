@@ -57,6 +57,18 @@ fn interpreter_in(venv: &Path) -> PathBuf {
     venv.join(SCRIPTS).join(format!("python{}", std::env::consts::EXE_SUFFIX))
 }
 
+/// The start of a command that installs into it. An environment that uv has made has no pip.
+pub(super) fn pip_install(dir: &Path) -> String {
+    let settings =
+        local_venv(dir).and_then(|venv| fs::read_text(&venv.join("pyvenv.cfg")).ok()?).unwrap_or_default();
+    let python = local_python(dir).unwrap_or("python".to_owned());
+    if settings.lines().any(|line| line.starts_with("uv = ")) {
+        format!("uv pip install --python {python}")
+    } else {
+        format!("{python} -m pip install")
+    }
+}
+
 /// Its Python, as a word for a command that runs in `dir`.
 pub(crate) fn local_python(dir: &Path) -> Option<String> {
     let python = interpreter_in(Path::new(local_venv(dir)?.file_name()?)).to_string_lossy().into_owned();
@@ -221,4 +233,14 @@ fn interpreter_of(script: &Path) -> Option<PathBuf> {
     let start = String::from_utf8_lossy(&start);
     let program = Path::new(start.strip_prefix("#!")?.split_whitespace().next()?);
     program.file_name()?.to_str()?.starts_with("python").then(|| program.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_environment_that_uv_made_is_installed_into_with_uv() {
+        let dir = tempfile::tempdir().unwrap();
+        crate::sys::fs::write(&dir.path().join("env/pyvenv.cfg"), "uv = 0.9\n").unwrap();
+        assert!(super::pip_install(dir.path()).starts_with("uv pip install --python env"));
+    }
 }

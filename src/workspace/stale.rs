@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::python::local_venv;
-use super::{is_build_output, local_python, untracked};
+use super::python::{local_venv, pip_install};
+use super::{is_build_output, untracked};
 use crate::sys::{Env, Git, Result, fs};
 
 const COMPILED_SOURCES: [&str; 6] = ["c", "cc", "cpp", "h", "pyx", "rs"];
@@ -12,7 +12,7 @@ const COMPILED_SOURCES: [&str; 6] = ["c", "cc", "cpp", "h", "pyx", "rs"];
 pub(crate) fn stale_code(env: &Env, users: &Git, changed: &[String]) -> Result<Option<(String, String)>> {
     let (checkout, kind) =
         (users.dir(), |path: &String| path.rsplit('.').next().unwrap_or_default().to_owned());
-    let editable = format!("{} -m pip install -e .", local_python(checkout).as_deref().unwrap_or("python"));
+    let editable = format!("{} -e .", pip_install(checkout));
     if changed.iter().any(|path| COMPILED_SOURCES.contains(&&*kind(path))) {
         let is_extension = |path: &String| {
             (path.contains(".cpython-") || path.contains(".abi3.") || kind(path) == "pyd")

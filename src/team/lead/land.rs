@@ -52,7 +52,12 @@ impl Crew<'_> {
             return Ok(None);
         }
         self.name_new_dependencies(repo, &landing.from)?;
-        let place = format!("the work is on {}", target(&base));
+        let has_landed = landing.to != base.commit;
+        let place = if has_landed {
+            format!("the work is on {}", target(&base))
+        } else {
+            format!("{} is as it was", target(&base))
+        };
         base.landed = Some(landing.to.clone());
         landing.state = LandingState::Confirmed;
         self.update(|manifest| {
