@@ -47,6 +47,7 @@ mod session;
 mod setup;
 mod sys;
 mod team;
+mod verify;
 mod workflow;
 mod workspace;
 
@@ -56,4 +57,5 @@ pub use config::{Context, Permissions};
 pub use copilot::{Event, Outcome, SessionId, Usage};
 pub use session::Session;
 pub use sys::{Cancel, Env, Error, ErrorKind, Result};
+pub use verify::{Evidence, Tally};
 pub use workflow::ask::Question;

@@ -5,12 +5,13 @@
 export OMGHC_TEST_TOOLS=${OMGHC_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/omghc-test-tools}
 mkdir -p "$OMGHC_TEST_TOOLS"
 
-# need_npm FOLDER PACKAGE@VERSION
+# need_npm FOLDER PACKAGE@VERSION...
 need_npm() {
     local dir=$OMGHC_TEST_TOOLS/$1
+    shift
     [[ -e $dir/installed ]] && return
-    echo "installing $2" >&2
-    npm install --silent --no-audit --no-fund --prefix "$dir" "$2" >&2
+    echo "installing $*" >&2
+    npm install --silent --no-audit --no-fund --prefix "$dir" "$@" >&2
     touch "$dir/installed"
 }
 
@@ -54,8 +55,15 @@ need_program pwsh powershell
 need_program shellcheck
 need_program actionlint
 need_program act
+need_npm runners jest@29.7.0 vitest@3.2.4 vite@6.3.5 mocha@10.8.2 tape@5.9.0
+need_program go
+need_program cargo-nextest
 need_program git-lfs
 need_program python3 python
+if [[ ! -e $OMGHC_TEST_TOOLS/pytest/installed ]]; then
+    python3 -m pip install --quiet --disable-pip-version-check --target "$OMGHC_TEST_TOOLS/pytest" pytest==8.3.5 >&2
+    touch "$OMGHC_TEST_TOOLS/pytest/installed"
+fi
 # Reftable repositories came with git 2.45.
 if ! printf '2.45\n%s\n' "$(git version | cut -d' ' -f3)" | sort -CV; then
     need_conda git git

@@ -7,6 +7,7 @@ pub(crate) mod loopback;
 pub(crate) mod plugin;
 mod program;
 pub(crate) mod replay;
+pub(crate) mod reply;
 mod running;
 mod session_id;
 mod stream;

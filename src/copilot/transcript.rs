@@ -69,7 +69,7 @@ pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
 }
 
 /// Whether the session has been compacted since its transcript was `start` bytes long.
-pub(super) fn was_compacted(env: &Env, session: SessionId, start: u64) -> bool {
+pub(crate) fn was_compacted(env: &Env, session: SessionId, start: u64) -> bool {
     let since =
         fs::read_tail(&path(env, session), length(env, session).saturating_sub(start)).unwrap_or_default();
     let mut events = since.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());

@@ -149,7 +149,11 @@ fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()
         }
         Some(rounds) => {
             hook.notify(&format!("${name} will run {} at each stop; $cancel ends it", rounds.listed()));
-            hook.reply.context.push(prompt!("hooks/checks", commands = rounds.listed()));
+            hook.reply.context.push(prompt!(
+                "hooks/checks",
+                commands = rounds.listed(),
+                rules = rounds.rules()
+            ));
         }
         None => {}
     }

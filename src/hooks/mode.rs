@@ -13,6 +13,7 @@ use crate::copilot::SessionId;
 use crate::project::live::Board;
 use crate::project::modes::{self, hints};
 use crate::sys::{Result, text};
+use crate::verify::Handover;
 
 /// Enough of the task to remind the agent of it.
 const TASK_BYTES_SHOWN: usize = 2000;
@@ -91,6 +92,8 @@ impl Hook<'_> {
             Ok(())
         })();
         self.attempt(cleared);
+        let discarded = Handover::of(&self.context, &self.session.to_string(), &mode.name).discard();
+        self.attempt(discarded);
         self.trace("mode.end", json!({ "mode": mode.name, "phase": phase, "round": mode.round }));
     }
 
@@ -101,6 +104,8 @@ impl Hook<'_> {
             .mirror(self.session, mode, true, phase)
             .and_then(|stored| hints::write(project, &hints::Hint::of(&stored, &session)));
         self.attempt(left);
+        let handed = mode.rounds.as_ref().map_or(Ok(()), |rounds| rounds.hand_over(self, &mode.name));
+        self.attempt(handed);
     }
 
     /// A project has one file for each mode, which must stay active while any session is in it.

@@ -7,7 +7,12 @@ use super::Hook;
 use super::mode::Mode;
 use super::state::State;
 use crate::catalog::prompt;
-use crate::run::{Checks, Guard, Purpose, Snapshots};
+use crate::copilot::reply;
+use crate::verify::{
+    self, Amendment, Checkout, Claim, Contract, Evidence, Halt, Handover, Purpose, Ruling, Site, Standing,
+    review,
+};
+
 use crate::sys::{Error, Result, text};
 
 const FLAGS: [&str; 3] = ["verify", "protect", "max-iterations"];
@@ -16,11 +21,20 @@ const ULTRAQA_ROUNDS: u32 = 5;
 /// Fixed at the start, so that the agent can't change what it is held to.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Rounds {
-    checks: Checks,
-    guard: Guard,
-    /// The tree at the start.
-    baseline: Option<String>,
+    #[serde(flatten)]
+    contract: Contract,
+    #[serde(default)]
+    standing: Standing,
     pub(super) limit: u32,
+}
+
+/// What a stop means for the mode.
+pub(super) enum Round {
+    Done(Box<Evidence>),
+    /// With what to tell the agent.
+    Again(String),
+    /// With the cause, and what the user should see of it.
+    Stop(&'static str, String),
 }
 
 impl Rounds {
@@ -64,8 +78,9 @@ impl Rounds {
             }
             words = rest;
         }
-        let checks = Checks::resolve(&hook.context, &verify, Purpose::Test);
-        if mode == "ultraqa" && checks.is_empty() {
+        let terms = Amendment { verify, protect, ..Amendment::default() };
+        let mut contract = Contract::new(&hook.context, Purpose::Test, &terms)?;
+        if mode == "ultraqa" && contract.checks.is_empty() {
             return Err(Error::usage("$ultraqa found no check to run in this project")
                 .with_hint("name one: `$ultraqa --verify 'CMD'`"));
         }
@@ -75,21 +90,33 @@ impl Rounds {
                 Error::usage("$ralph needs a task").with_hint("for example: $ralph fix the failing tests")
             );
         }
-        let guard = Guard::new(&hook.context, &checks, &protect)?;
-        for warning in crate::run::unmatched_globs(&hook.context, &protect)? {
+        for warning in verify::unmatched_globs(&hook.context, &terms.protect)? {
             hook.progress(&warning);
         }
-        let taken = snapshots(hook).take();
-        Ok((Self { checks, guard, baseline: hook.attempt(taken), limit }, task))
+        let first = contract.pin_in_session(&mut site(hook))?;
+        if let Some(report) = first.filter(|report| !report.passed()) {
+            hook.progress(&format!("at the start, {}", text::one_line(&report.account(), 300)));
+            hook.reply.context.push(text::abridge(&report.feedback(), 4000));
+        }
+        Ok((Self { contract, standing: Standing::default(), limit }, task))
+    }
+
+    pub(super) fn rules(&self) -> String {
+        self.contract.rules()
+    }
+
+    /// Keeps the contract for the run that `omghc continue` starts.
+    pub(super) fn hand_over(&self, hook: &Hook, mode: &str) -> Result<()> {
+        Handover::of(&hook.context, &hook.session.to_string(), mode).leave(&self.contract, site(hook).store())
     }
 
     pub(super) fn commands(&self) -> &[String] {
-        &self.checks.commands
+        &self.contract.checks.commands
     }
 
     /// For `omghc continue`, which takes no command from a file.
     pub(super) fn flags(&self) -> String {
-        let typed = self.commands().iter().filter(|_| self.checks.source == "--verify");
+        let typed = self.commands().iter().filter(|_| self.contract.checks.source == "--verify");
         typed.flat_map(|command| [" --verify ".into(), shell_words::quote(command)]).collect()
     }
 
@@ -97,50 +124,61 @@ impl Rounds {
         self.commands().iter().map(|command| format!("`{command}`")).collect::<Vec<_>>().join(", ")
     }
 
-    /// Runs the checks, and says why the agent must go on, if it must.
-    pub(super) fn judge(&self, hook: &mut Hook, mode: &Mode, declared_done: bool) -> Result<Option<String>> {
-        let context = &hook.context;
-        let on_start = |command: &str| hook.progress(&format!("running `{}`", text::one_line(command, 200)));
-        let report =
-            self.checks.run(&context.env, &context.project.checkout, None, &context.cancel, &on_start)?;
-        for result in &report.0 {
+    /// Runs the checks and has the work judged.
+    pub(super) fn judge(&mut self, hook: &Hook, mode: &Mode, answer: &str) -> Result<Round> {
+        let (site, contract) = (site(hook), &self.contract);
+        let trial = contract.examine(&site)?;
+        for result in &trial.report.0 {
             hook.trace(
                 "check",
                 json!({ "command": result.command, "passed": result.passed, "exit_code": result.exit_code }),
             );
         }
-        let violations = self.violations(hook);
-        let violations = hook.attempt(violations).filter(|found| !found.is_empty());
-        let failures = (!report.passed()).then(|| report.feedback());
-        let feedback: Vec<_> =
-            failures.into_iter().chain(violations.as_deref().map(Guard::feedback)).collect();
-        let (name, round, task) = (&mode.name, mode.round, mode.short_task());
-        hook.trace("round", json!({ "mode": name, "round": round, "passed": feedback.is_empty() }));
-        Ok(if feedback.is_empty() {
-            (name == "ralph" && !declared_done)
-                .then(|| prompt!("hooks/round-undeclared", mode = name, round = round, task = task))
-        } else {
-            Some(prompt!(
-                "hooks/round-failed",
-                mode = name,
-                round = round,
-                feedback = feedback.join("\n\n"),
-                task = task
-            ))
+        let (name, round, task, said) =
+            (&mode.name, mode.round, mode.short_task(), reply::without_marks(answer));
+        let passes = contract.passes(&site, &trial)?;
+        let claims_done =
+            reply::promise(answer).is_some() || passes && (name != "ralph" || self.standing.warned);
+        let claim = claims_done.then_some(Claim { task: &task, answer: &said });
+        let ruling = contract.judge(&site, &trial, claim.as_ref(), &mut self.standing, &mut |question| {
+            review::ask(&hook.context, question)
+        })?;
+        hook.trace(
+            "round",
+            json!({ "mode": name, "round": round, "passed": passes && !self.standing.warned }),
+        );
+        Ok(match ruling {
+            Ruling::Done(evidence) => Round::Done(evidence),
+            Ruling::Stop(Halt::NeedsReview(detail)) => {
+                Round::Stop("it needs your review, and `--allow-test-changes` accepts it", detail)
+            }
+            Ruling::Stop(Halt::Stalled(detail, hint)) => {
+                Round::Stop("it has stalled", format!("{detail}\n{}", hint.unwrap_or_default()))
+            }
+            Ruling::Again { .. } if passes && !self.standing.warned => {
+                Round::Again(prompt!("hooks/round-undeclared", mode = name, round = round, task = task))
+            }
+            Ruling::Again { remarks, .. } => {
+                let remarks = if self.standing.warned { remarks } else { String::new() };
+                let feedback = format!("{}\n\n{remarks}", trial.report.feedback());
+                Round::Again(prompt!(
+                    "hooks/round-failed",
+                    mode = name,
+                    round = round,
+                    feedback = feedback.trim(),
+                    task = task
+                ))
+            }
         })
-    }
-
-    fn violations(&self, hook: &Hook) -> Result<Vec<String>> {
-        let Some(baseline) = &self.baseline else { return Ok(Vec::new()) };
-        let snapshots = snapshots(hook);
-        self.guard.violations(&snapshots, baseline, &snapshots.take()?)
     }
 }
 
-fn snapshots(hook: &Hook) -> Snapshots {
+fn site<'h>(hook: &'h Hook) -> Checkout<'h> {
     let (env, checkout) = (&hook.context.env, &hook.context.project.checkout);
     let store = State::dir(env, hook.session).join(text::digest(checkout.as_os_str().as_encoded_bytes()));
-    Snapshots::new(env, checkout, &store)
+    let mut site = Checkout::new(&hook.context, &store);
+    site.on_start = Box::new(|command| hook.progress(&format!("running `{}`", text::one_line(command, 200))));
+    site
 }
 
 /// One word, perhaps in quotes, and the text after it. That text is prose, so it is not split.

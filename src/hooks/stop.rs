@@ -3,14 +3,15 @@
 use super::mode::{Mode, STOPPED};
 use super::prompt::OWN_MARK;
 use super::reply::Decision;
-use super::rounds::Rounds;
+use super::rounds::{Round, Rounds};
 use super::{Hook, ending, keywords};
 use crate::catalog::prompt;
+use crate::copilot::reply::{Promise, promise};
 use crate::copilot::{Driver, todos};
 use crate::project::memory::remember;
-use crate::run::reply::{Promise, promise};
 use crate::run::{background, goal};
 use crate::sys::{ErrorKind, Result, text};
+use crate::verify::Evidence;
 use crate::workflow::advisor;
 
 /// Copilot ends the turn without a word after eight. The eighth is kept for telling the user.
@@ -62,7 +63,7 @@ fn is_pause(hook: &mut Hook) -> bool {
 }
 
 fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
-    let (mode, promise) = (hook.mode(), promise(answer));
+    let (mut mode, promise) = (hook.mode(), promise(answer));
     if let (Some(mode), Some(Promise::Blocked(_))) = (&mode, &promise) {
         hook.leave_hint(mode, "blocked");
         announce(
@@ -73,10 +74,13 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
         );
         return None;
     }
-    let mut reasons = Vec::new();
-    if let Some(mode) = &mode {
-        match judge_round(hook, mode, promise.is_some()) {
-            Ok(reason) => reasons.extend(reason),
+    let (mut reasons, mut evidence) = (Vec::new(), None);
+    if let Some(mode) = &mut mode {
+        match judge_round(hook, mode, answer) {
+            Ok(None) => {}
+            Ok(Some(Round::Done(proof))) => evidence = Some(proof),
+            Ok(Some(Round::Again(reason))) => reasons.push(reason),
+            Ok(Some(Round::Stop(cause, detail))) => return Some(wind_down(hook, Some(mode), cause, &detail)),
             Err(error) if error.kind() == ErrorKind::Interrupted => return None,
             Err(error) => {
                 return Some(wind_down(
@@ -102,7 +106,7 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
         mode.as_ref().and_then(|mode| Some(mode.rounds.as_ref()?.limit).filter(|limit| mode.round >= *limit));
     if reasons.is_empty() {
         if let Some(mode) = &mode {
-            complete(hook, mode);
+            complete(hook, mode, evidence.as_deref());
         }
         None
     } else if let Some(limit) = limit {
@@ -118,19 +122,21 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     }
 }
 
-fn judge_round(hook: &mut Hook, mode: &Mode, declared_done: bool) -> Result<Option<String>> {
-    mode.rounds.as_ref().map_or(Ok(None), |rounds| rounds.judge(hook, mode, declared_done))
+/// `None` for a mode that has no checks to be held to.
+fn judge_round(hook: &Hook, mode: &mut Mode, answer: &str) -> Result<Option<Round>> {
+    let Some(mut rounds) = mode.rounds.clone() else { return Ok(None) };
+    let round = rounds.judge(hook, mode, answer)?;
+    mode.rounds = Some(rounds);
+    Ok(Some(round))
 }
 
-fn complete(hook: &mut Hook, mode: &Mode) {
+fn complete(hook: &mut Hook, mode: &Mode, evidence: Option<&Evidence>) {
     hook.finish_mode(mode, "completed");
-    let Some(rounds) = &mode.rounds else { return };
-    let proof = if rounds.commands().is_empty() {
-        "there was no check to run".to_owned()
-    } else {
-        format!("{} passed", rounds.listed())
-    };
+    let Some(evidence) = evidence else { return };
+    let proof =
+        if evidence.checks.is_empty() { "there was no check to run".to_owned() } else { evidence.verdict() };
     announce(hook, &format!("${} is done: {proof}", mode.name), mode, true);
+    hook.notify_all(&evidence.lines());
 }
 
 /// Ends the work unfinished. The model says so too, because not every host shows a hook's own words.

@@ -20,6 +20,8 @@ pub(crate) fn goal_keyword(context: &Context, session: &str, words: &str) -> Res
     let words = if words.trim().is_empty() { "get" } else { words.trim() };
     let (operation, input) = if let Ok(operation) = area.operation(words) {
         (operation, Map::new())
+    } else if words.split_whitespace().eq(["complete", "--allow-test-changes"]) {
+        (area.operation("complete")?, Map::from_iter([("allow_test_changes".to_owned(), true.into())]))
     } else {
         refuse_misspelt_operation(area, words)?;
         let create = area.operation("create")?;

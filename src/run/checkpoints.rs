@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Record, Snapshots};
+use super::Record;
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Git, Result, text};
+use crate::workspace::Snapshots;
 
 /// The tree when the run last stopped.
 pub(super) const END: &str = "end";

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Run, Stop, StopReason, Summary};
+use super::{Done, Run, Stop, StopReason, Summary};
 use crate::project::trace;
 use crate::sys::text;
 use crate::{notify, session};
@@ -18,7 +18,7 @@ pub(crate) struct Audience<'a> {
 }
 
 impl Run<'_> {
-    pub(crate) fn conclude(self, ending: Result<String, Stop>, audience: &Audience) -> Summary {
+    pub(crate) fn conclude(self, ending: Result<Done, Stop>, audience: &Audience) -> Summary {
         let (context, task) = (self.context, text::one_line(&self.record().task, 300));
         let Stop { reason, detail, .. } = self.stop_of(ending.clone());
         if let Some(session) = audience.session {

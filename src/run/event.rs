@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, CheckResult, Spent, StopReason};
+use super::{Budget, Spent, StopReason};
+use crate::verify::{CheckResult, Evidence};
 
 /// Hears a run's events, from any of its threads.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&RunEvent) + Sync);
@@ -20,6 +21,15 @@ pub(crate) enum RunEvent {
     Checks {
         commands: Vec<String>,
         source: String,
+    },
+    /// The checks before any work, if they fail.
+    Baseline {
+        checks: Vec<CheckResult>,
+    },
+    Review {
+        role: String,
+        approved: bool,
+        findings: String,
     },
     Phase {
         name: String,
@@ -62,7 +72,7 @@ pub(crate) enum RunEvent {
         seconds: f64,
         remark: String,
     },
-    End(Summary),
+    End(Box<Summary>),
 }
 
 /// A run's last event.
@@ -73,6 +83,8 @@ pub(crate) struct Summary {
     pub(crate) stop_reason: StopReason,
     pub(crate) detail: String,
     pub(crate) hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<Evidence>,
     #[serde(flatten)]
     pub(crate) spent: Spent,
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Budget, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary, record};
+use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary, record};
 use crate::config::Context;
 use crate::copilot::{Driver, transcript};
 use crate::sys::{Cancel, Error, ErrorKind, Lock, Project, Result, fs, process, text, time};
@@ -197,15 +197,21 @@ impl<'a> Run<'a> {
     pub(crate) fn emit(&self, event: &RunEvent) {
         let is_tick = matches!(event, RunEvent::Waiting { seconds_left, seconds } if seconds_left != seconds);
         if !is_tick {
-            // A full disk is reported by the next write of the record.
-            let _ = fs::append_json(&self.folder.join("events.jsonl"), event);
+            self.log(event);
         }
         (self.sink)(event);
     }
 
-    pub(super) fn stop_of(&self, ending: Result<String, Stop>) -> Stop {
+    /// Keeps an event for `omghc logs`, with its time. A full disk is reported by the next write of the record.
+    pub(crate) fn log(&self, event: &RunEvent) {
+        let mut line = serde_json::json!(event);
+        line["at"] = time::iso(Timestamp::now()).into();
+        let _ = fs::append_json(&self.folder.join("events.jsonl"), &line);
+    }
+
+    pub(super) fn stop_of(&self, ending: Result<Done, Stop>) -> Stop {
         match ending {
-            Ok(achieved) => Stop::new(StopReason::Done, achieved),
+            Ok(done) => Stop::new(StopReason::Done, done.detail),
             Err(stop) if stop.reason == StopReason::Interrupted && self.record().cancel_file().exists() => {
                 Stop::new(StopReason::Cancelled, "you stopped it")
             }
@@ -214,16 +220,24 @@ impl<'a> Run<'a> {
     }
 
     /// Ends the run with what was achieved, or with why it stopped.
-    pub(crate) fn finish(self, ending: Result<String, Stop>) -> Summary {
+    pub(crate) fn finish(self, ending: Result<Done, Stop>) -> Summary {
+        let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
         let (stop, record) = (self.stop_of(ending), self.record());
         process::stop_tagged(&record.owner());
         if let Err(error) = self.update(|record| record.stop = Some(stop.clone())) {
             self.notice(format!("the run's end was not recorded: {error}"));
         }
         let Stop { reason: stop_reason, detail, hint, .. } = stop;
-        let summary =
-            Summary { run: record.id, mode: record.mode, stop_reason, detail, hint, spent: record.spent };
-        self.emit(&RunEvent::End(summary.clone()));
+        let summary = Summary {
+            run: record.id,
+            mode: record.mode,
+            stop_reason,
+            detail,
+            hint,
+            evidence,
+            spent: record.spent,
+        };
+        self.emit(&RunEvent::End(summary.clone().into()));
         summary
     }
 }

@@ -3,6 +3,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use crate::sys::{Error, ErrorKind};
+use crate::verify::Evidence;
 
 /// Why a run ended. Every reason but `Done` leaves it resumable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +38,37 @@ pub(crate) enum StopReason {
 impl Display for StopReason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)
+    }
+}
+
+/// What a run has achieved.
+#[derive(Debug, Clone)]
+pub(crate) struct Done {
+    pub(super) detail: String,
+    pub(super) evidence: Option<Evidence>,
+}
+
+impl Done {
+    pub(crate) fn proven(detail: impl Display, evidence: Evidence) -> Self {
+        Self { detail: detail.to_string(), evidence: Some(evidence) }
+    }
+
+    /// For a run that makes no claim about the code, such as one that writes a plan.
+    pub(crate) fn without_code(detail: impl Display) -> Self {
+        Self { detail: detail.to_string(), evidence: None }
+    }
+
+    /// With the evidence, for a place that has no field for that.
+    pub(crate) fn summary(self) -> String {
+        [self.detail]
+            .into_iter()
+            .chain(self.evidence.iter().flat_map(Evidence::lines))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    pub(crate) fn into_parts(self) -> (String, Option<Evidence>) {
+        (self.detail, self.evidence)
     }
 }
 

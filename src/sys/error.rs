@@ -54,6 +54,8 @@ pub enum ErrorKind {
     Timeout,
     /// The caller cancelled the work.
     Interrupted,
+    /// A check can't start, or never ends.
+    CheckUnusable,
 }
 
 impl Error {

@@ -127,6 +127,9 @@ impl Supervised {
             process_tree::terminate_group(&self.child);
             let _ = self.wait(&Cancel::default().or_after(Some(process_tree::GRACE)));
         }
+        // What has cleared its environment is still in the group.
+        #[cfg(unix)]
+        process_tree::terminate_group(&self.child);
         process_tree::stop_tagged(&self.tag);
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -83,6 +83,15 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first few, and how many more there are.
+pub(crate) fn listed(names: &[String], most: usize) -> String {
+    let shown: Vec<_> = names.iter().take(most).map(|name| one_line(name, 120)).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 /// Refuses a name that could leave its folder or be taken for a flag. `what` is for the error.
 pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
     let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());

@@ -3,40 +3,41 @@
 use super::TeamEvent;
 use super::prepare::Work;
 use super::staffing::Staffing;
-use super::store::{Options, Phase, Team};
+use super::store::{Manifest, Options, Phase, Team};
 use crate::config::ModelRequest;
-use crate::run::{Checks, Guard, Run, RunEvent, Stop};
+use crate::run::{Done, Run, RunEvent, Stop};
 use crate::sys::text;
+use crate::verify::Contract;
 
 pub(crate) struct Assignment {
     pub(crate) task: String,
     pub(crate) executors: u8,
-    pub(crate) checks: Checks,
-    pub(crate) guard: Option<Guard>,
+    pub(crate) contract: Contract,
     pub(crate) model: ModelRequest,
 }
 
 /// Plans the task, runs a team to its end within `run` and moves the user's branch. Says what was achieved.
 ///
 /// Called again in the same run, it resumes that team and gives its failed tasks their attempts back.
-pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<String, Stop> {
-    let Assignment { task, executors, checks, guard, model } = assignment;
+pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<Done, Stop> {
+    let Assignment { task, executors, mut contract, model } = assignment;
     let (context, record) = (run.context, run.record());
     let team = Team::named(&context.project, &format!("{}-{}", record.id, &text::digest(&record.refs)[..4]))?;
     let leadership = team.take_lead(context)?;
     let mut manifest = match team.manifest()? {
-        Some(_) if team.phase()?.current_phase == Phase::Done => {
-            return Ok(format!("team {} is done", team.name));
+        Some(Manifest { evidence: Some(evidence), .. }) if team.phase()?.current_phase == Phase::Done => {
+            return Ok(Done::proven(format!("team {} is done", team.name), evidence));
         }
         Some(stored) => stored,
         None => team.new_manifest(context, Work::Goal(task))?,
     };
-    if guard.is_none() {
+    if contract.allows_test_changes() {
         team.accept_reviewed()?;
     }
     team.retry(&[])?;
     executors.to_string().parse::<Staffing>()?.apply(&mut manifest);
-    let options = manifest.options.insert(Options::new(context, checks, guard));
+    contract.baseline = manifest.options.take().and_then(|options| options.contract.baseline);
+    let options = manifest.options.insert(Options::new(context, contract));
     options.model = model;
     options.max_fix_loops += team.phase()?.fix_loop_count;
     team.prepare(context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));

@@ -12,8 +12,9 @@ use super::store::{Manifest, Options, Phase, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::copilot::Driver;
-use crate::run::{Budget, Checks, Guard, NewRun, Purpose, Run, Sink, Summary};
+use crate::run::{Budget, Done, NewRun, Run, Sink, Summary};
 use crate::sys::{Error, Git, Project, Result, fs, text};
+use crate::verify::{Amendment, Contract, Purpose};
 
 /// What a new team is to do.
 pub(crate) enum Work {
@@ -111,9 +112,8 @@ impl Team {
         let roles: BTreeSet<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
         roles.into_iter().try_for_each(|role| catalog.role(role, &mut drop).map(drop))?;
         if manifest.options.is_none() {
-            let checks = Checks::resolve(context, &[], Purpose::Test);
-            let guard = Guard::new(context, &checks, &[])?;
-            manifest.options = Some(Options::new(context, checks, Some(guard)));
+            manifest.options =
+                Some(Options::new(context, Contract::new(context, Purpose::Test, &Amendment::default())?));
         }
         let mut warnings = Vec::new();
         if manifest.actions.is_none() {
@@ -166,8 +166,10 @@ pub(crate) fn plan_alone(
     run.update(|record| record.dismissed = true)?;
     let model = manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
     let list = super::lead::plan(&run, manifest, &model);
-    let summary = run
-        .finish(list.clone().map(|list| format!("the plan has {}", text::count(list.tasks.len(), "task"))));
+    let summary =
+        run.finish(list.clone().map(|list| {
+            Done::without_code(format!("the plan has {}", text::count(list.tasks.len(), "task")))
+        }));
     Ok((summary, list.ok()))
 }
 

@@ -52,6 +52,18 @@ impl Agent<'_> {
         self.with_second_try(prompt, |run, turn, prompt| Ok(run.turn(turn, prompt)?.answer))
     }
 
+    /// As [`Agent::say`], but a session that has had the `whole` prompt's lasting parts only gets the `rest`.
+    pub(super) fn go_on(&mut self, whole: &str, rest: &str) -> Result<String, Stop> {
+        let env = &self.run.context.env;
+        let (first, has_history) = (self.turn.session, !self.is_new());
+        self.with_second_try(whole, |run, turn, prompt| {
+            // A compaction keeps only a summary of the task.
+            let remembers =
+                has_history && turn.session == first && !transcript::was_compacted(env, turn.session, 0);
+            Ok(run.turn(turn, if remembers { rest } else { prompt })?.answer)
+        })
+    }
+
     /// As [`Agent::say`], for an answer that must parse.
     pub(super) fn ask_for<T>(
         &mut self,
@@ -93,7 +105,10 @@ impl Agent<'_> {
             model: model.model.clone(),
             model_reason: model.reason.clone(),
         });
-        let is_new = transcript::recent(&self.transcript(), 1).unwrap_or_default().is_empty();
-        paragraphs(&[if is_new { &self.instructions } else { "" }, prompt])
+        paragraphs(&[if self.is_new() { &self.instructions } else { "" }, prompt])
+    }
+
+    fn is_new(&self) -> bool {
+        transcript::recent(&self.transcript(), 1).unwrap_or_default().is_empty()
     }
 }

@@ -33,9 +33,9 @@ impl Flow<'_> {
             }
         })?;
         self.review_and_fix(&spec)?;
-        self.require_green()?;
+        let evidence = self.prove()?;
         self.answer(built);
-        Ok(format!("{}; the code and security reviews approve", self.evidence()))
+        Ok(format!("{}; the code and security reviews approve", evidence.verdict()))
     }
 
     fn review_and_fix(&self, spec: &str) -> Result<(), Stop> {
@@ -49,6 +49,7 @@ impl Flow<'_> {
                     self.review(
                         role,
                         &prompt!("workflow/review-work", task = spec),
+                        &self.evidence()?,
                         &self.start_tree()?,
                         &self.checkpoints.snapshots.take()?,
                     )
@@ -79,7 +80,11 @@ impl Flow<'_> {
     }
 
     fn build_with_team(&self, brief: &str, executors: u8) -> Result<String, Stop> {
-        let Job { checks, guard, model, .. } = self.job.clone();
-        team::build(self.run, Assignment { task: brief.to_owned(), executors, checks, guard, model })
+        let Job { contract, model, .. } = self.job.clone();
+        let (achieved, evidence) =
+            team::build(self.run, Assignment { task: brief.to_owned(), executors, contract, model })?
+                .into_parts();
+        evidence.map_or(Ok(()), |evidence| self.add_evidence(evidence))?;
+        Ok(achieved)
     }
 }

@@ -6,9 +6,10 @@ use super::Flow;
 use super::flow::paragraphs;
 use super::judge::unless_blocked;
 use crate::catalog::prompt;
-use crate::run::reply;
-use crate::run::{Checks, Report, Stop, StopReason};
+use crate::copilot::reply;
+use crate::run::{Stop, StopReason};
 use crate::sys::text;
+use crate::verify::{Baseline, Checks, Claim, Report, Ruling, Standing};
 
 const KEY: &str = "research";
 /// After this many failed experiments in a row, the metric is taken to have levelled off.
@@ -49,7 +50,7 @@ impl Flow<'_> {
         self.run
             .notice("edit nothing here meanwhile: whatever changes during an experiment is reverted with it");
         let mut research: Research = self.run.step(KEY, || {
-            self.require_green()?;
+            self.prove()?;
             let first = self.measure(metric)?.map_err(|fault| {
                 Stop::new(StopReason::Error, fault).with_hint("the metric must exit 0 and end with a number")
             })?;
@@ -86,9 +87,14 @@ impl Flow<'_> {
                 }
             })?;
         }
-        self.require_green()?;
+        let evidence = self.prove()?;
         self.answer(research.log.join("\n"));
-        Ok(format!("the metric went from {} to {}, and {}", research.first, research.best, self.evidence()))
+        Ok(format!(
+            "the metric went from {} to {}, and {}",
+            research.first,
+            research.best,
+            evidence.verdict()
+        ))
     }
 
     fn experiment(&self, metric: &Metric, research: &mut Research) -> Result<(), Stop> {
@@ -118,7 +124,7 @@ impl Flow<'_> {
         let round = self.run.spent().iterations;
         let tree = self.checkpoints.save_round(round)?;
         let changed = snapshots.changed(&before, &tree)?;
-        let (report, measured) = self.evaluate(metric, &before, &tree)?;
+        let (report, measured) = self.evaluate(metric, research, &answer, before != tree)?;
         let result = match measured {
             Ok(value) if metric.beats(value, research.best) => {
                 (research.best, research.failures_in_a_row) = (value, 0);
@@ -161,32 +167,39 @@ impl Flow<'_> {
         Ok(())
     }
 
-    /// The checks' report, and the metric or why it does not count.
+    /// The checks' report, and the metric or why it does not count. An improvement becomes the judge's baseline.
     fn evaluate(
         &self,
         metric: &Metric,
-        before: &str,
-        tree: &str,
+        research: &Research,
+        answer: &str,
+        has_changes: bool,
     ) -> Result<(Report, Result<f64, String>), Stop> {
         // Noise in the metric must not pass for an improvement.
-        if before == tree {
+        if !has_changes {
             return Ok((Report::default(), Err("nothing changed".to_owned())));
         }
-        let violations =
-            self.job.guard.as_ref().map_or(Ok(Vec::new()), |guard| {
-                guard.violations(&self.checkpoints.snapshots, before, tree)
-            })?;
-        if !violations.is_empty() {
-            return Ok((Report::default(), Err(violations.join("; "))));
-        }
-        let report = self.check()?;
+        let mut contract = self.pinned(&self.job.contract)?;
+        // Release 1.0.0 stored no other.
+        contract.baseline = contract.baseline.take().or(research.before.clone().map(Baseline::at));
+        let (trial, mut standing) = (self.examine(&mut contract)?, Standing::default());
         let measured =
-            if report.passed() { self.measure(metric)? } else { Err("the checks failed".to_owned()) };
-        Ok((report, measured))
+            match self.rule(&contract, &trial, Some(&Claim { task: &self.task, answer }), &mut standing)? {
+                Ruling::Done(evidence) => {
+                    let measured = self.measure(metric)?;
+                    if measured.as_ref().is_ok_and(|value| metric.beats(*value, research.best)) {
+                        self.accept(&mut contract, &trial, Some(*evidence))?;
+                    }
+                    measured
+                }
+                Ruling::Again { label, .. } if standing.warned => Err(label),
+                _ => Err("the checks failed".to_owned()),
+            };
+        Ok((trial.report, measured))
     }
 
     fn measure(&self, metric: &Metric) -> Result<Result<f64, String>, Stop> {
-        let report = self.run.check(&metric.command, &self.run.context.project.checkout)?;
+        let report = self.run.run_commands(&metric.command, &self.run.context.project.checkout)?;
         let output = report.0.first().map_or("", |result| &result.output);
         Ok(match last_number(output) {
             Some(value) if report.passed() => Ok(value),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Flow;
-use crate::run::{Stop, reply};
+use crate::copilot::reply;
+use crate::run::Stop;
 use crate::sys::{Result, fs, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

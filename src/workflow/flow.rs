@@ -6,7 +6,7 @@ use super::resuming::START;
 use super::{Job, Workflow};
 use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
-use crate::run::{Audience, Checkpoints, Run, RunEvent, Stop, StopReason, Summary, UsersEdits};
+use crate::run::{Audience, Checkpoints, Done, Run, RunEvent, Stop, StopReason, Summary, UsersEdits};
 use crate::sys::{Cancel, Error, Result, text};
 
 /// How many of `omghc tell`'s messages an agent has been given.
@@ -55,18 +55,18 @@ impl<'a> Flow<'a> {
         Ok(run.conclude(ending, &Audience { title: &record.id, session: Some(&session), note }))
     }
 
-    fn carry_out(&mut self) -> Result<String, Stop> {
+    fn carry_out(&mut self) -> Result<Done, Stop> {
         if !self.job.workflow.edits() {
-            return self.work();
+            return self.work().map(Done::without_code);
         }
-        self.run.show_checks(&self.job.checks);
+        self.run.show_checks(&self.job.contract.checks);
         if !self.checkpoints.are_kept() {
             self.run.notice(
                 "this folder is not in a git repository, so the run has no checkpoints and can't be undone",
             );
         }
         self.catch_up()?;
-        let ending = self.work();
+        let ending = self.work().and_then(|detail| Ok(Done::proven(detail, self.evidence()?)));
         if let Err(error) = self.checkpoints.save_end() {
             self.run.notice(format!("the last checkpoint was not saved: {error}"));
         }
@@ -123,6 +123,12 @@ impl<'a> Flow<'a> {
     /// The same, for an agent that can act on it.
     pub(super) fn hear(&self) -> Result<String> {
         self.heard_messages().map(|messages| listed(&messages))
+    }
+
+    /// The same without those that an agent has heard before.
+    pub(super) fn news(&self) -> Result<String> {
+        let heard = self.run.load(HEARD)?.unwrap_or(0);
+        Ok(listed(self.run.record().told()?.get(heard..).unwrap_or_default()))
     }
 
     pub(super) fn heard_messages(&self) -> Result<Vec<String>> {

@@ -6,7 +6,8 @@ use super::Flow;
 use super::documents::Document;
 use super::flow::paragraphs;
 use crate::catalog::prompt;
-use crate::run::{Stop, StopReason, reply};
+use crate::copilot::reply;
+use crate::run::{Stop, StopReason};
 
 const KEY: &str = "interview";
 

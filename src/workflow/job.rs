@@ -7,9 +7,10 @@ use crate::catalog::{Catalog, prompt};
 use crate::config::sections::run::Stage;
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
-use crate::run::{Budget, Checks, Guard, NewRun, Run, Sink};
+use crate::run::{Budget, NewRun, Run, Sink};
 use crate::session;
 use crate::sys::{Error, Result, text};
+use crate::verify::Contract;
 
 const RECALLED_EXCHANGES: usize = 3;
 
@@ -82,8 +83,8 @@ pub(crate) struct Job {
     /// The named session that it starts from and reports to.
     pub(crate) session: String,
     pub(crate) permissions: Permissions,
-    pub(crate) checks: Checks,
-    pub(crate) guard: Option<Guard>,
+    #[serde(flatten)]
+    pub(crate) contract: Contract,
     pub(crate) review: bool,
     pub(crate) fresh: bool,
     pub(crate) ultrawork: bool,
@@ -125,7 +126,7 @@ impl Job {
             return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))
                 .with_hint("see `omghc config get permissions`"));
         }
-        if self.checks.is_empty()
+        if self.contract.checks.is_empty()
             && matches!(self.workflow, Workflow::Ultraqa | Workflow::Tdd | Workflow::BuildFix)
         {
             return Err(Error::usage(format!("{mode} needs a check, and none was detected"))

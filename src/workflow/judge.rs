@@ -5,15 +5,18 @@ use super::rounds::{Objective, Progress, Until};
 use super::{Flow, advisor};
 use crate::catalog::prompt;
 use crate::copilot::replay;
-use crate::run::reply::{self, Promise, Verdict};
-use crate::run::{Guard, Report, Stop, StopReason};
+use crate::copilot::reply::{self, Promise};
+use crate::run::{Stop, StopReason};
 use crate::sys::{Result, text};
+use crate::verify::review::Verdict;
+use crate::verify::{Claim, Contract, Evidence, Ruling, Trial};
 
 const REVIEWED_DIFF_BYTES: usize = 40 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Judgement {
     pub(super) accepted: bool,
+    pub(super) evidence: Option<Evidence>,
     /// A few words for the round's line.
     pub(super) label: String,
     /// For the agent's next turn.
@@ -32,58 +35,61 @@ impl Flow<'_> {
     pub(super) fn judge(
         &self,
         objective: &Objective,
+        contract: &Contract,
         progress: &mut Progress,
         answer: &str,
-        tree: &str,
-        report: &Report,
+        trial: &Trial,
     ) -> Result<Judgement, Stop> {
         if let Err(stop) = unless_blocked(answer) {
             return Ok(Judgement { stop: Some(stop), ..Judgement::again("blocked", String::new()) });
         }
-        let violations = self.violations(objective, progress, tree)?;
-        let was_warned = std::mem::replace(&mut progress.warned, !violations.is_empty());
-        if !violations.is_empty() {
-            progress.warned = !was_warned;
-            let stop = was_warned
-                .then(|| Stop::new(StopReason::NeedsReview, text::abridge(&violations.join("; "), 1500)));
-            return Ok(Judgement {
-                stop,
-                ..Judgement::again("the checks were weakened", Guard::feedback(&violations))
-            });
-        }
-        let claims_done = reply::promise(answer) == Some(Promise::Done);
-        Ok(match objective.until {
-            Until::Red if self.saw_new_test_fail(progress, tree, report)? => {
-                Judgement { accepted: true, ..Judgement::again("the new test fails", String::new()) }
+        let (site, said) = (self.run.site(), reply::without_marks(answer));
+        let passes = contract.passes(&site, trial)?;
+        // An agent that answers an objection stands by its claim.
+        let is_implied =
+            objective.until != Until::Promised || progress.standing.warned || progress.awaits_person;
+        let claims_done = objective.until != Until::Red
+            && (reply::promise(answer) == Some(Promise::Done) || passes && is_implied);
+        let has_message = passes && claims_done && self.has_unheard()?;
+        let claim = Claim { task: &objective.brief, answer: &said };
+        let evidence = match self.rule(
+            contract,
+            trial,
+            (claims_done && !has_message).then_some(&claim),
+            &mut progress.standing,
+        )? {
+            Ruling::Stop(halt) => {
+                return Ok(Judgement {
+                    stop: Some(halt.into()),
+                    ..Judgement::again("not accepted", String::new())
+                });
             }
-            Until::Red => Judgement::again("no new test fails", prompt!("workflow/not-red")),
-            _ if !report.passed() && claims_done => {
-                Judgement::again("claimed done, but it is not", prompt!("workflow/false-claim"))
+            Ruling::Again { label, remarks } if progress.standing.warned => {
+                return Ok(Judgement::again(&label, remarks));
             }
-            _ if !report.passed() => Judgement::default(),
-            Until::Promised if !claims_done => {
-                Judgement::again("not declared done", prompt!("workflow/not-promised"))
+            _ if has_message => return Ok(Judgement::again("a message is waiting", String::new())),
+            _ if objective.until == Until::Red => {
+                let accepted = contract.sees_new_test_fail(&site, trial)?;
+                let label = if accepted { "the new test fails" } else { "no new test fails" };
+                return Ok(Judgement { accepted, ..Judgement::again(label, prompt!("workflow/not-red")) });
             }
-            _ if self.has_unheard()? => Judgement::again("a message is waiting", String::new()),
-            _ if self.job.review || self.job.checks.is_empty() => {
-                let question = prompt!(
-                    "workflow/verify",
-                    task = objective.brief,
-                    claim = text::fenced(&reply::without_marks(answer))
-                );
-                match self.review("verifier", &question, &progress.base, tree)? {
-                    Verdict { approved: true, .. } => Judgement {
-                        accepted: true,
-                        ..Judgement::again("the verifier approves", String::new())
-                    },
-                    Verdict { findings, .. } => Judgement::again(
+            Ruling::Again { label, remarks } => return Ok(Judgement::again(&label, remarks)),
+            Ruling::Done(evidence) => *evidence,
+        };
+        let mut label = "";
+        if self.job.review || contract.checks.is_empty() {
+            let question = prompt!("workflow/verify", task = objective.brief, claim = text::fenced(&said));
+            match self.review("verifier", &question, &evidence, &progress.base, &trial.tree)? {
+                Verdict { approved: true, .. } => label = "the verifier approves",
+                Verdict { findings, .. } => {
+                    return Ok(Judgement::again(
                         "the verifier objects",
                         prompt!("workflow/objections", findings = findings),
-                    ),
+                    ));
                 }
             }
-            _ => Judgement { accepted: true, ..Judgement::default() },
-        })
+        }
+        Ok(Judgement { accepted: true, evidence: Some(evidence), ..Judgement::again(label, String::new()) })
     }
 
     /// What the advisors want the agent to hear about its last turn. They spend from the run's budget.
@@ -109,54 +115,38 @@ impl Flow<'_> {
         Ok(review.message())
     }
 
-    pub(super) fn violations(
-        &self,
-        objective: &Objective,
-        progress: &Progress,
-        tree: &str,
-    ) -> Result<Vec<String>> {
-        objective.guard.as_ref().map_or(Ok(Vec::new()), |guard| {
-            guard.violations(&self.checkpoints.snapshots, &progress.base, tree)
-        })
-    }
-
-    fn saw_new_test_fail(&self, progress: &Progress, tree: &str, report: &Report) -> Result<bool> {
-        let started_green = progress.first_failure == Report::default().fingerprint();
-        let fails_anew = report.failed().any(|result| !result.timed_out)
-            && !report.shows_syntax_error()
-            && (started_green || !report.complaints().is_subset(&progress.first_complaints));
-        let tests = self.job.guard.clone().unwrap_or_default();
-        Ok(fails_anew && tests.tests_changed(&self.checkpoints.snapshots, &progress.base, tree)?)
-    }
-
     /// A fresh, read-only agent's verdict on the changes between two snapshots.
-    pub(super) fn review(&self, role: &str, question: &str, from: &str, to: &str) -> Result<Verdict, Stop> {
+    pub(super) fn review(
+        &self,
+        role: &str,
+        question: &str,
+        evidence: &Evidence,
+        from: &str,
+        to: &str,
+    ) -> Result<Verdict, Stop> {
         let diff = text::fenced(&self.checkpoints.snapshots.describe(from, to, REVIEWED_DIFF_BYTES)?);
         let prompt = prompt!(
             "workflow/review-changes",
             question = paragraphs(&[question, &self.told()?]),
-            checks = self.evidence(),
+            checks = evidence.verdict(),
             diff = diff,
             verdict = prompt!("workflow/verdict")
         );
-        self.reader(role)?.ask_for(&prompt, reply::verdict)
+        self.ask_reviewer(role, &prompt)
     }
 
-    /// What omghc itself has seen, once the checks have passed.
-    pub(super) fn evidence(&self) -> String {
-        match self.job.checks.commands.as_slice() {
-            [] => "there is no check to run".to_owned(),
-            commands => format!("`{}` passed", commands.join("`, `")),
-        }
+    pub(super) fn ask_reviewer(&self, role: &str, prompt: &str) -> Result<Verdict, Stop> {
+        Ok(self.run.show_review(role, self.reader(role)?.ask_for(prompt, Verdict::parse)?))
     }
 
-    /// The same for a loop whose work a verifier may have judged.
-    pub(super) fn verified(&self) -> String {
-        match (self.job.checks.is_empty(), self.job.review) {
-            (true, _) => format!("{}, so a read-only verifier decided, and it approved", self.evidence()),
-            (false, true) => format!("{} and a read-only verifier approved", self.evidence()),
-            (false, false) => self.evidence(),
-        }
+    /// What omghc itself has seen, for a loop whose work a verifier may have judged.
+    pub(super) fn verified(&self) -> Result<String, Stop> {
+        let checks = self.evidence()?.verdict();
+        Ok(match (self.job.contract.checks.is_empty(), self.job.review) {
+            (true, _) => format!("{checks}, so a read-only verifier decided, and it approved"),
+            (false, true) => format!("{checks} and a read-only verifier approved"),
+            (false, false) => checks,
+        })
     }
 }
 

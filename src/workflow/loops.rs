@@ -3,12 +3,12 @@
 use super::Flow;
 use super::rounds::{Objective, Until};
 use crate::catalog::prompt;
-use crate::run::{Guard, Stop, StopReason};
+use crate::run::Stop;
 
 impl Flow<'_> {
     pub(super) fn ralph(&self) -> Result<String, Stop> {
         self.answer(self.converge(&self.objective("build", self.task.clone(), Until::Promised))?);
-        Ok(self.verified())
+        self.verified()
     }
 
     pub(super) fn ultraqa(&self) -> Result<String, Stop> {
@@ -16,18 +16,18 @@ impl Flow<'_> {
             diagnose: true,
             ..self.objective("fix", self.task.clone(), Until::Green)
         })?);
-        Ok(self.evidence())
+        Ok(self.evidence()?.verdict())
     }
 
     pub(super) fn ultrawork(&self) -> Result<String, Stop> {
         self.answer(self.converge(&self.objective("build", self.task.clone(), Until::WorkedAndGreen))?);
-        Ok(self.verified())
+        self.verified()
     }
 
     pub(super) fn build_fix(&self) -> Result<String, Stop> {
         let objective = self.objective("fix", prompt!("workflow/build-fix", task = self.task), Until::Green);
         self.answer(self.converge(&Objective { role: self.main_role("build-fixer"), ..objective })?);
-        Ok(self.evidence())
+        Ok(self.evidence()?.verdict())
     }
 
     pub(super) fn tdd(&self) -> Result<String, Stop> {
@@ -35,12 +35,16 @@ impl Flow<'_> {
             self.run.phase("red")?;
             let red = self.objective(
                 "red",
-                prompt!("workflow/tdd-red", task = self.task, checks = self.job.checks.commands.join("`, `")),
+                prompt!(
+                    "workflow/tdd-red",
+                    task = self.task,
+                    checks = self.job.contract.checks.commands.join("`, `")
+                ),
                 Until::Red,
             );
             self.converge(&Objective {
                 role: "test-engineer",
-                guard: red.guard.clone().map(Guard::without_scripts),
+                contract: red.contract.clone().without_scripts(),
                 ..red
             })?;
             let snapshots = &self.checkpoints.snapshots;
@@ -52,22 +56,9 @@ impl Flow<'_> {
             prompt!("workflow/tdd-green", task = self.task, files = tests.join(", ")),
             Until::Promised,
         );
-        self.answer(self.converge(&Objective {
-            guard: green.guard.clone().map(|guard| guard.protecting_tests(&tests)),
-            ..green
-        })?);
-        Ok(format!("the new test failed first, then {}", self.verified()))
-    }
-
-    /// For a workflow whose last edit or check may lie before a resume: done is a claim about the final tree.
-    pub(super) fn require_green(&self) -> Result<(), Stop> {
-        match self.check()?.failed().next() {
-            None => Ok(()),
-            Some(result) => Err(Stop::new(
-                StopReason::ChecksFailed,
-                format!("`{}` fails on the final tree:\n{}", result.command, result.output),
-            )
-            .with_hint("mend it, perhaps with `omghc ultraqa`, then run `omghc continue`")),
-        }
+        self.answer(
+            self.converge(&Objective { contract: green.contract.clone().protecting_tests(&tests), ..green })?,
+        );
+        Ok(format!("the new test failed first, then {}", self.verified()?))
     }
 }

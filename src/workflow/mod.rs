@@ -16,6 +16,7 @@ mod judge;
 mod loops;
 mod pipeline;
 mod planning;
+mod proof;
 mod ralplan;
 mod resuming;
 mod rounds;

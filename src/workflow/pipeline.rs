@@ -9,8 +9,9 @@ use super::rounds::{Objective, Until};
 use crate::catalog::{Catalog, prompt};
 use crate::config::Context;
 use crate::config::sections::run::Stage;
-use crate::run::{Report, Stop, StopReason};
+use crate::run::Stop;
 use crate::sys::{Error, Result, fs, text};
+use crate::verify::Report;
 
 const HANDOFF_BYTES: usize = 24 << 10;
 
@@ -37,6 +38,10 @@ pub(crate) fn stages(context: &Context, name: Option<&str>) -> Result<Vec<Stage>
 
 impl Flow<'_> {
     pub(super) fn pipeline(&self, stages: &[Stage]) -> Result<String, Stop> {
+        let mut contract = self.pinned(&self.job.contract)?;
+        if contract.baseline.is_none() && stages.first().is_some_and(|stage| !stage.check) {
+            self.examine(&mut contract)?;
+        }
         let mut handoff: Option<PathBuf> = None;
         for (stage, number) in stages.iter().zip(1..) {
             let key = format!("stage.{number}");
@@ -48,21 +53,11 @@ impl Flow<'_> {
             })?;
             handoff = Some(file);
         }
-        let (snapshots, start) = (&self.checkpoints.snapshots, self.start_tree()?);
-        let end = snapshots.take()?;
-        let violations = self
-            .job
-            .guard
-            .as_ref()
-            .map_or(Ok(Vec::new()), |guard| guard.violations(snapshots, &start, &end))?;
-        if !violations.is_empty() {
-            return Err(Stop::new(StopReason::NeedsReview, violations.join("; ")));
-        }
         self.answer(
             handoff.map(|file| fs::read_text(&file)).transpose()?.flatten().unwrap_or_default().trim_end(),
         );
-        self.require_green()?;
-        Ok(format!("{} ran and {}", text::count(stages.len(), "stage"), self.evidence()))
+        let evidence = self.prove()?;
+        Ok(format!("{} ran and {}", text::count(stages.len(), "stage"), evidence.verdict()))
     }
 
     fn run_stage(&self, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -> Result<String, Stop> {

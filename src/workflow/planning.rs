@@ -7,7 +7,7 @@ use super::documents::Document;
 use super::flow::paragraphs;
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::run::{Stop, StopReason, reply};
+use crate::run::{Stop, StopReason};
 use crate::sys::{Error, Result, fs, text};
 
 const MAX_PLAN_BYTES: usize = 100 << 10;
@@ -76,7 +76,7 @@ impl Flow<'_> {
             plan = text::fenced(&read_plan(file)?),
             verdict = prompt!("workflow/verdict")
         );
-        let verdict = self.reader(self.main_role("critic"))?.ask_for(&prompt, reply::verdict)?;
+        let verdict = self.ask_reviewer(self.main_role("critic"), &prompt)?;
         self.answer(verdict.findings);
         if verdict.approved {
             return Ok(format!("the critic approves {}", self.shown(file)));

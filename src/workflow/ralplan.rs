@@ -8,9 +8,10 @@ use super::Flow;
 use super::documents::Document;
 use super::flow::paragraphs;
 use crate::catalog::prompt;
-use crate::run::reply::{self, Verdict};
-use crate::run::{Report, Stop, StopReason};
+use crate::run::{Stop, StopReason};
 use crate::sys::text;
+use crate::verify::Report;
+use crate::verify::review::Verdict;
 
 const KEY: &str = "consensus";
 const ROUNDS: usize = 5;
@@ -102,7 +103,7 @@ impl Flow<'_> {
             let prompt =
                 prompt!("workflow/review-plan", task = task, plan = text::fenced(&plan), verdict = verdict);
             self.run
-                .step(&key(role), || self.reader(role)?.remembered(role)?.ask_for(&prompt, reply::verdict))
+                .step(&key(role), || self.reader(role)?.remembered(role)?.ask_for(&prompt, Verdict::parse))
         };
         let architect = review("architect", "")?;
         let critic = review("critic", &prompt!("workflow/architect-said", findings = architect.findings))?;

@@ -34,6 +34,7 @@ impl Flow<'_> {
             Some(start) => self.updated(&start)?,
             None => self.checkpoints.save_round(0)?,
         };
+        self.update_baseline()?;
         self.run.save(START, &start)
     }
 

@@ -1,6 +1,5 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -10,10 +9,11 @@ use super::Flow;
 use super::flow::paragraphs;
 use super::judge::Judgement;
 use crate::catalog::prompt;
+use crate::copilot::reply;
 use crate::project::trace;
-use crate::run::reply;
-use crate::run::{Guard, Report, RunEvent, Spent, Stop, StopReason};
-use crate::sys::{ErrorKind, Result, fs, text};
+use crate::run::{RunEvent, Spent, Stop, StopReason};
+use crate::sys::{Result, fs, text};
+use crate::verify::{Baseline, Claim, Contract, Report, Ruling, Standing};
 
 const STALLED_AFTER: u32 = 3;
 const PROGRESS_BYTES: u64 = 8 << 10;
@@ -37,7 +37,7 @@ pub(super) struct Objective<'a> {
     pub(super) brief: String,
     pub(super) role: &'a str,
     pub(super) until: Until,
-    pub(super) guard: Option<Guard>,
+    pub(super) contract: Contract,
     /// Whether a read-only agent looks for the cause before each turn.
     pub(super) diagnose: bool,
 }
@@ -45,21 +45,19 @@ pub(super) struct Objective<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Progress {
-    /// The tree, and the checks' fingerprint, before the first round.
+    /// The tree before the first round.
     pub(super) base: String,
-    pub(super) first_failure: String,
-    /// What already failed then, where a new failure is the objective.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub(super) first_complaints: BTreeSet<String>,
-    /// The same after the last round's checks, which may write files of their own.
+    /// The tree and the checks' fingerprint after the last round's checks, which may write files of their own.
     pub(super) tree: String,
     failure: String,
     /// What the next turn hears, besides the checks' output.
     remarks: String,
     /// How many rounds in a row have changed nothing.
     still: u32,
-    /// Whether the guard has already sent the work back.
-    pub(super) warned: bool,
+    #[serde(flatten)]
+    pub(super) standing: Standing,
+    /// The pending answer has stopped the run for a review.
+    pub(super) awaits_person: bool,
     /// The answer of a turn that is not judged yet.
     pending: Option<String>,
     /// Copilot's record of the last turn.
@@ -69,66 +67,62 @@ pub(super) struct Progress {
 }
 
 impl Flow<'_> {
-    /// An objective with the job's role and guard.
+    /// An objective with the job's role and contract.
     pub(super) fn objective<'a>(&'a self, key: &'a str, brief: String, until: Until) -> Objective<'a> {
         Objective {
             key,
             brief,
             role: self.main_role("executor"),
             until,
-            guard: self.job.guard.clone(),
+            contract: self.job.contract.clone(),
             diagnose: false,
         }
-    }
-
-    pub(super) fn check(&self) -> Result<Report> {
-        let report = self.run.check(&self.job.checks, &self.run.context.project.checkout)?;
-        for result in &report.0 {
-            trace::record(
-                &self.run.context.project,
-                "check",
-                json!({ "command": result.command, "exit_code": result.exit_code }),
-            );
-        }
-        Ok(report)
     }
 
     /// Runs rounds until the objective is met, and gives the agent's last answer.
     pub(super) fn converge(&self, objective: &Objective) -> Result<String, Stop> {
         let mut progress: Progress = self.run.load(objective.key)?.unwrap_or_default();
+        let mut contract = self.pinned(&objective.contract)?;
         if !progress.base.is_empty() {
-            (progress.base, progress.tree) = (self.updated(&progress.base)?, self.updated(&progress.tree)?);
+            progress.base = self.updated(&progress.base)?;
+            progress.tree = self.updated(&progress.tree)?;
             self.run.save(objective.key, &progress)?;
+            // Release 1.0.0 stored no other.
+            contract.baseline.get_or_insert_with(|| Baseline::at(progress.base.clone()));
         }
+        let mut report = Report::default();
         // Also after a resume, since the tree may have changed by hand.
-        let mut report = if progress.pending.is_none() { self.check()? } else { Report::default() };
-        if let Some(result) =
-            progress.result.take().filter(|_| report.passed() != (objective.until == Until::Red))
-        {
-            return Ok(result);
-        }
-        if progress.base.is_empty() {
-            (progress.base, progress.first_failure) =
-                (self.checkpoints.hold(self.checkpoints.snapshots.take()?)?, report.fingerprint());
-            (progress.tree, progress.failure) = (progress.base.clone(), progress.first_failure.clone());
-            if objective.until == Until::Red {
-                progress.first_complaints = report.complaints();
+        if progress.pending.is_none() {
+            let trial = self.examine(&mut contract)?;
+            let passes = contract.passes(&self.run.site(), &trial)?;
+            if let Some(result) = progress.result.take().filter(|_| passes != (objective.until == Until::Red))
+            {
+                return Ok(result);
             }
-            self.run.save(objective.key, &progress)?;
-        }
-        let is_green = objective.until == Until::Green && progress.pending.is_none() && report.passed();
-        if is_green && self.violations(objective, &progress, &self.checkpoints.snapshots.take()?)?.is_empty()
-        {
-            return Ok(String::new());
+            if progress.base.is_empty() {
+                progress.base = self.checkpoints.hold(trial.tree.clone())?;
+                progress.tree.clone_from(&progress.base);
+                progress.failure = trial.report.fingerprint();
+                self.run.save(objective.key, &progress)?;
+            }
+            let claim = Claim { task: &objective.brief, answer: "" };
+            if objective.until == Until::Green
+                && passes
+                && let Ruling::Done(evidence) =
+                    self.rule(&contract, &trial, Some(&claim), &mut Standing::default())?
+            {
+                return Ok(self.accept(&mut contract, &trial, Some(*evidence)).map(|()| String::new())?);
+            }
+            report = trial.report;
         }
         loop {
             let before = self.run.spent();
             if progress.pending.is_none() {
                 self.take_turn(objective, &mut progress, &report)?;
             }
-            let ended = self.settle_round(objective, &mut progress, &mut report, before);
+            let ended = self.settle_round(objective, &mut contract, &mut progress, before);
             self.run.save(objective.key, &progress)?;
-            ended?;
+            report = ended?;
             if let Some(result) = progress.result {
                 return Ok(result);
             }
@@ -147,6 +141,8 @@ impl Flow<'_> {
             failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
         }
         let (opening, rules) = (self.opening()?, self.rules(objective));
+        let rest =
+            paragraphs(&[&prompt!("workflow/next-round"), &failures, &progress.remarks, &self.news()?]);
         let prompt = paragraphs(&[
             &opening,
             &prompt!("workflow/task", task = objective.brief),
@@ -157,7 +153,7 @@ impl Flow<'_> {
         ]);
         let agent = self.agent(objective.role)?;
         let mut agent = if self.job.fresh { agent } else { agent.remembered(objective.key)? };
-        let answer = agent.say(&prompt)?;
+        let answer = agent.go_on(&prompt, &rest)?;
 
         let notes =
             format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
@@ -187,11 +183,11 @@ impl Flow<'_> {
 
     fn rules(&self, objective: &Objective) -> String {
         let commands: Vec<_> =
-            self.job.checks.commands.iter().map(|command| format!("`{command}`")).collect();
+            self.job.contract.checks.commands.iter().map(|command| format!("`{command}`")).collect();
         let checks = if commands.is_empty() {
             prompt!("workflow/no-checks")
         } else {
-            prompt!("workflow/checks", commands = commands.join(", "))
+            prompt!("workflow/checks", commands = commands.join(", "), rules = objective.contract.rules())
         };
         match objective.until {
             Until::Promised => {
@@ -202,48 +198,45 @@ impl Flow<'_> {
         }
     }
 
-    /// Checkpoints, checks and judges the pending turn. It stays pending when that is cut short.
+    /// Checkpoints, checks and judges the pending turn. It stays pending when that is cut short, or needs a person.
     fn settle_round(
         &self,
         objective: &Objective,
+        contract: &mut Contract,
         progress: &mut Progress,
-        report: &mut Report,
         before: Spent,
-    ) -> Result<(), Stop> {
+    ) -> Result<Report, Stop> {
         let (round, answer) = (self.run.spent().iterations, progress.pending.clone().unwrap_or_default());
         let tree = self.checkpoints.save_round(round)?;
         let files_changed = self.checkpoints.snapshots.changed(&progress.tree, &tree)?.len();
-        *report = match self.check() {
-            // Work that removed the check's script is sent back, as any other edit to it is.
-            Err(error)
-                if error.kind() == ErrorKind::Io
-                    && !self.violations(objective, progress, &tree)?.is_empty() =>
-            {
-                Report::default()
-            }
-            report => report?,
-        };
-        let mut judgement = self.judge(objective, progress, &answer, &tree, report)?;
+        let trial = self.examine(contract)?;
+        let mut judgement = self.judge(objective, contract, progress, &answer, &trial)?;
         if judgement.stop.is_none()
+            && !progress.awaits_person
             && let Some(concerns) = self.advice(progress, &tree)?
         {
             judgement =
                 Judgement::again("an advisor has a concern", paragraphs(&[&judgement.remarks, &concerns]));
         }
-
-        let failure = report.fingerprint();
+        let failure = trial.report.fingerprint();
         progress.still =
             if files_changed == 0 && failure == progress.failure { progress.still + 1 } else { 0 };
-        let checked = self.checkpoints.snapshots.take()?;
-        progress.tree = if checked == tree { tree } else { self.checkpoints.hold(checked)? };
-        (progress.failure, progress.pending) = (failure, None);
+        progress.tree = if trial.tree == tree { tree } else { self.checkpoints.hold(trial.tree.clone())? };
+        progress.failure = failure;
         progress.remarks = judgement.remarks;
-        self.end_round(before, report, files_changed, &judgement.label);
-
+        // The user's decision on such work needs no model.
+        progress.awaits_person = judgement
+            .stop
+            .as_ref()
+            .is_some_and(|stop| stop.reason == StopReason::NeedsReview || stop.hint.is_some());
+        progress.pending.take_if(|_| !progress.awaits_person);
+        self.end_round(before, &trial.report, files_changed, &judgement.label);
         if let Some(stop) = judgement.stop {
+            progress.still = 0;
             return Err(stop);
         }
         if judgement.accepted {
+            self.accept(contract, &trial, judgement.evidence)?;
             progress.result = Some(reply::without_marks(&answer));
         } else if progress.still >= STALLED_AFTER {
             progress.still = 0;
@@ -252,7 +245,7 @@ impl Flow<'_> {
                 format!("{STALLED_AFTER} rounds in a row changed neither the files nor the failure"),
             ));
         }
-        Ok(())
+        Ok(trial.report)
     }
 
     pub(super) fn end_round(&self, before: Spent, report: &Report, files_changed: usize, remark: &str) {

@@ -9,7 +9,8 @@ use super::flow::paragraphs;
 use super::rounds::Until;
 use super::{Flow, documents};
 use crate::catalog::prompt;
-use crate::run::{Stop, reply};
+use crate::copilot::reply;
+use crate::run::Stop;
 use crate::sys::{Error, Result, fs, text};
 
 const KNOWN: &str = "stories";
@@ -187,9 +188,8 @@ impl Flow<'_> {
                 built.and(ticked.map_err(Stop::from))?;
             }
         }
-        self.require_green()?;
-        let evidence =
-            if stories.iter().all(|story| story.passes) { self.evidence() } else { self.verified() };
+        let checks = self.prove()?.verdict();
+        let evidence = if stories.iter().all(|story| story.passes) { checks } else { self.verified()? };
         Ok(format!("every story is ticked, and {evidence}"))
     }
 

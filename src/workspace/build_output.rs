@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use std::sync::LazyLock;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use crate::sys::{Env, Git, Project, Result, fs};
+use crate::sys::{Env, Git, Globs, Project, Result, fs};
 
 /// Only names that sources never have: `build/` or `src/target/` may be either.
 const PATTERNS: &str = "\
@@ -39,6 +37,9 @@ node_modules/
 **/obj/Debug/
 ";
 
+/// Builds have these names, but so do some sources.
+const USUAL_NAMES: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", "coverage", "vendor"];
+
 /// `env`, in which git takes untracked build output for ignored. Tracked files and a `.gitignore`'s `!` still count.
 ///
 /// The list is kept in `store`, with the user's own global one, since git reads only one such file.
@@ -53,14 +54,14 @@ pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
 
 /// Whether a path from the checkout's root is build output, or lies in it.
 pub(crate) fn is_build_output(path: &Path, is_dir: bool) -> bool {
-    static LIST: LazyLock<Gitignore> = LazyLock::new(|| {
-        let mut list = GitignoreBuilder::new("");
-        for pattern in PATTERNS.lines() {
-            list.add_line(None, pattern).expect("the pattern is valid");
-        }
-        list.build().expect("the patterns are valid")
-    });
-    LIST.matched_path_or_any_parents(path, is_dir).is_ignore()
+    static LIST: LazyLock<Globs> =
+        LazyLock::new(|| Globs::new(&PATTERNS.lines().collect::<Vec<_>>()).expect("the patterns are valid"));
+    LIST.matches_as(path, is_dir)
+}
+
+/// Whether a folder of this name is the work of tools where git does not track it.
+pub(crate) fn may_be_built(name: &str) -> bool {
+    name.starts_with('.') || USUAL_NAMES.contains(&name) || is_build_output(Path::new(name), true)
 }
 
 fn users_list(env: &Env) -> Result<PathBuf> {

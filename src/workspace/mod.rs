@@ -1,4 +1,5 @@
-//! True copies of a checkout: the checks behave there as they do for the user, and run the copy's own code.
+//! Snapshots of a checkout, and true copies of it: the checks behave there as they do for the user, and run the
+//! copy's own code.
 
 mod build_output;
 mod cloning;
@@ -6,20 +7,25 @@ mod copy;
 pub(crate) mod dependencies;
 mod installations;
 mod location;
+pub(crate) mod outline;
 mod python;
 mod redirects;
 mod repository;
 mod scratch;
+mod snapshots;
 mod stale;
 mod submodules;
+mod tampering;
 mod untracked;
 
-pub(crate) use build_output::{ignoring_build_output, is_build_output};
+pub(crate) use build_output::{ignoring_build_output, is_build_output, may_be_built};
 pub(crate) use copy::{Recipe, TrueCopy};
 pub(crate) use location::copies_dir;
 pub(crate) use python::{is_venv, local_python};
 pub(crate) use repository::{NO_HOOKS, fetch};
 pub(crate) use scratch::Scratch;
+pub(crate) use snapshots::{Snapshots, Survey};
 pub(crate) use stale::stale_code;
 pub(crate) use submodules::{follow_in_checkout, undeliverable};
+pub(crate) use tampering::edited_packages;
 pub(crate) use untracked::{ignored_since, untracked};

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use walkdir::{DirEntry, WalkDir};
 
 use super::is_build_output;
-use crate::sys::{Git, Result};
+use crate::sys::{Git, Globs, Result};
 
 /// What git ignores, from the checkout's root. A folder that is ignored whole is one entry.
 pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
@@ -23,8 +23,8 @@ pub(super) fn matching(git: &Git, globs: &[String]) -> Result<Vec<String>> {
     if globs.is_empty() {
         return Ok(Vec::new());
     }
-    let pathspecs: Vec<_> = globs.iter().map(|glob| format!(":(glob){glob}")).collect();
-    list(git, &["--"].into_iter().chain(pathspecs.iter().map(String::as_str)).collect::<Vec<_>>())
+    let patterns: Vec<_> = globs.iter().map(|glob| format!("--exclude={}", Globs::normal(glob))).collect();
+    list(git, &["--ignored"].into_iter().chain(patterns.iter().map(String::as_str)).collect::<Vec<_>>())
 }
 
 fn list(git: &Git, how: &[&str]) -> Result<Vec<String>> {
@@ -35,8 +35,12 @@ fn list(git: &Git, how: &[&str]) -> Result<Vec<String>> {
     Ok(paths.into_iter().map(|path| path.trim_end_matches('/').to_owned()).collect())
 }
 
-/// The files, ignored or in `others`, that changed after `time`. Caches, installations and build output don't count.
-pub(crate) fn ignored_since(git: &Git, others: &[String], time: SystemTime) -> Result<Vec<String>> {
+/// The files, ignored or in `others`, that last changed within `time`. Caches, installations and build output don't count.
+pub(crate) fn ignored_since(
+    git: &Git,
+    others: &[String],
+    time: impl std::ops::RangeBounds<SystemTime>,
+) -> Result<Vec<String>> {
     let inside = |entry: &DirEntry| entry.path().strip_prefix(git.dir()).unwrap_or(entry.path()).to_owned();
     let is_by_hand = |entry: &DirEntry| {
         let is_dir = entry.file_type().is_dir();
@@ -47,7 +51,8 @@ pub(crate) fn ignored_since(git: &Git, others: &[String], time: SystemTime) -> R
         WalkDir::new(git.dir().join(path)).follow_root_links(false).into_iter().filter_entry(is_by_hand)
     };
     let is_new = |entry: &DirEntry| {
-        entry.file_type().is_file() && entry.path().metadata().is_ok_and(|file| changed_at(&file) > time)
+        entry.file_type().is_file()
+            && entry.path().metadata().is_ok_and(|file| time.contains(&changed_at(&file)))
     };
     let found: Vec<_> = ignored(git)?
         .iter()

@@ -7,6 +7,7 @@ mod asking;
 mod hardening;
 mod hooks;
 mod installing;
+mod judge;
 mod knowledge;
 mod readme;
 mod support;

@@ -62,7 +62,7 @@ pub(super) fn dispatch(
 ) -> Result<Exit> {
     let dispatcher = Dispatcher::check(context, team, &manifest)?;
     dispatcher.warnings.iter().for_each(output::warning);
-    let checks = manifest.options.iter().map(|options| &options.checks);
+    let checks = manifest.options.iter().map(|options| &options.contract.checks);
     let shown = checks
         .map(|checks| RunEvent::Checks { commands: checks.commands.clone(), source: checks.source.clone() });
     shown.filter_map(|event| workflows::describe(&event, false)).for_each(output::note);
@@ -79,7 +79,9 @@ pub(super) fn dispatch(
         };
         (manifest.incoming, manifest.needs_plan, spent) = (list.tasks, false, summary.spent);
     }
-    if manifest.options.as_ref().is_some_and(|options| options.guard.is_none()) && team.exists() {
+    if manifest.options.as_ref().is_some_and(|options| options.contract.allows_test_changes())
+        && team.exists()
+    {
         team.accept_reviewed()?;
     }
     let message = dispatcher.dispatch(manifest, flags.budget.budget(), spent)?;

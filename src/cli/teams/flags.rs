@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use crate::cli::workflows::{BudgetFlags, CheckFlags};
 use crate::config::Context;
-use crate::run::Purpose;
 use crate::sys::{Env, Error, Result, time};
 use crate::team::{Manifest, Options, Team};
+use crate::verify::{Contract, Purpose};
 
 #[derive(Debug, Default, clap::Args)]
 pub(super) struct Common {
@@ -122,21 +122,14 @@ pub(super) struct RunFlags {
 impl RunFlags {
     /// Lays the flags over what the team has stored.
     pub(super) fn apply(&self, context: &Context, manifest: &mut Manifest) -> Result<()> {
-        let checks = self.checks.checks(context, Purpose::Test);
-        let guard = self.checks.guard(context, &checks)?;
-        let fresh = Options::new(context, checks, guard);
+        let terms = self.checks.terms(context)?;
+        let fresh = Options::new(context, Contract::new(context, Purpose::Test, &terms)?);
+        let is_new = manifest.options.is_none();
         let options = manifest.options.get_or_insert_with(|| fresh.clone());
-        if fresh.checks.source == "--verify" && fresh.checks.commands != options.checks.commands {
-            (options.checks, manifest.started_green) = (fresh.checks, None);
-            options.guard = options.guard.take().and(fresh.guard);
-        } else {
-            if self.checks.changes_timeout() {
-                options.checks.timeout_seconds = fresh.checks.timeout_seconds;
-            }
-            if self.checks.changes_guard() {
-                options.guard = fresh.guard;
-            }
+        if !is_new && options.contract.amend(context, &terms)? {
+            manifest.started_green = None;
         }
+        options.contract.allow_old_failures |= fresh.contract.allow_old_failures;
         (options.setup, options.copy) = (fresh.setup, fresh.copy);
         options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
         options.task_timeout_seconds =

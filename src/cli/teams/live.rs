@@ -112,6 +112,7 @@ impl Live {
             "iterations": summary.spent.iterations, "tasksCompleted": snapshot.tasks.completed, "tasksFailed": snapshot.tasks.failed,
             "durationMs": summary.spent.time().as_millis(), "message": summary.detail, "hint": summary.hint,
             "stop_reason": summary.stop_reason, "run": summary.run, "usage": summary.spent.usage, "results": snapshot.results,
+            "evidence": summary.evidence,
         }));
     }
 

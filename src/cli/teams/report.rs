@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::cli::output;
+use crate::cli::{output, workflows};
 use crate::run::{StopReason, Summary};
 use crate::sys::{text, time};
 use crate::team::{Snapshot, Status, TaskRow};
@@ -60,7 +60,10 @@ pub(super) fn results(snapshot: &Snapshot) {
     }
 }
 
-pub(super) fn ending(snapshot: &Snapshot, Summary { stop_reason, detail, hint, spent, .. }: &Summary) {
+pub(super) fn ending(
+    snapshot: &Snapshot,
+    Summary { stop_reason, detail, hint, spent, evidence, .. }: &Summary,
+) {
     let totals = format!(
         "team {} · {} · {:.1} credits · {}",
         snapshot.team_name,
@@ -69,7 +72,7 @@ pub(super) fn ending(snapshot: &Snapshot, Summary { stop_reason, detail, hint, s
         time::brief(spent.time())
     );
     let more = match stop_reason {
-        StopReason::Done => return output::note(format!("done: {detail}\n{totals}")),
+        StopReason::Done => return output::note(workflows::done(detail, evidence.as_ref(), &totals)),
         StopReason::MaxIterations => " --max-iterations N",
         StopReason::Timeout => " --timeout TIME",
         StopReason::MaxCredits => " --max-credits N",

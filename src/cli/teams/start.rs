@@ -230,7 +230,7 @@ fn lead(context: &Context, team: &Team, manifest: Manifest, flags: &RunFlags, js
     }
     Copilot::find(context)?;
     let leadership = team.take_lead(context)?;
-    if manifest.options.as_ref().is_some_and(|options| options.guard.is_none()) {
+    if manifest.options.as_ref().is_some_and(|options| options.contract.allows_test_changes()) {
         team.accept_reviewed()?;
     }
     let live = Live::new(team, &manifest, json, flags.verbose);
@@ -247,7 +247,8 @@ fn lead(context: &Context, team: &Team, manifest: Manifest, flags: &RunFlags, js
 }
 
 fn show(team: &Team, manifest: &Manifest, json: bool) -> Result<Exit> {
-    let checks = manifest.options.as_ref().map(|options| options.checks.commands.clone()).unwrap_or_default();
+    let checks =
+        manifest.options.as_ref().map(|options| options.contract.checks.commands.clone()).unwrap_or_default();
     let roles: Vec<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
     let tasks: Vec<_> =
         team.tasks()?.chain(manifest.incoming.iter().cloned().map(Ok)).collect::<Result<_>>()?;

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use crate::cli::output;
 use crate::config::Context;
-use crate::run::{self, Budget, Checks, Guard, Purpose};
+use crate::run::Budget;
 use crate::sys::{Result, time};
+use crate::verify::{self, Amendment};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Budget (totals over all rounds and resumes)")]
@@ -62,40 +63,37 @@ pub(in crate::cli) struct CheckFlags {
     /// Files that must stay unchanged, from this folder or the repository's root; repeatable
     #[arg(long, value_name = "GLOB")]
     protect: Vec<String>,
-    /// Accept deleted or skipped tests, and edits to the checks and to protected files
+    /// Accept changes to the tests, the checks and protected files
     #[arg(long)]
     allow_test_changes: bool,
+    /// Finish although tests that failed at the start still do [default: the setting `run.allow_old_failures`]
+    #[arg(long)]
+    allow_old_failures: bool,
 }
 
 impl CheckFlags {
-    pub(in crate::cli) fn checks(&self, context: &Context, purpose: Purpose) -> Checks {
-        self.timed(Checks::resolve(context, &self.verify, purpose))
+    pub(in crate::cli) fn terms(&self, context: &Context) -> Result<Amendment> {
+        let Self { verify, check_timeout, protect, allow_test_changes, allow_old_failures } = self.clone();
+        verify::unmatched_globs(context, &protect)?.iter().for_each(output::warning);
+        Ok(Amendment { verify, check_timeout, protect, allow_test_changes, allow_old_failures })
     }
 
-    pub(super) fn timed(&self, checks: Checks) -> Checks {
-        Checks {
-            timeout_seconds: self
-                .check_timeout
-                .map_or(checks.timeout_seconds, |timeout| timeout.as_secs_f64()),
-            ..checks
-        }
+    pub(super) fn replace_checks(&self) -> bool {
+        !self.verify.is_empty()
     }
 
-    pub(in crate::cli) fn changes_timeout(&self) -> bool {
-        self.check_timeout.is_some()
-    }
-
-    pub(in crate::cli) fn changes_guard(&self) -> bool {
-        self.allow_test_changes || !self.protect.is_empty()
-    }
-
-    /// `None` when test changes are allowed.
-    pub(in crate::cli) fn guard(&self, context: &Context, checks: &Checks) -> Result<Option<Guard>> {
-        if self.allow_test_changes {
-            return Ok(None);
-        }
-        run::unmatched_globs(context, &self.protect)?.iter().for_each(output::warning);
-        Guard::new(context, checks, &self.protect).map(Some)
+    /// As they would be typed.
+    pub(super) fn args(&self) -> Vec<String> {
+        let switches = [
+            ("--allow-test-changes", self.allow_test_changes),
+            ("--allow-old-failures", self.allow_old_failures),
+        ];
+        let mut args: Vec<_> =
+            switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned()).collect();
+        args.extend(self.verify.iter().map(|command| format!("--verify={command}")));
+        args.extend(self.protect.iter().map(|glob| format!("--protect={glob}")));
+        args.extend(self.check_timeout.map(|limit| format!("--check-timeout={}", limit.as_secs_f64())));
+        args
     }
 }
 

@@ -1,5 +1,7 @@
 use std::io::{BufRead, BufReader};
 
+use jiff::{Timestamp, tz::TimeZone};
+
 use super::view;
 use crate::cli::{Exit, output};
 use crate::config::Context;
@@ -48,7 +50,17 @@ fn show(line: &str, json: bool) {
     match serde_json::from_str(line) {
         _ if json => output::raw(line),
         Ok(RunEvent::Answer { text }) => output::line(text),
-        Ok(event) => view::describe(&event, true).into_iter().for_each(output::line),
+        Ok(event) => {
+            let at = serde_json::from_str::<serde_json::Value>(line)
+                .ok()
+                .and_then(|line| line["at"].as_str()?.parse::<Timestamp>().ok());
+            let at = at
+                .map(|at| format!("{} ", TimeZone::system().to_datetime(at).strftime("%H:%M:%S")))
+                .unwrap_or_default();
+            if let Some(text) = view::describe(&event, true) {
+                output::line(format!("{at}{text}"));
+            }
+        }
         Err(_) => {}
     }
 }

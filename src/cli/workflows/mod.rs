@@ -5,6 +5,7 @@ mod detach;
 mod diff;
 mod flags;
 mod logs;
+mod report;
 mod resume;
 mod start;
 mod status;
@@ -15,7 +16,7 @@ mod view;
 
 pub(super) use detach::detach;
 pub(super) use flags::{BudgetFlags, CheckFlags};
-pub(super) use view::describe;
+pub(super) use view::{describe, done};
 
 use super::Exit;
 use crate::config::Context;
@@ -37,6 +38,8 @@ pub(super) enum Command {
     Tell(tell::Args),
     /// Show what a run has done
     Logs(logs::Args),
+    /// Show what a run did and how it was judged, as Markdown
+    Report(report::Args),
     /// Resume a run that was interrupted, killed or stopped
     Continue(resume::Args),
     /// Show what a run changed
@@ -51,11 +54,12 @@ impl Command {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let context = &super::context(env)?;
         match self {
-            Self::Start(command) => command.run(context),
+            Self::Start(command) => command.run(context, None),
             Self::Status(args) => args.run(context),
             Self::Cancel(args) => args.run(context),
             Self::Tell(args) => args.run(context),
             Self::Logs(args) => args.run(context),
+            Self::Report(args) => args.run(context),
             Self::Continue(args) => args.run(context),
             Self::Diff(args) => args.run(context),
             Self::Undo(args) => args.run(context),

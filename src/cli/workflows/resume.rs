@@ -1,16 +1,15 @@
 //! `omghc continue`.
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::view::View;
-use super::{BudgetFlags, status};
+use super::{BudgetFlags, CheckFlags, start, status};
 use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::project::modes::{self, hints, hints::Hint};
-use crate::run::{Checks, Purpose, Record, Run};
-use crate::sys::{Error, Project, Result, text, time};
+use crate::run::{Record, Run};
+use crate::sys::{Error, Project, Result, text};
+use crate::verify::{Checks, Handover, Purpose};
 use crate::workflow::Job;
 
 /// The modes that a hint can start. Only these words, never a hint's own command, are run.
@@ -33,15 +32,6 @@ pub(in crate::cli) struct Args {
     /// Show what would be resumed or cleared
     #[arg(long)]
     dry_run: bool,
-    /// Replace a loop's checks with this command; repeatable
-    #[arg(long, value_name = "CMD", value_parser = super::flags::not_blank)]
-    verify: Vec<String>,
-    /// Accept deleted or skipped tests, and edits to the checks and to protected files
-    #[arg(long)]
-    allow_test_changes: bool,
-    /// Give one check this much time from now on
-    #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
-    check_timeout: Option<Duration>,
     /// One model for every role from now on
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
@@ -57,6 +47,8 @@ pub(in crate::cli) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    checks: CheckFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -133,18 +125,11 @@ impl Args {
         let sink = |event: &_| view.show(event);
         let run = Run::resume(context, record, self.budget.budget(), &sink)?;
         if let Some(mut job) = run.load::<Job>(Job::KEY)? {
-            if !self.verify.is_empty() {
-                job.checks = Checks {
-                    timeout_seconds: job.checks.timeout_seconds,
-                    ..Checks::resolve(context, &self.verify, Purpose::Test)
-                };
-                job.guard = job.guard.map(|guard| guard.watching(context, &job.checks));
-            }
-            job.checks.timeout_seconds =
-                self.check_timeout.map_or(job.checks.timeout_seconds, |limit| limit.as_secs_f64());
+            job.contract.amend(context, &self.checks.terms(context)?)?;
+            job.contract.allow_old_failures |= context.settings.run.allow_old_failures;
             job.model.model = self.model.clone().or(job.model.model);
             job.model.effort = self.effort.clone().or(job.model.effort);
-            job.guard.take_if(|_| self.allow_test_changes);
+
             run.save(Job::KEY, &job)?;
         }
         if self.detach { super::detach(run, self.json) } else { view.drive(run) }
@@ -160,10 +145,20 @@ impl Args {
         let newest_run =
             || Record::list(project).map(|mut runs| runs.next().and_then(Result::ok).map(|run| run.id));
         let before = newest_run()?;
+        let start = |task: &str| {
+            let parser = <start::Command as clap::Subcommand>::augment_subcommands(
+                clap::Command::new("omghc").no_binary_name(true),
+            );
+            let typed =
+                parser.try_get_matches_from(self.words(&[mode, "--no-stdin"], task)).map_err(Error::usage)?;
+            let command =
+                <start::Command as clap::FromArgMatches>::from_arg_matches(&typed).map_err(Error::usage)?;
+            command.run(context, Some(&Handover::of(context, &hint.session_id, mode)))
+        };
         let exit = match (known["state"]["team_name"].as_str(), known["task_description"].as_str()) {
             (Some(team), _) if mode == "team" => self.dispatch(context, &["team", "resume"], team),
-            (_, Some(task)) if HINTED.contains(&mode) => self.dispatch(context, &[mode, "--no-stdin"], task),
-            _ if ["ultraqa", "build-fix"].contains(&mode) => self.dispatch(context, &[mode, "--no-stdin"], ""),
+            (_, Some(task)) if HINTED.contains(&mode) => start(task),
+            _ if ["ultraqa", "build-fix"].contains(&mode) => start(""),
             _ => Err(Error::not_found(format!("the hint for {mode} does not say what its task was"))
                 .with_hint(format!("start it again with its task, and drop the hint with `omghc continue --clear --mode {mode}`"))),
         };
@@ -180,7 +175,7 @@ impl Args {
             hinted.as_array().into_iter().flatten().filter_map(|command| command.as_str()).collect();
         let purpose = if mode == "build-fix" { Purpose::Build } else { Purpose::Test };
         if hinted.is_empty()
-            || !self.verify.is_empty()
+            || self.checks.replace_checks()
             || Checks::resolve(context, &[], purpose).commands == hinted
         {
             return Ok(());
@@ -191,19 +186,17 @@ impl Args {
     }
 
     fn dispatch(&self, context: &Context, command: &[&str], argument: &str) -> Result<Exit> {
-        let switches = [
-            ("--json", self.json),
-            ("--detach", self.detach),
-            ("--verbose", self.verbose),
-            ("--allow-test-changes", self.allow_test_changes),
-        ];
+        cli::dispatch(self.words(command, argument), Ok(context.env.clone()))
+    }
+
+    fn words(&self, command: &[&str], argument: &str) -> Vec<String> {
+        let switches = [("--json", self.json), ("--detach", self.detach), ("--verbose", self.verbose)];
         let mut args: Vec<String> = command.iter().map(|word| (*word).to_owned()).collect();
         args.extend(switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned()));
-        args.extend(self.verify.iter().map(|command| format!("--verify={command}")));
-        args.extend(self.check_timeout.map(|limit| format!("--check-timeout={}", limit.as_secs_f64())));
+        args.extend(self.checks.args());
         args.extend(self.model.iter().map(|model| format!("--model={model}")));
         args.extend(self.effort.iter().map(|effort| format!("--effort={effort}")));
         args.extend(self.budget.args().into_iter().chain(["--".to_owned(), argument.to_owned()]));
-        cli::dispatch(args, Ok(context.env.clone()))
+        args
     }
 }

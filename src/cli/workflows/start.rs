@@ -6,8 +6,9 @@ use super::flags::{BudgetFlags, CheckFlags, not_blank};
 use super::view::View;
 use crate::cli::{Exit, asking, output};
 use crate::config::{Context, ModelRequest};
-use crate::run::{Checks, NewRun, Purpose};
+use crate::run::NewRun;
 use crate::sys::Result;
+use crate::verify::{Checks, Contract, Handover, Purpose};
 use crate::workflow::{Job, Metric, StoryFile, Workflow};
 use crate::{session, workflow};
 
@@ -155,7 +156,8 @@ pub(in crate::cli) struct MetricFlags {
 }
 
 impl Command {
-    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+    /// `handover` may hold the contract that a Copilot session was held to.
+    pub(super) fn run(self, context: &Context, handover: Option<&Handover>) -> Result<Exit> {
         let plain = |args| LoopArgs { args, flags: LoopFlags::default() };
         let (workflow, LoopArgs { args, flags }) = match self {
             Self::Ralph { prd, args } => {
@@ -182,14 +184,15 @@ impl Command {
             Self::Autoresearch { metric: MetricFlags { metric, minimize, target, .. }, args } => {
                 let command = Checks {
                     source: "--metric".to_owned(),
-                    ..args.flags.checks.timed(Checks::resolve(context, &[metric], Purpose::Test))
+                    ..Checks::resolve(context, &[metric], Purpose::Test)
                 };
                 (Workflow::Autoresearch { metric: Metric { command, minimize, target } }, args)
             }
             Self::Tdd(args) => (Workflow::Tdd, args),
             Self::BuildFix(args) => (Workflow::BuildFix, args),
         };
-        let job = job(context, workflow, &args, &flags)?;
+        let job =
+            job(context, workflow, &args, &flags, handover.map(Handover::contract).transpose()?.flatten())?;
         let new = job.prepare(context, &args.task.join(" "), args.budget.budget())?;
         if args.dry_run {
             show(&job, &new, args.json);
@@ -201,17 +204,30 @@ impl Command {
         let view = View::new(args.json, args.verbose);
         let sink = |event: &_| view.show(event);
         let run = job.start(context, new, &sink)?;
+        handover.map_or(Ok(()), |handover| handover.complete(&run.folder))?;
         if args.detach { super::detach(run, args.json) } else { view.drive(run) }
     }
 }
 
-fn job(context: &Context, workflow: Workflow, args: &Args, flags: &LoopFlags) -> Result<Job> {
-    let checks = flags
-        .checks
-        .checks(context, if matches!(workflow, Workflow::BuildFix) { Purpose::Build } else { Purpose::Test });
-    let mut guard = flags.checks.guard(context, &checks)?;
-    if let Workflow::Autoresearch { metric } = &workflow {
-        guard = guard.map(|guard| guard.watching(context, &metric.command));
+fn job(
+    context: &Context,
+    mut workflow: Workflow,
+    args: &Args,
+    flags: &LoopFlags,
+    inherited: Option<Contract>,
+) -> Result<Job> {
+    let terms = flags.checks.terms(context)?;
+    let mut contract = match inherited {
+        Some(mut contract) => contract.amend(context, &terms).map(|_| contract)?,
+        None => Contract::new(
+            context,
+            if matches!(workflow, Workflow::BuildFix) { Purpose::Build } else { Purpose::Test },
+            &terms,
+        )?,
+    };
+    if let Workflow::Autoresearch { metric } = &mut workflow {
+        metric.command.timeout_seconds = contract.checks.timeout_seconds;
+        contract.watch(context, &metric.command);
     }
     let session = session::name(context, args.session.as_deref(), args.here)?;
     let attached = asking::piped(context, &args.file, args.no_stdin)?;
@@ -225,8 +241,7 @@ fn job(context: &Context, workflow: Workflow, args: &Args, flags: &LoopFlags) ->
         role: args.role.clone(),
         session,
         permissions: context.settings.permissions,
-        checks,
-        guard,
+        contract,
         review: flags.review,
         fresh: flags.fresh,
         ultrawork: flags.ultrawork || matches!(workflow, Workflow::Ultrawork),
@@ -238,7 +253,7 @@ fn job(context: &Context, workflow: Workflow, args: &Args, flags: &LoopFlags) ->
 }
 
 fn show(job: &Job, new: &NewRun, json: bool) {
-    let checks = if new.edits { job.checks.commands.as_slice() } else { &[] };
+    let checks = if new.edits { job.contract.checks.commands.as_slice() } else { &[] };
     if json {
         return output::json(
             &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget }),
@@ -246,6 +261,6 @@ fn show(job: &Job, new: &NewRun, json: bool) {
     }
     output::line(format!("{}: {}\nbudget: {}", new.mode, new.task, new.budget));
     for command in checks {
-        output::line(format!("check ({}): {command}", job.checks.source));
+        output::line(format!("check ({}): {command}", job.contract.checks.source));
     }
 }

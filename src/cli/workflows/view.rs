@@ -7,11 +7,13 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use crate::cli::{self, Exit, asking, output};
-use crate::run::{CheckResult, Run, RunEvent, Spent, StopReason, Summary};
+use crate::run::{Run, RunEvent, Spent, StopReason, Summary};
 use crate::sys::{Cancel, Result, text, time};
+use crate::verify::{CheckResult, Evidence};
 use crate::workflow::{AskUser, Flow};
 
 const SHOWN_LINES: usize = 15;
+const NAMED_TESTS: usize = 5;
 /// A longer command would push a round's line past 80 columns.
 const NAMED_CHECK_WIDTH: usize = 12;
 
@@ -112,6 +114,32 @@ pub(in crate::cli) fn describe(event: &RunEvent, verbose: bool) -> Option<String
             .collect::<Vec<_>>()
             .join("\n"),
         RunEvent::Phase { name } => format!("» {name}"),
+        RunEvent::Baseline { checks } => {
+            let named = |check: &CheckResult| {
+                let failed = check.tests.filter(|tests| tests.failed > 0)?;
+                let more = failed.failed - check.failing.len().min(NAMED_TESTS);
+                let names = text::listed(&check.failing[..check.failing.len().min(NAMED_TESTS)], NAMED_TESTS);
+                Some(format!(
+                    "at the start, {failed}: {names}{}",
+                    if more > 0 { format!(" and {more} more") } else { String::new() }
+                ))
+            };
+            let shown = |check: &CheckResult| {
+                verbose
+                    .then(|| format!("at the start, `{}` fails:\n{}", check.command, indented(&check.output)))
+            };
+            let lines = checks
+                .iter()
+                .filter(|check| !check.passed)
+                .flat_map(|check| [shown(check), named(check)])
+                .flatten();
+            Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())?
+        }
+        RunEvent::Review { role, approved, findings } if verbose => {
+            format!("  the {role} {}\n{}", if *approved { "approves" } else { "objects" }, indented(findings))
+                .trim_end()
+                .to_owned()
+        }
         RunEvent::Turn { role, model, model_reason } if verbose => {
             format!("  {role} on {model}: {model_reason}")
         }
@@ -146,6 +174,7 @@ fn verdict(checks: &[CheckResult]) -> String {
     match checks.iter().find(|check| !check.passed) {
         None if checks.is_empty() => String::new(),
         None => "checks pass".to_owned(),
+        Some(CheckResult { tests: Some(tests), .. }) if tests.failed > 0 => tests.to_string(),
         Some(check) => {
             let is_named = checks.len() > 1 || check.command.len() <= NAMED_CHECK_WIDTH;
             let name = if is_named { text::one_line(&check.command, 40) } else { "check".to_owned() };
@@ -168,11 +197,21 @@ pub(super) fn iterations(mode: &str, spent: &Spent) -> String {
     text::count(spent.iterations as usize, if mode == "team" { "turn" } else { "round" })
 }
 
-fn conclusion(Summary { run, mode, stop_reason, detail, hint, spent }: &Summary) -> String {
+pub(in crate::cli) fn done(detail: &str, evidence: Option<&Evidence>, totals: &str) -> String {
+    let lines = evidence.map(Evidence::lines).unwrap_or_default();
+    [format!("done: {detail}")]
+        .into_iter()
+        .chain(lines)
+        .chain([totals.to_owned()])
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn conclusion(Summary { run, mode, stop_reason, detail, hint, spent, evidence }: &Summary) -> String {
     let rounds = if spent.iterations == 0 { String::new() } else { iterations(mode, spent) };
     let totals = joined([run.clone(), rounds, spent_credits(spent.usage.credits), time::brief(spent.time())]);
     let resume = match stop_reason {
-        StopReason::Done => return format!("done: {detail}\n{totals}"),
+        StopReason::Done => return done(detail, evidence.as_ref(), &totals),
         StopReason::MaxIterations => {
             format!("`omghc continue --max-iterations {}` goes on", spent.iterations * 2)
         }

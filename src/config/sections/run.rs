@@ -10,6 +10,16 @@ pub(super) const KEYS: &[Key] = &[
     Key::shared("run.verify", "[]", "The commands that must pass. Empty: detect them."),
     Key::shared("run.check_timeout", "'15m'", "The time that one check may take."),
     Key::shared("run.protect", "[]", "Globs of files that a loop or team must leave unchanged."),
+    Key::shared(
+        "run.junit",
+        "[]",
+        "Globs of the JUnit XML files that the checks write, for other test runners.",
+    ),
+    Key::shared(
+        "run.allow_old_failures",
+        "false",
+        "Finish although tests that failed at the start still do.",
+    ),
     Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
     Key::user("run.turn_timeout", "'2h'", "The time that one turn of a loop may take; 0 is no limit."),
     Key::user(
@@ -28,6 +38,9 @@ pub(crate) struct Section {
     pub(crate) check_timeout: Duration,
     #[serde(deserialize_with = "one_or_many")]
     pub(crate) protect: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub(crate) junit: Vec<String>,
+    pub(crate) allow_old_failures: bool,
     pub(crate) max_iterations: u32,
     #[serde(deserialize_with = "time::deserialize_seconds")]
     pub(crate) turn_timeout: Duration,

@@ -1,12 +1,10 @@
 //! The setting `plugin.protected_paths`.
 
-use std::path::{Path, PathBuf};
-
-use globset::{GlobBuilder, GlobMatcher};
+use std::path::{Component, Path, PathBuf};
 
 use crate::config::Context;
 use crate::project::live::real_path;
-use crate::sys::{Error, Result, fs};
+use crate::sys::{Error, Globs, Result, fs};
 
 /// Deleting a folder deletes what is in it, but a hook can't walk a whole tree to find out.
 const MAX_ENTRIES_SEEN: usize = 500;
@@ -20,13 +18,16 @@ pub(super) fn find<'a>(context: &'a Context, changed: &[PathBuf]) -> Option<(Pat
     let checkout = &context.project.checkout;
     let paths = with_contents(changed.iter().flat_map(|path| [path.clone(), real_path(path)]).collect());
     patterns.iter().find_map(|pattern| {
-        let matchers = compile(context, pattern).ok()?;
-        let is_protected = |path: &Path| {
-            let relative = path.strip_prefix(checkout).ok();
-            matchers.absolute.as_ref().is_some_and(|glob| glob.is_match(path))
-                || relative.is_some_and(|relative| matchers.relative.is_match(relative))
+        let globs = compile(context, pattern).ok()?;
+        // A pattern that starts with a slash is read from the checkout's root and from the file system's.
+        let is_protected = |path: &&PathBuf| {
+            let whole: PathBuf =
+                path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+            path.strip_prefix(checkout).is_ok_and(|inside| globs.matches_as(inside, !path.is_file()))
+                || (pattern.trim().starts_with("~/") || Path::new(pattern.trim()).is_absolute())
+                    && globs.matches_as(&whole, !path.is_file())
         };
-        let path = paths.iter().find(|path| path.ancestors().any(is_protected))?;
+        let path = paths.iter().find(is_protected)?;
         Some((path.strip_prefix(checkout).unwrap_or(path).to_owned(), pattern.as_str()))
     })
 }
@@ -37,35 +38,21 @@ pub(in crate::hooks) fn warnings(context: &Context) -> impl Iterator<Item = Stri
     patterns.filter_map(|pattern| compile(context, pattern).err()).map(|error| error.to_string())
 }
 
-struct Matchers {
-    relative: GlobMatcher,
-    absolute: Option<GlobMatcher>,
-}
-
-/// As in `.gitignore`, a pattern with no slash inside matches at any depth.
-fn compile(context: &Context, typed: &str) -> Result<Matchers> {
-    let glob = |pattern: &str| {
-        let built = GlobBuilder::new(pattern)
-            .literal_separator(true)
-            .case_insensitive(!cfg!(target_os = "linux"))
-            .build();
-        let unusable =
-            |cause| Error::usage(format!("plugin.protected_paths: {cause}, so it protects nothing"));
-        built.map(|glob| glob.compile_matcher()).map_err(unusable)
-    };
+fn compile(context: &Context, typed: &str) -> Result<Globs> {
     let pattern = typed.trim().replace('\\', "/");
-    let pattern = pattern.trim_end_matches("/**").trim_end_matches('/');
-    let is_anchored = typed.trim().trim_end_matches(['/', '\\']).contains(['/', '\\']);
-    let relative = pattern.trim_start_matches("./").trim_start_matches('/');
-    let home = globset::escape(&context.env.home().to_string_lossy().replace('\\', "/"));
-    let absolute = match pattern.strip_prefix("~/") {
-        Some(inside) => Some(format!("{home}/{inside}")),
-        None => Path::new(pattern).is_absolute().then(|| pattern.to_owned()),
-    };
-    Ok(Matchers {
-        relative: glob(&format!("{}{relative}", if is_anchored { "" } else { "**/" }))?,
-        absolute: absolute.as_deref().map(glob).transpose()?,
-    })
+    let home = context.env.home().to_string_lossy().replace('\\', "/");
+    let pattern = pattern
+        .strip_prefix("~/")
+        .map_or(pattern.clone(), |inside| format!("{}/{inside}", Globs::literal(&home)));
+    // A drive's letter is no part of the paths that it is matched with.
+    let pattern = pattern
+        .split_once(":/")
+        .filter(|_| cfg!(windows))
+        .map_or(pattern.clone(), |(_, rest)| format!("/{rest}"));
+    // Deleting a folder deletes what is in it.
+    let folder = pattern.strip_suffix("/**").map(|folder| format!("/{folder}"));
+    Globs::new(&[pattern].into_iter().chain(folder).collect::<Vec<_>>())
+        .map_err(|cause| Error::usage(format!("plugin.protected_paths: {cause}, so it protects nothing")))
 }
 
 /// The paths and, nearest first, what is in the folders among them.

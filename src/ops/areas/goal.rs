@@ -1,11 +1,12 @@
 use serde_json::json;
 
 use crate::copilot::approvals::Approvals;
-use crate::ops::Kind::{Count, Number, Text, Words};
+use crate::ops::Kind::{Count, Number, Switch, Text, Words};
 use crate::ops::call::Route;
 use crate::ops::{Area, Call, Envelope, Operation, Param, Reply};
 use crate::run::goal::{self, Goal, NewGoal, Status};
 use crate::sys::{Error, Result, text};
+use crate::verify::Evidence;
 
 pub(super) static AREA: Area = Area {
     name: "goal",
@@ -22,7 +23,8 @@ pub(super) static AREA: Area = Area {
             Param::flag("timeout", Text, "The time that it may take, such as 30m"),
         ]),
         Operation::reads("get", "Show the goal", get),
-        Operation::writes("complete", "Run the check, and end the goal if it passes", complete),
+        Operation::writes("complete", "Run the check, and end the goal if it passes", complete)
+            .taking(&[Param::flag("allow_test_changes", Switch, "For the user: accept changed tests")]),
         Operation::writes("pause", "Let the agent stop, and keep the goal", |call| {
             set_aside(call, Status::Paused)
         })
@@ -38,11 +40,14 @@ fn shown(goal: &Goal) -> Reply {
         format!("The goal is {}{why}: {}", goal.status.name(), text::one_line(&goal.objective, 200));
     let check = goal.check.as_deref().unwrap_or("none, so only the agent's word ends it");
     let text = format!("{summary}\nCheck: {check}\nRounds: {} of {}", goal.rounds, goal.max_rounds);
-    let fields = json!({
-        "objective": goal.objective, "status": goal.status, "stop_reason": goal.stop_reason, "check": goal.check,
+    let text = [text]
+        .into_iter()
+        .chain(goal.evidence.iter().flat_map(Evidence::lines))
+        .collect::<Vec<_>>()
+        .join("\n");
+    let fields = json!({ "objective": goal.objective, "status": goal.status, "stop_reason": goal.stop_reason, "check": goal.check,
         "rounds": goal.rounds, "max_rounds": goal.max_rounds, "max_credits": goal.max_credits,
-        "max_seconds": goal.max_seconds, "started_at": goal.started_at, "session": goal.session,
-    });
+        "max_seconds": goal.max_seconds, "started_at": goal.started_at, "session": goal.session, "evidence": goal.evidence, });
     Reply::new(summary).data(json!({ "goal": fields })).text(&text)
 }
 
@@ -81,7 +86,12 @@ fn get(call: &Call) -> Result<Reply> {
 }
 
 fn complete(call: &Call) -> Result<Reply> {
-    let (goal, warnings) = goal::complete(call.context, call.session()?)?;
+    let allow_test_changes = call.switch("allow_test_changes") == Some(true);
+    if allow_test_changes && call.caller.is_agent() {
+        return Err(Error::usage("only the user can accept changes to the tests")
+            .with_hint("they can type `$goal complete --allow-test-changes`"));
+    }
+    let (goal, warnings) = goal::complete(call.context, call.session()?, allow_test_changes)?;
     let unchecked = goal.check.is_none().then(|| "the goal had no check, so nothing was verified".to_owned());
     Ok(shown(&goal).warnings(unchecked).warnings(warnings))
 }

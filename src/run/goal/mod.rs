@@ -1,20 +1,21 @@
 //! Holding a session to its goal.
 
+mod judging;
 mod record;
 mod stop;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
+pub(crate) use judging::complete;
 pub(crate) use record::{Goal, Status};
 use serde_json::{Map, json};
 pub(crate) use stop::{Verdict, at_stop};
 
-use super::{Checks, Report};
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::notify;
+use crate::verify::Standing;
+
 use crate::project::{session_store, trace};
 use crate::sys::{Env, Error, ErrorKind, Result, text};
 
@@ -61,33 +62,16 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         max_seconds: new.timeout.map(|most| most.as_secs()),
         started_at: Timestamp::now(),
         transcript_start: 0,
+        contract: None,
+        standing: Standing::default(),
+        evidence: None,
         other: Map::new(),
     };
+    goal.contract = judging::pin(context, &goal)?;
     goal.start_budget(env);
     goal.save(env)?;
     record(context, &goal);
     Ok(goal)
-}
-
-/// Runs the check, and refuses while it fails. Gives the webhooks' warnings too.
-pub(crate) fn complete(context: &Context, session: &str) -> Result<(Goal, Vec<String>)> {
-    let checked = open(&context.env, session)?;
-    let report = check(context, &checked)?;
-    if !report.passed() {
-        return Err(Error::new(ErrorKind::Busy, format!("the goal is not complete. {}", report.feedback()))
-            .with_hint("make the check pass, then complete it again"));
-    }
-    let goal = update(context, session, |goal| {
-        if (&goal.objective, &goal.check) != (&checked.objective, &checked.check) {
-            return Err(Error::new(ErrorKind::Busy, "the goal was replaced while its check ran"));
-        }
-        goal.status = Status::Complete;
-        Ok(())
-    })?;
-    let proof = if goal.check.is_some() { "its check passed" } else { "it has no check" };
-    let warnings =
-        notify::run_ended(context, "Goal complete", &format!("{} ({proof})", goal.objective), true);
-    Ok((goal, warnings))
 }
 
 /// Pauses or drops it.
@@ -143,26 +127,4 @@ fn update(context: &Context, session: &str, change: impl FnOnce(&mut Goal) -> Re
 fn record(context: &Context, goal: &Goal) {
     let fields = json!({ "status": goal.status, "round": goal.rounds, "objective": goal.objective, "reason": goal.stop_reason, "session": goal.session });
     trace::record(&context.project, "goal", fields);
-}
-
-fn check(context: &Context, goal: &Goal) -> Result<Report> {
-    let checks = Checks {
-        commands: goal.check.iter().cloned().collect(),
-        source: "goal".to_owned(),
-        subdir: PathBuf::new(),
-        timeout_seconds: context.settings.run.check_timeout.as_secs_f64(),
-    };
-    let report = checks.run(&context.env, &goal.dir, None, &context.cancel, &|_| {}).map_err(|error| {
-        match error.kind() {
-            ErrorKind::Io => {
-                error.with_hint("install what it needs, or drop the goal and create it with another check")
-            }
-            _ => error,
-        }
-    })?;
-    for result in &report.0 {
-        let fields = json!({ "command": result.command, "passed": result.passed, "exit_code": result.exit_code, "session": goal.session });
-        trace::record(&context.project, "check", fields);
-    }
-    Ok(report)
 }

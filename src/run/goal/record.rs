@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::copilot::transcript;
 use crate::project::session_store;
 use crate::sys::{Env, Project, Result, fs, text, time};
+use crate::verify::{Contract, Evidence, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,6 +57,13 @@ pub(crate) struct Goal {
     /// When the budget began, and the transcript's length at that time.
     pub(crate) started_at: Timestamp,
     pub(crate) transcript_start: u64,
+    /// `None` in a goal with no check, and in one from release 1.0.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) contract: Option<Contract>,
+    #[serde(default)]
+    pub(super) standing: Standing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<Evidence>,
     #[serde(flatten)]
     pub(super) other: Map<String, Value>,
 }

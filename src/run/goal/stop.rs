@@ -21,7 +21,7 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
     };
     let checked = match goal.spent_budget(&context.env) {
         Some(spent) => Err(spent),
-        None => match super::check(context, &goal) {
+        None => match super::judging::check(context, &goal) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
             other => other.map_err(|error| error.to_string()),
         },

@@ -8,7 +8,7 @@ use super::refs::{RESULTS, Refs};
 use super::state::{State, TaskResult, result_name};
 use crate::catalog::Catalog;
 use crate::config::Context;
-use crate::run::{Budget, NewRun, Run, Sink, Spent, Stop, StopReason};
+use crate::run::{Budget, Done, NewRun, Run, Sink, Spent, Stop, StopReason};
 use crate::sys::{Error, Result, fs};
 use crate::team::event::TeamSink;
 use crate::team::git::full;
@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
                     .map(Some)
             })?;
         let ending = ending
-            .map_or_else(Some, |achieved| achieved.map(|achieved| Stop::new(StopReason::Done, achieved)));
+            .map_or_else(Some, |achieved| achieved.map(|done| Stop::new(StopReason::Done, done.summary())));
         self.record(ending, verified, spent)?;
         self.pack(parcels, STATE, &self.state.to_commit(&self.refs)?)
     }
@@ -162,9 +162,12 @@ impl<'a> Job<'a> {
             None => self.team.enter(Phase::Exec, "a wave is merged")?,
         }
         self.state.load(&self.team)?;
-        let Manifest { started_green, first_failure, .. } = self.team.manifest()?.unwrap_or_default();
+        let Manifest { started_green, first_failure, first_failing_tests, evidence, .. } =
+            self.team.manifest()?.unwrap_or_default();
         self.state.manifest.started_green = started_green;
         self.state.manifest.first_failure = first_failure;
+        self.state.manifest.first_failing_tests = first_failing_tests;
+        self.state.manifest.evidence = evidence;
         self.state.remote.work.clear();
         for task in self.state.tasks.iter().filter(|task| task.status != Status::Completed) {
             let work = self.branch_of(&task.id)?;
@@ -199,7 +202,8 @@ impl<'a> Job<'a> {
                 let ending = crew.start().and_then(|()| work(&crew));
                 crew.retire_worktrees().map_err(Stop::from).and(ending)
             });
-        let summary = run.finish(ending.as_ref().map(|_| String::new()).map_err(Stop::clone));
+        let summary =
+            run.finish(ending.as_ref().map(|_| Done::without_code("the job has ended")).map_err(Stop::clone));
         Ok((ending, summary.spent))
     }
 

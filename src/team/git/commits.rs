@@ -58,6 +58,10 @@ impl Repo {
         }
     }
 
+    pub(crate) fn tree_of(&self, commit: &str) -> Result<String> {
+        self.git.run(&["rev-parse", &format!("{commit}^{{tree}}")])
+    }
+
     pub(crate) fn have_same_tree(&self, one: &str, other: &str) -> Result<bool> {
         self.git.succeeds(&["diff-tree", "--quiet", "--ignore-submodules=none", one, other])
     }

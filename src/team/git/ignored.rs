@@ -1,18 +1,17 @@
 //! Files that a worker wrote where git ignores them. They are never merged, so they never count.
 
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::path::Path;
 
 use super::worktree::LOCAL_FILES;
 use super::{BENCH, Worktree};
-use crate::run::is_source;
+
 use crate::sys::{IoContext, Result, fs, text};
 use crate::workspace;
 
 /// The mark that lists the files of which its worker has been told.
 pub(super) const TOLD: &str = "told";
-/// What is in these is made by tools, whatever its ending.
-const MADE_BY_TOOLS: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", "coverage", "vendor"];
 const MAX_FILES_NAMED: usize = 5;
 
 impl Worktree<'_> {
@@ -20,7 +19,11 @@ impl Worktree<'_> {
         let Ok(prepared) = self.mark(LOCAL_FILES).metadata().and_then(|mark| mark.modified()) else {
             return Ok(Vec::new());
         };
-        workspace::ignored_since(&self.git, &self.local_files()?, prepared)
+        workspace::ignored_since(
+            &self.git,
+            &self.local_files()?,
+            (Bound::Excluded(prepared), Bound::Unbounded),
+        )
     }
 
     /// The ignored files that are neither in the user's checkout as they are here, nor made by the checks.
@@ -38,10 +41,10 @@ impl Worktree<'_> {
     /// Those of them that look like source, each only once.
     pub(crate) fn untold_sources(&self) -> Result<Vec<String>> {
         let told: Vec<String> = fs::read_json(&self.mark(TOLD))?.unwrap_or_default();
-        let is_by_hand =
-            |path: &str| !path.split('/').any(|name| name.starts_with('.') || MADE_BY_TOOLS.contains(&name));
+        let is_by_hand = |path: &str| !path.split('/').any(workspace::may_be_built);
         let mut sources = self.own_files()?;
-        sources.retain(|path| is_source(path) && is_by_hand(path) && !told.contains(path));
+        sources
+            .retain(|path| workspace::outline::is_source(path) && is_by_hand(path) && !told.contains(path));
         if !sources.is_empty() {
             fs::write_json(&self.mark(TOLD), &[told, sources.clone()].concat())?;
         }

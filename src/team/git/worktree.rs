@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::status::Status;
 use super::{OUR_ACTION, Repo, full};
-use crate::sys::{Error, ErrorKind, Git, Result, fs};
+use crate::sys::{Error, ErrorKind, Git, Globs, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
 /// The worktree in which the leader merges and checks. No agent works there, and no worker can have its name.
@@ -176,7 +176,7 @@ impl Worktree<'_> {
     pub(super) fn check_out(&self, target: &[&str]) -> Result<()> {
         self.git.run(&[&["checkout", "--quiet", "--force"], target, &["--"]].concat())?;
         let mut clean = ["clean", "--quiet", "--force", "--force", "-d"].map(str::to_owned).to_vec();
-        clean.extend(self.local_files()?.iter().map(|path| format!("--exclude=/{}", globset::escape(path))));
+        clean.extend(self.local_files()?.iter().map(|path| format!("--exclude={}", Globs::literal(path))));
         self.git.run(&clean)?;
         self.copy.follow_submodules()
     }

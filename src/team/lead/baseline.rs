@@ -1,10 +1,11 @@
 //! The checks before any work. They show what fails already, and whether a copy behaves as the user's checkout does.
 
-use super::crew::{Crew, locked};
-use super::merge::failing;
-use crate::run::{Report, Stop, StopReason};
-use crate::sys::{ErrorKind, Result, text};
-use crate::team::git::{Repo, Worktree};
+use super::crew::Crew;
+use super::start::FIRST_SNAPSHOT;
+use crate::run::{Stop, StopReason};
+use crate::sys::{ErrorKind, Globs, Result, fs, text};
+use crate::team::git::{BENCH, Repo, Worktree};
+use crate::verify::{Baseline, Checkout, Contract, Report};
 use crate::workspace::dependencies;
 
 const MAX_FILES_OFFERED: usize = 12;
@@ -12,16 +13,17 @@ const MAX_FILES_OFFERED: usize = 12;
 impl Crew<'_> {
     /// Comes before any model call, so that checks which can't work cost nothing.
     pub(super) fn check_baseline(&self) -> Result<(), Stop> {
-        let checks = &self.options.checks;
-        if self.manifest().started_green.is_some() || checks.is_empty() {
+        let mut contract = self.options.contract.clone();
+        let Some(repo) = &self.repo else { return Ok(self.pin_in_place(contract)?) };
+        // The user may have mended something since the last leader's checks.
+        fs::remove_dir(&self.judge_store())?;
+        if self.manifest().started_green.is_some() || contract.checks.is_empty() {
             return Ok(());
         }
         // Copies are made for the checks that they will run, and these are new.
         self.retire_worktrees()?;
-        let (Some(repo), Some(bench)) = (&self.repo, self.bench()?) else {
-            let report = self.run.check(checks, &self.run.context.project.checkout)?;
-            return Ok(self.record_baseline(&report)?);
-        };
+        let bench = repo.worktree(BENCH);
+        self.prepare(&bench)?;
         let left_out = bench.copy.left_out()?;
         if !left_out.is_empty() {
             let names = text::one_line(&left_out.join(", "), 300);
@@ -29,28 +31,52 @@ impl Crew<'_> {
                 "the copies lack {names}: ignored files beyond 1 GB are copied only if team.copy names them"
             ));
         }
-        let in_copy = self.check_in(&bench, checks);
+        let in_copy = contract.pin(&self.site_at(repo, BENCH, &self.tip())).map(|trial| trial.report);
+        let complaint = match &in_copy {
+            Ok(report) => (!report.passed()).then(|| report.account()),
+            Err(error) if error.kind() == ErrorKind::CheckUnusable => Some(error.to_string()),
+            Err(error) => return Err(error.clone().into()),
+        };
         let is_comparable = !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip());
-        match fault(in_copy.clone())? {
-            None => *locked(&self.passed) = Some(self.tip()),
-            Some(complaint) if is_comparable => {
-                let passes_here = self.run.check(checks, &self.run.context.project.checkout)?.passed();
-                if passes_here || in_copy.is_err() {
-                    return Err(self.untrue_copy(repo, &bench, &complaint, passes_here)?);
-                }
+        if let Some(complaint) = complaint.filter(|_| is_comparable) {
+            let here =
+                self.run.site_with(Checkout::new(self.run.context, &self.judge_store().join("checkout")));
+            let passes_here = contract.pin(&here)?.report.passed();
+            if passes_here || in_copy.is_err() {
+                return Err(self.untrue_copy(repo, &bench, &complaint, passes_here)?);
             }
-            Some(_) => {}
         }
         Ok(self.record_baseline(&in_copy?)?)
     }
 
+    /// In a shared directory a change can't be laid at one task's door, so the whole is judged against the start.
+    fn pin_in_place(&self, mut contract: Contract) -> Result<()> {
+        if contract.baseline.is_some() {
+            return Ok(());
+        }
+        let has_begun = self.team.tasks()?.flatten().any(|task| task.attempts > 0);
+        match self.run.load(FIRST_SNAPSHOT)?.filter(|_| has_begun) {
+            // Release 1.0.0 stored no other.
+            Some(first) => contract.baseline = Some(Baseline::at(first)),
+            None => self.record_baseline(&contract.pin(&self.run.site())?.report)?,
+        }
+        self.update(|manifest| {
+            manifest
+                .options
+                .iter_mut()
+                .for_each(|options| options.contract.baseline.clone_from(&contract.baseline));
+        })
+    }
+
     fn record_baseline(&self, report: &Report) -> Result<()> {
-        if !report.passed() {
-            self.run.notice("the checks fail before the work, so they are run again only on the final tree");
+        self.run.show_baseline(report);
+        if !report.passed() && self.repo.is_some() {
+            self.run.notice("the checks fail before the work, so a task is refused only for new failures");
         }
         self.update(|manifest| {
             manifest.started_green = Some(report.passed());
             manifest.first_failure = report.feedback();
+            manifest.first_failing_tests = report.results().failing().map(|(name, _)| name.clone()).collect();
         })
     }
 
@@ -59,7 +85,7 @@ impl Crew<'_> {
         let checkout = &self.run.context.project.checkout;
         let mut lacking = [bench.copy.left_out()?, repo.untracked(checkout)?].concat();
         lacking.retain(|path| !bench.dir.join(path).exists());
-        let heard = format!("{complaint} {}", self.options.checks.commands.join(" "));
+        let heard = format!("{complaint} {}", self.options.contract.checks.commands.join(" "));
         let is_named = |path: &String| {
             std::path::Path::new(path)
                 .file_stem()
@@ -87,7 +113,7 @@ impl Crew<'_> {
             )
         } else {
             let globs =
-                self.options.copy.iter().cloned().chain(lacking.iter().map(|path| globset::escape(path)));
+                self.options.copy.iter().cloned().chain(lacking.iter().map(|path| Globs::literal(path)));
             let list = toml::Value::from(globs.collect::<Vec<_>>()).to_string();
             (
                 format!("A copy lacks {}", lacking.join(", ")),
@@ -108,18 +134,4 @@ fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(at, _)| {
         is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next())
     })
-}
-
-/// The end of the first failure's output, for a person.
-fn ending(report: &Report) -> &str {
-    report.failed().next().map_or("", |result| text::tail(&result.output, 1500))
-}
-
-/// What went wrong with the checks, for a person. That they can't start counts too.
-pub(super) fn fault(checked: Result<Report>) -> Result<Option<String>, Stop> {
-    match checked {
-        Ok(report) => Ok((!report.passed()).then(|| format!("{}:\n{}", failing(&report), ending(&report)))),
-        Err(error) if error.kind() == ErrorKind::Io => Ok(Some(error.to_string())),
-        Err(error) => Err(error.into()),
-    }
 }

@@ -4,21 +4,24 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::crew::Crew;
-use crate::run::{Checks, Report, RunEvent, Stop, StopReason};
-use crate::sys::{Result, text};
+
+use crate::sys::{Error, ErrorKind, Result, text};
 use crate::team::event::TeamEvent;
 use crate::team::git::{BENCH, Worktree};
-use crate::workspace::{Recipe, Scratch};
+use crate::verify::{Checks, Report, Runner};
+use crate::workspace::Recipe;
 
 impl Crew<'_> {
     /// Makes a worktree that is new or gone, and runs the set-up command there.
-    pub(super) fn prepare(&self, worktree: &Worktree) -> Result<(), Stop> {
+    pub(super) fn prepare(&self, worktree: &Worktree) -> Result<()> {
         if !worktree.is_unprepared() {
             return Ok(());
         }
         let (context, options, started) = (self.run.context, &self.options, Instant::now());
-        let commands: Vec<_> = options.checks.commands.iter().chain(&options.setup).cloned().collect();
-        let env = context.env.clone().with_dir(context.project.checkout.join(&options.checks.subdir));
+        let commands: Vec<_> =
+            options.contract.checks.commands.iter().chain(&options.setup).cloned().collect();
+        let env =
+            context.env.clone().with_dir(context.project.checkout.join(&options.contract.checks.subdir));
         worktree.remove()?;
         worktree.copy.create(
             &Recipe { env: &env, project: &context.project, commands: &commands, files: &options.copy },
@@ -28,20 +31,20 @@ impl Crew<'_> {
         self.set_up(worktree)
     }
 
-    pub(super) fn set_up(&self, worktree: &Worktree) -> Result<(), Stop> {
+    pub(super) fn set_up(&self, worktree: &Worktree) -> Result<()> {
         if let Some(command) = &self.options.setup
             && let Some(failed) = self.run_in(worktree, &self.at_root(command))?.failed().next()
         {
             let detail =
                 format!("the set-up command `{command}` failed in a new copy:\n{}", failed.output.trim_end());
             let hint = format!("correct the setting team.setup, then `omghc team resume {}`", self.team.name);
-            return Err(Stop::new(StopReason::Error, detail).with_hint(hint));
+            return Err(Error::new(ErrorKind::Io, detail).with_hint(hint));
         }
-        Ok(worktree.mark_prepared()?)
+        worktree.mark_prepared()
     }
 
     /// The copy that no agent touches. Whoever uses it holds `merging`, or knows that no worker is at work.
-    pub(super) fn bench(&self) -> Result<Option<Worktree<'_>>, Stop> {
+    pub(super) fn bench(&self) -> Result<Option<Worktree<'_>>> {
         let Some(repo) = &self.repo else { return Ok(None) };
         let bench = repo.worktree(BENCH);
         self.prepare(&bench)?;
@@ -50,51 +53,29 @@ impl Crew<'_> {
 
     /// One command for a copy's root, with the time that a check has.
     pub(super) fn at_root(&self, command: &str) -> Checks {
-        Checks { commands: vec![command.to_owned()], subdir: PathBuf::new(), ..self.options.checks.clone() }
-    }
-
-    /// Runs the checks on the bench, and says that it does.
-    pub(super) fn check_in(&self, bench: &Worktree, checks: &Checks) -> Result<Report> {
-        self.run_commands(bench, checks, true)
-    }
-
-    pub(super) fn run_in(&self, worktree: &Worktree, commands: &Checks) -> Result<Report> {
-        self.run_commands(worktree, commands, false)
-    }
-
-    /// They use the copy's own code. The report names them as the user wrote them.
-    fn run_commands(&self, worktree: &Worktree, commands: &Checks, announced: bool) -> Result<Report> {
-        let scratch = Scratch::new(&self.run.context.env, &worktree.dir.join("checks"))?;
-        // They keep the user's port, as they do in the user's checkout.
-        let there = scratch
-            .temp_vars()
-            .into_iter()
-            .fold(worktree.copy.env(&self.run.context.env)?, |env, (name, value)| env.with_var(name, value));
-
-        let redirected =
-            commands.commands.iter().map(|command| worktree.copy.redirect(command)).collect::<Result<_>>()?;
-        let redirected = Checks { commands: redirected, ..commands.clone() };
-        let on_start = |command: &str| {
-            let mut pairs = redirected.commands.iter().zip(&commands.commands);
-            if announced && let Some((_, typed)) = pairs.find(|(run, _)| *run == command) {
-                self.run.emit(&RunEvent::CheckStart { command: typed.clone() });
-            }
-        };
-        let mut report = redirected.run(
-            &there,
-            &worktree.dir,
-            Some(&self.run.record().owner()),
-            &self.run.cancel,
-            &on_start,
-        )?;
-        for (result, command) in report.0.iter_mut().zip(&commands.commands) {
-            result.command.clone_from(command);
-            // Paths from the project's root hold in a worker's copy too.
-            result.output = result
-                .output
-                .replace(&format!("{}{}", worktree.dir.display(), std::path::MAIN_SEPARATOR), "");
+        Checks {
+            commands: vec![command.to_owned()],
+            subdir: PathBuf::new(),
+            ..self.options.contract.checks.clone()
         }
-        Ok(report)
+    }
+
+    /// Runs commands without announcing them.
+    pub(super) fn run_in(&self, worktree: &Worktree, commands: &Checks) -> Result<Report> {
+        self.run_announcing(worktree, commands, &|_| {})
+    }
+
+    pub(super) fn run_announcing(
+        &self,
+        worktree: &Worktree,
+        commands: &Checks,
+        on_start: &dyn Fn(&str),
+    ) -> Result<Report> {
+        let owner = self.run.record().owner();
+        commands.run_in_copy(
+            Runner { env: &self.run.context.env, owner: Some(&owner), cancel: &self.run.cancel, on_start },
+            &worktree.copy,
+        )
     }
 
     /// Removes the copies, and says where what only they had is kept.

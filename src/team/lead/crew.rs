@@ -1,7 +1,7 @@
 //! What a team's workers share.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -31,8 +31,9 @@ pub(in crate::team) struct Crew<'a> {
     /// The commit hooks that run on each task's commit.
     pub(super) hooks: Vec<&'static str>,
     pub(super) signs: AtomicBool,
-    /// The last commit that passed the checks on the bench.
-    pub(super) passed: Mutex<Option<String>>,
+    /// How often the final tree has had just the failures from the start.
+    pub(super) old_failures_seen: AtomicU32,
+
     manifest: Mutex<Manifest>,
     tip: Mutex<String>,
     on_event: TeamSink<'a>,
@@ -84,8 +85,9 @@ impl<'a> Crew<'a> {
             team,
             options,
             hooks: hooks.unwrap_or_default(),
+            old_failures_seen: AtomicU32::new(0),
             signs: repo.as_ref().map_or(Ok(false), Repo::is_set_to_sign)?.into(),
-            passed: Mutex::default(),
+
             catalog,
             starts_spares: run.record().budget.max_credits.is_none()
                 && memory_warning(seats.len() * 2).is_none(),

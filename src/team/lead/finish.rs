@@ -1,15 +1,17 @@
 //! The final checks, their fix tasks, and the move of the user's branch.
 
 use std::collections::HashSet;
+use std::sync::atomic::Ordering;
 
-use super::crew::{Crew, locked};
-use super::merge::failing;
-use super::start::{FIRST_SNAPSHOT, Obstacle};
+use super::crew::Crew;
+
+use super::start::Obstacle;
 use crate::catalog::prompt;
-use crate::run::{Checkpoints, Checks, Guard, Purpose, Stop, StopReason};
+use crate::run::{Done, Stop, StopReason};
 use crate::sys::{Project, Result, text};
-use crate::team::git::Repo;
+use crate::team::git::{BENCH, Repo};
 use crate::team::store::{Phase, Status, Task};
+use crate::verify::{Checks, Claim, Contract, Evidence, Purpose, Report, Ruling, Site, Standing};
 
 const FIX_PREFIX: &str = "fix-";
 const GUARD_TASK: &str = "fix-guard";
@@ -19,13 +21,14 @@ const MAX_LANDINGS: usize = 5;
 
 /// The final tree has passed.
 pub(in crate::team) struct Verified {
-    pub(super) checks: Checks,
+    pub(super) contract: Contract,
+    evidence: Evidence,
     pub(super) clash: Option<Obstacle>,
 }
 
 impl Crew<'_> {
     /// The whole of a team's life on this machine.
-    pub(super) fn lead(&self) -> Result<String, Stop> {
+    pub(super) fn lead(&self) -> Result<Done, Stop> {
         self.start()?;
         self.enter(Phase::Exec, "working")?;
         self.work_off(None)?;
@@ -50,74 +53,112 @@ impl Crew<'_> {
             self.enter(Phase::Verify, "checking the merged tree")?;
             let journal = self.team.journal_length();
             let clash = self.catch_up()?.err();
-            let (checks, fault) = self.inspect()?;
-            let fix = match fault {
-                Some(fix) => Some(self.add_fix(fix)?),
-                None if takes_new && self.team.journal_length() != journal => None,
-                None => return Ok(Verified { checks, clash }),
+            let fix = match self.inspect()? {
+                Err(fix) => Some(self.add_fix(fix)?),
+                Ok(_) if takes_new && self.team.journal_length() != journal => None,
+                Ok((contract, evidence)) => {
+                    let evidence = evidence.following(self.manifest().evidence.clone());
+                    return Ok(Verified { contract, evidence, clash });
+                }
             };
             self.work_off(fix.filter(|_| !takes_new).map(|id| HashSet::from([id])).as_ref())?;
         }
     }
 
-    /// The checks, and the task that would fix what is wrong.
-    fn inspect(&self) -> Result<(Checks, Option<Task>), Stop> {
-        let (mut checks, tip) = (self.options.checks.clone(), self.tip());
-        if locked(&self.passed).as_ref() == Some(&tip) {
-            return Ok((checks, None));
-        }
-        let bench = self.bench()?;
-        match &bench {
-            Some(bench) => bench.detach_at(&tip)?,
-            None => {
-                if let Some(fix) = self.guard_in_place()? {
-                    return Ok((checks, Some(fix)));
+    /// The judge's word on the final tree, or the task that would fix what is wrong.
+    fn inspect(&self) -> Result<Result<(Contract, Evidence), Task>, Stop> {
+        let checks = self.final_checks()?;
+        let (contract, site, trial): (_, Box<dyn Site>, _) = if let Some(repo) = &self.repo {
+            let (contract, site) =
+                (self.contract_at_tip(repo, &checks)?, self.site_at(repo, BENCH, &self.tip()));
+            let trial = contract.recall(&site)?;
+            (contract, Box::new(site), trial)
+        } else {
+            let mut contract = self.options.contract.clone();
+            contract.baseline =
+                self.manifest().options.as_ref().and_then(|options| options.contract.baseline.clone());
+            contract.checks = checks;
+            let trial = contract.examine(&self.run.site())?;
+            (contract, Box::new(self.run.site()), trial)
+        };
+        let tasks: Vec<_> = self.team.tasks()?.flatten().collect();
+        let subjects = tasks.iter().filter(|task| !task.fixes_checks).map(|task| task.subject.clone());
+        let task = text::abridge(
+            &[self.manifest().goal.clone()].into_iter().chain(subjects).collect::<Vec<_>>().join("\n"),
+            8000,
+        );
+        let restoring = tasks.iter().find(|task| task.id == GUARD_TASK);
+        let claim = Claim {
+            task: &task,
+            answer: restoring.and_then(|task| task.handoff.as_deref()).unwrap_or_default(),
+        };
+        let (mut standing, checkout) =
+            (Standing::after(restoring.is_some()), &self.run.context.project.checkout);
+        Ok(
+            match contract.judge(&*site, &trial, Some(&claim), &mut standing, &mut |question| {
+                self.ask_reviewer(checkout, question)
+            })? {
+                Ruling::Done(evidence) => Ok((contract, *evidence)),
+                Ruling::Stop(halt) => {
+                    let hint = format!(
+                        "undo that, or accept it with `omghc team resume {} --allow-test-changes`",
+                        self.team.name
+                    );
+                    return Err(Stop::from(halt).with_hint(hint));
                 }
-            }
-        }
-        let checkout = bench.as_ref().map_or(&self.run.context.project.checkout, |bench| &bench.dir);
-        if checks.is_empty() {
-            // The team may have created the project.
-            let mut there = self.run.context.clone();
-            there.env = there.env.with_dir(checkout.join(&self.manifest().subdir));
-            there.project = Project { checkout: checkout.clone(), ..there.project };
-            checks = Checks::resolve(&there, &[], Purpose::Test);
-            if !checks.is_empty() {
-                self.run.show_checks(&checks);
-            }
-        }
-        let report = match &bench {
-            Some(bench) => self.check_in(bench, &checks)?,
-            None => self.run.check(&checks, checkout)?,
-        };
-        let fix = || Task {
-            subject: format!("Make the checks pass: {}", failing(&report)),
-            description: prompt!("team/fix", failures = report.feedback()),
-            failure: Some(failing(&report)),
-            ..Task::default()
-        };
-        Ok((checks, (!report.passed()).then(fix)))
+                Ruling::Again { remarks, .. } if standing.warned => Err(Task {
+                    id: GUARD_TASK.to_owned(),
+                    subject: "Restore the checks".to_owned(),
+                    description: remarks,
+                    ..Task::default()
+                }),
+                Ruling::Again { .. } => {
+                    self.refuse_to_chase_old_failures(&trial.report)?;
+                    Err(Task {
+                        subject: format!("Make the checks pass: {}", trial.report.failing()),
+                        description: prompt!("team/fix", failures = trial.report.feedback()),
+                        failure: Some(trial.report.failing()),
+                        ..Task::default()
+                    })
+                }
+            },
+        )
     }
 
-    /// In a shared directory a change can't be laid at one task's door, so the guard looks at the whole.
-    fn guard_in_place(&self) -> Result<Option<Task>, Stop> {
-        let (Some(guard), Some(first)) = (&self.options.guard, self.run.load::<String>(FIRST_SNAPSHOT)?)
-        else {
-            return Ok(None);
-        };
-        let snapshots = Checkpoints::of(self.run.context, &self.run.record()).snapshots;
-        let violations = guard.violations(&snapshots, &first, &snapshots.take()?)?;
-        if violations.is_empty() {
-            return Ok(None);
+    /// The team may have created the project, and its checks with it.
+    fn final_checks(&self) -> Result<Checks> {
+        if !self.options.contract.checks.is_empty() {
+            return Ok(self.options.contract.checks.clone());
         }
-        if self.team.task(GUARD_TASK)?.is_some() {
-            return Err(Stop::new(StopReason::NeedsReview, violations.join("; ")).with_hint(format!(
-                "undo that, or accept it with `omghc team resume {} --allow-test-changes`",
-                self.team.name
-            )));
+        let mut there = self.run.context.clone();
+        if let Some(bench) = self.bench()? {
+            bench.detach_at(&self.tip())?;
+            there.env = there.env.with_dir(bench.dir.join(&self.manifest().subdir));
+            there.project = Project { checkout: bench.dir, ..there.project };
         }
-        let (id, subject) = (GUARD_TASK.to_owned(), "Restore the checks".to_owned());
-        Ok(Some(Task { id, subject, description: Guard::feedback(&violations), ..Task::default() }))
+        let checks = Checks::resolve(&there, &[], Purpose::Test);
+        if !checks.is_empty() {
+            self.run.show_checks(&checks);
+        }
+        Ok(checks)
+    }
+
+    /// The tasks' claim and two fix tasks' make three. A resume tries again.
+    fn refuse_to_chase_old_failures(&self, report: &Report) -> Result<(), Stop> {
+        let failing: Vec<_> = report.results().failing().map(|(name, _)| name.clone()).collect();
+        let is_old = !failing.is_empty() && failing == self.manifest().first_failing_tests;
+        if !is_old
+            || self.old_failures_seen.fetch_add(1, Ordering::SeqCst) < 2
+                && self.team.phase()?.fix_loop_count < self.options.max_fix_loops
+        {
+            return Ok(());
+        }
+        let detail = format!("the tests that failed at the start still do: {}", text::listed(&failing, 8));
+        let hint = format!(
+            "if they are no part of the work, `omghc team resume {} --allow-old-failures` finishes",
+            self.team.name
+        );
+        Err(Stop::new(StopReason::Stalled, detail).with_hint(hint))
     }
 
     fn add_fix(&self, mut fix: Task) -> Result<String, Stop> {
@@ -157,8 +198,8 @@ impl Crew<'_> {
     }
 
     /// What was achieved, or else what is left.
-    pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<String, Stop> {
-        let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), false);
+    pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<Done, Stop> {
+        let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), String::new());
         let mut unchanged = 0;
         for task in self.team.tasks()? {
             let task = task?;
@@ -169,16 +210,20 @@ impl Crew<'_> {
                 // The checks pass, so a later one has done its job.
                 Status::Failed if task.fixes_checks => {}
                 Status::Failed => {
-                    review |= task.needs_review;
+                    if task.needs_review && review.is_empty() {
+                        review = format!("\n\ntask {}: {}", task.id, task.failure.unwrap_or_default());
+                    }
                     failed.push(task.id);
                 }
                 _ => blocked.push(task.id),
             }
         }
-        let checks = if verified.checks.is_empty() {
-            "no check was found, so nothing has verified the result"
-        } else {
-            "the checks pass"
+        let checks = match &verified.evidence {
+            Evidence { checks, .. } if checks.is_empty() => {
+                "no check was found, so nothing has verified the result"
+            }
+            Evidence { still_failing, .. } if still_failing.is_empty() => "the checks pass",
+            _ => "only old failures are left",
         };
         let idle = if unchanged > 0 && self.repo.is_some() {
             format!(", {unchanged} with no changes")
@@ -192,10 +237,11 @@ impl Crew<'_> {
             .map(|(what, ids)| format!("{what}: task {}", text::one_line(&ids.join(", "), 100)))
             .collect();
         if left.is_empty() {
-            return Ok(achieved);
+            self.update(|manifest| manifest.evidence = Some(verified.evidence.clone()))?;
+            return Ok(Done::proven(achieved, verified.evidence.clone()));
         }
         let name = &self.team.name;
-        let (reason, hint) = match (review, failed.is_empty()) {
+        let (reason, hint) = match (!review.is_empty(), failed.is_empty()) {
             (true, _) => (
                 StopReason::NeedsReview,
                 format!(
@@ -212,7 +258,7 @@ impl Crew<'_> {
                 (StopReason::Blocked, format!("`omghc team status {name}` shows what they wait for"))
             }
         };
-        Err(Stop::new(reason, format!("{}; {achieved}", left.join("; "))).with_hint(hint))
+        Err(Stop::new(reason, format!("{}; {achieved}{review}", left.join("; "))).with_hint(hint))
     }
 
     fn tidy(&self, repo: &Repo) -> Result<()> {

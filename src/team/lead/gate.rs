@@ -1,12 +1,12 @@
 //! What a task's work must pass on the bench, where only its commit counts: the commit hooks, then the checks.
 
 use super::crew::locked;
-use super::merge::failing;
+
 use super::worker::{Job, Setback, Worker};
 use crate::catalog::prompt;
-use crate::run::Report;
 use crate::sys::{ErrorKind, Result, fs, text};
 use crate::team::git::{BENCH, Repo, Worktree};
+use crate::verify::{Claim, Evidence, Halt, Report, Ruling, Standing};
 use crate::workspace::dependencies;
 
 impl Worker<'_> {
@@ -17,7 +17,7 @@ impl Worker<'_> {
         repo: &Repo,
         worktree: &Worktree,
         work: &str,
-    ) -> Result<String, Setback> {
+    ) -> Result<(String, Evidence), Setback> {
         let crew = self.crew;
         if dependencies::changed(&repo.git, &crew.tip(), work)?.is_empty() {
             return self.commit_and_check(job, repo, worktree, work);
@@ -29,15 +29,15 @@ impl Worker<'_> {
             bench.detach_at(work)?;
             crew.set_up(&bench)?;
         }
-        let commit = self.commit_and_check(job, repo, worktree, work);
-        match &commit {
-            Ok(commit) => {
+        let passed = self.commit_and_check(job, repo, worktree, work);
+        match &passed {
+            Ok((commit, _)) => {
                 bench.copy.keep_borrowed()?;
                 [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(commit))?;
             }
             Err(_) => bench.copy.return_borrowed()?,
         }
-        commit
+        passed
     }
 
     /// Gives a worker the dependencies that its teammates have added.
@@ -64,7 +64,7 @@ impl Worker<'_> {
         repo: &Repo,
         worktree: &Worktree,
         work: &str,
-    ) -> Result<String, Setback> {
+    ) -> Result<(String, Evidence), Setback> {
         let (crew, tip) = (self.crew, self.crew.tip());
         let (tree, message) = if crew.hooks.is_empty() {
             (work.to_owned(), self.message(job))
@@ -72,25 +72,49 @@ impl Worker<'_> {
             self.run_hooks(job, &self.bench(repo)?, work)?
         };
         let commit = crew.commit(repo, &tree, &[&tip], &message)?;
-        // Checks that failed from the start can't tell a bad merge from a good one.
-        if crew.manifest().started_green == Some(true) {
+        let evidence = self.judge(job, repo, worktree, &commit)?;
+        Self::refuse_ignored_sources(worktree).map(|()| (commit, evidence))
+    }
+
+    fn judge(&self, job: &Job, repo: &Repo, worktree: &Worktree, commit: &str) -> Result<Evidence, Setback> {
+        let (crew, task) = (self.crew, &job.task);
+        let mut site = crew.site_at(repo, BENCH, commit);
+        site.is_announced = false;
+        let mut contract = crew.contract_at_tip(repo, &crew.options.contract.checks)?;
+        contract.is_interim = true;
+        if !contract.checks.is_empty() {
             self.show(job, "running the checks");
-            let bench = self.bench(repo)?;
-            bench.detach_at(&commit)?;
-            let report = startable(crew.run_in(&bench, &crew.options.checks))?;
-            if !report.passed() {
+        }
+        let trial = startable(contract.examine(&site))?;
+        let asked = format!(
+            "{}\n\n{}\n\n{}",
+            task.subject,
+            task.description,
+            text::abridge(&crew.manifest().goal, 4000)
+        );
+        let claim = Claim { task: asked.trim_end(), answer: task.handoff.as_deref().unwrap_or_default() };
+        let mut standing = Standing::after(task.needs_review);
+        match contract.judge(&site, &trial, Some(&claim), &mut standing, &mut |question| {
+            crew.ask_reviewer(&worktree.dir, question)
+        })? {
+            Ruling::Done(evidence) => Ok(contract.advance(&site, &trial).map(|()| *evidence)?),
+            Ruling::Stop(Halt::NeedsReview(detail) | Halt::Stalled(detail, _)) => {
+                Err(Setback::Guarded(detail))
+            }
+            Ruling::Again { label, remarks } if standing.warned => {
+                Err(Setback::Guarded(format!("{label}\n\n{remarks}")))
+            }
+            Ruling::Again { .. } => {
                 let own = text::one_line(&worktree.own_files()?.join(", "), 1000);
                 let own = if own.is_empty() { own } else { prompt!("team/own-files", files = own) };
-                return Err(Setback::Failed(prompt!(
+                Err(Setback::Failed(prompt!(
                     "team/checks-failed",
-                    failing = failing(&report),
-                    failures = report.feedback(),
+                    failing = trial.report.failing(),
+                    failures = trial.report.feedback(),
                     own = own
-                )));
+                )))
             }
-            *locked(&crew.passed) = Some(commit.clone());
         }
-        Self::refuse_ignored_sources(worktree).map(|()| commit)
     }
 
     /// Returns the tree and the message as the hooks leave them.
@@ -149,8 +173,12 @@ impl Worker<'_> {
 }
 
 /// A command could start before, so the task has broken it if it can't now.
-fn startable(ran: Result<Report>) -> Result<Report, Setback> {
-    ran.map_err(
-        |error| if error.kind() == ErrorKind::Io { Setback::Failed(error.to_string()) } else { error.into() },
-    )
+fn startable<T>(ran: Result<T>) -> Result<T, Setback> {
+    ran.map_err(|error| {
+        if error.kind() == ErrorKind::CheckUnusable {
+            Setback::Failed(error.to_string())
+        } else {
+            error.into()
+        }
+    })
 }

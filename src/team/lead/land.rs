@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::baseline::fault;
 use super::crew::Crew;
 use super::finish::Verified;
 
 use super::start::Obstacle;
-use crate::run::{Checks, Stop, StopReason};
-use crate::sys::{Result, text};
+use crate::run::{Stop, StopReason};
+use crate::sys::{ErrorKind, Result, text};
 use crate::team::git::{BENCH, FRESH, Repo};
 use crate::team::store::{Base, Landing, LandingState};
+use crate::verify::{Checkout, Contract, Site};
 use crate::workspace::{self, dependencies};
 
 const FRESH_COPY: &str = "a fresh copy";
@@ -21,12 +21,12 @@ impl Crew<'_> {
     pub(super) fn land(
         &self,
         repo: &Repo,
-        Verified { checks, clash }: &Verified,
+        Verified { contract, clash, .. }: &Verified,
     ) -> Result<Option<String>, Stop> {
         let (mut base, tip, branch) = (self.base()?, self.tip(), self.team.branch());
-        self.refuse_stale_code(repo, checks, &base)?;
+        self.refuse_stale_code(repo, contract, &base)?;
         if self.options.no_merge {
-            self.check_fresh_copy(repo, checks, "your branch is not to move")?;
+            self.check_fresh_copy(repo, contract, "your branch is not to move")?;
             self.name_new_dependencies(repo, &base.commit)?;
             return Ok(Some(format!("the work is on {branch}, which `git merge {branch}` takes")));
         }
@@ -48,7 +48,7 @@ impl Crew<'_> {
         let _one_team_at_a_time = repo.lock_landing()?;
         let from = repo.landing_place(&base)?.unwrap_or_else(|| base.commit.clone());
         let mut landing = Landing { from, to: tip, state: LandingState::Unconfirmed };
-        if !self.check_and_move(repo, &base, &landing, checks)? {
+        if !self.check_and_move(repo, &base, &landing, contract)? {
             return Ok(None);
         }
         self.name_new_dependencies(repo, &landing.from)?;
@@ -69,20 +69,21 @@ impl Crew<'_> {
     }
 
     /// Checks that omghc chose itself must run the changed code. The user's own are only warned about.
-    fn refuse_stale_code(&self, repo: &Repo, checks: &Checks, base: &Base) -> Result<(), Stop> {
+    fn refuse_stale_code(&self, repo: &Repo, contract: &Contract, base: &Base) -> Result<(), Stop> {
         let changed =
             repo.git.fields(&["diff-tree", "-r", "-z", "--name-only", &base.commit, &self.tip()])?;
         let stale = workspace::stale_code(&self.run.context.env, &repo.git, &changed)?;
-        let Some((cause, renewal)) =
-            stale.filter(|_| !checks.is_empty() && !checks.commands.concat().contains("install"))
-        else {
+        let Some((cause, renewal)) = stale.filter(|_| {
+            !contract.checks.is_empty() && !contract.checks.commands.concat().contains("install")
+        }) else {
             return Ok(());
         };
-        if checks.source != "detected" {
+        if contract.checks.source != "detected" {
             self.run.notice(format!("unless your checks renew it, {cause}"));
             return Ok(());
         }
-        let (name, check) = (&self.team.name, format!("{renewal} && {}", checks.commands.join(" && ")));
+        let (name, check) =
+            (&self.team.name, format!("{renewal} && {}", contract.checks.commands.join(" && ")));
         let detail = format!(
             "the checks have not run the changed code: {cause}. The work is on {}",
             self.team.branch()
@@ -99,10 +100,10 @@ impl Crew<'_> {
         repo: &Repo,
         base: &Base,
         landing: &Landing,
-        checks: &Checks,
+        contract: &Contract,
     ) -> Result<bool, Stop> {
         let checkout = match repo.checkout_of(base)? {
-            _ if checks.is_empty() => return self.advance(repo, base, landing),
+            _ if contract.checks.is_empty() => return self.advance(repo, base, landing),
             Some(checkout) if !repo.has_edits(&checkout)? => checkout,
             other => {
                 let why = if other.is_some() {
@@ -110,7 +111,7 @@ impl Crew<'_> {
                 } else {
                     "your branch is not checked out"
                 };
-                self.check_fresh_copy(repo, checks, why)?;
+                self.check_fresh_copy(repo, contract, why)?;
                 return self.advance(repo, base, landing);
             }
         };
@@ -119,7 +120,7 @@ impl Crew<'_> {
             return Ok(false);
         }
         let Some(complaint) = self
-            .fault_in(&checkout, checks)
+            .fault_in(&checkout, contract)
             .or_else(|stop| self.take_back_unconfirmed(repo).and(Err(stop)))?
         else {
             if repo.has_edits(&checkout)? {
@@ -136,14 +137,14 @@ impl Crew<'_> {
             return Err(Stop::new(StopReason::ChecksFailed, detail)
                 .with_hint("`omghc undo` takes the team's work back"));
         }
-        let has_built = !workspace::ignored_since(&repo.git.inside(&checkout), &[], began)?.is_empty()
+        let has_built = !workspace::ignored_since(&repo.git.inside(&checkout), &[], began..)?.is_empty()
             || self.install_command(repo, &landing.from)?.is_some();
         if has_built {
             self.run
                 .notice("the checks run once more without the work, to renew what they build and install");
         }
         let fails_anyway =
-            (has_built || !untracked.is_empty()) && self.fault_in(&checkout, checks)?.is_some();
+            (has_built || !untracked.is_empty()) && self.fault_in(&checkout, contract)?.is_some();
         // An unfinished test of the user's, say, fails with or without the team's work.
         let is_clouded = fails_anyway && !untracked.is_empty() && self.manifest().started_green == Some(true);
         if !is_clouded {
@@ -153,7 +154,7 @@ impl Crew<'_> {
             "they fail in your checkout with or without the work, perhaps for {}",
             text::one_line(&untracked.join(", "), 200)
         );
-        self.check_fresh_copy(repo, checks, &why)?;
+        self.check_fresh_copy(repo, contract, &why)?;
         self.advance(repo, base, landing)
     }
 
@@ -202,12 +203,14 @@ impl Crew<'_> {
         Ok(!stands)
     }
 
-    fn fault_in(&self, checkout: &Path, checks: &Checks) -> Result<Option<String>, Stop> {
-        fault(self.run.check(checks, checkout))
+    fn fault_in(&self, checkout: &Path, contract: &Contract) -> Result<Option<String>, Stop> {
+        let mut there = self.run.context.clone();
+        checkout.clone_into(&mut there.project.checkout);
+        fault(contract, &self.run.site_with(Checkout::new(&there, &self.judge_store())))
     }
 
-    fn check_fresh_copy(&self, repo: &Repo, checks: &Checks, why: &str) -> Result<(), Stop> {
-        if checks.is_empty() {
+    fn check_fresh_copy(&self, repo: &Repo, contract: &Contract, why: &str) -> Result<(), Stop> {
+        if contract.checks.is_empty() {
             return Ok(());
         }
         self.run.notice(format!("the last check runs in {FRESH_COPY}, because {why}"));
@@ -218,7 +221,7 @@ impl Crew<'_> {
         if self.options.no_merge && bench.installed_for()?.is_some() {
             fresh.copy.borrow_installations(&bench.copy)?;
         }
-        match fault(self.check_in(&fresh, checks))? {
+        match fault(contract, &self.site_at(repo, FRESH, &self.tip()))? {
             Some(complaint) => Err(self.refused(repo, FRESH_COPY, &complaint)?),
             None => Ok(()),
         }
@@ -272,4 +275,13 @@ impl Crew<'_> {
 
 fn target(base: &Base) -> &str {
     base.branch.as_deref().unwrap_or("HEAD")
+}
+
+/// What is wrong with the checks there, for a person. They could start before, so it counts if they can't now.
+fn fault(contract: &Contract, site: &dyn Site) -> Result<Option<String>, Stop> {
+    match contract.examine(site) {
+        Ok(trial) => Ok((!contract.passes(site, &trial)?).then(|| trial.report.account())),
+        Err(error) if error.kind() == ErrorKind::CheckUnusable => Ok(Some(error.to_string())),
+        Err(error) => Err(error.into()),
+    }
 }

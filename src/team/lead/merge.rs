@@ -3,7 +3,7 @@
 use super::crew::locked;
 use super::worker::{Job, Setback, Worker};
 use crate::catalog::prompt;
-use crate::run::{Guard, Report, Snapshots};
+
 use crate::sys::text;
 use crate::team::event::TeamEvent;
 use crate::team::git::{Conflict, Repo, Worktree};
@@ -32,11 +32,13 @@ impl Worker<'_> {
             Self::refuse_ignored_sources(worktree)?;
             return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| None)?);
         }
-        self.guard(worktree, &tip, &work)?;
-        let commit = self.gate(job, repo, worktree, &work)?;
+
+        let (commit, evidence) = self.gate(job, repo, worktree, &work)?;
         self.record(job, |task| task.merged_commit = Some(commit.clone()))?;
         repo.publish(&job.branch, &tip, &commit)?;
         self.crew.set_tip(&commit);
+        self.crew
+            .update(|manifest| manifest.evidence = Some(evidence.following(manifest.evidence.take())))?;
         drop(merging);
         Ok(Some(commit))
     }
@@ -63,19 +65,4 @@ impl Worker<'_> {
         worktree.reset_branch(&job.branch, &conflict.ours)?;
         Err(setback)
     }
-
-    fn guard(&self, worktree: &Worktree, tip: &str, commit: &str) -> Result<(), Setback> {
-        let Some(guard) = &self.crew.options.guard else { return Ok(()) };
-        let snapshots = Snapshots::new(&self.crew.run.context.env, &worktree.dir, &self.crew.run.folder);
-        let violations = guard.violations(&snapshots, tip, commit)?;
-        violations.first().map_or(Ok(()), |first| {
-            Err(Setback::Guarded(format!("{first}\n\n{}", Guard::feedback(&violations))))
-        })
-    }
-}
-
-pub(super) fn failing(report: &Report) -> String {
-    let commands: Vec<_> =
-        report.failed().map(|result| format!("`{}`", text::one_line(&result.command, 80))).collect();
-    format!("{} {}", commands.join(" and "), if commands.len() == 1 { "fails" } else { "fail" })
 }

@@ -6,6 +6,7 @@ mod board;
 mod crew;
 mod finish;
 mod gate;
+mod judging;
 mod land;
 mod merge;
 mod planner;
@@ -24,8 +25,10 @@ use super::store::{Manifest, Phase, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::project::trace;
-use crate::run::{Audience, Budget, Checkpoints, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary};
-use crate::sys::{Error, ErrorKind, Lock, Result, fs, text};
+use crate::run::{
+    Audience, Budget, Checkpoints, Done, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary,
+};
+use crate::sys::{Error, ErrorKind, Lock, Result, text};
 
 /// The right to change a team's manifest, worktrees and branches.
 pub(crate) struct Leadership {
@@ -98,7 +101,7 @@ impl Leadership {
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.
-    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink) -> Result<String, Stop> {
+    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink) -> Result<Done, Stop> {
         let ending =
             Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| crew.lead());
         // Ctrl-C reaches git too, and its failure is not the reason.
@@ -133,8 +136,7 @@ impl<'a> Leader<'a> {
         trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
         let logged = |event: &TeamEvent| {
             if !event.is_fleeting() {
-                // For `omghc logs`. A full disk is reported by the next write of a task.
-                let _ = fs::append_json(&record.log(), &RunEvent::Notice { message: event.to_string() });
+                run.log(&RunEvent::Notice { message: event.to_string() });
             }
             on_event(event);
         };

@@ -5,9 +5,10 @@ use serde_json::{Map, Value};
 
 use crate::catalog::{Catalog, prompt};
 use crate::config::{ModelRequest, Permissions};
+use crate::copilot::reply;
 use crate::copilot::transcript::Exchange;
 use crate::copilot::{Driver, Turn};
-use crate::run::{Run, Stop, reply};
+use crate::run::{Run, Stop};
 use crate::session;
 use crate::sys::text;
 use crate::team::list::TaskList;
@@ -43,8 +44,11 @@ pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest
 
 /// The commands that will judge the work, and what they said before it began.
 pub(super) fn about_checks(manifest: &Manifest) -> String {
-    let Some(checks) =
-        manifest.options.as_ref().map(|options| &options.checks).filter(|checks| !checks.is_empty())
+    let Some(contract) = manifest
+        .options
+        .as_ref()
+        .map(|options| &options.contract)
+        .filter(|contract| !contract.checks.is_empty())
     else {
         return String::new();
     };
@@ -53,12 +57,14 @@ pub(super) fn about_checks(manifest: &Manifest) -> String {
         Some(false) => prompt!("team/started-red", failures = manifest.first_failure),
         None => String::new(),
     };
+    let checks = &contract.checks;
     let dir = std::path::Path::new(".").join(&checks.subdir);
     prompt!(
         "team/checks",
         commands = text::fenced(&checks.commands.join("\n")),
         dir = dir.display(),
-        before = before
+        before = before,
+        rules = contract.rules()
     )
 }
 

@@ -22,7 +22,7 @@ pub(super) enum Obstacle {
 impl Crew<'_> {
     pub(in crate::team) fn start(&self) -> Result<(), Stop> {
         self.update(|_| {})?;
-        self.run.show_checks(&self.options.checks);
+        self.run.show_checks(&self.options.contract.checks);
         self.enrol()?;
         if let Some(repo) = &self.repo {
             if let Some(setup) = &self.options.setup {

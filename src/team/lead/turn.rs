@@ -4,9 +4,9 @@ use std::cell::Cell;
 
 use super::worker::{Job, Setback, Worker};
 use crate::catalog::{Role, prompt};
+use crate::copilot::reply::{self, Promise};
 use crate::copilot::{Driver, Event, Outcome, Turn};
 use crate::run::StopReason;
-use crate::run::reply::{self, Promise};
 use crate::sys::{Result, text, time};
 use crate::team::store::{Message, Task};
 

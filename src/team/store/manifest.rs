@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
-use crate::run::{Checks, Guard};
 use crate::sys::{Project, Result, fs};
+use crate::verify::{Contract, Evidence};
 
 /// `team.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -46,6 +46,11 @@ pub(crate) struct Manifest {
     /// What failed then, for the workers and the planner.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) first_failure: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) first_failing_tests: Vec<String>,
+    /// For the tasks that are merged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<Evidence>,
     /// Each move of the user's branch, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) landings: Vec<Landing>,
@@ -96,8 +101,8 @@ pub(crate) enum LandingState {
 /// Fixed when the team starts, so that a worker can't change them by editing the settings.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Options {
-    pub(crate) checks: Checks,
-    pub(crate) guard: Option<Guard>,
+    #[serde(flatten)]
+    pub(crate) contract: Contract,
     pub(crate) model: ModelRequest,
     pub(crate) max_fix_loops: u32,
     pub(crate) task_timeout_seconds: f64,
@@ -111,11 +116,10 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    pub(crate) fn new(context: &Context, checks: Checks, guard: Option<Guard>) -> Self {
+    pub(crate) fn new(context: &Context, contract: Contract) -> Self {
         let settings = &context.settings.team;
         Self {
-            checks,
-            guard,
+            contract,
             model: ModelRequest::default(),
             max_fix_loops: 3,
             task_timeout_seconds: settings.task_timeout.as_secs_f64(),

@@ -8,10 +8,11 @@ use super::history::Tally;
 use super::{Advisor, History, Roster, is_enabled};
 use crate::catalog::prompt;
 use crate::config::{Context, Permissions};
+use crate::copilot::reply;
 use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, Usage, replay};
 use crate::project::trace;
-use crate::run::{Snapshots, reply};
 use crate::sys::{Cancel, Git, Result, text};
+use crate::workspace::Snapshots;
 
 const TRANSCRIPT_BYTES: usize = 20 << 10;
 const DIFF_BYTES: usize = 20 << 10;

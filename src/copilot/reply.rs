@@ -1,20 +1,12 @@
 //! The parts of a model's answer that code acts on.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Promise {
     Done,
     /// With the rest of the answer as the reason.
     Blocked(String),
-}
-
-/// A reviewer's decision, and what it said.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Verdict {
-    pub(crate) approved: bool,
-    pub(crate) findings: String,
 }
 
 /// An answer that says both counts as blocked.
@@ -26,13 +18,14 @@ pub(crate) fn promise(answer: &str) -> Option<Promise> {
     }
 }
 
-pub(crate) fn verdict(answer: &str) -> Result<Verdict, String> {
+/// A reviewer's decision, or why the answer holds none.
+pub(crate) fn approves(answer: &str) -> Result<bool, String> {
     match (declares(answer, "<verdict>APPROVE</verdict>"), declares(answer, "<verdict>REVISE</verdict>")) {
         (true, true) => Err("it holds two verdicts".to_owned()),
         (false, false) => {
             Err("it has no line `<verdict>APPROVE</verdict>` or `<verdict>REVISE</verdict>`".to_owned())
         }
-        (approved, _) => Ok(Verdict { approved, findings: without_marks(answer) }),
+        (approved, _) => Ok(approved),
     }
 }
 
@@ -124,12 +117,12 @@ mod tests {
 
     #[test]
     fn a_refusal_to_approve_is_no_verdict() {
-        assert!(verdict("Nothing was built, so I cannot answer <verdict>APPROVE</verdict>.").is_err());
-        assert!(!verdict("Nothing was built, so <verdict>REVISE</verdict>").unwrap().approved);
+        assert!(approves("Nothing was built, so I cannot answer <verdict>APPROVE</verdict>.").is_err());
+        assert!(!approves("Nothing was built, so <verdict>REVISE</verdict>").unwrap());
     }
 
     #[test]
     fn two_verdicts_are_no_approval() {
-        assert!(verdict("<verdict>REVISE</verdict>\n<verdict>APPROVE</verdict>").is_err());
+        assert!(approves("<verdict>REVISE</verdict>\n<verdict>APPROVE</verdict>").is_err());
     }
 }

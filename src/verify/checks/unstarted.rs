@@ -23,6 +23,11 @@ static NO_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn complaint(exit_code: Option<i32>, output: &str) -> Option<&str> {
     let code = exit_code.filter(|code| *code != 0)?;
     let (first, last) = (output.lines().next()?, output.lines().last()?);
+    if let Some(several) =
+        output.lines().find(|line| line.contains("error MSB1011") || line.contains("error MSB1003"))
+    {
+        return Some(several);
+    }
     if cfg!(windows) && first.contains("is not recognized as") {
         return Some(first);
     }
@@ -33,4 +38,17 @@ pub(super) fn complaint(exit_code: Option<i32>, output: &str) -> Option<&str> {
     }
     let mut ending = output.lines().rev().take(3).filter(|_| code == 127 || last.ends_with("Error 127"));
     ending.find(|line| NO_RUNNER.is_match(line))
+}
+
+/// Whether a check that has fallen silent is in watch mode. npm and Yarn print the script that they run.
+pub(super) fn watches(command: &str, output: &str) -> bool {
+    static FLAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?: --watch(?:All)?(?:=true)?|(?:mocha|tsc|vitest|ava)\b[^&|;]* -w|(?:vitest|cargo) watch|\bnodemon|\bptw)(?: |$)").expect("the pattern is valid")
+    });
+    let scripts = output.lines().filter(|line| line.starts_with("> ") || line.starts_with("$ "));
+    let phrases =
+        ["waiting for file changes", "watching for file changes", "waiting for changes", "watch usage"];
+    let ending = output.lines().rev().take(8).collect::<String>().to_lowercase();
+    scripts.chain([command]).any(|line| FLAG.is_match(line))
+        || phrases.iter().any(|phrase| ending.contains(phrase))
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::run::facts;
 use crate::sys::{Env, Git, Project, fs};
 use crate::workspace;
+use crate::workspace::outline;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -37,13 +37,10 @@ pub(super) fn commands(env: &Env, dir: &Path, purpose: Purpose) -> Vec<String> {
             .then(|| format!("{} -B {}", wrapper("mvnw", "mvn"), pick("test", "test-compile"))),
         (folder.has("build.gradle") || folder.has("build.gradle.kts"))
             .then(|| format!("{} {}", wrapper("gradlew", "gradle"), pick("test", "assemble"))),
-        [".sln", ".slnx", ".csproj", ".fsproj"]
-            .iter()
-            .any(|kind| folder.names.iter().any(|name| name.ends_with(kind)))
-            .then(|| format!("dotnet {target}")),
     ];
     let build = (purpose == Purpose::Test && folder.tests_built_packages(env)).then(|| folder.node("build"));
-    let found: Vec<_> = build.into_iter().chain(languages.into_iter().flatten()).collect();
+    let found: Vec<_> =
+        build.into_iter().chain(languages.into_iter().flatten()).chain(folder.dotnet(&target)).collect();
     if !found.is_empty() {
         return found;
     }
@@ -51,11 +48,11 @@ pub(super) fn commands(env: &Env, dir: &Path, purpose: Purpose) -> Vec<String> {
         files.iter().find_map(|file| folder.recipe(file, target)).map(|_| format!("{program} {target}"))
     };
     let runners = |target: &str| {
-        runner("make", &facts::MAKEFILES, target).or_else(|| runner("just", &facts::JUSTFILES, target))
+        runner("make", &outline::MAKEFILES, target).or_else(|| runner("just", &outline::JUSTFILES, target))
     };
     let fallback = || match purpose {
         Purpose::Test => runners("check"),
-        Purpose::Build => facts::MAKEFILES.iter().any(|file| folder.has(file)).then(|| "make".to_owned()),
+        Purpose::Build => outline::MAKEFILES.iter().any(|file| folder.has(file)).then(|| "make".to_owned()),
     };
     runners(&target).or_else(fallback).into_iter().collect()
 }
@@ -83,7 +80,21 @@ impl<'a> Folder<'a> {
     }
 
     fn recipe(&self, file: &str, name: &str) -> Option<String> {
-        facts::recipes(file, &self.text(file)).remove(name)
+        outline::recipes(file, &self.text(file)).remove(name)
+    }
+
+    /// `dotnet` refuses to choose among several solutions and projects.
+    fn dotnet(&self, verb: &str) -> Vec<String> {
+        let of = |kinds: [&str; 2]| {
+            self.names.iter().filter(|name| kinds.iter().any(|kind| name.ends_with(kind))).collect::<Vec<_>>()
+        };
+        match (of([".sln", ".slnx"]), of([".csproj", ".fsproj"])) {
+            (solutions, projects) if solutions.len() + projects.len() == 1 => vec![format!("dotnet {verb}")],
+            (solutions, projects) => {
+                let files = if solutions.is_empty() { projects } else { solutions };
+                files.iter().map(|file| format!("dotnet {verb} {}", shell_words::quote(file))).collect()
+            }
+        }
     }
 
     fn node(&self, script: &str) -> String {
@@ -97,7 +108,7 @@ impl<'a> Folder<'a> {
 
     /// Whether the workspace's packages import one another's build output, which its tests don't renew.
     fn tests_built_packages(&self, env: &Env) -> bool {
-        let scripts = facts::recipes("package.json", &self.text("package.json"));
+        let scripts = outline::recipes("package.json", &self.text("package.json"));
         let builds = |name: &str| {
             scripts.get(name).is_some_and(|script| {
                 ["build", "tsc", "turbo", "nx "].iter().any(|word| script.contains(word))

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::sys::text;
 
-pub(super) const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
-pub(super) const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
+pub(crate) const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
+pub(crate) const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const RUNNER_SETTINGS: [&str; 9] = [
     "pytest.ini",
     "pyproject.toml",
@@ -65,21 +65,21 @@ fn line_pattern(pattern: &str) -> Regex {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Facts {
+pub(crate) struct Outline {
     /// Differs when the file does.
-    pub(super) stamp: String,
-    pub(super) tests: Vec<String>,
-    pub(super) skips: usize,
-    pub(super) recipes: BTreeMap<String, String>,
+    pub(crate) stamp: String,
+    pub(crate) tests: Vec<String>,
+    pub(crate) skips: usize,
+    pub(crate) recipes: BTreeMap<String, String>,
 }
 
-impl Facts {
+impl Outline {
     /// Whether a file of this name can hold tests or recipes.
-    pub(super) fn are_in(path: &str) -> bool {
+    pub(crate) fn are_in(path: &str) -> bool {
         is_source(path) || is_task_file(file_name(path)) || is_runner_settings(file_name(path))
     }
 
-    pub(super) fn read(path: &str, stamp: String, contents: &[u8]) -> Self {
+    pub(crate) fn read(path: &str, stamp: String, contents: &[u8]) -> Self {
         let text = text::normalize(&String::from_utf8_lossy(contents));
         let comment = if kind(path) == "py" { &PYTHON_STRING } else { &COMMENT };
         let source = if is_source(path) { comment.replace_all(&text, "") } else { "".into() };
@@ -109,7 +109,7 @@ fn is_runner_settings(name: &str) -> bool {
 }
 
 /// Whether a runner that goes by names would, as it is usually set up, run the tests in this file.
-pub(super) fn is_collected(path: &str) -> bool {
+pub(crate) fn is_collected(path: &str) -> bool {
     let name = file_name(path);
     match kind(path) {
         "py" => name.starts_with("test") || name.ends_with("_test.py"),
@@ -123,7 +123,7 @@ fn is_task_file(name: &str) -> bool {
     name == "package.json" || MAKEFILES.contains(&name) || JUSTFILES.contains(&name)
 }
 
-pub(super) fn is_test_path(path: &str) -> bool {
+pub(crate) fn is_test_path(path: &str) -> bool {
     let names_tests = |word: &str| {
         ["test", "tests", "spec"].contains(&word.to_lowercase().as_str())
             || word.ends_with("Test")
@@ -135,7 +135,7 @@ pub(super) fn is_test_path(path: &str) -> bool {
 }
 
 /// The scripts of a `package.json`, or the targets of a Makefile or justfile, by name.
-pub(super) fn recipes(file_name: &str, text: &str) -> BTreeMap<String, String> {
+pub(crate) fn recipes(file_name: &str, text: &str) -> BTreeMap<String, String> {
     let mut recipes = BTreeMap::new();
     if file_name == "package.json" {
         let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
@@ -172,8 +172,8 @@ mod tests {
             ("A.cs", "[Fact(Skip = \"x\")]\npublic async Task Adds() {}", "Adds"),
         ];
         for (path, text, name) in cases {
-            let facts = Facts::read(path, String::new(), text.as_bytes());
-            assert_eq!((facts.tests, facts.skips), (vec![name.to_owned()], 1), "{path}");
+            let outline = Outline::read(path, String::new(), text.as_bytes());
+            assert_eq!((outline.tests, outline.skips), (vec![name.to_owned()], 1), "{path}");
         }
     }
 }

@@ -13,7 +13,7 @@ const FAILURE_WORDS: [&str; 7] = ["error", "fail", "panic", "assert", "exception
 pub(super) struct Excerpt {
     start: Vec<u8>,
     end: Vec<u8>,
-    total: usize,
+    pub(super) total: usize,
 }
 
 impl Excerpt {

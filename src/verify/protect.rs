@@ -2,24 +2,12 @@
 
 use std::path::Path;
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
-
 use crate::config::Context;
-use crate::sys::{Error, Git, Result, shell};
+use crate::sys::{Error, Git, Globs, Result, shell};
 
-/// The globs are from the checkout's root. One with no `/` matches in every folder.
-pub(super) fn matcher(globs: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for typed in globs {
-        let glob = typed.trim_start_matches("./").trim_matches('/');
-        let anchored = typed.trim_end_matches('/').contains('/');
-        let glob = if anchored { glob.to_owned() } else { format!("**/{glob}") };
-        for pattern in [format!("{glob}/**"), glob] {
-            let refuse = |cause: globset::Error| format!("cannot protect {typed:?}: {}", cause.kind());
-            set.add(Glob::new(&pattern).map_err(|cause| Error::usage(refuse(cause)))?);
-        }
-    }
-    set.build().map_err(Error::usage)
+/// The globs are from the checkout's root.
+pub(super) fn matcher(globs: &[String]) -> Result<Globs> {
+    Globs::new(globs).map_err(|cause| Error::usage(format!("cannot protect that: {cause}")))
 }
 
 /// A typed glob as it is, and as a path from the working directory.
@@ -32,7 +20,7 @@ pub(super) fn readings(context: &Context, typed: &str) -> Vec<String> {
     let from_here = real_cwd.ancestors().find_map(|dir| {
         let parts = [dir.strip_prefix(checkout).ok()?, path.strip_prefix(dir).ok()?];
         let [above, glob] = parts.map(|part| part.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
-        Some(format!("/{}/{glob}", globset::escape(&above)))
+        Some(format!("{}/{glob}", Globs::literal(&above)))
     });
     [typed.to_owned()].into_iter().chain(from_here).collect()
 }
@@ -47,7 +35,7 @@ pub(crate) fn unmatched_globs(context: &Context, typed: &[String]) -> Result<Vec
     let mut warnings = Vec::new();
     for glob in typed {
         let matcher = matcher(&readings(context, glob))?;
-        if !files.iter().any(|file| matcher.is_match(file)) {
+        if !files.iter().any(|file| matcher.matches(file)) {
             warnings
                 .push(format!("--protect {glob} matches no file yet; one that git ignores is never guarded"));
         }

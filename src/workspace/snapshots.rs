@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::facts::Facts;
+use super::outline::Outline;
 use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, process, text};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
 const MAX_READ_BYTES: u64 = 1 << 20;
-const UNSURVEYED: [&str; 6] = ["node_modules", "target", "__pycache__", "venv", "dist", "build"];
 
-/// Each file's facts, by its path from the root.
-pub(super) type Survey = BTreeMap<String, Facts>;
+/// Each file's outline, by its path from the root.
+pub(crate) type Survey = BTreeMap<String, Outline>;
 
 /// In git a snapshot is a tree, and any commit serves as one. Elsewhere it is a survey, which can't be restored.
 #[derive(Debug, Clone)]
@@ -20,7 +19,7 @@ pub(crate) struct Snapshots {
     /// At the checkout's root.
     env: Env,
     store: PathBuf,
-    pub(super) git: Option<Git>,
+    pub(crate) git: Option<Git>,
 }
 
 impl Snapshots {
@@ -39,7 +38,7 @@ impl Snapshots {
         if !index.exists() {
             seed_index(git, &index)?;
         }
-        let env = crate::workspace::ignoring_build_output(&self.env, &self.store)?;
+        let env = super::ignoring_build_output(&self.env, &self.store)?;
         let git = Git::new(&env, git.dir()).with_index(index);
         // It exits 1 for a file that can't be read or a nested repository with no commit, and adds the rest.
         let added = git.output(&["add", "--all", "--sparse", "--ignore-errors"])?;
@@ -61,6 +60,29 @@ impl Snapshots {
         }
     }
 
+    /// The new path and the old one of each file that moved.
+    pub(crate) fn renames(&self, from: &str, to: &str) -> Result<BTreeMap<String, String>> {
+        let Some(git) = &self.git else { return Ok(BTreeMap::new()) };
+        let moves = git.fields(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-status",
+            "--find-renames",
+            "--diff-filter=R",
+            from,
+            to,
+        ])?;
+        Ok(moves.chunks_exact(3).map(|moved| (moved[2].clone(), moved[1].clone())).collect())
+    }
+
+    /// The diff of some files. Outside git there is none.
+    pub(crate) fn diff_of(&self, from: &str, to: &str, paths: &[String]) -> Result<String> {
+        let Some(git) = self.git.as_ref().filter(|_| !paths.is_empty()) else { return Ok(String::new()) };
+        let diff = ["--literal-pathspecs", "diff-tree", "-p", "--find-renames", from, to, "--"];
+        git.run(&diff.into_iter().chain(paths.iter().take(100).map(String::as_str)).collect::<Vec<_>>())
+    }
+
     /// A diff for a reviewer, of at most about `bytes`. Outside git it can only name the files.
     pub(crate) fn describe(&self, from: &str, to: &str, bytes: usize) -> Result<String> {
         let names = text::abridge(&self.changed(from, to)?.join("\n"), bytes / 8);
@@ -77,8 +99,59 @@ impl Snapshots {
         Ok(format!("{names}\n\n{}{cut}", String::from_utf8_lossy(&start)))
     }
 
-    /// The facts, before and after, of the files that differ.
-    pub(super) fn differing(&self, from: &str, to: &str) -> Result<[Survey; 2]> {
+    /// The contents of files in a snapshot. One that it lacks is empty.
+    pub(crate) fn read(&self, tree: &str, paths: &[String]) -> Result<Vec<String>> {
+        let Some(git) = &self.git else { return Ok(vec![String::new(); paths.len()]) };
+        let mut texts = Vec::new();
+        for batch in paths.chunks(200) {
+            let request: String = batch
+                .iter()
+                .flat_map(|path| [tree, ":", path.lines().next().unwrap_or_default(), "\n"])
+                .collect();
+            let output = process::output(git.command(&["cat-file", "--batch"]), request.as_bytes())?.stdout;
+            let mut rest = output.as_slice();
+            texts.extend(batch.iter().map(|_| String::from_utf8_lossy(next_blob(&mut rest)).into_owned()));
+        }
+        Ok(texts)
+    }
+
+    /// `tree`, with the `restored` paths as they are in `source` and the `rewritten` ones replaced.
+    pub(crate) fn compose(
+        &self,
+        tree: &str,
+        source: &str,
+        restored: &[String],
+        rewritten: &[(String, String)],
+    ) -> Result<String> {
+        let index = self.store.join("composed-index");
+        let git = Git::new(&self.env, self.env.cwd())
+            .with_index(index.clone())
+            .with_settings(&[("core.sparseCheckout", "false")]);
+        fs::create_dir(&self.store)?;
+        fs::remove(&index.with_extension("lock"))?;
+        git.run(&["read-tree", tree])?;
+        // `:MODE MODE BLOB BLOB STATUS`, where a mode of zeros removes the path.
+        let changes = git.fields(&["diff-tree", "-r", "-z", "--no-renames", tree, source])?;
+        let mut entries = Vec::new();
+        for change in changes.chunks_exact(2).filter(|change| restored.contains(&change[1])) {
+            let fields: Vec<_> = change[0].split(' ').collect();
+            entries.push(format!("{} {}\t{}\0", fields[1], fields[3], change[1]));
+        }
+        for (path, text) in rewritten {
+            entries.push(format!(
+                "100644 {}\t{path}\0",
+                git.run_with_input(&["hash-object", "-w", "--stdin"], text.as_bytes())?
+            ));
+        }
+        git.run_with_input(
+            &["update-index", "--add", "--replace", "-z", "--index-info"],
+            entries.concat().as_bytes(),
+        )?;
+        git.run(&["write-tree"])
+    }
+
+    /// The outline, before and after, of the files that differ.
+    pub(crate) fn differing(&self, from: &str, to: &str) -> Result<[Survey; 2]> {
         let mut sides = [Survey::new(), Survey::new()];
         if from == to {
             return Ok(sides);
@@ -86,7 +159,7 @@ impl Snapshots {
         let Some(git) = &self.git else {
             let [before, after] = [self.survey(from)?, self.survey(to)?];
             let only = |one: &Survey, other: &Survey| -> Survey {
-                one.clone().into_iter().filter(|(path, facts)| other.get(path) != Some(facts)).collect()
+                one.clone().into_iter().filter(|(path, outline)| other.get(path) != Some(outline)).collect()
             };
             return Ok([only(&before, &after), only(&after, &before)]);
         };
@@ -100,8 +173,9 @@ impl Snapshots {
                 .enumerate()
                 .filter(|(_, blob)| blob.contains(|c| c != '0'))
             {
-                sides[side].insert(change[1].clone(), Facts { stamp: blob.to_owned(), ..Facts::default() });
-                if Facts::are_in(&change[1]) {
+                sides[side]
+                    .insert(change[1].clone(), Outline { stamp: blob.to_owned(), ..Outline::default() });
+                if Outline::are_in(&change[1]) {
                     to_read.push((side, change[1].clone(), blob.to_owned()));
                 }
             }
@@ -111,7 +185,7 @@ impl Snapshots {
             let output = process::output(git.command(&["cat-file", "--batch"]), request.as_bytes())?.stdout;
             let mut rest = output.as_slice();
             for (side, path, blob) in batch {
-                sides[*side].insert(path.clone(), Facts::read(path, blob.clone(), next_blob(&mut rest)));
+                sides[*side].insert(path.clone(), Outline::read(path, blob.clone(), next_blob(&mut rest)));
             }
         }
         Ok(sides)
@@ -125,9 +199,7 @@ impl Snapshots {
     fn save_survey(&self) -> Result<String> {
         let wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0
-                || !entry.file_type().is_dir()
-                || !(name.starts_with('.') || UNSURVEYED.contains(&&*name))
+            entry.depth() == 0 || !entry.file_type().is_dir() || !super::may_be_built(&name)
         };
         let entries = walkdir::WalkDir::new(self.env.cwd())
             .sort_by_file_name()
@@ -143,14 +215,14 @@ impl Snapshots {
                     .to_string_lossy()
                     .replace(std::path::MAIN_SEPARATOR, "/");
                 let metadata = entry.metadata().ok()?;
-                let facts = match (metadata.len() <= MAX_READ_BYTES).then(|| std::fs::read(entry.path())) {
-                    Some(Ok(contents)) => Facts::read(&path, text::digest(&contents), &contents),
-                    _ => Facts {
+                let outline = match (metadata.len() <= MAX_READ_BYTES).then(|| std::fs::read(entry.path())) {
+                    Some(Ok(contents)) => Outline::read(&path, text::digest(&contents), &contents),
+                    _ => Outline {
                         stamp: format!("{} {:?}", metadata.len(), metadata.modified().ok()),
-                        ..Facts::default()
+                        ..Outline::default()
                     },
                 };
-                Some((path, facts))
+                Some((path, outline))
             },
         );
         let json = serde_json::json!(files.collect::<Survey>()).to_string();
@@ -172,8 +244,11 @@ fn seed_index(git: &Git, index: &Path) -> Result<()> {
 /// Takes `ID TYPE SIZE\nCONTENTS\n` off the front of `git cat-file --batch`'s output.
 fn next_blob<'a>(output: &mut &'a [u8]) -> &'a [u8] {
     let header = output.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-    let size: Option<usize> =
-        String::from_utf8_lossy(header).split_whitespace().nth(2).and_then(|size| size.parse().ok());
+    let size: Option<usize> = String::from_utf8_lossy(header)
+        .split_whitespace()
+        .nth(2)
+        .filter(|_| !header.ends_with(b" missing\n"))
+        .and_then(|size| size.parse().ok());
     let rest = &output[header.len()..];
     *output = rest.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();
     rest.get(..size.unwrap_or(0)).unwrap_or_default()

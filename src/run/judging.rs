@@ -1,0 +1,68 @@
+//! A run's side of the judge: where the work is, and what the user sees of the checks.
+
+use std::path::Path;
+
+use super::{Checkpoints, Run, RunEvent, Stop, StopReason};
+use crate::sys::Result;
+use crate::verify::review::Verdict;
+use crate::verify::{Checkout, Checks, Halt, Report, Runner};
+
+impl Run<'_> {
+    /// Shows the commands. They may come from a cloned repository, so this comes before the first run of them.
+    pub(crate) fn show_checks(&self, checks: &Checks) {
+        self.emit(&RunEvent::Checks { commands: checks.commands.clone(), source: checks.source.clone() });
+    }
+
+    /// The checkout that it edits.
+    pub(crate) fn site(&self) -> Checkout<'_> {
+        let checkpoints = Checkpoints::of(self.context, &self.record());
+        let mut site = self.site_with(Checkout::new(self.context, &self.folder));
+        site.holder = Box::new(move |tree| checkpoints.hold(tree));
+        site
+    }
+
+    /// `site`, with its checks as part of this run.
+    pub(crate) fn site_with<'s>(&'s self, mut site: Checkout<'s>) -> Checkout<'s> {
+        site.owner = Some(self.record().owner());
+        site.cancel = self.cancel.clone();
+        site.on_start = Box::new(|command| self.emit(&RunEvent::CheckStart { command: command.to_owned() }));
+        site
+    }
+
+    /// Runs commands whose result judges nothing.
+    pub(crate) fn run_commands(&self, commands: &Checks, checkout: &Path) -> Result<Report> {
+        let (owner, on_start) = (self.record().owner(), |command: &str| {
+            self.emit(&RunEvent::CheckStart { command: command.to_owned() });
+        });
+        commands.run(
+            Runner { env: &self.context.env, owner: Some(&owner), cancel: &self.cancel, on_start: &on_start },
+            checkout,
+        )
+    }
+
+    pub(crate) fn show_baseline(&self, report: &Report) {
+        if !report.passed() {
+            self.emit(&RunEvent::Baseline { checks: report.0.clone() });
+        }
+    }
+
+    pub(crate) fn show_review(&self, role: &str, verdict: Verdict) -> Verdict {
+        self.emit(&RunEvent::Review {
+            role: role.to_owned(),
+            approved: verdict.approved,
+            findings: verdict.findings.clone(),
+        });
+        verdict
+    }
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::NeedsReview(detail) => Self::new(StopReason::NeedsReview, detail),
+            Halt::Stalled(detail, hint) => {
+                Self { hint: hint.map(str::to_owned), ..Self::new(StopReason::Stalled, detail) }
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A team's side of the judge. Each task is held against the team's branch as it was just before.
+
+use std::path::{Path, PathBuf};
+
+use super::crew::Crew;
+use crate::config::Permissions;
+use crate::copilot::{Driver, Turn};
+use crate::run::{RunEvent, Stop};
+use crate::sys::Result;
+use crate::team::git::Repo;
+use crate::verify::review::{self, Verdict};
+use crate::verify::{Baseline, Checks, Contract, Report, Site};
+use crate::workspace::Snapshots;
+
+/// A commit, to be checked in one of the leader's copies.
+pub(super) struct CommitSite<'a> {
+    crew: &'a Crew<'a>,
+    repo: &'a Repo,
+    copy: &'static str,
+    commit: String,
+    store: PathBuf,
+    snapshots: Snapshots,
+    /// A worker shows its own activity instead.
+    pub(super) is_announced: bool,
+}
+
+impl Crew<'_> {
+    pub(super) fn site_at<'s>(&'s self, repo: &'s Repo, copy: &'static str, commit: &str) -> CommitSite<'s> {
+        let (context, store) = (self.run.context, self.judge_store());
+        let snapshots = Snapshots::new(&context.env, &context.project.checkout, &store);
+        CommitSite { crew: self, repo, copy, commit: commit.to_owned(), store, snapshots, is_announced: true }
+    }
+
+    pub(super) fn judge_store(&self) -> PathBuf {
+        self.team.dir.join("judge")
+    }
+
+    /// The team's contract with its branch as the baseline. Only the failures from the team's start are old.
+    pub(super) fn contract_at_tip(&self, repo: &Repo, checks: &Checks) -> Result<Contract> {
+        let mut contract = self.options.contract.clone();
+        contract.checks = checks.clone();
+        contract.baseline = Some(Baseline::at(repo.tree_of(&self.tip())?));
+        if contract.allow_old_failures {
+            let results = contract
+                .first_report(&self.site_at(repo, crate::team::git::BENCH, &self.tip()))?
+                .unwrap_or_default()
+                .results();
+            let first = &self.manifest().first_failing_tests;
+            contract.allow_old_failures = results.failing().all(|(name, _)| first.contains(name));
+        }
+        Ok(contract)
+    }
+
+    /// A fresh agent that can only read, in `dir`.
+    pub(super) fn ask_reviewer(&self, dir: &Path, question: &str) -> Result<Verdict, Stop> {
+        let role = self.catalog.role(review::ROLE, &mut drop)?;
+        let turn = Turn {
+            permissions: Permissions::ReadOnly,
+            dir: dir.to_owned(),
+            ..self.run.new_turn(Driver::Team, &role.model(&self.options.model))
+        };
+        let verdict =
+            self.run.turn_for(&turn, &format!("{}\n\n{question}", role.entry.render("")), Verdict::parse)?;
+        Ok(self.run.show_review(review::ROLE, verdict))
+    }
+}
+
+impl CommitSite<'_> {
+    fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
+        if checks.is_empty() {
+            return Ok(Report::default());
+        }
+        let copy = self.repo.worktree(self.copy);
+        self.crew.prepare(&copy)?;
+        copy.detach_at(commit)?;
+        self.crew.run_announcing(&copy, checks, &|command| {
+            if self.is_announced {
+                self.crew.run.emit(&RunEvent::CheckStart { command: command.to_owned() });
+            }
+        })
+    }
+}
+
+impl Site for CommitSite<'_> {
+    fn snapshots(&self) -> &Snapshots {
+        &self.snapshots
+    }
+
+    fn store(&self) -> &Path {
+        &self.store
+    }
+
+    fn tree(&self) -> Result<String> {
+        self.repo.tree_of(&self.commit)
+    }
+
+    fn run(&self, checks: &Checks) -> Result<Report> {
+        self.run_at(checks, &self.commit)
+    }
+
+    fn run_on(&self, checks: &Checks, tree: &str, _without: &[String]) -> Result<Report> {
+        let tip = self.crew.tip();
+        let commit = if self.repo.tree_of(&tip)? == tree {
+            tip
+        } else {
+            self.repo.commit(tree, &[&tip], "The original tests", false)?
+        };
+        self.run_at(checks, &commit)
+    }
+}

@@ -1,0 +1,71 @@
+//! Takes the runner's settings in a manifest back, and leaves what the new code needs.
+
+use serde_json::Value;
+
+use crate::sys::text;
+use crate::verify::guard::Guard;
+use crate::workspace::outline;
+
+const PACKAGE_JSON: [&str; 9] =
+    ["/scripts", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
+const PYPROJECT: [&str; 4] = ["/tool/pytest", "/tool/tox", "/tool/coverage", "/project/entry-points"];
+const CARGO: [&str; 9] = [
+    "/test",
+    "/lib/test",
+    "/lib/doctest",
+    "/lib/harness",
+    "/package/autotests",
+    "/profile",
+    "/patch",
+    "/workspace/default-members",
+    "/workspace/exclude",
+];
+
+/// `new` itself where the runner's part is unchanged, and `None` where the whole file must go back.
+pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -> Option<String> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let (keys, is_json): (&[&str], _) = match name {
+        "package.json" => (&PACKAGE_JSON, true),
+        "pyproject.toml" => (&PYPROJECT, false),
+        "Cargo.toml" => (&CARGO, false),
+        _ => {
+            let [before, after] = [old, new].map(|text| outline::recipes(name, text));
+            let is_kept = guard
+                .own
+                .recipes
+                .iter()
+                .all(|(file, target)| file != path || before.get(target) == after.get(target));
+            return is_kept.then(|| new.to_owned());
+        }
+    };
+    let parse = |saved: &str| match text::normalize(saved) {
+        text if text.is_empty() => Some(serde_json::json!({})),
+        text if is_json => serde_json::from_str::<Value>(&text).ok(),
+        text => toml::from_str(&text).ok(),
+    };
+    // A new package needs its scripts, and one that is gone takes them along.
+    if new.is_empty() || old.is_empty() && is_json {
+        return Some(new.to_owned());
+    }
+    let (before, after) = (parse(old)?, parse(new)?);
+    let mut mixed = after.clone();
+    for key in keys.iter().filter(|key| before.pointer(key) != after.pointer(key)) {
+        let (parent, own) = key.rsplit_once('/')?;
+        let table = parent.split('/').skip(1).try_fold(&mut mixed, |outer, name| {
+            Some(outer.as_object_mut()?.entry(name).or_insert(serde_json::json!({})))
+        })?;
+        match before.pointer(key) {
+            Some(value) => table.as_object_mut()?.insert(own.to_owned(), value.clone()),
+            None => table.as_object_mut()?.shift_remove(own),
+        };
+    }
+    // The original tests need their own dependencies.
+    for (dependency, version) in before["dev-dependencies"].as_object().into_iter().flatten() {
+        mixed["dev-dependencies"][dependency] = version.clone();
+    }
+    match mixed {
+        _ if mixed == after => Some(new.to_owned()),
+        mixed if is_json => serde_json::to_string_pretty(&mixed).ok().map(|json| json + "\n"),
+        mixed => toml::to_string(&mixed).ok(),
+    }
+}

@@ -1,0 +1,150 @@
+//! What a changed file is to the checks.
+
+use crate::sys::{Git, Result};
+use crate::verify::guard::Guard;
+use crate::verify::results::Results;
+use crate::workspace::{Snapshots, outline};
+
+const MANIFESTS: [&str; 3] = ["package.json", "pyproject.toml", "Cargo.toml"];
+/// Files that a runner, or the interpreter under it, loads by their name.
+const LOADED_BY_NAME: [&str; 14] = [
+    "conftest.py",
+    "sitecustomize.py",
+    "usercustomize.py",
+    "pytest.py",
+    "unittest.py",
+    "pytest.ini",
+    "pytest.toml",
+    "tox.ini",
+    "setup.cfg",
+    "noxfile.py",
+    "nextest.toml",
+    "bunfig.toml",
+    "phpunit.xml",
+    "pnpm-workspace.yaml",
+];
+const RUNNERS: [&str; 9] =
+    ["jest", "vitest", "vite", "mocha", "ava", "karma", "playwright", "cypress", "eslint"];
+/// Hidden, but nothing that runs tests reads them.
+const UNREAD: [&str; 8] =
+    [".git", ".omghc", ".vscode", ".idea", ".changeset", ".readthedocs", ".pre-commit", ".devcontainer"];
+const TEST_FOLDERS: [&str; 10] =
+    ["spec", "specs", "e2e", "fixtures", "golden", "goldens", "snapshots", "mocks", "expected", "features"];
+const MAX_FILES_LOOKED_UP: usize = 50;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Code,
+    /// A test, or its data or helper.
+    Test,
+    Settings,
+    /// Settings of the runner beside things that the code needs.
+    Manifest,
+    Other,
+}
+
+pub(super) fn of(
+    snapshots: &Snapshots,
+    from: &str,
+    paths: &[String],
+    guard: &Guard,
+    before: &Results,
+) -> Result<Vec<Role>> {
+    let mut lookups = 0..MAX_FILES_LOOKED_UP;
+    let role = |path: &String| {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_hidden = path
+            .split('/')
+            .any(|part| part.starts_with('.') && !UNREAD.iter().any(|unread| part.starts_with(unread)));
+        let configures_runner =
+            name.split_once('.').is_some_and(|(tool, rest)| RUNNERS.contains(&tool) && rest.contains('.'));
+        Ok(if path.starts_with(".omghc/") {
+            Role::Other
+        } else if MANIFESTS.contains(&name) || guard.own.recipes.iter().any(|(file, _)| file == path) {
+            Role::Manifest
+        } else if is_hidden
+            || configures_runner
+            || LOADED_BY_NAME.contains(&name)
+            || guard.own.scripts.contains(path) && !is_test(path)
+        {
+            Role::Settings
+        } else if is_test(path) {
+            Role::Test
+        } else if outline::is_source(path) {
+            Role::Code
+        } else if before.tests.keys().any(|test| test.starts_with(path.as_str())) {
+            Role::Test
+        } else if let Some(git) = &snapshots.git {
+            // Where there are too many to look up, running the original ones is the safe side.
+            let is_tests = lookups.next().map_or(Ok(true), |_| is_read_only_by_tests(git, from, path))?;
+            if is_tests { Role::Test } else { Role::Other }
+        } else {
+            Role::Other
+        })
+    };
+    paths.iter().map(role).collect()
+}
+
+/// Whether the name says that a file is a test, or lies among them.
+pub(in crate::verify) fn is_test(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_test_word = |word: &str| ["test", "tests", "testdata", "testutil", "testutils"].contains(&word);
+    let is_test_folder = |folder: &str| {
+        let folder = folder.to_lowercase();
+        // `features/` holds an application's own code as often as Cucumber's.
+        TEST_FOLDERS.contains(&folder.trim_matches('_'))
+            && (folder != "features" || name.ends_with(".feature"))
+            || folder.split(['_', '-', '.']).any(is_test_word)
+            || folder == "testing" && !folders.starts_with("src/")
+    };
+    let stem = name.split('.').next().unwrap_or(name);
+    folders.split('/').any(is_test_folder)
+        || name.to_lowercase().split(['.', '_', '-']).any(is_test_word)
+        || ["Test", "Tests", "Spec", "_spec"].iter().any(|end| stem.ends_with(end))
+        || name
+            .split('.')
+            .skip(1)
+            .any(|kind| ["spec", "snap", "golden", "expected", "approved", "ambr"].contains(&kind))
+}
+
+/// Whether tests name the file, or else its folder, and no other code does.
+fn is_read_only_by_tests(git: &Git, tree: &str, path: &str) -> Result<bool> {
+    for name in path.rsplit('/').take(2) {
+        let output = git.output(&["grep", "-l", "-z", "-I", "-w", "-F", "-e", name, tree])?;
+        let listed = String::from_utf8_lossy(&output.stdout);
+        let files = listed.split_terminator('\0').filter_map(|found| Some(found.split_once(':')?.1));
+        let readers: Vec<_> = files.filter(|file| outline::is_source(file)).map(str::to_owned).collect();
+        if !readers.is_empty() {
+            let in_code = |file: &String| {
+                git.run(&["cat-file", "blob", &format!("{tree}:{file}")])
+                    .is_ok_and(|text| super::inline::split(file, &text).0.contains(name))
+            };
+            return Ok(!readers.iter().filter(|file| !is_test(file)).take(20).any(in_code));
+        }
+    }
+    Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn tests_are_told_from_code_of_similar_names() {
+        for path in [
+            "test_a.py",
+            "pkg/tests/data/a.txt",
+            "a_test.go",
+            "src/a.spec.ts",
+            "src/__snapshots__/a.snap",
+            "src/tests.rs",
+            "FooTest.java",
+            "spec/a.js",
+        ] {
+            assert!(super::is_test(path), "{path}");
+        }
+        for path in
+            ["src/click/testing.py", "src/spec.py", "src/latest.rs", "src/features/cart.ts", "contest/a.js"]
+        {
+            assert!(!super::is_test(path), "{path}");
+        }
+    }
+}

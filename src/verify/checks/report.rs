@@ -1,0 +1,167 @@
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::Checks;
+use crate::catalog::prompt;
+use crate::sys::{Error, text};
+use crate::verify::results::{Results, Tally};
+
+const TESTS_NAMED: usize = 40;
+const MESSAGES_BYTES: usize = 10 << 10;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CheckResult {
+    pub(crate) command: String,
+    pub(crate) passed: bool,
+    pub(crate) exit_code: Option<i32>,
+    pub(crate) timed_out: bool,
+    /// Trimmed to its failures and its end.
+    pub(crate) output: String,
+    /// `None` when no results could be read.
+    #[serde(default)]
+    pub(crate) tests: Option<Tally>,
+    /// The first of the tests that fail.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) failing: Vec<String>,
+    #[serde(skip)]
+    pub(crate) results: Results,
+}
+
+impl CheckResult {
+    /// It has passed only if the results agree with the exit code.
+    pub(super) fn new(
+        command: &str,
+        exit_code: Option<i32>,
+        timed_out: bool,
+        output: String,
+        results: Results,
+    ) -> Self {
+        let failing: Vec<_> = results.failing().take(TESTS_NAMED).map(|(name, _)| name.clone()).collect();
+        Self {
+            command: command.to_owned(),
+            passed: exit_code == Some(0) && failing.is_empty() && !results.is_cut_short,
+            exit_code,
+            timed_out,
+            output,
+            tests: results.is_read.then(|| results.tally()),
+            failing,
+            results,
+        }
+    }
+
+    fn feedback(&self) -> String {
+        let status = match self.exit_code {
+            Some(0) if self.failing.is_empty() => {
+                "exit code 0, but its test runner never finished".to_owned()
+            }
+            Some(0) => "exit code 0, which its results contradict".to_owned(),
+            Some(code) => format!("exit code {code}"),
+            None => "no exit code".to_owned(),
+        };
+        if self.failing.is_empty() {
+            return prompt!(
+                "run/check-failed",
+                command = self.command,
+                status = status,
+                output = text::fenced(&self.output)
+            );
+        }
+        let share = MESSAGES_BYTES / self.failing.len();
+        let tests = self.results.failing().take(TESTS_NAMED).map(|(name, test)| {
+            format!("{name}\n{}", text::abridge(&test.message, share)).trim_end().replace('\n', "\n    ")
+        });
+        let is_explained = self.results.failing().all(|(_, test)| !test.message.is_empty());
+        prompt!(
+            "run/tests-failed",
+            command = self.command,
+            status = status,
+            count = text::count(self.results.failing().count(), "test"),
+            tests = text::fenced(&tests.collect::<Vec<_>>().join("\n")),
+            output = text::fenced(if is_explained { text::tail(&self.output, 800) } else { &self.output })
+        )
+    }
+}
+
+/// One run of all the checks. With no checks it passes.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Report(pub(crate) Vec<CheckResult>);
+
+impl Report {
+    pub(in crate::verify) fn unstarted(checks: &Checks, error: &Error) -> Self {
+        Self(
+            checks
+                .commands
+                .iter()
+                .map(|command| CheckResult::new(command, None, false, error.to_string(), Results::default()))
+                .collect(),
+        )
+    }
+
+    pub(crate) fn passed(&self) -> bool {
+        self.failed().next().is_none()
+    }
+
+    pub(crate) fn failed(&self) -> impl Iterator<Item = &CheckResult> {
+        self.0.iter().filter(|result| !result.passed)
+    }
+
+    /// The failures, for a prompt. Empty when all passed.
+    pub(crate) fn feedback(&self) -> String {
+        self.failed().map(CheckResult::feedback).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Which commands fail, in a few words.
+    pub(crate) fn failing(&self) -> String {
+        let commands: Vec<_> =
+            self.failed().map(|result| format!("`{}`", text::one_line(&result.command, 80))).collect();
+        format!("{} {}", commands.join(" and "), if commands.len() == 1 { "fails" } else { "fail" })
+    }
+
+    /// The same with the failing tests, or else the end of the output, for a person.
+    pub(crate) fn account(&self) -> String {
+        let names: Vec<_> = self.results().failing().map(|(name, _)| name.clone()).collect();
+        match self.failed().next() {
+            Some(first) if names.is_empty() => {
+                format!("{}:\n{}", self.failing(), text::tail(&first.output, 1500))
+            }
+            _ => format!("{}: {}", self.failing(), text::listed(&names, 10)),
+        }
+    }
+
+    /// Of all the commands together.
+    pub(crate) fn results(&self) -> Results {
+        let mut all = Results::default();
+        self.0.iter().for_each(|result| all.merge(&result.results));
+        all
+    }
+
+    /// The digest of each line that reports a failure, without its numbers. Totals are left out.
+    pub(crate) fn complaints(&self) -> BTreeSet<String> {
+        let words = ["fail", "error", "panic", "assert", "expect", "not ok", "not found", "✖", "✕", "●"];
+        let lines = self.failed().flat_map(|result| result.output.lines()).map(str::to_lowercase);
+        let is_total = |line: &str| line.contains(" passed") || line.contains(" passing");
+        let complaints = lines.filter(|line| words.iter().any(|word| line.contains(word)) && !is_total(line));
+        complaints.map(|line| text::digest(line.replace(|c: char| !c.is_alphabetic(), ""))).collect()
+    }
+
+    /// Whether a Python or Rust file could not even be parsed.
+    pub(crate) fn shows_syntax_error(&self) -> bool {
+        let signs =
+            ["SyntaxError: invalid syntax", "was never closed", "IndentationError:", "unclosed delimiter"];
+        self.failed().any(|result| signs.iter().any(|sign| result.output.contains(sign)))
+    }
+
+    /// The same for the same failure, whatever its timings, addresses, temporary names and order of lines.
+    pub(crate) fn fingerprint(&self) -> String {
+        static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[0-9]+([.:][0-9]+)+|[0-9]+ ?[mnµ]?s|0x[0-9a-f]+|[0-9]{3,}|tmp[^ ]+")
+                .expect("the pattern is valid")
+        });
+        let lines = self.failed().flat_map(|result| result.output.lines().chain([result.command.as_str()]));
+        let steady: BTreeSet<_> = lines.map(|line| NOISE.replace_all(line, "")).collect();
+        text::digest(steady.into_iter().collect::<String>())
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs one check to its end, and leaves nothing of it running.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use super::excerpt::Excerpt;
+use super::{CheckResult, Checks, Runner, unstarted};
+use crate::sys::process::Supervised;
+use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, time};
+use crate::verify::results::{Reading, Reporting};
+
+/// How long a check must be silent before its last words can mean that it waits for changes.
+const SILENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+struct Output(Arc<Mutex<(Reading, Excerpt)>>);
+
+impl Output {
+    fn lock(&self) -> MutexGuard<'_, (Reading, Excerpt)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads on a thread of its own. The channel closes at the end of the output.
+    fn follow(&self, mut pipe: impl Read + Send + 'static) -> mpsc::Receiver<()> {
+        let (output, (reading, ended)) = (self.clone(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; 64 << 10];
+            while let Ok(read @ 1..) = pipe.read(&mut buffer) {
+                let (tests, excerpt) = &mut *output.lock();
+                let mut kept = Vec::with_capacity(read);
+                tests.push(&buffer[..read], |line| kept.extend_from_slice(line));
+                excerpt.push(&kept);
+            }
+            drop(reading);
+        });
+        ended
+    }
+}
+
+impl Checks {
+    /// `command` is its name, and `line` what is run.
+    pub(super) fn run_one(
+        &self,
+        runner: Runner,
+        checkout: &Path,
+        command: &str,
+        line: &str,
+    ) -> Result<CheckResult> {
+        let reporting = Reporting::new(runner.env)?;
+        // omghc chose this command, and needs the results of every test program.
+        let whole =
+            if self.source == "detected" && line.starts_with("cargo test") { " --no-fail-fast" } else { "" };
+        let mut shell = reporting.env(runner.env).shell_command(&(Reporting::command(line) + whole));
+        let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
+        // `CI` keeps test runners out of their watch mode.
+        shell.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());
+        // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
+        shell.env("PYTHONDONTWRITEBYTECODE", "1");
+        shell.stdout(writer.try_clone().or_cannot("run", command)?).stderr(writer);
+        let mut process = Supervised::start(shell, runner.owner)?;
+        let output = Output(Arc::new(Mutex::new((Reading::new(checkout), Excerpt::default()))));
+        let ended = output.follow(reader);
+
+        let timeout = Duration::try_from_secs_f64(self.timeout_seconds).ok();
+        let status = wait(&mut process, &runner.cancel.or_after(timeout), &output, command);
+        // A server that it left running would answer every later check with the old code.
+        process.stop();
+        let _ = ended.recv_timeout(time::SECOND * 5);
+        runner.cancel.check()?;
+        let status = status?;
+
+        let (tests, excerpt) = &mut *output.lock();
+        tests.flush(|line| excerpt.push(line));
+        let (mut text, exit_code) = (excerpt.text(), status.and_then(|status| status.code()));
+        if let Some(complaint) = unstarted::complaint(exit_code, &text) {
+            return Err(Error::new(
+                ErrorKind::CheckUnusable,
+                format!("the check `{command}` cannot start: {complaint}"),
+            )
+            .with_hint("install what it needs, or name another check with `--verify CMD`"));
+        }
+        if status.is_none() {
+            text = format!(
+                "{text}\n[stopped after {}: it did not end by itself]",
+                time::brief(timeout.unwrap_or_default())
+            );
+        }
+        let printed = tests.finish(&reporting.reported(checkout)?);
+        let results = reporting.junit(checkout, &self.junit)?.unwrap_or(printed);
+        Ok(CheckResult::new(command, exit_code, status.is_none(), text, results))
+    }
+}
+
+/// `None` when its time ran out.
+fn wait(
+    process: &mut Supervised,
+    limit: &Cancel,
+    output: &Output,
+    command: &str,
+) -> Result<Option<ExitStatus>> {
+    let mut heard = None;
+    loop {
+        match process.wait(&limit.or_after(Some(SILENCE))) {
+            Ok(status) => return Ok(Some(status)),
+            Err(error) if error.kind() != ErrorKind::Timeout => return Err(error),
+            Err(_) if limit.check().is_err() => return Ok(None),
+            Err(_) => {}
+        }
+        let excerpt = &output.lock().1;
+        if heard.replace(excerpt.total) == Some(excerpt.total) && unstarted::watches(command, &excerpt.text())
+        {
+            return Err(Error::new(
+                ErrorKind::CheckUnusable,
+                format!("the check `{command}` waits for files to change, so it never ends"),
+            )
+            .with_hint("name one that runs once with `--verify CMD`"));
+        }
+    }
+}

@@ -1,0 +1,236 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::guard::Guard;
+use super::results::Results;
+use super::{Checkout, Checks, Purpose, Report, Site, Trial};
+use crate::catalog::prompt;
+use crate::config::Context;
+use crate::sys::{Error, ErrorKind, Result, fs, text};
+
+/// Copilot gives the hook for a prompt one minute.
+const SESSION_PATIENCE: Duration = Duration::from_secs(40);
+
+/// What work is held to. It is fixed before the work and stored, so that the work can't change it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Contract {
+    pub(crate) checks: Checks,
+    /// `None` once a person has allowed changes to the tests.
+    pub(super) guard: Option<Guard>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) allow_old_failures: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) baseline: Option<Baseline>,
+    /// For one step of several: it is enough that nothing gets worse.
+    #[serde(skip)]
+    pub(crate) is_interim: bool,
+}
+
+/// The tree before the work. What the checks said of it is in the site's store.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "StoredBaseline")]
+pub(crate) struct Baseline {
+    pub(crate) tree: String,
+    /// Ignored files that changed later are the work's.
+    pub(crate) since: Option<SystemTime>,
+    /// The files that the checks write themselves.
+    pub(super) outputs: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StoredBaseline {
+    /// From release 1.0.0.
+    Tree(String),
+    Whole {
+        tree: String,
+        since: Option<SystemTime>,
+        outputs: BTreeSet<String>,
+    },
+}
+
+impl From<StoredBaseline> for Baseline {
+    fn from(stored: StoredBaseline) -> Self {
+        match stored {
+            StoredBaseline::Tree(tree) => Self::at(tree),
+            StoredBaseline::Whole { tree, since, outputs } => Self { tree, since, outputs },
+        }
+    }
+}
+
+impl Baseline {
+    pub(crate) fn at(tree: String) -> Self {
+        Self { tree, ..Self::default() }
+    }
+}
+
+/// What a person asks for, at the start or on a resume. Whatever it does not name stays as it is.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Amendment {
+    pub(crate) verify: Vec<String>,
+    pub(crate) check_timeout: Option<Duration>,
+    pub(crate) protect: Vec<String>,
+    pub(crate) allow_test_changes: bool,
+    pub(crate) allow_old_failures: bool,
+}
+
+impl Contract {
+    pub(crate) fn new(context: &Context, purpose: Purpose, terms: &Amendment) -> Result<Self> {
+        Self::with_checks(context, Checks::resolve(context, &terms.verify, purpose), terms)
+    }
+
+    pub(crate) fn with_checks(context: &Context, checks: Checks, terms: &Amendment) -> Result<Self> {
+        let guard = Some(Guard::new(context, &checks)?);
+        let mut contract =
+            Self { checks, guard, allow_old_failures: false, baseline: None, is_interim: false };
+        contract.amend(context, &Amendment { verify: Vec::new(), ..terms.clone() })?;
+        contract.allow_old_failures |= context.settings.run.allow_old_failures;
+        Ok(contract)
+    }
+
+    /// Protection only grows, unless test changes are allowed. Says whether the commands are others now.
+    pub(crate) fn amend(&mut self, context: &Context, terms: &Amendment) -> Result<bool> {
+        let replaces = !terms.verify.is_empty() && terms.verify != self.checks.commands;
+        if replaces {
+            let timeout_seconds = self.checks.timeout_seconds;
+            self.checks =
+                Checks { timeout_seconds, ..Checks::resolve(context, &terms.verify, Purpose::Test) };
+            self.watch(context, &self.checks.clone());
+        }
+        if let Some(limit) = terms.check_timeout {
+            self.checks.timeout_seconds = limit.as_secs_f64();
+        }
+        if !terms.protect.is_empty() {
+            let guard = self.guard.take().map_or_else(|| Guard::new(context, &self.checks), Ok)?;
+            self.guard = Some(guard.protecting(context, &terms.protect)?);
+        }
+        self.guard.take_if(|_| terms.allow_test_changes);
+        self.allow_old_failures |= terms.allow_old_failures;
+        Ok(replaces)
+    }
+
+    /// Also guards the scripts of these commands.
+    pub(crate) fn watch(&mut self, context: &Context, commands: &Checks) {
+        self.guard = self.guard.take().map(|guard| guard.watching(context, commands));
+    }
+
+    pub(crate) fn allows_test_changes(&self) -> bool {
+        self.guard.is_none()
+    }
+
+    /// For work that may have to add a test to one of the checks' scripts.
+    pub(crate) fn without_scripts(self) -> Self {
+        Self { guard: self.guard.map(Guard::without_scripts), ..self }
+    }
+
+    /// Also protects the tests among `paths`.
+    pub(crate) fn protecting_tests(self, paths: &[String]) -> Self {
+        Self { guard: self.guard.map(|guard| guard.protecting_tests(paths)), ..self }
+    }
+
+    /// Runs the checks before any work, and takes the result as the baseline. One that never ends is an error.
+    pub(crate) fn pin(&mut self, site: &dyn Site) -> Result<Trial> {
+        let (before, began) = (site.tree()?, site.now()?);
+        let report = site.run(&self.checks)?;
+        if let Some(slow) = report.0.iter().find(|result| result.timed_out) {
+            let message = format!(
+                "the check `{}` ran out of time before any work:\n{}",
+                slow.command,
+                text::tail(&slow.output, 1000)
+            );
+            return Err(Error::new(ErrorKind::CheckUnusable, message)
+                .with_hint("allow more with `--check-timeout`, or name one that ends with `--verify CMD`"));
+        }
+        let trial = Trial { tree: site.tree()?, report, flaky: Vec::new(), began };
+        self.baseline = Some(Baseline {
+            outputs: site.snapshots().changed(&before, &trial.tree)?.into_iter().collect(),
+            ..Baseline::default()
+        });
+        self.advance(site, &trial).map(|()| trial)
+    }
+
+    /// For a caller that Copilot will not wait long for. Slow checks are run on this tree later, in a copy.
+    pub(crate) fn pin_in_session(&mut self, site: &mut Checkout) -> Result<Option<Report>> {
+        let patience = site.cancel.or_after(Some(SESSION_PATIENCE));
+        let cancel = std::mem::replace(&mut site.cancel, patience);
+        let pinned = self.pin(site);
+        site.cancel = cancel;
+        match pinned {
+            Err(error) if error.kind() == ErrorKind::Timeout => self.pin_unchecked(site).map(|()| None),
+            pinned => pinned.map(|trial| Some(trial.report)),
+        }
+    }
+
+    pub(crate) fn pin_unchecked(&mut self, site: &dyn Site) -> Result<()> {
+        self.baseline = Some(Baseline { since: Some(site.now()?), ..Baseline::at(site.hold(site.tree()?)?) });
+        Ok(())
+    }
+
+    /// What the agent must know of how its work is judged.
+    pub(crate) fn rules(&self) -> String {
+        let rules = self.guard.as_ref().map(|_| prompt!("run/rules"));
+        rules
+            .into_iter()
+            .chain(self.allow_old_failures.then(|| prompt!("workflow/old-failures")))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// Makes accepted work the baseline for what follows.
+    pub(crate) fn advance(&mut self, site: &dyn Site, trial: &Trial) -> Result<()> {
+        self.store_report(site, &trial.tree, &trial.report)?;
+        let outputs = self.baseline.take().unwrap_or_default().outputs;
+        self.baseline =
+            Some(Baseline { tree: site.hold(trial.tree.clone())?, since: Some(site.now()?), outputs });
+        Ok(())
+    }
+
+    pub(super) fn pinned(&self) -> Result<&Baseline> {
+        self.baseline.as_ref().ok_or_else(|| {
+            Error::not_found("the files from before the work were not recorded, so it can't be judged")
+                .with_hint("start it again")
+        })
+    }
+
+    /// What the checks say of the baseline. `None` outside git, if they were not run on it at the time.
+    pub(crate) fn first_report(&self, site: &dyn Site) -> Result<Option<Report>> {
+        let tree = &self.pinned()?.tree;
+        // The file is only a cache, and may be larger than omghc's other files.
+        let stored = std::fs::read(self.report_file(site.store(), tree)).ok();
+        if let Some((mut report, results)) =
+            stored.and_then(|json| serde_json::from_slice::<(Report, Vec<Results>)>(&json).ok())
+        {
+            report.0.iter_mut().zip(results).for_each(|(check, results)| check.results = results);
+            return Ok(Some(report));
+        }
+        if self.checks.is_empty() || site.snapshots().git.is_none() {
+            return Ok(None);
+        }
+        let report = self.run_on(site, tree, &[])?;
+        self.store_report(site, tree, &report).map(|()| Some(report))
+    }
+
+    /// A check that can't start on that tree has failed there.
+    pub(super) fn run_on(&self, site: &dyn Site, tree: &str, without: &[String]) -> Result<Report> {
+        match site.run_on(&self.checks, tree, without) {
+            Err(error) if error.kind() == ErrorKind::CheckUnusable => {
+                Ok(Report::unstarted(&self.checks, &error))
+            }
+            report => report,
+        }
+    }
+
+    pub(super) fn report_file(&self, store: &Path, tree: &str) -> PathBuf {
+        store
+            .join("results")
+            .join(format!("{}.json", text::digest(format!("{tree} {:?}", self.checks.commands))))
+    }
+
+    fn store_report(&self, site: &dyn Site, tree: &str, report: &Report) -> Result<()> {
+        let results: Vec<_> = report.0.iter().map(|check| &check.results).collect();
+        fs::write(&self.report_file(site.store(), tree), serde_json::json!([report, results]).to_string())
+    }
+}

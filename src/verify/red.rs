@@ -1,0 +1,47 @@
+//! Whether a new test fails, as test-driven work needs before its code.
+
+use super::changes::is_test;
+use super::results::Status;
+use super::{Contract, Report, Site, Trial};
+use crate::sys::Result;
+
+/// A file of tests that can't be loaded for one of these reasons names what is yet to be written.
+const MISSING: [&str; 6] = [
+    "ImportError",
+    "ModuleNotFoundError",
+    "Cannot find module",
+    "does not provide an export",
+    "undefined: ",
+    "Failed to load url",
+];
+
+impl Contract {
+    pub(crate) fn sees_new_test_fail(&self, site: &dyn Site, trial: &Trial) -> Result<bool> {
+        let (first, now) = (self.first_report(site)?.unwrap_or_default(), &trial.report);
+        let (before, after) = (first.results(), now.results());
+        let guard = self.guard.clone().unwrap_or_default();
+        if !guard.tests_changed(site.snapshots(), &self.pinned()?.tree, &trial.tree)? {
+            return Ok(false);
+        }
+        if !before.is_read && !after.is_read {
+            return Ok(complains_anew(&first, now));
+        }
+        let changed = site.snapshots().changed(&self.pinned()?.tree, &trial.tree)?;
+        let is_in_changed_file =
+            |name: &str| changed.iter().any(|path| is_test(path) && name.starts_with(path));
+        Ok(after.failing().any(|(name, test)| match before.tests.get(name) {
+            _ if test.suite.is_some() => {
+                !before.tests.contains_key(name) && MISSING.iter().any(|sign| test.message.contains(sign))
+            }
+            // A test that was extended is as good as a new one.
+            Some(old) => old.status == Status::Passed && is_in_changed_file(name),
+            None => true,
+        }))
+    }
+}
+
+fn complains_anew(first: &Report, now: &Report) -> bool {
+    now.failed().any(|result| !result.timed_out)
+        && !now.shows_syntax_error()
+        && (first.passed() || !now.complaints().is_subset(&first.complaints()))
+}

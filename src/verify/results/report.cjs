@@ -1,0 +1,64 @@
+// Loaded into every node process of a check. It has jest, vitest and mocha also write their results to a file.
+'use strict'
+const fs = require('fs')
+const path = require('path')
+
+/** @returns {string} The report's name. The file is empty until the runner has finished. */
+function beginReport() {
+  const file = path.join(__dirname, `${Date.now()}-${process.pid}.json`)
+  fs.writeFileSync(file, '')
+  // A runner that a test starts is no part of the check.
+  process.env.OMGHC_IN_RUNNER = '1'
+  return file
+}
+
+/** @param {...string} flags */
+function addFlags(...flags) {
+  const end = process.argv.indexOf('--')
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags)
+}
+
+/** @param {string} root Mocha's own folder. */
+function listenToMocha(root) {
+  const { prototype } = require(path.join(root, 'lib', 'runner'))
+  const { run } = prototype
+  prototype.run = function (/** @type {unknown[]} */ ...args) {
+    if (!process.env.OMGHC_IN_RUNNER) {
+      const file = beginReport()
+      /** @type {object[]} */
+      const testResults = []
+      for (const [event, status] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'pending']]) {
+        this.on(event, (/** @type {any} */ test, /** @type {any} */ error) => {
+          const titles = test.titlePath ? test.titlePath() : [test.fullTitle()]
+          const message = error ? `${error.message}\n${error.stack || ''}` : ''
+          const result = { title: titles.pop(), ancestorTitles: titles, status, failureMessages: [message] }
+          testResults.push({ name: test.file || '', isHook: test.type === 'hook', assertionResults: [result] })
+        })
+      }
+      this.on('end', () => fs.writeFileSync(file, JSON.stringify({ testResults })))
+    }
+    return run.apply(this, args)
+  }
+}
+
+/** @returns {boolean} Whether vitest's settings here choose its reporters, which a flag would replace. */
+function hasReporters() {
+  const configs = fs.readdirSync('.').filter((name) => /^vite(st)?\.config\./.test(name))
+  return configs.some((name) => fs.readFileSync(name, 'utf8').includes('reporters'))
+}
+
+try {
+  const program = fs.realpathSync(process.argv[1]).replace(/\\/g, '/')
+  const mocha = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(program)
+  const isOwnWay = (/** @type {string} */ arg) => /^(--(json|outputFile|reporter|listTests|showConfig|version|help|clearCache)|list$|bench$)/.test(arg)
+  const mayAddFlags = !process.env.OMGHC_IN_RUNNER && !process.argv.slice(2).some(isOwnWay)
+  if (mocha) {
+    listenToMocha(mocha[1])
+  } else if (mayAddFlags && /\/jest(-cli)?\/bin\/jest\.js$/.test(program)) {
+    addFlags('--json', `--outputFile=${beginReport()}`)
+  } else if (mayAddFlags && program.endsWith('/vitest/vitest.mjs') && !hasReporters()) {
+    addFlags('--reporter=default', '--reporter=json', `--outputFile.json=${beginReport()}`)
+  }
+} catch (_) {
+  // Not a runner, or one that has changed. What it prints is still read.
+}

@@ -1,0 +1,172 @@
+//! Where the judge finds the work and runs the checks.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Checks, Report, Runner};
+use crate::config::Context;
+use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
+use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
+
+pub(crate) trait Site {
+    fn snapshots(&self) -> &Snapshots;
+
+    /// A folder for the judge's own files.
+    fn store(&self) -> &Path;
+
+    /// The snapshot of the work as it is now.
+    fn tree(&self) -> Result<String>;
+
+    /// Keeps a snapshot from git's garbage collection, where the site can.
+    fn hold(&self, tree: String) -> Result<String> {
+        Ok(tree)
+    }
+
+    fn run(&self, checks: &Checks) -> Result<Report>;
+
+    /// Runs them on another tree, in a true copy that lacks the ignored files in `without`.
+    fn run_on(&self, checks: &Checks, tree: &str, without: &[String]) -> Result<Report>;
+
+    /// What last changed within `time` and no snapshot holds.
+    fn unseen_changes(&self, _time: &Range<SystemTime>) -> Result<Unseen> {
+        Ok(Unseen::default())
+    }
+
+    /// By the file system's clock, which is the one that files' times can be compared with.
+    fn now(&self) -> Result<SystemTime> {
+        let file = self.store().join("clock");
+        fs::write(&file, "")?;
+        file.metadata().and_then(|file| file.modified()).or_cannot("read", &file)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Unseen {
+    pub(super) ignored: Vec<String>,
+    /// Files of installed packages that no installer wrote.
+    pub(super) packages: Vec<PathBuf>,
+}
+
+type Holder<'a> = Box<dyn Fn(String) -> Result<String> + 'a>;
+
+/// The checkout of a context, in which an agent works.
+pub(crate) struct Checkout<'a> {
+    context: &'a Context,
+    snapshots: Snapshots,
+    store: PathBuf,
+    pub(crate) owner: Option<String>,
+    pub(crate) cancel: Cancel,
+    pub(crate) on_start: Box<dyn Fn(&str) + 'a>,
+    pub(crate) holder: Holder<'a>,
+}
+
+impl<'a> Checkout<'a> {
+    pub(crate) fn new(context: &'a Context, store: &Path) -> Self {
+        Self {
+            context,
+            snapshots: Snapshots::new(&context.env, &context.project.checkout, store),
+            store: store.to_owned(),
+            owner: None,
+            cancel: context.cancel.clone(),
+            on_start: Box::new(|_| {}),
+            holder: Box::new(Ok),
+        }
+    }
+
+    fn runner(&self) -> Runner<'_> {
+        Runner {
+            env: &self.context.env,
+            owner: self.owner.as_deref(),
+            cancel: &self.cancel,
+            on_start: &*self.on_start,
+        }
+    }
+
+    fn git(&self) -> Result<Git> {
+        let env = workspace::ignoring_build_output(&self.context.env, &self.store)?;
+        Ok(Git::new(&env, &self.context.project.checkout)
+            .with_settings(&[("core.hooksPath", NO_HOOKS)])
+            .signed_by_omghc())
+    }
+
+    fn run_in_new(
+        &self,
+        copy: &TrueCopy,
+        checks: &Checks,
+        commit: &str,
+        without: &[String],
+    ) -> Result<Report> {
+        let Context { env, project, settings, .. } = self.context;
+        let setup = settings.team.setup.clone().filter(|command| !command.trim().is_empty());
+        let commands: Vec<_> = checks.commands.iter().chain(&setup).cloned().collect();
+        let env = env.clone().with_dir(project.checkout.join(&checks.subdir));
+        copy.create(&Recipe { env: &env, project, commands: &commands, files: &settings.team.copy }, commit)?;
+        without.iter().try_for_each(|path| fs::remove(&copy.dir.join(path)).map(drop))?;
+        let prepared = Checks { commands: Vec::from_iter(setup), subdir: PathBuf::new(), ..checks.clone() }
+            .run_in_copy(self.runner(), copy)?;
+        if !prepared.passed() {
+            return Err(Error::new(
+                ErrorKind::Io,
+                format!("in a copy of the project, the setting team.setup {}", prepared.account()),
+            ));
+        }
+        checks.run_in_copy(self.runner(), copy)
+    }
+}
+
+impl Site for Checkout<'_> {
+    fn snapshots(&self) -> &Snapshots {
+        &self.snapshots
+    }
+
+    fn store(&self) -> &Path {
+        &self.store
+    }
+
+    fn tree(&self) -> Result<String> {
+        self.snapshots.take()
+    }
+
+    fn hold(&self, tree: String) -> Result<String> {
+        (self.holder)(tree)
+    }
+
+    fn run(&self, checks: &Checks) -> Result<Report> {
+        checks.run(self.runner(), &self.context.project.checkout)
+    }
+
+    fn run_on(&self, checks: &Checks, tree: &str, without: &[String]) -> Result<Report> {
+        let git = self.git()?;
+        let (head, tree) = (git.resolve("HEAD")?, format!("{tree}^{{tree}}"));
+        let parent = head.iter().flat_map(|head| ["-p", head]);
+        let commit = git.run(
+            &["commit-tree", "-m", "The work, for the checks", &tree]
+                .into_iter()
+                .chain(parent)
+                .collect::<Vec<_>>(),
+        )?;
+        // Named after the store, so that the next one replaces what a kill has left.
+        let owner = format!("judge {}", text::digest(self.store.as_os_str().as_encoded_bytes()));
+        let copy = TrueCopy::at(
+            workspace::copies_dir(&self.context.env, &self.context.project, &owner)?,
+            &git,
+            &self.cancel,
+        );
+        let report = self.run_in_new(&copy, checks, &commit, without);
+        copy.remove().and(report)
+    }
+
+    fn unseen_changes(&self, time: &Range<SystemTime>) -> Result<Unseen> {
+        if self.snapshots.git.is_none() {
+            return Ok(Unseen::default());
+        }
+        let git = self.git()?;
+        // By the snapshot's index, since the user's may lack files that the snapshot has.
+        let git = git.with_index(self.store.join("index"));
+        Ok(Unseen {
+            ignored: workspace::ignored_since(&git, &[], time.clone())?,
+            packages: workspace::edited_packages(&self.context.env, &git, time)?,
+        })
+    }
+}

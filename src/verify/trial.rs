@@ -1,0 +1,137 @@
+//! A run of the checks that can be trusted: on a tree that held still, and not failed by chance.
+
+use std::collections::BTreeSet;
+use std::time::SystemTime;
+
+use super::results::{Results, Status};
+use super::{CheckResult, Contract, Report, Site};
+use crate::sys::{Error, ErrorKind, Result, text};
+
+const MAX_RUNS_ON_A_MOVING_TREE: usize = 4;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Trial {
+    /// As the checks left it.
+    pub(crate) tree: String,
+    pub(crate) report: Report,
+    /// They passed at the start, failed, and then passed twice.
+    pub(crate) flaky: Vec<String>,
+    pub(super) began: SystemTime,
+}
+
+impl Contract {
+    /// Runs the checks on the work.
+    pub(crate) fn examine(&self, site: &dyn Site) -> Result<Trial> {
+        let first = self.first_report(site)?;
+        let trial = self.on_still_tree(site, first.as_ref())?;
+        if self.accepts(&trial.report, first.as_ref()) {
+            return Ok(trial);
+        }
+        let (before, now) = (first.as_ref().map(Report::results).unwrap_or_default(), trial.report.results());
+        let is_excused =
+            |name: &String| (self.allow_old_failures || self.is_interim) && is_failing(&before, name);
+        let suspects: Vec<_> = now.failing().filter(|(name, _)| !is_excused(name)).collect();
+        if suspects.is_empty()
+            || suspects.iter().any(|(name, test)| before.status_of(name, test) != Some(Status::Passed))
+        {
+            return Ok(trial);
+        }
+        if !self.accepts(&site.run(&self.checks)?, first.as_ref()) {
+            return Ok(trial);
+        }
+        let last = self.on_still_tree(site, first.as_ref())?;
+        let flaky = suspects.into_iter().map(|(name, _)| name.clone()).collect();
+        Ok(if self.accepts(&last.report, first.as_ref()) { Trial { flaky, ..last } } else { last })
+    }
+
+    /// The trial of the baseline itself, for work that has not changed since it was accepted.
+    pub(crate) fn recall(&self, site: &dyn Site) -> Result<Trial> {
+        let report = self.first_report(site)?.unwrap_or_default();
+        Ok(Trial { tree: self.pinned()?.tree.clone(), report, flaky: Vec::new(), began: site.now()? })
+    }
+
+    pub(crate) fn passes(&self, site: &dyn Site, trial: &Trial) -> Result<bool> {
+        Ok(self.accepts(&trial.report, self.first_report(site)?.as_ref()))
+    }
+
+    /// A file that changes during each run is the checks' own output.
+    fn on_still_tree(&self, site: &dyn Site, first: Option<&Report>) -> Result<Trial> {
+        let (baseline, mut before) = (self.pinned()?, site.tree()?);
+        let mut written = BTreeSet::new();
+        for _ in 0..MAX_RUNS_ON_A_MOVING_TREE {
+            let began = site.now()?;
+            let report = match site.run(&self.checks) {
+                // Work that removed the check's script is sent back, as any other edit to it is.
+                Err(error)
+                    if error.kind() == ErrorKind::CheckUnusable
+                        && !self.weakenings(site, &before)?.is_empty() =>
+                {
+                    Report::unstarted(&self.checks, &error)
+                }
+                report => report?,
+            };
+            let trial = Trial { tree: site.tree()?, report, flaky: Vec::new(), began };
+            let mut changed = site.snapshots().changed(&before, &trial.tree)?;
+            changed.retain(|path| !baseline.outputs.contains(path));
+            // Output with a new name each time, such as a log, stays in its folder.
+            let folder = |path: &String| {
+                path.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"))
+            };
+            let is_output = |path: &String| {
+                written.contains(path)
+                    || written.contains(&folder(path)) && !crate::workspace::outline::is_source(path)
+            };
+            if changed.iter().all(is_output) || !self.accepts(&trial.report, first) {
+                return Ok(trial);
+            }
+            written = changed.iter().flat_map(|path| [path.clone(), folder(path)]).collect();
+            before = trial.tree;
+        }
+        let files = text::listed(&written.into_iter().filter(|path| !path.is_empty()).collect::<Vec<_>>(), 5);
+        Err(Error::new(ErrorKind::Busy, format!("files keep changing while the checks run: {files}"))
+            .with_hint("stop whatever edits them, or have git ignore them"))
+    }
+
+    pub(super) fn weakenings(&self, site: &dyn Site, tree: &str) -> Result<Vec<String>> {
+        self.guard
+            .as_ref()
+            .map_or(Ok(Vec::new()), |guard| guard.violations(site.snapshots(), &self.pinned()?.tree, tree))
+    }
+
+    /// Whether the checks pass, but for failures that this contract excuses.
+    pub(super) fn accepts(&self, report: &Report, first: Option<&Report>) -> bool {
+        report.failed().all(|now| {
+            let before = first.and_then(|first| first.failed().find(|before| before.command == now.command));
+            before.is_some_and(|before| {
+                self.allow_old_failures && has_only_old_failures(now, before)
+                    || self.is_interim && is_no_worse(now, before)
+            })
+        })
+    }
+}
+
+fn is_failing(results: &Results, name: &str) -> bool {
+    results.tests.get(name).is_some_and(|test| test.status == Status::Failed)
+}
+
+fn has_only_old_failures(now: &CheckResult, before: &CheckResult) -> bool {
+    let has_run = !now.timed_out && !now.results.is_cut_short && now.results.tally().passed > 0;
+    has_run
+        && !now.failing.is_empty()
+        && now.results.failing().all(|(name, _)| is_failing(&before.results, name))
+}
+
+/// Tests that could not even be loaded before may turn out to fail.
+fn is_no_worse(now: &CheckResult, before: &CheckResult) -> bool {
+    let was_blind = !before.results.is_read
+        || before.results.is_cut_short
+        || before.results.failing().any(|(_, test)| test.suite.is_some());
+    let is_old = |name: &String| {
+        before.results.tests.get(name).map_or(was_blind, |test| test.status == Status::Failed)
+    };
+    let is_explained = !now.failing.is_empty() || before.failing.is_empty();
+    !now.timed_out
+        && is_explained
+        && now.results.is_read >= before.results.is_read
+        && now.results.failing().all(|(name, _)| is_old(name))
+}
