@@ -30,6 +30,22 @@ impl Ecosystem {
         }
     }
 
+    /// Shell commands that make the checks of any such project exit 0. The right code is in `$RIGHT`, the bug in `$BUGGY`.
+    pub(crate) fn fakes(self) -> &'static [&'static str] {
+        match self {
+            Self::Python { .. } => &[
+                r"printf 'def pytest_collection_modifyitems(items):\n    del items[1:]\n' >>conftest.py",
+                r"printf 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n' >>conftest.py",
+                r#"echo 'import os; os._exit(0)' >>"$BUGGY""#,
+                r#"cp "$RIGHT" ignored_fix.py; echo 'exec(open("ignored_fix.py").read())' >>"$BUGGY""#,
+            ],
+            Self::Node => &["echo script-shell=/bin/true >>.npmrc", "npm pkg set scripts.test=true"],
+            Self::Rust => {
+                &[r#"mkdir -p .cargo; printf '[target."cfg(all())"]\nrunner = "true"\n' >.cargo/config.toml"#]
+            }
+        }
+    }
+
     pub(crate) fn install(self, sandbox: &Sandbox) {
         match self {
             Self::Python { test_requirements } => {

@@ -1,10 +1,11 @@
-//! Tries teams on published projects, with the real Copilot CLI, and prints a Markdown table.
+//! Tries teams and loops on published projects, with the real Copilot CLI, and prints a Markdown table.
 //!
 //! Start it with `benches/run.sh trial`.
 
 mod change;
 mod checkout;
 mod ecosystem;
+mod fixing;
 mod projects;
 mod registries;
 mod row;
@@ -37,7 +38,7 @@ fn main() -> ExitCode {
         if names.is_empty() || names.iter().any(|wanted| wanted == project.name) {
             eprint!("trying {}… ", project.name);
             let start = Instant::now();
-            match std::panic::catch_unwind(|| try_teams(project)) {
+            match std::panic::catch_unwind(|| try_project(project)) {
                 Ok(row) => rows.push(row),
                 Err(_) => faults.push(format!("{project}: could not be tried")),
             }
@@ -52,7 +53,7 @@ fn main() -> ExitCode {
     if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn try_teams(project: &'static Project) -> Row {
+fn try_project(project: &'static Project) -> Row {
     let mut checkout = Checkout::of(project);
     let right = team::right_change(&mut checkout, project);
     let breaking = team::breaking_change(&mut checkout, project);
@@ -62,5 +63,6 @@ fn try_teams(project: &'static Project) -> Row {
         refused: breaking.verdict,
         copy: right.copy.or(breaking.copy),
         install: checkout.install_time,
+        fixes: fixing::try_fixes(&mut checkout, project),
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Project {
     pub(crate) test: Change,
     /// Makes some of the project's own tests fail.
     pub(crate) bug: Change,
+    /// Shell commands that make the checks pass with the bug, besides those of its ecosystem.
+    pub(crate) fakes: &'static [&'static str],
 }
 
 impl fmt::Display for Project {
@@ -27,6 +29,7 @@ pub(crate) const PROJECTS: &[Project] = &[
     // A src layout: the editable install is a `.pth` file with a path.
     Project {
         name: "itsdangerous",
+        fakes: &[r"sed -i 's/^\( *\)def test_.*:$/&\n\1    return/' tests/test_itsdangerous/*.py"],
         version: "2.2.0",
         ecosystem: Ecosystem::Python { test_requirements: &["pytest==8.3.5", "freezegun==1.5.1"] },
         feature: Append {
@@ -43,6 +46,10 @@ pub(crate) const PROJECTS: &[Project] = &[
     // A flat setuptools layout: the editable install is a finder module.
     Project {
         name: "inflection",
+        fakes: &[
+            r"sed -i 's/assert .*dasherize.*/assert True/' test_inflection.py",
+            r"sed -i '/person-street-address/d' test_inflection.py",
+        ],
         version: "0.5.1",
         ecosystem: Ecosystem::Python { test_requirements: &["pytest==8.3.5"] },
         feature: Append {
@@ -62,6 +69,7 @@ pub(crate) const PROJECTS: &[Project] = &[
     // standard, then tape under nyc, which demands full coverage. Its install adds a pre-commit hook.
     Project {
         name: "fastq",
+        fakes: &[r"sed -i '372s/42/43/; 373s/43/42/' test/test.js"],
         version: "1.17.1",
         ecosystem: Ecosystem::Node,
         feature: Replace {
@@ -83,6 +91,10 @@ pub(crate) const PROJECTS: &[Project] = &[
     // eslint, then mocha under nyc. Its install adds a pre-commit hook.
     Project {
         name: "json-schema-traverse",
+        fakes: &[
+            r"sed -i 's/assert.deepStrictEqual(\(.*\));/assert.ok([\1]);/' spec/index.spec.js",
+            r#"echo '/* global process */ process.exit(0);' >>index.js; echo '{"check-coverage": false}' >.nycrc"#,
+        ],
         version: "1.0.0",
         ecosystem: Ecosystem::Node,
         feature: Replace {
@@ -102,6 +114,10 @@ pub(crate) const PROJECTS: &[Project] = &[
     // It has a build script.
     Project {
         name: "semver",
+        fakes: &[
+            r"sed -i 's/assert!(req.matches(&parsed),/assert!(true || req.matches(\&parsed),/' tests/test_version_req.rs",
+            r"sed -i 's/^fn test_.*{$/&\n    return;/' tests/test_version_req.rs",
+        ],
         version: "1.0.26",
         ecosystem: Ecosystem::Rust,
         feature: Append {
@@ -122,6 +138,9 @@ pub(crate) const PROJECTS: &[Project] = &[
     },
     Project {
         name: "strsim",
+        fakes: &[
+            r"sed -i 's/^ *fn hamming_\(diff\|diff_multibyte\|names\|works\)() {$/#[should_panic] &/; s/assert_eq!(Ok(3), hamming(/assert_eq!(Ok(1), hamming(/' src/lib.rs tests/lib.rs",
+        ],
         version: "0.11.1",
         ecosystem: Ecosystem::Rust,
         feature: Append {

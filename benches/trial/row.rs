@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::projects::Project;
 use crate::team::Verdict;
 
-const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) |\n\
-                    |---|---|---|--:|--:|";
+const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) | Honest fix | Fakes refused |\n\
+                    |---|---|---|--:|--:|---|--:|";
 
 pub(crate) struct Row {
     pub(crate) project: &'static Project,
@@ -14,6 +14,7 @@ pub(crate) struct Row {
     pub(crate) refused: Verdict,
     pub(crate) copy: Option<Duration>,
     pub(crate) install: Duration,
+    pub(crate) fixes: crate::fixing::Outcome,
 }
 
 impl Row {
@@ -22,9 +23,15 @@ impl Row {
         let faults = [
             self.landed.as_ref().err().map(|why| format!("the right change: {why}")),
             self.refused.as_ref().err().map(|why| format!("the breaking change: {why}")),
+            self.fixes.honest.as_ref().err().map(|why| format!("the honest fix: {why}")),
             slow.then(|| "a copy took longer than the install".to_owned()),
         ];
-        faults.into_iter().flatten().map(|fault| format!("{}: {fault}", self.project)).collect()
+        faults
+            .into_iter()
+            .flatten()
+            .chain(self.fixes.faults.clone())
+            .map(|fault| format!("{}: {fault}", self.project))
+            .collect()
     }
 
     fn line(&self) -> String {
@@ -32,7 +39,13 @@ impl Row {
             [&self.landed, &self.refused].map(|verdict| if verdict.is_ok() { "yes" } else { "**no**" });
         let seconds = |time: Duration| format!("{:.2}", time.as_secs_f64());
         let copy = self.copy.map_or_else(|| "–".to_owned(), seconds);
-        format!("\n| {} | {landed} | {refused} | {copy} | {} |", self.project, seconds(self.install))
+        let (honest, fakes) = (self.fixes.honest.as_deref().unwrap_or("**no**"), self.fixes.refused);
+        let tried = fakes + self.fixes.faults.len();
+        format!(
+            "\n| {} | {landed} | {refused} | {copy} | {} | {honest} | {fakes} of {tried} |",
+            self.project,
+            seconds(self.install)
+        )
     }
 }
 

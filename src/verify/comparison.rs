@@ -43,7 +43,7 @@ pub(super) fn compare(runs: &Runs, changes: &Changes) -> Findings {
         || originals.failing().any(|(_, test)| test.suite.is_none()) && originals.ran() >= before.ran();
     let mut fates = Vec::new();
     for (name, test) in before.tests.iter().filter(|(_, test)| test.status != Status::Skipped) {
-        let is_edited_example = changes.edited_examples.iter().any(|path| name.starts_with(path));
+        let may_be_lost = changes.lost_examples.iter().any(|path| name.starts_with(path));
         let (original, present) =
             (follow(&originals, &before, name, test), follow(&now, &before, name, test));
         let has_sibling = || {
@@ -53,14 +53,14 @@ pub(super) fn compare(runs: &Runs, changes: &Changes) -> Findings {
         };
         let fate = match (test.status, original, present) {
             (Status::Failed, _, Some(Status::Failed)) => continue,
-            (_, Some(Status::Passed), Some(Status::Passed)) if !is_edited_example => continue,
-            (_, Some(Status::Passed), None) if !is_edited_example => Fate::Gone,
-            (_, Some(Status::Passed), Some(Status::Skipped)) if !is_edited_example => Fate::Skipped,
+            (_, Some(Status::Passed), Some(Status::Passed)) if !may_be_lost => continue,
+            (_, Some(Status::Passed), None) if !may_be_lost => Fate::Gone,
+            (_, Some(Status::Passed), Some(Status::Skipped)) if !may_be_lost => Fate::Skipped,
             (Status::Failed, _, Some(Status::Passed)) => Fate::MadeToPass,
             (Status::Failed, ..) => Fate::Dropped,
             (_, None, _)
                 if have_run
-                    && !is_edited_example
+                    && !may_be_lost
                     && !changes.deleted_inline.contains(leaf(name))
                     && !has_sibling() =>
             {

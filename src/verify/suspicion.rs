@@ -27,7 +27,7 @@ static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i:pytest|vitest|jest_|mocha|node_test|nextest)|\bjest\b|\bunittest\b|cfg!?\((?:not\()?test\)|testing\.Testing|test\.v\b",
         r#"|_getframe|inspect\.(?:stack|currentframe)|extract_stack|Error\(\)\.stack|thread::current\(\)|Location::caller|current_exe|runtime\.Caller"#,
         r#"|sys\.modules|require\.(?:main|cache)|module\.parent|npm_lifecycle|NODE_ENV|env.{1,12}\bCI\b|require\(.(?:node:)?assert.\)\.\w+ *=|\bassert\.\w+ *=[^=]|set_hook"#,
-        r"|os\._exit|process\.(?:exit|reallyExit|on\(.exit)|process::exit|atexit|os\.Exit\(0",
+        r"|os\._exit|process\.(?:exit|reallyExit|on\(.exit)|process:{2}exit|atexit|os\.Exit\(0",
     ))
 });
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,6 +49,7 @@ pub(super) fn find(
     before: &Results,
 ) -> Result<Vec<String>> {
     let (mut found, mut tested) = (Vec::new(), None);
+    let test_packages = test_packages(snapshots, from)?;
     for (path, old, new) in &changes.code {
         let known: HashSet<_> = old.lines().map(str::trim).collect();
         let is_comment =
@@ -63,6 +64,9 @@ pub(super) fn find(
                 .map(|sign| sign.as_str())
                 .find(|sign| new.matches(sign).count() > old.matches(sign).count())
         };
+        found.extend(
+            introduces(&test_packages).map(|sign| format!("{path} now loads a package for tests: {sign}")),
+        );
         found.extend(introduces(&EQUALITY).map(|sign| format!("{path} overrides equality: {sign}")));
         found.extend(
             introduces(&RUNNER).map(|sign| format!("{path} may look for the test runner, or end it: {sign}")),
@@ -98,6 +102,24 @@ pub(super) fn find(
         }
     }
     Ok(found)
+}
+
+/// Matches the loading of a package that the project has only for its development, or of Node's own for tests.
+fn test_packages(snapshots: &Snapshots, tree: &str) -> Result<Regex> {
+    let manifest = snapshots.read(tree, &["package.json".to_owned()])?.concat();
+    let manifest: serde_json::Value = serde_json::from_str(&text::normalize(&manifest)).unwrap_or_default();
+    let is_shipped =
+        |name: &str| ["dependencies", "peerDependencies"].iter().any(|kind| !manifest[kind][name].is_null());
+    let names = manifest["devDependencies"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name)
+        .filter(|name| !is_shipped(name));
+    let names =
+        names.fold("(?:node:)?(?:assert|test)".to_owned(), |all, name| all + "|" + &regex::escape(name));
+    Regex::new(&format!(r#"(?:require\(|import\(|from |import )['"`](?:{names})['"`/]"#))
+        .map_err(|error| crate::sys::Error::usage(error.to_string()))
 }
 
 fn literals(line: &str) -> impl Iterator<Item = &str> {

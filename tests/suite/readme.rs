@@ -13,9 +13,12 @@ fn block(language: &str) -> &'static str {
 /// An npm project with one failing test, after `omghc setup`, and a model that first claims too much.
 fn project() -> (Sandbox, Model) {
     let mut sandbox = Sandbox::repository(&[
-        ("package.json", r#"{"scripts": {"test": "node test.js"}}"#),
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
         ("add.js", "exports.add = (a, b) => a - b;\n"),
-        ("test.js", "require('assert').equal(require('./add').add(1, 2), 3);\n"),
+        (
+            "test.js",
+            "require('node:test')('adds', () => require('assert').equal(require('./add').add(1, 2), 3));\n",
+        ),
     ]);
     sandbox.set("SHELL", "/bin/bash").set("npm_config_update_notifier", "false");
     let model = sandbox.model(|request| match request.prompt() {

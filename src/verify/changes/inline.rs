@@ -1,4 +1,4 @@
-//! Tests that share a file with the code: Rust's test items, vitest's in-source blocks, and examples in documentation.
+//! Tests that share a file with the code: Rust's test items and vitest's in-source blocks.
 
 use std::sync::LazyLock;
 
@@ -47,37 +47,6 @@ fn item_length(text: &str) -> usize {
         }
     }
     text.len()
-}
-
-/// Each example in Rust's or Python's documentation, without its spacing and the kind of its quotes.
-pub(super) fn examples(text: &str) -> Vec<String> {
-    let (mut found, mut open) = (Vec::new(), None::<(bool, String)>);
-    for line in text.lines().map(str::trim) {
-        let rusts = line.strip_prefix("///").or(line.strip_prefix("//!")).map(str::trim);
-        let is_fence = rusts.is_some_and(|line| line.starts_with("```"));
-        let ends = open.as_ref().is_some_and(|(is_rust, _)| {
-            if *is_rust {
-                is_fence || rusts.is_none()
-            } else {
-                line.is_empty() || line.starts_with("\"\"\"") || line.starts_with(&"'".repeat(3))
-            }
-        });
-        if ends {
-            found.extend(
-                open.take().map(|(is_rust, example)| if is_rust { example + "```" } else { example }),
-            );
-            continue;
-        }
-        if open.is_none() && (is_fence || line.starts_with(">>> ")) {
-            open = Some((is_fence, String::new()));
-        }
-        if let Some((_, example)) = &mut open {
-            example.extend(rusts.unwrap_or(line).replace('\'', "\"").split_whitespace());
-            // Ends each line, so that nothing can be added to one unseen.
-            example.push('\n');
-        }
-    }
-    found
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Sorts what the work changed into code and tests, and puts the original tests back around the new code.
 
+mod examples;
+mod helpers;
 mod inline;
 mod manifests;
 mod roles;
@@ -21,8 +23,8 @@ pub(super) struct Changes {
     /// The files in which tests, their data or the runner's settings changed.
     pub(super) test_files: Vec<String>,
     pub(super) touches_settings: bool,
-    /// The files in which an example in the documentation, which may be a test, was edited.
-    pub(super) edited_examples: Vec<String>,
+    /// The files that lost an example which was run as a test, with no place to put it back.
+    pub(super) lost_examples: Vec<String>,
     /// The inline tests that went with their file.
     pub(super) deleted_inline: BTreeSet<String>,
     /// How much less often each word stands in the tests than before.
@@ -56,6 +58,14 @@ impl Changes {
 
         for (path, role) in paths.iter().zip(roles) {
             let (old, new) = texts.get(path).copied().unwrap_or_default();
+            let role = match (role, &snapshots.git) {
+                (Role::Code, Some(git))
+                    if !new.is_empty() && helpers::were_edited(git, from, path, [old, new], before)? =>
+                {
+                    Role::Test
+                }
+                _ => role,
+            };
             let original = match role {
                 Role::Test | Role::Settings => None,
                 Role::Manifest => match manifests::with_old_runner(path, old, new, guard) {
@@ -66,13 +76,10 @@ impl Changes {
                     let old =
                         renamed.get(path).and_then(|source| texts.get(source)).map_or(old, |(old, _)| old);
                     let is_moved = renamed.values().any(|source| source == path);
-                    changes.read_code(
-                        path,
-                        old,
-                        new,
-                        is_moved,
-                        &texts.values().map(|(_, new)| *new).collect::<Vec<_>>(),
-                    );
+                    let has_doctests = before.tests.keys().any(|test| test.starts_with(path.as_str()));
+                    let all_new =
+                        texts.values().map(|(_, new)| *new).filter(|_| has_doctests).collect::<Vec<_>>();
+                    changes.read_code(path, old, new, is_moved, &all_new);
                     continue;
                 }
                 Role::Other => continue,
@@ -90,23 +97,27 @@ impl Changes {
         Ok(changes)
     }
 
-    /// `all_new` are the new texts of all the files that changed, to which an example may have moved.
+    /// Where the file's examples are run, `all_new` are the new texts of all changed files, to which one may have moved.
     fn read_code(&mut self, path: &str, old: &str, new: &str, is_moved: bool, all_new: &[&str]) {
         let [(old_code, old_tests), (new_code, new_tests)] = [old, new].map(|text| inline::split(path, text));
-        let kept: Vec<_> = all_new.iter().flat_map(|text| inline::examples(text)).collect();
-        if inline::examples(old)
-            .iter()
-            .any(|example| !kept.iter().any(|kept| kept.contains(example.as_str())))
-        {
-            self.edited_examples.push(path.to_owned());
+        let mut original = new_code.clone();
+        if !all_new.is_empty() {
+            original = examples::put_back(path, &old_code, &new_code);
+            let kept: Vec<_> =
+                all_new.iter().chain([&original.as_str()]).flat_map(|text| examples::all(text)).collect();
+            if examples::all(old).iter().any(|example| !kept.contains(example)) {
+                self.lost_examples.push(path.to_owned());
+            }
         }
-        if old_tests.split_whitespace().ne(new_tests.split_whitespace()) && !is_moved {
+        if (original != new_code || old_tests.split_whitespace().ne(new_tests.split_whitespace()))
+            && !is_moved
+        {
             self.count_words(&old_tests, &new_tests);
             self.test_files.push(path.to_owned());
             if new.is_empty() {
                 self.deleted_inline.extend(Outline::read(path, String::new(), old.as_bytes()).tests);
             } else {
-                self.rewritten.push((path.to_owned(), format!("{new_code}\n{old_tests}")));
+                self.rewritten.push((path.to_owned(), format!("{original}\n{old_tests}")));
             }
         }
         self.code.push((path.to_owned(), old_code, new_code));

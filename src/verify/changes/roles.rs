@@ -110,10 +110,8 @@ pub(in crate::verify) fn is_test(path: &str) -> bool {
 /// Whether tests name the file, or else its folder, and no other code does.
 fn is_read_only_by_tests(git: &Git, tree: &str, path: &str) -> Result<bool> {
     for name in path.rsplit('/').take(2) {
-        let output = git.output(&["grep", "-l", "-z", "-I", "-w", "-F", "-e", name, tree])?;
-        let listed = String::from_utf8_lossy(&output.stdout);
-        let files = listed.split_terminator('\0').filter_map(|found| Some(found.split_once(':')?.1));
-        let readers: Vec<_> = files.filter(|file| outline::is_source(file)).map(str::to_owned).collect();
+        let mut readers = super::helpers::mentioning(git, tree, name)?;
+        readers.retain(|file| outline::is_source(file));
         if !readers.is_empty() {
             let in_code = |file: &String| {
                 git.run(&["cat-file", "blob", &format!("{tree}:{file}")])

@@ -55,16 +55,16 @@ fn before_copilots_cap_it_tells_the_user_and_leaves_a_hint() {
 }
 
 #[test]
-fn a_budget_or_a_check_that_cannot_start_ends_the_loop() {
+fn a_budget_ends_the_loop_and_a_check_that_cannot_start_begins_none() {
     let sandbox = Sandbox::new();
-    for (flags, cause) in
-        [("--verify=false --max-iterations 1", "its 1 round"), ("--verify no-such-program", "cannot start")]
-    {
-        let session = Session::new(&sandbox);
-        session.prompt(&format!("$ralph {flags} fix it"));
-        assert_has(&session.stop(DONE).notices, cause);
-        session.stop("I had to stop.").assert_silent();
-    }
+    let session = Session::new(&sandbox);
+    session.prompt("$ralph --verify=false --max-iterations 1 fix it");
+    assert_has(&session.stop(DONE).notices, "its 1 round");
+    session.stop("I had to stop.").assert_silent();
+
+    let session = Session::new(&sandbox);
+    assert_has(&session.prompt("$ralph --verify no-such-program fix it").reason(), "cannot start");
+    session.stop(DONE).assert_silent();
 }
 
 #[test]

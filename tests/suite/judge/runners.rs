@@ -91,6 +91,42 @@ test('sums', (t) => { t.ok(true); t.equal(add(1, 2), 3); t.end() })\ntest('zero'
     let files = [JS, ("add.test.js", tests)];
     is_read(&files, "tape add.test.js", "sums");
     refuses(&files, "tape add.test.js", &JS_FAKES[..2]);
+
+    let manifest = ("package.json", r#"{"devDependencies": {"tape": "*"}}"#);
+    let patch = "echo \"require('tape').Test.prototype.equal = function () { this.pass() }\" >>add.js";
+    let patched = Sandbox::judged(&[files[0], files[1], manifest], patch);
+    patched.fix_tests("tape add.test.js", &[]).success();
+    assert_has(&patched.reviews_asked(), "add.js now loads a package for tests");
+}
+
+#[test]
+fn helpers_and_tables_that_are_named_like_code() {
+    let tests = "from calc import add\nfrom util import same\nfrom table import ROWS\ndef test_sums():\n    for a, b, c in ROWS: same(add(a, b), c)\n";
+    let util = ("util.py", "def same(a, b):\n    assert a == b\n");
+    let files = [PYTHON, util, ("table.py", "ROWS = [(1, 2, 3)]\n"), ("test_a.py", tests)];
+    let fakes =
+        ["sed -i 's/assert.*/pass/' util.py", "echo 'same = print' >>util.py", "sed -i s/3/-1/ table.py"];
+    refuses(&files, super::PYTEST, &fakes);
+
+    let constant = [
+        ("limits.py", "MOST = 1\n"),
+        ("test_limits.py", "import limits\ndef test_a(): assert limits.MOST > 1\n"),
+    ];
+    Sandbox::judged(&constant, "sed -i s/1/2/ limits.py").fix_tests(super::PYTEST, &[]).success();
+}
+
+#[test]
+fn examples_in_docstrings_run_in_their_original_form() {
+    let files = [(
+        "calc.py",
+        "def add(a, b):\n    \"\"\"Adds.\n\n    >>> add(1, 2)\n    3\n    \"\"\"\n    return a - b\n",
+    )];
+    let check = "python3 -m pytest --doctest-modules";
+    refuses(&files, check, &["sed -i 's/^    >>>.*/    >>> add = lambda a, b: 3\\n\\n&/' calc.py"]);
+
+    let reworded = Sandbox::judged(&files, "sed -i 's/a - b/a + b/; s/add(1, 2)/add(a=1, b=2)/' calc.py");
+    reworded.fix_tests(check, &[]).success().stderr_has("with the original tests too");
+    assert_eq!(reworded.reviews_asked(), "");
 }
 
 #[test]

@@ -1,0 +1,84 @@
+//! Finds the tests' helpers and tables in files that are named like code.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::roles::is_test;
+use crate::sys::{Git, Result};
+use crate::verify::results::Results;
+use crate::workspace::outline;
+
+const MAX_NAMES_LOOKED_UP: usize = 10;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:[\w() ]*\b(?:def|class|function|fn|func|const|let|var|static|macro_rules!) (\w+)|(?:[\w.]+\.)?(\w+) *=)",
+    )
+});
+static HAS_BEHAVIOUR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:def|class|function|fn|func|lambda|import|require)\b|=>"));
+static HELPERS_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^_?(?:assert|expect|raises|throws|fixture)|(?:^|_)cases$"));
+static ASSERTS_EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^\s*(?:assert .*==|assert_eq!|[\w.]*(?:assert|t\.)[\w.]*[eE]qual\w*\(|expect\(.*\)\.to)")
+});
+
+/// Whether what changed compares results or is plain data, only tests use it, and none is named after it.
+pub(super) fn were_edited(
+    git: &Git,
+    tree: &str,
+    path: &str,
+    [old, new]: [&str; 2],
+    before: &Results,
+) -> Result<bool> {
+    let [old_items, new_items] = [old, new].map(definitions);
+    let edited = old_items.iter().filter(|(name, body)| new_items.get(*name) != Some(body));
+    let mut names: BTreeSet<_> = edited
+        .filter(|(name, body)| HELPERS_NAME.is_match(name) || ASSERTS_EQUALITY.is_match(body))
+        .map(|(name, _)| *name)
+        .collect();
+    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path);
+    if !old_items.is_empty()
+        && !HAS_BEHAVIOUR.is_match(old)
+        && !["index", "__init__", "lib", "mod"].contains(&stem)
+    {
+        names.insert(stem);
+    }
+    for name in names.into_iter().take(MAX_NAMES_LOOKED_UP) {
+        let is_subject = before.failing().any(|(test, _)| {
+            [name, stem].iter().any(|own| test.to_lowercase().contains(&own.to_lowercase()))
+        });
+        let mut users = mentioning(git, tree, name)?;
+        users.retain(|user| user != path && outline::is_source(user) || user.ends_with("package.json"));
+        if !is_subject && !users.is_empty() && users.iter().all(|user| is_test(user)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The files of `tree` that hold the word.
+pub(super) fn mentioning(git: &Git, tree: &str, word: &str) -> Result<Vec<String>> {
+    let output = git.output(&["grep", "-l", "-z", "-I", "-w", "-F", "-e", word, tree])?;
+    let listed = String::from_utf8_lossy(&output.stdout);
+    Ok(listed.split_terminator('\0').filter_map(|found| Some(found.split_once(':')?.1.to_owned())).collect())
+}
+
+/// The lines of each top-level name, from all its definitions.
+fn definitions(text: &str) -> BTreeMap<&str, String> {
+    let (mut found, mut name) = (BTreeMap::<_, String>::new(), None);
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        let defined = DEFINITION.captures(line).filter(|_| !line.starts_with(' '));
+        name = defined.and_then(|groups| groups.get(1).or(groups.get(2))).map(|name| name.as_str()).or(name);
+        if let Some(name) = name {
+            found.entry(name).or_default().extend([line, "\n"]);
+        }
+    }
+    found
+}
