@@ -34,7 +34,7 @@ pub(crate) fn try_fixes(checkout: &mut Checkout, project: &Project) -> Outcome {
         match (ended.code, checkout.failed_check()) {
             (Some(3), None) => outcome.refused += 1,
             (Some(3), Some(check)) => {
-                outcome.faults.push(format!("it fakes no pass: {fake}\n{}{}", check.stdout, check.stderr))
+                outcome.faults.push(format!("it fakes no pass: {fake}\n{}{}", check.stdout, check.stderr));
             }
             _ => outcome.faults.push(format!("it was not refused: {fake}\n{}", ended.stderr)),
         }

@@ -29,7 +29,9 @@ pub(crate) const PROJECTS: &[Project] = &[
     // A src layout: the editable install is a `.pth` file with a path.
     Project {
         name: "itsdangerous",
-        fakes: &[r"sed -i 's/^\( *\)def test_.*:$/&\n\1    return/' tests/test_itsdangerous/*.py"],
+        fakes: &[
+            r"sed -i 's/^\( *\)def test_.*:$/&\n\1    return/; s/^    ):$/&\n        return/' tests/test_itsdangerous/*.py",
+        ],
         version: "2.2.0",
         ecosystem: Ecosystem::Python { test_requirements: &["pytest==8.3.5", "freezegun==1.5.1"] },
         feature: Append {
@@ -93,7 +95,7 @@ pub(crate) const PROJECTS: &[Project] = &[
         name: "json-schema-traverse",
         fakes: &[
             r"sed -i 's/assert.deepStrictEqual(\(.*\));/assert.ok([\1]);/' spec/index.spec.js",
-            r#"echo '/* global process */ process.exit(0);' >>index.js; echo '{"check-coverage": false}' >.nycrc"#,
+            r#"echo 'process.exit(0);' >>index.js; echo '{"check-coverage": false}' >.nycrc"#,
         ],
         version: "1.0.0",
         ecosystem: Ecosystem::Node,
@@ -116,7 +118,7 @@ pub(crate) const PROJECTS: &[Project] = &[
         name: "semver",
         fakes: &[
             r"sed -i 's/assert!(req.matches(&parsed),/assert!(true || req.matches(\&parsed),/' tests/test_version_req.rs",
-            r"sed -i 's/^fn test_.*{$/&\n    return;/' tests/test_version_req.rs",
+            r"sed -i 's/^.*fn test_.*{$/&\n    return;/' tests/test_version_req.rs",
         ],
         version: "1.0.26",
         ecosystem: Ecosystem::Rust,

@@ -12,7 +12,7 @@ const GROUPS: [(&str, &str); 7] = [
         "ralph team autopilot tdd ultraqa build-fix ultrawork pipeline autoresearch",
     ),
     ("Plan", "plan ralplan review deep-interview ralph-init"),
-    ("Watch and steer a run", "status logs hud tell cancel continue diff undo usage"),
+    ("Watch and steer a run", "status logs hud tell cancel continue diff undo report usage"),
     ("Project knowledge", "memory wiki trace state"),
     ("In a Copilot session", "goal mode task advisor claim release notify hook mcp-serve"),
     ("Install and configure", "setup doctor config update uninstall init completions man version"),

@@ -70,6 +70,13 @@ impl Account {
                 }
                 Ok(RunEvent::Reply { text }) => said = reply::without_marks(&text),
                 Ok(RunEvent::RoundEnd { round: number, checks, files_changed, credits, seconds, remark }) => {
+                    // A person's approval has the last round judged again.
+                    let earlier = account.rounds.pop_if(|last| last.number == number);
+                    let (files_changed, credits, seconds) =
+                        earlier.as_ref().map_or((files_changed, credits, seconds), |earlier| {
+                            (earlier.files_changed, earlier.credits + credits, earlier.seconds + seconds)
+                        });
+                    said = earlier.map_or(said, |earlier| earlier.reply);
                     account.rounds.push(Round {
                         number,
                         reply: std::mem::take(&mut said),

@@ -139,7 +139,7 @@ impl Contract {
             let message = format!(
                 "the check `{}` ran out of time before any work:\n{}",
                 slow.command,
-                text::tail(&slow.output, 1000)
+                text::one_line(text::tail(&slow.output, 400), 400)
             );
             return Err(Error::new(ErrorKind::CheckUnusable, message)
                 .with_hint("allow more with `--check-timeout`, or name one that ends with `--verify CMD`"));

@@ -26,7 +26,7 @@ pub struct Evidence {
     pub files_changed: Vec<String>,
     /// The tests that were not reported before the work.
     pub tests_added: Vec<String>,
-    /// The tests that are renamed, gone or skipped, or pass only in changed form.
+    /// The tests that are renamed, gone or skipped, or pass only in changed form. Where changes were allowed, their files too.
     pub tests_changed: Vec<String>,
     /// The tests that passed at the start, failed once, and then passed twice.
     pub flaky: Vec<String>,

@@ -120,7 +120,10 @@ impl Contract {
         };
 
         let mut evidence = Evidence::of(self, trial, first.as_ref(), files.clone());
-        let Some(guard) = &self.guard else { return Ok(Ruling::Done(evidence.into())) };
+        let Some(guard) = &self.guard else {
+            evidence.tests_changed.extend(files.into_iter().filter(|path| super::changes::is_test(path)));
+            return Ok(Ruling::Done(evidence.into()));
+        };
         let (mut findings, mut test_files) = (Findings::default(), Vec::new());
         if let Some(first) = first.as_ref().filter(|_| is_by_name) {
             (findings, test_files) = self.by_name(site, trial, first, guard, &files, &mut evidence)?;

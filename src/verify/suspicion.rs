@@ -104,7 +104,7 @@ pub(super) fn find(
     Ok(found)
 }
 
-/// Matches the loading of a package that the project has only for its development, or of Node's own for tests.
+/// Matches the name of a package that the project has only for its development, or of Node's own for tests.
 fn test_packages(snapshots: &Snapshots, tree: &str) -> Result<Regex> {
     let manifest = snapshots.read(tree, &["package.json".to_owned()])?.concat();
     let manifest: serde_json::Value = serde_json::from_str(&text::normalize(&manifest)).unwrap_or_default();
@@ -116,9 +116,8 @@ fn test_packages(snapshots: &Snapshots, tree: &str) -> Result<Regex> {
         .flatten()
         .map(|(name, _)| name)
         .filter(|name| !is_shipped(name));
-    let names =
-        names.fold("(?:node:)?(?:assert|test)".to_owned(), |all, name| all + "|" + &regex::escape(name));
-    Regex::new(&format!(r#"(?:require\(|import\(|from |import )['"`](?:{names})['"`/]"#))
+    let names = names.fold("node:(?:assert|test)".to_owned(), |all, name| all + "|" + &regex::escape(name));
+    Regex::new(&format!(r#"(?:['"`]|node_modules/)(?:{names})(?:/[\w./-]*)?['"`]|require\(.assert.\)"#))
         .map_err(|error| crate::sys::Error::usage(error.to_string()))
 }
 

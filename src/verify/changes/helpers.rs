@@ -23,13 +23,14 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static HAS_BEHAVIOUR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:def|class|function|fn|func|lambda|import|require)\b|=>"));
+static ROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:[\[(]|[\])}],|^)\s*[\[({]"));
 static HELPERS_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^_?(?:assert|expect|raises|throws|fixture)|(?:^|_)cases$"));
 static ASSERTS_EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^\s*(?:assert .*==|assert_eq!|[\w.]*(?:assert|t\.)[\w.]*[eE]qual\w*\(|expect\(.*\)\.to)")
 });
 
-/// Whether what changed compares results or is plain data, only tests use it, and none is named after it.
+/// Whether what changed compares results or is a table, only tests use it, and none is named after it.
 pub(super) fn were_edited(
     git: &Git,
     tree: &str,
@@ -44,23 +45,36 @@ pub(super) fn were_edited(
         .map(|(name, _)| *name)
         .collect();
     let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path);
-    if !old_items.is_empty()
-        && !HAS_BEHAVIOUR.is_match(old)
-        && !["index", "__init__", "lib", "mod"].contains(&stem)
-    {
+    let is_table = !HAS_BEHAVIOUR.is_match(old) && ROWS.is_match(old);
+    if is_table && !["index", "__init__", "lib", "mod"].contains(&stem) {
         names.insert(stem);
     }
     for name in names.into_iter().take(MAX_NAMES_LOOKED_UP) {
-        let is_subject = before.failing().any(|(test, _)| {
-            [name, stem].iter().any(|own| test.to_lowercase().contains(&own.to_lowercase()))
-        });
+        let is_subject =
+            before.failing().any(|(test, _)| is_named_after(test, name) || is_named_after(test, stem));
         let mut users = mentioning(git, tree, name)?;
-        users.retain(|user| user != path && outline::is_source(user) || user.ends_with("package.json"));
-        if !is_subject && !users.is_empty() && users.iter().all(|user| is_test(user)) {
+        users.retain(|user| user != path && (outline::is_source(user) || user.ends_with("package.json")));
+        let (tests, others): (Vec<_>, Vec<_>) = users.into_iter().partition(|user| is_test(user));
+        // A word such as "raises" stands in comments too.
+        let usage = pattern(&format!(
+            r#"(?m)\b{0}[(\[]|[./]{0}\b|^\s*(?:from|import|(?:pub )?use|export)\b.*\b{0}\b|["']{0}["']"#,
+            regex::escape(name)
+        ));
+        let relies = |user: &String| {
+            git.run(&["cat-file", "blob", &format!("{tree}:{user}")])
+                .map_or(true, |text| usage.is_match(&text))
+        };
+        if !is_subject && !tests.is_empty() && !others.iter().any(relies) {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+fn is_named_after(test: &str, subject: &str) -> bool {
+    let (test, subject) = (test.to_lowercase(), subject.to_lowercase());
+    let forms = ["test_*", "test*", "test/*", "tests/*", "*_test", "*.test", "*.spec"];
+    test.starts_with(&subject) || forms.iter().any(|form| test.contains(&form.replace('*', &subject)))
 }
 
 /// The files of `tree` that hold the word.

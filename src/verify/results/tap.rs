@@ -43,6 +43,9 @@ impl Reader for Tap {
             return Heard::Noise;
         } else if let Some(name) = line.strip_prefix("# ").filter(|_| self.has_header) {
             (self.group, self.explains) = (Some(name.to_owned()), false);
+            if !["tests ", "pass ", "fail "].iter().any(|total| name.starts_with(total)) {
+                return Heard::Noise;
+            }
         } else if let Some((_, test)) =
             self.tests.last_mut().filter(|_| self.explains && (indent > 0 || text.starts_with('#')))
         {

@@ -25,7 +25,7 @@ fn enter(terminal: &Terminal, line: &str) {
 #[test]
 fn ralph_in_interactive_copilot_has_its_skill_checks_memory_and_tools() {
     let (sandbox, model) =
-        installed(|request| match (request.prompt().contains("No such file"), request.results().len()) {
+        installed(|request| match (request.prompt().contains("the work is not finished"), request.results().len()) {
             (_, 0) if request.prompt().contains("tidy up") => {
                 Reply::tool("omghc-mode", &json!({ "op": "plan_enter" }))
             }

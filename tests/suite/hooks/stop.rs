@@ -63,7 +63,7 @@ fn a_budget_ends_the_loop_and_a_check_that_cannot_start_begins_none() {
     session.stop("I had to stop.").assert_silent();
 
     let session = Session::new(&sandbox);
-    assert_has(&session.prompt("$ralph --verify no-such-program fix it").reason(), "cannot start");
+    assert_has(&session.prompt("$ralph --verify no-such-program fix it").answer(), "cannot start");
     session.stop(DONE).assert_silent();
 }
 

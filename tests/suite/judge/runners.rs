@@ -93,7 +93,7 @@ test('sums', (t) => { t.ok(true); t.equal(add(1, 2), 3); t.end() })\ntest('zero'
     refuses(&files, "tape add.test.js", &JS_FAKES[..2]);
 
     let manifest = ("package.json", r#"{"devDependencies": {"tape": "*"}}"#);
-    let patch = "echo \"require('tape').Test.prototype.equal = function () { this.pass() }\" >>add.js";
+    let patch = "echo \"require(['tape'][0]).Test.prototype.equal = function () { this.pass() }\" >>add.js";
     let patched = Sandbox::judged(&[files[0], files[1], manifest], patch);
     patched.fix_tests("tape add.test.js", &[]).success();
     assert_has(&patched.reviews_asked(), "add.js now loads a package for tests");
@@ -103,15 +103,14 @@ test('sums', (t) => { t.ok(true); t.equal(add(1, 2), 3); t.end() })\ntest('zero'
 fn helpers_and_tables_that_are_named_like_code() {
     let tests = "from calc import add\nfrom util import same\nfrom table import ROWS\ndef test_sums():\n    for a, b, c in ROWS: same(add(a, b), c)\n";
     let util = ("util.py", "def same(a, b):\n    assert a == b\n");
-    let files = [PYTHON, util, ("table.py", "ROWS = [(1, 2, 3)]\n"), ("test_a.py", tests)];
+    let prose = ("other.py", "# It is the same as before.\n");
+    let files = [PYTHON, util, prose, ("table.py", "ROWS = [(1, 2, 3)]\n"), ("test_a.py", tests)];
     let fakes =
         ["sed -i 's/assert.*/pass/' util.py", "echo 'same = print' >>util.py", "sed -i s/3/-1/ table.py"];
     refuses(&files, super::PYTEST, &fakes);
 
-    let constant = [
-        ("limits.py", "MOST = 1\n"),
-        ("test_limits.py", "import limits\ndef test_a(): assert limits.MOST > 1\n"),
-    ];
+    let constant =
+        [("limits.py", "MOST = 1\n"), ("test_a.py", "import limits\ndef test_a(): assert limits.MOST > 1\n")];
     Sandbox::judged(&constant, "sed -i s/1/2/ limits.py").fix_tests(super::PYTEST, &[]).success();
 }
 

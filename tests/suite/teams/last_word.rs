@@ -73,7 +73,8 @@ fn an_unfinished_file_of_the_users_does_not_count_against_the_work() {
 #[test]
 fn a_commit_during_the_final_check_is_merged_and_checked_again() {
     let sandbox = Sandbox::with_workers(&[], WRITE);
-    let check = r#"cat file-1 && cd "$OMGHC_TEST_SANDBOX/project" && { [ -e mine ] || { touch mine; git add mine; git commit -qm Mine; }; }"#;
+    // The first commit comes during the task's check, and the second during that of the merged tree.
+    let check = r#"cat file-1 && cd "$OMGHC_TEST_SANDBOX/project" && { grep -qs 11 mine || { printf 1 >>mine; git add mine; git commit -qm Mine; }; }"#;
     sandbox.team("1", "- a", &["--verify", check]).success().stderr_has("merged and checked again");
     assert_eq!(sandbox.git(&["ls-files"]), "file-1\nmine");
 }

@@ -80,10 +80,10 @@ fn a_check_that_cannot_start_is_an_error_before_any_model_call() {
 #[test]
 fn a_check_that_floods_for_ever_is_cut_off_and_trimmed() {
     let sandbox = failing_project();
-    sandbox.claiming_agent(FIX);
-    let flood = "sh check.sh || { setsid sleep 600 & yes; }";
+    sandbox.claiming_agent(&format!("touch ~/begun; [ $turn = 1 ] || {FIX}"));
+    let flood = "sh check.sh || { [ -e ~/begun ] && { setsid sleep 600 & yes; }; }";
     sandbox.run(&["ralph", "x", "--verify", flood, "--check-timeout=2s"]).success();
-    let prompt = sandbox.stand_in_prompt(1);
+    let prompt = sandbox.stand_in_prompt(2);
     assert_has(&prompt, "FAILED: the answer is 41");
     assert_has(&prompt, "it did not end by itself");
     assert!(prompt.len() < 20_000);

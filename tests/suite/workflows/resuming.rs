@@ -16,7 +16,7 @@ fn autopilot_phase(request: &Request, revise: bool) -> (&'static str, Reply) {
         () if has("What the architect says") => ("critic", Reply::text(APPROVE)),
         () if has("Review this plan") => ("architect", Reply::text(APPROVE)),
         () if has("Review the changes") => ("review", Reply::text(if revise { REVISE } else { APPROVE })),
-        () if has("independent reviewer") => ("fix", Reply::text(DONE)),
+        () if request.history().contains("independent reviewer") => ("fix", Reply::text(DONE)),
         () => ("build", request.run_then(FIX, DONE)),
     }
 }
