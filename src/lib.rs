@@ -1,6 +1,25 @@
-//! Drives GitHub Copilot CLI: named sessions that last between calls, streamed events and typed outcomes.
+//! Drives GitHub Copilot CLI: named sessions, and loops and teams that are done only when the tests prove it.
 //!
-//! Copilot CLI must be installed, and logged in or pointed at a provider. The library never prints.
+//! Copilot CLI must be installed, and logged in or pointed at a provider. The library never prints, exits, handles a
+//! signal or starts your program again. An agent has omghc's hooks and tools only if `omghc` is on `PATH`.
+//!
+//! A [`Workflow`] or a [`Team`] starts a [`Run`], which the `omghc` command sees too. A [`Judge`] needs no Copilot.
+//!
+//! ```no_run
+//! use omghc::{Context, Terms, Workflow};
+//!
+//! fn main() -> omghc::Result<()> {
+//!     let terms = Terms::default().verify("cargo test").max_credits(20.0);
+//!     let mut running = Workflow::new("ralph", "fix the tests").start(&Context::current()?, &terms)?;
+//!     for line in running.by_ref().filter_map(|event| event.line(false)) {
+//!         println!("{line}");
+//!     }
+//!     println!("{:?}", running.wait()?.evidence);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! A [`Session`] answers questions:
 //!
 //! ```no_run
 //! use omghc::{Context, Event, Session};
@@ -36,6 +55,7 @@
 mod catalog;
 mod cli;
 mod config;
+mod control;
 mod copilot;
 mod hooks;
 mod mcp;
@@ -54,8 +74,10 @@ mod workspace;
 #[doc(hidden)]
 pub use cli::main;
 pub use config::{Context, Permissions};
+pub use control::{Judge, Ruling, Run, Running, Team, Terms, Workflow};
 pub use copilot::{Event, Outcome, SessionId, Usage};
+pub use run::{Budget, RunEvent, RunKind, RunStatus, Spent, StopReason, Summary, TaskCounts};
 pub use session::Session;
+pub use session::ask::Question;
 pub use sys::{Cancel, Env, Error, ErrorKind, Result};
-pub use verify::{Evidence, Tally};
-pub use workflow::ask::Question;
+pub use verify::{CheckResult, Evidence, Tally};

@@ -5,6 +5,7 @@ pub(crate) mod front_matter;
 pub(crate) mod keyword;
 mod lookup;
 pub(crate) mod own;
+pub(crate) mod prose;
 
 pub(crate) use entry::{Entry, Kind, Source};
 pub(crate) use lookup::{Catalog, Role};

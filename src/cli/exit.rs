@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use crate::run::StopReason;
 use crate::sys::{Error, ErrorKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,5 +27,16 @@ impl From<&Error> for Exit {
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
+    }
+}
+
+impl From<StopReason> for Exit {
+    fn from(reason: StopReason) -> Self {
+        match reason {
+            StopReason::Done => Self::Done,
+            StopReason::Login | StopReason::Quota | StopReason::Error => Self::Failed,
+            StopReason::Cancelled | StopReason::Interrupted => Self::Interrupted,
+            _ => Self::Unfinished,
+        }
     }
 }

@@ -1,16 +1,16 @@
 //! Arguments, and all printing.
 
 mod asking;
-mod exit;
-mod hooks;
-mod installing;
-mod knowledge;
 #[cfg(test)]
-mod manual_tests;
+mod docs_tests;
+mod exit;
+mod in_copilot;
+mod installing;
+mod operations;
 mod output;
 mod overview;
+mod runs;
 mod teams;
-mod workflows;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -24,7 +24,6 @@ use crate::sys::{Env, Result};
 const NAME: &str = "omghc";
 /// The widest that help is wrapped to.
 const WIDTH: usize = 100;
-const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /// GitHub Copilot CLI in your shell: persistent sessions, checked loops and parallel teams.
 #[derive(Debug, Parser)]
@@ -42,13 +41,13 @@ enum Command {
     #[command(flatten)]
     Asking(asking::Command),
     #[command(flatten)]
-    Workflows(workflows::Command),
+    Runs(runs::Command),
     #[command(flatten)]
     Teams(teams::Command),
     #[command(flatten)]
-    Knowledge(knowledge::Command),
+    Operation(operations::Invocation),
     #[command(flatten)]
-    Hooks(hooks::Command),
+    InCopilot(in_copilot::Command),
     #[command(flatten)]
     Installing(installing::Command),
     /// Print the version
@@ -58,38 +57,32 @@ enum Command {
 /// The whole `omghc` program. Not part of the library's interface.
 pub fn main() -> ExitCode {
     installing::complete_if_asked();
-    let ended = dispatch(std::env::args_os().skip(1), Env::current());
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(shows_all) = overview::is_asked_for(&args) {
+        overview::show(shows_all);
+        return Exit::Done.into();
+    }
+    let reordered = |error| asking::flags_after_keyword(&args).map_or(Err(error), |args| parse(&args));
+    let ended = parse(&args)
+        .or_else(reordered)
+        .map_or_else(|error| Ok(output::misuse(&error)), |cli| cli.run(Env::current()));
     ended.unwrap_or_else(|error| output::failure(&error)).into()
 }
 
-/// Runs the command that `args` spell. `__ $ralph …` comes through here a second time, as `ralph …`.
-fn dispatch(args: impl IntoIterator<Item = impl Into<OsString>>, env: Result<Env>) -> Result<Exit> {
-    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    if matches!(&args[..], [only] if only == "-h" || only == "--help" || only == "help") {
-        overview::show();
-        return Ok(Exit::Done);
-    }
-    let cli = match parse(&args) {
-        Ok(cli) => cli,
-        Err(message) => {
-            if let Some(reordered) = asking::flags_after_keyword(&args) {
-                return dispatch(reordered, env);
-            }
-            let _ = message.print();
-            return Ok(if message.use_stderr() { Exit::Usage } else { Exit::Done });
+impl Cli {
+    fn run(self, env: Result<Env>) -> Result<Exit> {
+        match self.command {
+            Some(Command::Asking(command)) => return command.run(env?),
+            Some(Command::Runs(command)) => return command.run(env?),
+            Some(Command::Teams(command)) => return command.run(env?),
+            Some(Command::Operation(command)) => return command.run(env?),
+            Some(Command::InCopilot(command)) => return command.run(env),
+            Some(Command::Installing(command)) => return command.run(env),
+            Some(Command::Version) => output::line(Self::command().render_version().trim_end()),
+            None => overview::show(false),
         }
-    };
-    match cli.command {
-        Some(Command::Asking(command)) => return command.run(env?),
-        Some(Command::Workflows(command)) => return command.run(env?),
-        Some(Command::Teams(command)) => return command.run(env?),
-        Some(Command::Knowledge(command)) => return command.run(env?),
-        Some(Command::Hooks(command)) => return command.run(env),
-        Some(Command::Installing(command)) => return command.run(env),
-        Some(Command::Version) => output::line(Cli::command().render_version().trim_end()),
-        None => overview::show(),
+        Ok(Exit::Done)
     }
-    Ok(Exit::Done)
 }
 
 /// Builds only the group that has the command. All fifty would take as long as the rest of a hook.
@@ -101,11 +94,11 @@ fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
     let line = [OsString::from(NAME)].into_iter().chain(args.iter().cloned());
     let name = args.first().and_then(|name| name.to_str()).unwrap_or_default();
     let groups = [
-        group::<hooks::Command>,
+        group::<in_copilot::Command>,
         group::<asking::Command>,
-        group::<workflows::Command>,
+        group::<runs::Command>,
         group::<teams::Command>,
-        group::<knowledge::Command>,
+        group::<operations::Invocation>,
     ];
     let Some(group) = groups.iter().find_map(|group| group(name)) else { return Cli::try_parse_from(line) };
     let command = Command::from_arg_matches(&group.try_get_matches_from(line)?)?;

@@ -85,6 +85,12 @@ pub(super) fn failure(error: &Error) -> Exit {
     error.into()
 }
 
+/// Shows what the parser has to say, which may be the help that was asked for.
+pub(super) fn misuse(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    if error.use_stderr() { Exit::Usage } else { Exit::Done }
+}
+
 fn labelled(style: &Style, label: &str, message: impl Display) {
     let label = style.clone().for_stderr().bold().apply_to(label);
     let _ = writeln!(io::stderr(), "{label}{}", text::printable(&message.to_string()));

@@ -47,6 +47,16 @@ impl Context {
         }
     }
 
+    /// In another directory, with its settings and this context's switch.
+    pub(crate) fn at(&self, dir: &std::path::Path) -> Result<Self> {
+        Ok(Self { cancel: self.cancel(), ..Self::new(self.env.clone().with_dir(dir))? })
+    }
+
+    /// With a switch of its own, which this context's throws too.
+    pub(crate) fn with_own_switch(&self) -> Self {
+        Self { cancel: self.cancel.child(), ..self.clone() }
+    }
+
     /// Settings that were ignored, each with the reason.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

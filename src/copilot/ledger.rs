@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, Usage};
+use super::Usage;
 use crate::sys::{Env, Result, fs};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,11 +23,11 @@ fn path(env: &Env) -> PathBuf {
     env.state_dir().join("usage.jsonl")
 }
 
-pub(super) fn record(env: &Env, turn: &Turn, model: &str, usage: Usage) -> Result<()> {
+pub(crate) fn record(env: &Env, run: &str, model: &str, usage: Usage) -> Result<()> {
     if usage.requests == 0 {
         return Ok(());
     }
-    let run = turn.run.clone().unwrap_or_else(|| turn.driver.name().to_owned());
+    let run = run.to_owned();
     fs::append_json(&path(env), &Entry { at: Timestamp::now(), model: model.to_owned(), run, usage })
 }
 

@@ -14,6 +14,7 @@ mod stream;
 pub(crate) mod todos;
 pub(crate) mod transcript;
 mod turn;
+pub(crate) mod turn_end;
 mod usage;
 
 pub use event::{Event, Outcome};

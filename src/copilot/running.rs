@@ -108,7 +108,9 @@ impl Started<'_> {
         let usage = transcript::usage(env, self.turn.session, self.transcript_start);
         let model = stream.model.unwrap_or_else(|| self.turn.model.model.clone());
         on_event(Event::Spent(usage));
-        if let Err(error) = ledger::record(env, &self.turn, &model, usage) {
+        if let Err(error) =
+            ledger::record(env, self.turn.run.as_deref().unwrap_or(self.turn.driver.name()), &model, usage)
+        {
             on_event(Event::Notice(format!("usage was not recorded: {error}")));
         }
         verdict.map(|()| Outcome {

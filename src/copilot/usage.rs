@@ -25,3 +25,14 @@ impl AddAssign for Usage {
         self.credits += other.credits;
     }
 }
+
+impl Usage {
+    pub(crate) fn between(earlier: Self, later: Self) -> Self {
+        Self {
+            requests: later.requests.saturating_sub(earlier.requests),
+            input_tokens: later.input_tokens.saturating_sub(earlier.input_tokens),
+            output_tokens: later.output_tokens.saturating_sub(earlier.output_tokens),
+            credits: (later.credits - earlier.credits).max(0.0),
+        }
+    }
+}

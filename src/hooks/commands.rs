@@ -1,12 +1,14 @@
 //! The keywords that omghc answers itself, with no model call.
 
 use super::Hook;
-use super::rounds::{first_word, unquoted};
+use crate::catalog::prose::Prose;
+use crate::control::{self, Launch, Overview, Run};
 use crate::ops;
 use crate::project::{modes, session_mode};
 use crate::run::background::{self, Task};
-use crate::run::{Record, goal};
-use crate::sys::{Env, Result, process, text};
+use crate::run::{goal, unheard};
+use crate::sys::{Result, text};
+use crate::team::{Request, Staffing};
 
 pub(super) fn status(hook: &mut Hook) -> Result<String> {
     let mode = hook.mode().map(|mode| format!("This session: {}", mode.describe()));
@@ -19,7 +21,10 @@ pub(super) fn status(hook: &mut Hook) -> Result<String> {
     });
     let own: Vec<_> = mode.into_iter().chain(goal).chain(restraint).chain(tasks).collect();
     let others = hook.others()?.into_iter().map(|other| format!("- {other}"));
-    let project = format!("In this project:\n{}", omghc(&hook.context.env, &["status".to_owned()])?);
+    let project = format!(
+        "In this project:\n{}",
+        text::fenced(&Overview::of(&hook.context, false, &mut drop)?.to_string())
+    );
     Ok(own.into_iter().chain([project]).chain(others).collect::<Vec<_>>().join("\n\n"))
 }
 
@@ -28,11 +33,13 @@ pub(super) fn cancel(hook: &mut Hook, words: &str) -> Result<String> {
     let named = words
         .split_whitespace()
         .next()
-        .filter(|word| *word == "--all" || Record::find(&hook.context.project, word).is_ok());
+        .filter(|word| *word == "--all" || Run::find(&hook.context, word).is_ok());
     let mut ended = if named.is_none_or(|word| word == "--all") { end_own_work(hook)? } else { Vec::new() };
     if named.is_some() || ended.is_empty() {
-        let args: Vec<_> = ["cancel"].into_iter().chain(named).map(str::to_owned).collect();
-        ended.push(omghc(&hook.context.env, &args)?);
+        let (name, all) = (named.filter(|word| *word != "--all"), named == Some("--all"));
+        let cancelled = control::cancel(&hook.context, name, all)?;
+        ended.push(cancelled.line(name));
+        ended.extend(cancelled.going_on);
     }
     Ok(ended.join("\n\n"))
 }
@@ -71,19 +78,39 @@ fn own_tasks(hook: &Hook) -> Result<Vec<Task>> {
     Ok(background::list(&hook.context.env, |task| task.caller == session && !task.status.has_ended())?.0)
 }
 
+#[derive(clap::Args)]
+struct TeamFlags {
+    #[arg(long)]
+    team: Option<String>,
+    /// It is implied.
+    #[arg(long, hide = true)]
+    detach: bool,
+    #[command(flatten)]
+    request: Request,
+}
+
 /// `$team 3:executor TASK` is a whole command, and starts at once. Looser words go to the model with the skill.
 pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
-    let (staffing, task) = first_word(words);
-    let is_staffing = staffing.split_once(':').is_some_and(|(count, _)| count.parse::<u32>().is_ok());
-    let has_flags = task.split_whitespace().any(|word| word.starts_with("--"));
-    let rest = match shell_words::split(task) {
-        _ if !is_staffing || task.is_empty() => return Ok(None),
-        Ok(words) if has_flags => words,
-        _ if has_flags => return Ok(None),
-        _ => vec!["--".to_owned(), unquoted(task).to_owned()],
+    let staffed = words
+        .trim()
+        .split_once(char::is_whitespace)
+        .filter(|(first, _)| Staffing::is_meant(first) && first.contains(':'));
+    let Some((staffing, rest)) = staffed else {
+        return Prose::refuse_budget_and_check_flags(words).map(|()| None);
     };
-    let args = [vec!["team".to_owned(), staffing, "--detach".to_owned()], rest].concat();
-    omghc(&hook.context.env, &args).map(Some)
+    let (TeamFlags { team, mut request, .. }, task) = Prose::parse(rest)?;
+    (request.name, request.words) = (team, vec![staffing.to_owned(), task]);
+    let Some(prepared) = request.prepare(&hook.context, &String::new())? else {
+        return Ok(Some("Every task is ticked, so there is nothing to do.".to_owned()));
+    };
+    let (mut said, name) = (prepared.warnings.clone(), prepared.team.name.clone());
+    said.push(if prepared.manifest.actions.is_some() {
+        prepared.dispatch(&unheard)?.unwrap_or_else(|summary| format!("Nothing was dispatched: {}", summary.detail))
+    } else {
+        let (run, _) = Launch::Team(prepared.into()).detach(&unheard)?;
+        format!("team {name} is starting as {run}: `omghc hud --watch --team {name}` shows it, and `$cancel {run}` stops it")
+    });
+    Ok(Some(said.join("\n\n")))
 }
 
 /// What `$goal OPERATION` says, if the session is working on a goal.
@@ -92,12 +119,4 @@ fn tell_goal(hook: &mut Hook, operation: &str) -> Option<String> {
     goal::briefing(&hook.context.env, &session)?;
     let answer = ops::goal_keyword(&hook.context, &session, operation);
     hook.attempt(answer).map(|answer| answer.text)
-}
-
-/// All that the command prints.
-fn omghc(env: &Env, args: &[String]) -> Result<String> {
-    let mut command = process::omghc(env)?;
-    command.args(args);
-    let output = process::output(command, &[])?;
-    Ok(text::fenced(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end()))
 }

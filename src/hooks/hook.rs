@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::payload::Payload;
 use super::reply::Reply;
-use super::state::State;
-use super::{after_tool, guard, lifecycle, prompt, repeats, stop};
+use super::state::SessionState;
+
 use crate::config::Context;
 use crate::copilot::plugin::HookEvent;
 use crate::copilot::{Driver, SessionId};
@@ -19,9 +19,9 @@ pub(crate) struct Hook<'a> {
     /// The main agent's, even in a subagent.
     pub(super) session: SessionId,
     /// As it was when the hook started, or at the last [`Self::update`].
-    pub(super) state: State,
+    pub(super) state: SessionState,
     pub(super) reply: Reply,
-    faults: Vec<Error>,
+    pub(super) faults: Vec<Error>,
     /// Prints a line of JSON before the reply.
     emit: &'a dyn Fn(&Value),
 }
@@ -37,7 +37,7 @@ impl<'a> Hook<'a> {
         // A plugin's hook starts in the plugin's folder.
         let env = env.with_dir(payload.cwd().unwrap_or_default());
         let session = match payload.parent() {
-            Some(parent) => State::main_agent(&env, parent),
+            Some(parent) => SessionState::main_agent(&env, parent),
             None => payload.session()?,
         };
         // A slip in the settings must not take the guard away.
@@ -50,47 +50,14 @@ impl<'a> Hook<'a> {
             event,
             payload,
             session,
-            state: State::default(),
+            state: SessionState::default(),
             reply: Reply::default(),
             faults,
             emit,
         })
     }
 
-    /// The reply for Copilot, and whatever went wrong on the way.
-    pub(crate) fn run(mut self) -> (Value, Vec<Error>) {
-        let disabled = &self.context.settings.disabled_hooks;
-        if disabled.iter().any(|name| HookEvent::parse(name) == Some(self.event)) {
-            return (json!({}), Vec::new());
-        }
-        let fingerprint = self.payload.fingerprint(self.event.name());
-        let seen = fingerprint.map(|event| repeats::has_seen(&self.context.env, self.session, &event));
-        let is_repeat = seen.and_then(|seen| self.attempt(seen)).unwrap_or(false);
-        let state = State::read(&self.context.env, self.session);
-        self.state = self.attempt(state).unwrap_or_default();
-        match self.event {
-            HookEvent::BeforeTool => guard::before_tool(&mut self, is_repeat),
-            _ if is_repeat => {}
-            HookEvent::AfterTool | HookEvent::ToolFailed => after_tool::handle(&mut self),
-            _ if self.payload.is_subagent() => {}
-            HookEvent::SessionStart => lifecycle::start(&mut self),
-            HookEvent::Prompt => prompt::handle(&mut self),
-            HookEvent::Stop => stop::handle(&mut self),
-            HookEvent::BeforeCompaction => lifecycle::before_compaction(&mut self),
-            HookEvent::Error => lifecycle::error(&mut self),
-            HookEvent::SessionEnd => lifecycle::end(&mut self),
-        }
-        self.report_faults(is_repeat);
-        let mut reply = self.reply.encode(self.event, self.payload.event_name().is_some());
-        if self.event == HookEvent::Prompt && self.ignores_prompt_context() && !self.reply.context.is_empty()
-        {
-            reply["modifiedPrompt"] =
-                format!("{}\n\n{}", self.payload.prompt(), self.reply.context.join("\n\n")).into();
-        }
-        (reply, self.faults)
-    }
-
-    fn report_faults(&mut self, is_repeat: bool) {
+    pub(super) fn report_faults(&mut self, is_repeat: bool) {
         let faults: Vec<_> =
             self.faults.iter().map(|fault| text::one_line(&fault.to_string(), 400)).collect();
         // Once a turn is enough: a lasting fault would otherwise be shown at every tool.
@@ -115,8 +82,8 @@ impl<'a> Hook<'a> {
     }
 
     /// Changes the session's stored state.
-    pub(super) fn update<T: Default>(&mut self, change: impl FnOnce(&mut State) -> T) -> T {
-        let updated = State::update(&self.context.env, self.session, change);
+    pub(super) fn update<T: Default>(&mut self, change: impl FnOnce(&mut SessionState) -> T) -> T {
+        let updated = SessionState::update(&self.context.env, self.session, change);
         self.attempt(updated).map_or_else(T::default, |(state, result)| {
             self.state = state;
             result
@@ -151,7 +118,7 @@ impl<'a> Hook<'a> {
         self.context.env.var("COPILOT_CLI").is_some() || self.payload.event_name().is_none()
     }
 
-    fn ignores_prompt_context(&self) -> bool {
+    pub(super) fn ignores_prompt_context(&self) -> bool {
         let version = self.context.env.var("COPILOT_CLI_BINARY_VERSION").unwrap_or_default();
         let patch = version.strip_prefix("1.0.").and_then(|rest| rest.split('-').next()?.parse::<u32>().ok());
         patch.is_some_and(|patch| patch < 65)

@@ -2,14 +2,17 @@
 
 use serde_json::json;
 
-use super::mode::Mode;
-use super::rounds::{Rounds, unquoted};
-use super::{Hook, commands, ending};
+use super::rounds::Plan;
+use super::state::{Mode, Rounds};
+use super::{Hook, commands};
 use crate::catalog::keyword::{self, Keyword};
+use crate::catalog::prose::Prose;
 use crate::catalog::{Catalog, prompt};
+use crate::copilot::turn_end;
 use crate::ops;
-use crate::run::goal;
+use crate::run::{Budget, goal};
 use crate::sys::{Error, Result, text};
+use crate::workflow::Row;
 
 /// The prompt itself holds all of them.
 const ARGUMENT_BYTES_REPEATED: usize = 2000;
@@ -53,7 +56,7 @@ pub(super) fn hear_interjection(hook: &mut Hook) -> Result<()> {
         return Ok(());
     };
     let is_held = hook.state.mode.is_some() || goal::briefing(&hook.context.env, &session).is_some();
-    let typed = ending::interjection(&transcript, is_held)?;
+    let typed = turn_end::interjection(&transcript, is_held)?;
     let Some(typed) = typed.filter(|typed| hook.state.last_keyword != Some(text::digest(typed))) else {
         return Ok(());
     };
@@ -126,6 +129,11 @@ fn answer_or_start(hook: &mut Hook, named: &[Keyword], words: &str) -> Result<Op
         ))
         .with_hint("install it and log in, then ask again"));
     }
+    let is_workflow =
+        |keyword: &Keyword| matches!(keyword, Keyword::Skill(name) if Row::find(name).is_some());
+    if skill(&["ralph", "ultraqa"]).is_none() && named.iter().any(is_workflow) {
+        Prose::refuse_budget_and_check_flags(words)?;
+    }
     let ultrawork = skill(&["ultrawork"]);
     if let Some(name) = skill(&["ralph", "ultraqa"]).or(ultrawork) {
         start(hook, name, words, ultrawork.is_some())?;
@@ -134,9 +142,14 @@ fn answer_or_start(hook: &mut Hook, named: &[Keyword], words: &str) -> Result<Op
 }
 
 fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()> {
-    let (rounds, task) = match name {
-        "ultrawork" => (None, words.to_owned()),
-        _ => Rounds::plan(hook, name, words).map(|(rounds, task)| (Some(rounds), task))?,
+    let Plan { rounds, task, budget, first } = match name {
+        "ultrawork" => Plan {
+            rounds: None,
+            task: Prose::unquoted(words).to_owned(),
+            budget: Budget::default(),
+            first: None,
+        },
+        _ => Rounds::plan(hook, name, words)?,
     };
     if let Some(earlier) = hook.mode() {
         hook.finish_mode(&earlier, "replaced");
@@ -157,7 +170,9 @@ fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()
         }
         None => {}
     }
-    let task = unquoted(&task).to_owned();
+    hook.on_run(name, |run| {
+        run.begin(&task, budget, rounds.as_ref().map(|rounds| &rounds.contract.checks), first.as_ref())
+    });
     hook.update(|state| state.model_error = None);
     hook.save_mode(
         Mode { name: name.to_owned(), task, round: 1, rounds, searches: delegates.then_some(0) },

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::guard::protected;
-use super::state::State;
+use super::state::SessionState;
 use super::{Hook, briefing};
 use crate::copilot::plugin::HookEvent;
 use crate::project::modes::hints::{self, Hint};
+use crate::run::{Stop, StopReason};
 use crate::sys::text;
 
 pub(super) fn start(hook: &mut Hook) {
@@ -21,7 +22,7 @@ pub(super) fn start(hook: &mut Hook) {
     let warnings: Vec<_> =
         context.warnings().iter().cloned().chain(unknown).chain(protected::warnings(context)).collect();
     hook.notify_all(&warnings);
-    let pruned = State::prune(&hook.context.env);
+    let pruned = SessionState::prune(&hook.context.env);
     hook.attempt(pruned);
 }
 
@@ -47,6 +48,9 @@ pub(super) fn end(hook: &mut Hook) {
 fn leave_hints(hook: &mut Hook, phase: &str) {
     if let Some(mode) = hook.mode() {
         hook.leave_hint(&mode, phase);
+        if phase == "interrupted" {
+            hook.end_run(&mode, Err(Stop::new(StopReason::Interrupted, "its session ended")));
+        }
     }
     // A loop keeps its own record.
     if !hook.is_unattended() {

@@ -3,7 +3,7 @@
 mod after_tool;
 mod briefing;
 mod commands;
-mod ending;
+mod dispatch;
 mod guard;
 mod hook;
 mod keywords;
@@ -20,4 +20,5 @@ pub(crate) mod statusline;
 mod stop;
 mod tool;
 
+pub(crate) use dispatch::run;
 pub(crate) use hook::Hook;

@@ -2,46 +2,17 @@
 //!
 //! The session's own state decides. The project's mode file mirrors it for `omghc status`, `cancel` and `continue`.
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Hook;
-use super::rounds::Rounds;
-use super::state::State;
-use crate::catalog::prompt;
+use super::state::{Mode, Rounds, SessionState};
 use crate::copilot::SessionId;
 use crate::project::live::Board;
 use crate::project::modes::{self, hints};
-use crate::sys::{Result, text};
+use crate::run::in_session::InSession;
+use crate::run::{Done, Stop, StopReason};
+use crate::sys::Result;
 use crate::verify::Handover;
-
-/// Enough of the task to remind the agent of it.
-const TASK_BYTES_SHOWN: usize = 2000;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Mode {
-    pub(super) name: String,
-    pub(super) task: String,
-    pub(super) round: u32,
-    /// For a mode that runs the checks.
-    pub(super) rounds: Option<Rounds>,
-    /// In ultrawork, the direct searches in a row, until the one reminder has been given.
-    pub(super) searches: Option<u32>,
-}
-
-impl Mode {
-    pub(super) fn short_task(&self) -> String {
-        if self.task.is_empty() {
-            "make the checks pass".to_owned()
-        } else {
-            text::abridge(&self.task, TASK_BYTES_SHOWN)
-        }
-    }
-
-    pub(super) fn describe(&self) -> String {
-        prompt!("hooks/mode", mode = self.name, round = self.round, task = self.short_task())
-    }
-}
 
 impl Hook<'_> {
     /// The session's mode, unless it has been ended from outside.
@@ -61,7 +32,27 @@ impl Hook<'_> {
         (!is_over).then_some(mode)
     }
 
-    pub(super) fn owns(&self, stored: &modes::State) -> bool {
+    /// Keeps the record by which `omghc status`, `logs` and `report` know the mode.
+    pub(super) fn on_run<T>(&mut self, mode: &str, change: impl FnOnce(InSession) -> Result<T>) -> Option<T> {
+        let changed = change(InSession { context: &self.context, session: &self.session.to_string(), mode });
+        self.attempt(changed)
+    }
+
+    /// The user's answer takes up a mode that was blocked or interrupted.
+    pub(super) fn resume_run(&mut self) {
+        if let Some(mode) = self.mode() {
+            let resumed =
+                InSession { context: &self.context, session: &self.session.to_string(), mode: &mode.name }
+                    .go_on();
+            self.attempt(resumed);
+        }
+    }
+
+    pub(super) fn end_run(&mut self, mode: &Mode, ending: Result<Done, Stop>) {
+        self.on_run(&mode.name, |run| run.end(ending));
+    }
+
+    pub(super) fn owns(&self, stored: &modes::ModeState) -> bool {
         stored.session() == Some(&self.session.to_string())
     }
 
@@ -74,6 +65,7 @@ impl Hook<'_> {
     /// Ends the mode for good.
     pub(super) fn finish_mode(&mut self, mode: &Mode, phase: &str) {
         self.update(|state| state.mode = None);
+        self.end_run(mode, Err(Stop::new(StopReason::Cancelled, format!("the mode was {phase}"))));
         let project = &self.context.project;
         let cleared = (|| {
             if modes::read(project, &mode.name)?
@@ -114,12 +106,12 @@ impl Hook<'_> {
             let session = member.id.parse().ok()?;
             Some((
                 session,
-                State::read(&self.context.env, session).ok()?.mode.filter(|mode| mode.name == name)?,
+                SessionState::read(&self.context.env, session).ok()?.mode.filter(|mode| mode.name == name)?,
             ))
         }))
     }
 
-    fn mirror(&self, session: SessionId, mode: &Mode, active: bool, phase: &str) -> Result<modes::State> {
+    fn mirror(&self, session: SessionId, mode: &Mode, active: bool, phase: &str) -> Result<modes::ModeState> {
         let fields = json!({
             "active": active,
             "current_phase": phase,
@@ -131,7 +123,7 @@ impl Hook<'_> {
     }
 
     /// The modes that the agent itself switched on with the state tool, and has not finished.
-    pub(super) fn declared_modes(&self) -> Vec<modes::State> {
+    pub(super) fn declared_modes(&self) -> Vec<modes::ModeState> {
         let own = self.state.mode.as_ref().map(|mode| mode.name.as_str());
         let (mut states, _) = modes::list_active(&self.context.project);
         states.retain(|stored| {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::tool::Tool;
+use super::tool::{Tool, first};
 use crate::copilot::SessionId;
 use crate::sys::{Error, Result, text};
 
@@ -118,10 +118,6 @@ impl Payload {
         let (at, session) = (self.time()?.as_millisecond(), self.session().ok()?);
         Some(text::digest(format!("{event} {session} {at} {} {}", self.prompt(), self.arguments())))
     }
-}
-
-pub(super) fn first<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
-    names.iter().map(|name| &object[name]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
 }
 
 /// An editor's ids need not be UUIDs, and an id becomes a file's name.

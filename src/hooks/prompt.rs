@@ -5,16 +5,10 @@ use serde_json::json;
 use super::reply::Decision;
 use super::{Hook, briefing, keywords};
 use crate::catalog::prompt;
+use crate::copilot::turn_end::is_from_the_user;
 use crate::run::background;
 use crate::sys::text;
 use crate::workflow::advisor;
-
-/// Starts each message that omghc sends in the user's place, so that it is known when it comes back as a prompt.
-pub(super) const OWN_MARK: &str = "[omghc]";
-
-pub(super) fn is_from_the_user(prompt: &str) -> bool {
-    ![OWN_MARK, "<system_notification>"].iter().any(|mark| prompt.trim_start().starts_with(mark))
-}
 
 pub(super) fn handle(hook: &mut Hook) {
     let typed = hook.payload.prompt().to_owned();
@@ -41,7 +35,10 @@ pub(super) fn handle(hook: &mut Hook) {
             Some(answer) => {
                 hook.reply.context = vec![prompt!("hooks/answered", text = text::fenced(&answer))];
             }
-            None => recall_after_error(hook),
+            None => {
+                recall_after_error(hook);
+                hook.resume_run();
+            }
         }
         if !hook.is_unattended() {
             let marked = advisor::mark_start_of_turn(&hook.context, &hook.session.to_string());

@@ -3,18 +3,18 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
+use super::state::{SEEN_EVENTS, SessionState};
 use crate::copilot::SessionId;
 use crate::sys::{Env, IoContext, Result, fs};
 
 /// Parallel tool calls come between the two arrivals of one event.
 const EVENTS_REMEMBERED: usize = 64;
-pub(super) const FILE: &str = "seen";
 
 /// Records an event, and says whether it had arrived before.
 ///
 /// Every hook comes here, so the file is written in place: replacing it would double a hook's own time.
 pub(super) fn has_seen(env: &Env, session: SessionId, fingerprint: &str) -> Result<bool> {
-    let path = super::state::State::dir(env, session).join(FILE);
+    let path = SessionState::dir(env, session).join(SEEN_EVENTS);
     fs::create_parent(&path)?;
     let record = || -> io::Result<bool> {
         let mut file = File::options().create(true).truncate(false).read(true).write(true).open(&path)?;

@@ -1,31 +1,40 @@
 //! The checks of an in-session `$ralph` or `$ultraqa`.
 
-use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use super::Hook;
-use super::mode::Mode;
-use super::state::State;
+use super::state::{Mode, Rounds, SessionState};
 use crate::catalog::prompt;
+use crate::catalog::prose::Prose;
 use crate::copilot::reply;
+use crate::run::{Budget, BudgetFlags, Stop};
+use crate::sys::{Error, Result, text};
 use crate::verify::{
-    self, Amendment, Checkout, Claim, Contract, Evidence, Halt, Handover, Purpose, Ruling, Site, Standing,
+    self, Amendment, Checkout, Claim, Contract, Evidence, Handover, Purpose, Report, Ruling, Site, Standing,
     review,
 };
+use crate::workflow::Row;
 
-use crate::sys::{Error, Result, text};
+/// Each line of progress stays in Copilot's timeline.
+const PROGRESS_PAUSE: Duration = Duration::from_secs(20);
 
-const FLAGS: [&str; 3] = ["verify", "protect", "max-iterations"];
-const ULTRAQA_ROUNDS: u32 = 5;
+#[derive(clap::Args)]
+struct Flags {
+    #[command(flatten)]
+    checks: Amendment,
+    #[command(flatten)]
+    budget: BudgetFlags,
+}
 
-/// Fixed at the start, so that the agent can't change what it is held to.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Rounds {
-    #[serde(flatten)]
-    contract: Contract,
-    #[serde(default)]
-    standing: Standing,
-    pub(super) limit: u32,
+pub(super) struct Plan {
+    pub(super) rounds: Option<Rounds>,
+    pub(super) task: String,
+    pub(super) budget: Budget,
+    /// The checks before any work.
+    pub(super) first: Option<Report>,
 }
 
 /// What a stop means for the mode.
@@ -33,52 +42,17 @@ pub(super) enum Round {
     Done(Box<Evidence>),
     /// With what to tell the agent.
     Again(String),
-    /// With the cause, and what the user should see of it.
-    Stop(&'static str, String),
+    Stop(Stop),
 }
 
 impl Rounds {
-    /// Reads the flags, and gives the task. Inside the task, an unknown flag is one of its words.
-    pub(super) fn plan(hook: &mut Hook, mode: &str, mut words: &str) -> Result<(Self, String)> {
-        let (mut verify, mut protect, mut task) = (Vec::new(), Vec::new(), String::new());
-        let mut limit =
-            if mode == "ultraqa" { ULTRAQA_ROUNDS } else { hook.context.settings.run.max_iterations };
-        while let Some(piece) = words.split_inclusive(char::is_whitespace).next() {
-            let flagged = words.strip_prefix("--");
-            let flagged =
-                flagged.map(|flagged| flagged.split_once(['=', ' ', '\n']).unwrap_or((flagged, "")));
-            let is_flag = |(flag, _): &(&str, _)| task.is_empty() || text::nearest(flag, FLAGS).is_some();
-            let Some((flag, rest)) = flagged.filter(is_flag) else {
-                task += piece;
-                words = &words[piece.len()..];
-                continue;
-            };
-            if flag.is_empty() {
-                task += rest;
-                break;
-            }
-            let (value, rest) = first_word(rest);
-            let wrong = |problem| {
-                Error::usage(format!("--{flag} {problem}")).with_hint(format!(
-                    "inside Copilot, ${mode} takes --verify CMD, --protect GLOB and --max-iterations N; `omghc {mode}` takes more"
-                ))
-            };
-            match flag {
-                "verify" | "protect" if value.is_empty() => return Err(wrong("needs a value")),
-                "verify" => verify.push(value),
-                "protect" => protect.push(value),
-                "max-iterations" => {
-                    limit = value
-                        .parse()
-                        .ok()
-                        .filter(|limit| *limit > 0)
-                        .ok_or_else(|| wrong("needs a number above 0"))?;
-                }
-                _ => return Err(wrong("is not known here")),
-            }
-            words = rest;
-        }
-        let terms = Amendment { verify, protect, ..Amendment::default() };
+    pub(super) fn plan(hook: &mut Hook, mode: &str, words: &str) -> Result<Plan> {
+        let (Flags { checks: terms, budget }, task) = Prose::parse(words)?;
+        let limit = budget
+            .max_iterations
+            .or(Row::find(mode).and_then(|row| row.rounds))
+            .unwrap_or(hook.context.settings.run.max_iterations);
+        let budget = Budget { max_iterations: Some(limit), ..budget.budget() };
         let mut contract = Contract::new(&hook.context, Purpose::Test, &terms)?;
         if mode == "ultraqa" && contract.checks.is_empty() {
             return Err(Error::usage("$ultraqa found no check to run in this project")
@@ -94,11 +68,16 @@ impl Rounds {
             hook.progress(&warning);
         }
         let first = contract.pin_in_session(&mut site(hook))?;
-        if let Some(report) = first.filter(|report| !report.passed()) {
+        if let Some(report) = first.as_ref().filter(|report| !report.passed()) {
             hook.progress(&format!("at the start, {}", text::one_line(&report.account(), 300)));
             hook.reply.context.push(text::abridge(&report.feedback(), 4000));
         }
-        Ok((Self { contract, standing: Standing::default(), limit }, task))
+        Ok(Plan {
+            rounds: Some(Self { contract, standing: Standing::default(), limit }),
+            task,
+            budget,
+            first,
+        })
     }
 
     pub(super) fn rules(&self) -> String {
@@ -125,7 +104,7 @@ impl Rounds {
     }
 
     /// Runs the checks and has the work judged.
-    pub(super) fn judge(&mut self, hook: &Hook, mode: &Mode, answer: &str) -> Result<Round> {
+    pub(super) fn judge(&mut self, hook: &Hook, mode: &Mode, answer: &str) -> Result<(Round, Report)> {
         let (site, contract) = (site(hook), &self.contract);
         let trial = contract.examine(&site)?;
         for result in &trial.report.0 {
@@ -147,14 +126,9 @@ impl Rounds {
             "round",
             json!({ "mode": name, "round": round, "passed": passes && !self.standing.warned }),
         );
-        Ok(match ruling {
+        let round = match ruling {
             Ruling::Done(evidence) => Round::Done(evidence),
-            Ruling::Stop(Halt::NeedsReview(detail)) => {
-                Round::Stop("it needs your review, and `--allow-test-changes` accepts it", detail)
-            }
-            Ruling::Stop(Halt::Stalled(detail, hint)) => {
-                Round::Stop("it has stalled", format!("{detail}\n{}", hint.unwrap_or_default()))
-            }
+            Ruling::Stop(halt) => Round::Stop(halt.into()),
             Ruling::Again { .. } if passes && !self.standing.warned => {
                 Round::Again(prompt!("hooks/round-undeclared", mode = name, round = round, task = task))
             }
@@ -169,30 +143,24 @@ impl Rounds {
                     task = task
                 ))
             }
-        })
+        };
+        Ok((round, trial.report))
     }
 }
 
 fn site<'h>(hook: &'h Hook) -> Checkout<'h> {
     let (env, checkout) = (&hook.context.env, &hook.context.project.checkout);
-    let store = State::dir(env, hook.session).join(text::digest(checkout.as_os_str().as_encoded_bytes()));
+    let store =
+        SessionState::dir(env, hook.session).join(text::digest(checkout.as_os_str().as_encoded_bytes()));
     let mut site = Checkout::new(&hook.context, &store);
-    site.on_start = Box::new(|command| hook.progress(&format!("running `{}`", text::one_line(command, 200))));
+    let shown = Cell::new(Instant::now());
+    site.on_progress = Box::new(move |command, line| match line {
+        Some(_) if shown.get().elapsed() < PROGRESS_PAUSE => {}
+        _ => {
+            shown.set(Instant::now());
+            let line = line.map(|line| format!(": {line}")).unwrap_or_default();
+            hook.progress(&format!("running `{}`{line}", text::one_line(command, 200)));
+        }
+    });
     site
-}
-
-/// One word, perhaps in quotes, and the text after it. That text is prose, so it is not split.
-pub(super) fn first_word(text: &str) -> (String, &str) {
-    let text = text.trim_start();
-    let quote = text.chars().next().filter(|first| "'\"".contains(*first));
-    let quoted = quote.and_then(|quote| text[1..].split_once(quote));
-    let (word, rest) = quoted.or_else(|| text.split_once(char::is_whitespace)).unwrap_or((text, ""));
-    (word.to_owned(), rest.trim_start())
-}
-
-/// Without the quotes around the whole of it, which people type from habit.
-pub(super) fn unquoted(text: &str) -> &str {
-    let text = text.trim();
-    let inner = |quote| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote));
-    inner('"').or_else(|| inner('\'')).unwrap_or(text)
 }

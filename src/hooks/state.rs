@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::mode::Mode;
-use super::repeats;
+use crate::catalog::prompt;
 use crate::copilot::SessionId;
 use crate::project::live::Board;
-use crate::sys::{Env, Lock, Result, fs, time};
+use crate::sys::{Env, Lock, Result, fs, text, time};
+use crate::verify::{Contract, Standing};
 
+pub(super) const SEEN_EVENTS: &str = "seen";
 const DAYS_KEPT: u32 = 30;
 const MAX_AGENT_DEPTH: usize = 8;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct State {
+pub(super) struct SessionState {
     /// Set for a subagent that has subagents of its own.
     pub(super) parent: Option<SessionId>,
     pub(super) mode: Option<Mode>,
@@ -35,7 +36,45 @@ pub(super) struct State {
     other: Map<String, Value>,
 }
 
-impl State {
+/// Enough of the task to remind the agent of it.
+const TASK_BYTES_SHOWN: usize = 2000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Mode {
+    pub(super) name: String,
+    pub(super) task: String,
+    pub(super) round: u32,
+    /// For a mode that runs the checks.
+    pub(super) rounds: Option<Rounds>,
+    /// In ultrawork, the direct searches in a row, until the one reminder has been given.
+    pub(super) searches: Option<u32>,
+}
+
+impl Mode {
+    pub(super) fn short_task(&self) -> String {
+        if self.task.is_empty() {
+            "make the checks pass".to_owned()
+        } else {
+            text::abridge(&self.task, TASK_BYTES_SHOWN)
+        }
+    }
+
+    pub(super) fn describe(&self) -> String {
+        prompt!("hooks/mode", mode = self.name, round = self.round, task = self.short_task())
+    }
+}
+
+/// Fixed at the start, so that the agent can't change what it is held to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Rounds {
+    #[serde(flatten)]
+    pub(super) contract: Contract,
+    #[serde(default)]
+    pub(super) standing: Standing,
+    pub(super) limit: u32,
+}
+
+impl SessionState {
     fn root(env: &Env) -> PathBuf {
         env.state_dir().join("hooks")
     }
@@ -80,7 +119,7 @@ impl State {
         }
         fs::write(&mark, "")?;
         Board::prune(env)?;
-        let silence = |dir: &PathBuf| age(&dir.join(repeats::FILE)).or_else(|| age(dir));
+        let silence = |dir: &PathBuf| age(&dir.join(SEEN_EVENTS)).or_else(|| age(dir));
         let is_old =
             |dir: &PathBuf| dir.is_dir() && silence(dir).is_some_and(|age| age > time::DAY * DAYS_KEPT);
         fs::list(&Self::root(env))?

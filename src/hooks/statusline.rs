@@ -1,7 +1,7 @@
 //! One line for Copilot's status bar.
 
 use super::payload::Payload;
-use super::state::State;
+use super::state::SessionState;
 use crate::config::Context;
 use crate::project::live::Board;
 use crate::project::session_mode::{self, Mode};
@@ -15,7 +15,7 @@ pub(crate) fn render(env: Env, input: &str) -> Result<String> {
     let (env, session) = (&context.env, payload.session()?);
     let id = session.to_string();
     let mut parts = vec!["omghc".to_owned()];
-    parts.extend(State::read(env, session)?.mode.map(|mode| match mode.rounds {
+    parts.extend(SessionState::read(env, session)?.mode.map(|mode| match mode.rounds {
         Some(_) => format!("{} round {}", mode.name, mode.round),
         None => mode.name,
     }));

@@ -1,17 +1,18 @@
 //! The agent wants to stop. It goes on if a check, a goal, an advisor or its own to-do list says so.
 
-use super::mode::{Mode, STOPPED};
-use super::prompt::OWN_MARK;
+use super::mode::STOPPED;
 use super::reply::Decision;
-use super::rounds::{Round, Rounds};
-use super::{Hook, ending, keywords};
+use super::rounds::Round;
+use super::state::{Mode, Rounds};
+use super::{Hook, keywords};
 use crate::catalog::prompt;
 use crate::copilot::reply::{Promise, promise};
+use crate::copilot::turn_end::{self, OWN_MARK};
 use crate::copilot::{Driver, todos};
 use crate::project::memory::remember;
-use crate::run::{background, goal};
+use crate::run::{Budget, Done, Spent, Stop, StopReason, background, goal};
 use crate::sys::{ErrorKind, Result, text};
-use crate::verify::Evidence;
+use crate::verify::{Evidence, Report};
 use crate::workflow::advisor;
 
 /// Copilot ends the turn without a word after eight. The eighth is kept for telling the user.
@@ -22,7 +23,7 @@ const TODOS_SHOWN: usize = 20;
 const CONVERSATIONS: [&str; 2] = ["deep-interview", "ralplan"];
 
 pub(super) fn handle(hook: &mut Hook) {
-    let answer = if needs_transcript(hook) { ending::answer(hook) } else { Ok(String::new()) };
+    let answer = if needs_transcript(hook) { last_answer(hook) } else { Ok(String::new()) };
     let answer = hook.attempt(answer).unwrap_or_default();
     if !matches!(hook.driver(), Some(Driver::Advisor | Driver::Ask)) {
         for saved in remember::save(&hook.context.project, &answer) {
@@ -49,6 +50,17 @@ pub(super) fn handle(hook: &mut Hook) {
         reason.filter(|_| is_counted).map(|reason| Decision::Continue(format!("{OWN_MARK} {reason}")));
 }
 
+fn last_answer(hook: &Hook) -> Result<String> {
+    match (hook.payload.last_answer(), hook.payload.transcript()) {
+        (None, Some(transcript)) => turn_end::answer(
+            &transcript,
+            hook.payload.time().filter(|_| hook.is_in_cli()),
+            &hook.context.cancel,
+        ),
+        (answer, _) => Ok(answer.unwrap_or_default().to_owned()),
+    }
+}
+
 /// Copilot writes it late, and `__` saves an answer's notes itself so that a plain call need not wait.
 fn needs_transcript(hook: &Hook) -> bool {
     hook.driver() != Some(Driver::Ask)
@@ -59,12 +71,13 @@ fn needs_transcript(hook: &Hook) -> bool {
 
 fn is_pause(hook: &mut Hook) -> bool {
     let transcript = hook.payload.transcript().filter(|_| hook.state.has_delegated);
-    transcript.and_then(|path| hook.attempt(ending::awaits_subagents(&path))).unwrap_or(false)
+    transcript.and_then(|path| hook.attempt(turn_end::awaits_subagents(&path))).unwrap_or(false)
 }
 
 fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     let (mut mode, promise) = (hook.mode(), promise(answer));
-    if let (Some(mode), Some(Promise::Blocked(_))) = (&mode, &promise) {
+    if let (Some(mode), Some(Promise::Blocked(reason))) = (&mode, &promise) {
+        hook.end_run(mode, Err(Stop::new(StopReason::Blocked, text::abridge(reason, 2000))));
         hook.leave_hint(mode, "blocked");
         announce(
             hook,
@@ -74,25 +87,30 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
         );
         return None;
     }
-    let (mut reasons, mut evidence) = (Vec::new(), None);
+    let (mut reasons, mut evidence, mut spent_budget) = (Vec::new(), None, None);
     if let Some(mode) = &mut mode {
-        match judge_round(hook, mode, answer) {
-            Ok(None) => {}
-            Ok(Some(Round::Done(proof))) => evidence = Some(proof),
-            Ok(Some(Round::Again(reason))) => reasons.push(reason),
-            Ok(Some(Round::Stop(cause, detail))) => return Some(wind_down(hook, Some(mode), cause, &detail)),
+        let (round, report) = match judge_round(hook, mode, answer) {
+            Ok(judged) => judged,
             Err(error) if error.kind() == ErrorKind::Interrupted => return None,
-            Err(error) => {
-                return Some(wind_down(
-                    hook,
-                    Some(mode),
-                    &error.to_string(),
-                    error.hint().unwrap_or_default(),
-                ));
-            }
-        }
+            Err(error) => (Some(Round::Stop(error.into())), Report::default()),
+        };
         // The checks take time, in which the user may have cancelled.
         hook.mode()?;
+        let sequel = hook.on_run(&mode.name, |run| run.end_round(answer, &report, "")).unwrap_or_default();
+        match round {
+            None => {}
+            Some(Round::Done(proof)) => evidence = Some(proof),
+            Some(Round::Again(reason)) => reasons.push(reason),
+            Some(Round::Stop(stop)) => return Some(wind_down(hook, Some(mode), stop, "")),
+        }
+        reasons.extend((!sequel.news.is_empty()).then_some(sequel.news));
+        // The session's own count holds even where the run's record is gone.
+        let limit =
+            Budget { max_iterations: mode.rounds.as_ref().map(|rounds| rounds.limit), ..Budget::default() };
+        spent_budget = limit
+            .allow_round(&Spent { iterations: mode.round, ..Spent::default() })
+            .err()
+            .or(sequel.spent_budget);
     }
     let goal = hold_to_goal(hook);
     let is_in_mode = mode.is_some() || goal.is_some();
@@ -102,18 +120,21 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     reasons.extend(advice(hook));
 
     let outstanding = reasons.join("\n\n");
-    let limit =
-        mode.as_ref().and_then(|mode| Some(mode.rounds.as_ref()?.limit).filter(|limit| mode.round >= *limit));
+
     if reasons.is_empty() {
         if let Some(mode) = &mode {
             complete(hook, mode, evidence.as_deref());
         }
         None
-    } else if let Some(limit) = limit {
-        let cause = format!("it has used its {}", text::count(limit as usize, "round"));
-        Some(wind_down(hook, mode.as_ref(), &cause, &outstanding))
+    } else if let Some(stop) = spent_budget {
+        Some(wind_down(hook, mode.as_ref(), stop, &outstanding))
     } else if hook.state.blocks == MAX_BLOCKS {
-        Some(wind_down(hook, mode.as_ref(), "Copilot continues a turn only eight times", &outstanding))
+        Some(wind_down(
+            hook,
+            mode.as_ref(),
+            Stop::new(StopReason::Interrupted, "Copilot continues a turn only eight times"),
+            &outstanding,
+        ))
     } else {
         if let Some(mode) = mode {
             hook.save_mode(Mode { round: mode.round + 1, ..mode }, "working");
@@ -122,15 +143,19 @@ fn reason_to_go_on(hook: &mut Hook, answer: &str) -> Option<String> {
     }
 }
 
-/// `None` for a mode that has no checks to be held to.
-fn judge_round(hook: &Hook, mode: &mut Mode, answer: &str) -> Result<Option<Round>> {
-    let Some(mut rounds) = mode.rounds.clone() else { return Ok(None) };
-    let round = rounds.judge(hook, mode, answer)?;
+/// No round for a mode that has no checks to be held to.
+fn judge_round(hook: &Hook, mode: &mut Mode, answer: &str) -> Result<(Option<Round>, Report)> {
+    let Some(mut rounds) = mode.rounds.clone() else { return Ok(Default::default()) };
+    let (round, report) = rounds.judge(hook, mode, answer)?;
     mode.rounds = Some(rounds);
-    Ok(Some(round))
+    Ok((Some(round), report))
 }
 
 fn complete(hook: &mut Hook, mode: &Mode, evidence: Option<&Evidence>) {
+    let done = evidence.map_or(Done::without_code("it has no checks, so nothing was verified"), |evidence| {
+        Done::proven(evidence.verdict(), evidence.clone())
+    });
+    hook.end_run(mode, Ok(done));
     hook.finish_mode(mode, "completed");
     let Some(evidence) = evidence else { return };
     let proof =
@@ -140,7 +165,15 @@ fn complete(hook: &mut Hook, mode: &Mode, evidence: Option<&Evidence>) {
 }
 
 /// Ends the work unfinished. The model says so too, because not every host shows a hook's own words.
-fn wind_down(hook: &mut Hook, mode: Option<&Mode>, cause: &str, outstanding: &str) -> String {
+fn wind_down(hook: &mut Hook, mode: Option<&Mode>, stop: Stop, outstanding: &str) -> String {
+    let hint = stop.hint.as_deref().unwrap_or_default();
+    let (cause, outstanding) = match stop.reason {
+        StopReason::NeedsReview => {
+            ("it needs your review, and `--allow-test-changes` accepts it", stop.detail.clone())
+        }
+        StopReason::Stalled => ("it has stalled", text::paragraphs(&[&stop.detail, hint])),
+        _ => (stop.detail.as_str(), text::paragraphs(&[outstanding, hint])),
+    };
     let notice = match mode {
         Some(mode) => {
             let flags = mode.rounds.as_ref().map(Rounds::flags).unwrap_or_default();
@@ -154,6 +187,7 @@ fn wind_down(hook: &mut Hook, mode: Option<&Mode>, cause: &str, outstanding: &st
     match mode {
         Some(mode) => {
             hook.leave_hint(mode, STOPPED);
+            hook.end_run(mode, Err(stop));
             announce(hook, &notice, mode, false);
         }
         None => hook.notify(&notice),

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::payload::first;
 use crate::ops;
 use crate::sys::shell::Dialect;
 
@@ -100,6 +99,10 @@ impl Tool {
         };
         Some(subject)
     }
+}
+
+pub(super) fn first<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
+    names.iter().map(|name| &object[name]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
 }
 
 /// A shell command's exit status, from the line that Copilot puts after its output.

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Area, Caller, Param, View};
+use crate::catalog::prose::Prose;
 use crate::config::Context;
 use crate::run::goal;
 use crate::sys::{Error, Result, text};
@@ -49,35 +50,15 @@ pub(crate) fn refuse_misspelt_operation(area: &Area, objective: &str) -> Result<
     Err(Error::usage(format!("goal has no operation {:?}", text::head(objective, 80))).with_hint(next))
 }
 
-/// Prose stays as it was typed, apostrophes and all. Only a flag's value follows the shell's quoting.
 fn objective_and_flags(params: &[Param], words: &str) -> Result<Map<String, Value>> {
-    let (mut input, mut objective, mut rest) = (Map::new(), String::new(), words);
-    while !rest.is_empty() {
-        let word = rest.split(|c: char| c.is_whitespace() || c == '=').next().unwrap_or_default();
-        let name = word.strip_prefix("--").unwrap_or_default().replace('-', "_");
-        let flags = || params.iter().filter(|param| !param.positional).map(|param| param.name);
-        if flags().any(|flag| flag == name) {
-            let (value, after) = quoted_word(rest[word.len()..].trim_start_matches([' ', '=']))
-                .ok_or_else(|| Error::usage(format!("{word} needs a value, in quotes if it has spaces")))?;
-            input.insert(name, value.into());
-            rest = after.trim_start();
-        } else if let Some(near) = text::nearest(&name, flags()) {
-            return Err(Error::usage(format!("there is no flag {word}"))
-                .with_hint(format!("did you mean `--{}`?", near.replace('_', "-"))));
-        } else {
-            let piece = rest.split_inclusive(char::is_whitespace).next().unwrap_or(rest);
-            objective.push_str(piece);
-            rest = &rest[piece.len()..];
-        }
-    }
-    let unquoted =
-        quoted_word(objective.trim()).filter(|(_, after)| after.is_empty()).map(|(whole, _)| whole);
-    input.insert("objective".to_owned(), unquoted.unwrap_or(objective).into());
-    Ok(input)
-}
-
-/// The first word by the shell's rules, and what follows it.
-fn quoted_word(text: &str) -> Option<(String, &str)> {
-    let mut ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
-    ends.find_map(|end| Some((shell_words::split(&text[..end]).ok()?.pop()?, &text[end..])))
+    let flags = params
+        .iter()
+        .filter(|param| !param.positional)
+        .map(|param| clap::Arg::new(param.name).long(param.name.replace('_', "-")));
+    let Prose { flags, text } = Prose::read(&clap::Command::new("goal").args(flags), words)?;
+    let pairs = flags
+        .iter()
+        .filter_map(|flag| flag[2..].split_once('='))
+        .map(|(name, value)| (name.replace('-', "_"), value.into()));
+    Ok(pairs.chain([("objective".to_owned(), text.into())]).collect())
 }

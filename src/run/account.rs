@@ -1,12 +1,10 @@
 //! What a run did and how it was judged, from its record and its log.
 
-use std::io::{BufRead, BufReader};
-
 use serde::Serialize;
 
 use super::{Record, RunEvent, Spent};
 use crate::copilot::reply;
-use crate::sys::{IoContext, Result, fs, text, time};
+use crate::sys::{Result, text, time};
 use crate::verify::{CheckResult, Evidence};
 
 const MAX_NAMES_LISTED: usize = 50;
@@ -35,7 +33,7 @@ struct Round {
     reply: String,
     checks: Vec<CheckResult>,
     remark: String,
-    files_changed: usize,
+    files_changed: Option<usize>,
     credits: f64,
     seconds: f64,
 }
@@ -53,7 +51,7 @@ impl Account {
             run: record.id.clone(),
             mode: record.mode.clone(),
             task: record.task.clone(),
-            status: record.status(),
+            status: record.status().to_string(),
             detail: record.stop.as_ref().map(|stop| stop.detail.clone()),
             evidence: None,
             first_failure: Vec::new(),
@@ -63,13 +61,13 @@ impl Account {
             spent: record.spent,
         };
         let mut said = String::new();
-        for line in fs::open(&record.log())?.into_iter().flat_map(|log| BufReader::new(log).split(b'\n')) {
-            match serde_json::from_slice(&line.or_cannot("read", record.log())?) {
-                Ok(RunEvent::Baseline { checks }) if account.first_failure.is_empty() => {
+        for event in record.events()? {
+            match event {
+                RunEvent::Baseline { checks } if account.first_failure.is_empty() => {
                     account.first_failure = checks;
                 }
-                Ok(RunEvent::Reply { text }) => said = reply::without_marks(&text),
-                Ok(RunEvent::RoundEnd { round: number, checks, files_changed, credits, seconds, remark }) => {
+                RunEvent::Reply { text } => said = reply::without_marks(&text),
+                RunEvent::RoundEnd { round: number, checks, files_changed, credits, seconds, remark } => {
                     // A person's approval has the last round judged again.
                     let earlier = account.rounds.pop_if(|last| last.number == number);
                     let (files_changed, credits, seconds) =
@@ -87,11 +85,17 @@ impl Account {
                         seconds,
                     });
                 }
-                Ok(RunEvent::Review { role, approved, findings }) => {
+                RunEvent::Review { role, approved, findings } => {
                     account.reviews.push(Review { role, approved, findings });
                 }
-                Ok(RunEvent::Notice { message }) => account.notes.push(message),
-                Ok(RunEvent::End(summary)) => account.evidence = summary.evidence,
+                RunEvent::Notice { message } => account.notes.push(message),
+                RunEvent::End(summary) => account.evidence = summary.evidence,
+                event @ (RunEvent::TaskRetry { .. }
+                | RunEvent::TaskConflict { .. }
+                | RunEvent::TaskCompleted { .. }
+                | RunEvent::TaskFailed { .. }) => {
+                    account.notes.extend(event.line(false));
+                }
                 _ => {}
             }
         }
@@ -119,9 +123,12 @@ impl Account {
         for round in &self.rounds {
             let time = time::brief(std::time::Duration::try_from_secs_f64(round.seconds).unwrap_or_default());
             parts.push(format!(
-                "## Round {}\n\n{} changed, {:.1} credits, {time}.",
+                "## Round {}\n\n{}{:.1} credits, {time}.",
                 round.number,
-                text::count(round.files_changed, "file"),
+                round
+                    .files_changed
+                    .map(|files| format!("{} changed, ", text::count(files, "file")))
+                    .unwrap_or_default(),
                 round.credits
             ));
             parts.extend(

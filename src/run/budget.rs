@@ -9,19 +9,27 @@ use crate::sys::{text, time};
 /// A run's limits. Each is a total over all its rounds and resumes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Budget {
-    pub(crate) max_iterations: Option<u32>,
-    pub(crate) timeout_seconds: Option<f64>,
-    pub(crate) max_credits: Option<f64>,
+#[non_exhaustive]
+pub struct Budget {
+    /// Rounds, or a team's turns.
+    pub max_iterations: Option<u32>,
+    /// Time at work.
+    pub timeout_seconds: Option<f64>,
+    /// AI credits.
+    pub max_credits: Option<f64>,
 }
 
+/// What a run has used of its [`Budget`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Spent {
-    pub(crate) iterations: u32,
+#[non_exhaustive]
+pub struct Spent {
+    /// Rounds, or a team's turns.
+    pub iterations: u32,
     /// While the run was going: the time between a stop and a resume is free.
-    pub(crate) seconds: f64,
-    pub(crate) usage: Usage,
+    pub seconds: f64,
+    /// Requests, tokens and credits.
+    pub usage: Usage,
 }
 
 impl Spent {
@@ -63,13 +71,15 @@ impl Budget {
         self.max_credits.map(|limit| limit - spent.usage.credits)
     }
 
-    pub(super) fn allow_iteration(&self, spent: &Spent) -> Result<(), Stop> {
-        match self.max_iterations {
-            Some(limit) if spent.iterations >= limit => Err(Stop::new(
-                StopReason::MaxIterations,
-                format!("the limit of {} is reached", text::count(limit as usize, "round")),
-            )),
-            _ => Ok(()),
+    pub(crate) fn allow_round(&self, spent: &Spent) -> Result<(), Stop> {
+        let reached =
+            |reason, limit: String| Err(Stop::new(reason, format!("the limit of {limit} is reached")));
+        match (self.max_iterations, self.time_left(&Spent::default())) {
+            (Some(limit), _) if spent.iterations >= limit => {
+                reached(StopReason::MaxIterations, text::count(limit as usize, "round"))
+            }
+            (_, Some(limit)) if spent.time() >= limit => reached(StopReason::Timeout, time::brief(limit)),
+            _ => self.allow_turn(spent),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Done, Run, Stop, StopReason, Summary};
+use super::{ActiveRun, Done, Stop, StopReason, Summary};
 use crate::project::trace;
 use crate::sys::text;
 use crate::{notify, session};
@@ -17,7 +17,7 @@ pub(crate) struct Audience<'a> {
     pub(crate) note: &'a dyn Fn(&str, StopReason, &str) -> String,
 }
 
-impl Run<'_> {
+impl ActiveRun<'_> {
     pub(crate) fn conclude(self, ending: Result<Done, Stop>, audience: &Audience) -> Summary {
         let (context, task) = (self.context, text::one_line(&self.record().task, 300));
         let Stop { reason, detail, .. } = self.stop_of(ending.clone());

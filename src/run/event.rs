@@ -1,90 +1,156 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Budget, Spent, StopReason};
+use crate::sys::Error;
 use crate::verify::{CheckResult, Evidence};
 
 /// Hears a run's events, from any of its threads.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&RunEvent) + Sync);
 
-/// What `--json` streams and a run's log keeps.
+/// The sink of a run that only its log hears.
+pub(crate) fn unheard(_: &RunEvent) {}
+
+/// Something that happened in a run. It serializes as `--json` streams it, and [`RunEvent::line`] words it.
+///
+/// Its text may come from a model: clean it before it meets a terminal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(crate) enum RunEvent {
-    Start {
-        run: String,
-        mode: String,
-        task: String,
-        resumed: bool,
-        budget: Budget,
-    },
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields' names explain themselves")]
+pub enum RunEvent {
+    /// The work begins, or goes on.
+    #[non_exhaustive]
+    Start { run: String, mode: String, task: String, resumed: bool, budget: Budget },
     /// The commands that will judge the work, before any of them runs.
-    Checks {
-        commands: Vec<String>,
-        source: String,
-    },
+    #[non_exhaustive]
+    Checks { commands: Vec<String>, source: String },
     /// The checks before any work, if they fail.
-    Baseline {
-        checks: Vec<CheckResult>,
-    },
-    Review {
-        role: String,
-        approved: bool,
-        findings: String,
-    },
-    Phase {
-        name: String,
-    },
-    RoundStart {
-        round: u32,
-    },
-    Turn {
-        role: String,
-        model: String,
-        model_reason: String,
-    },
-    Tool {
-        name: String,
-        detail: String,
-    },
-    /// What the agent said at the end of a round's turn.
-    Reply {
-        text: String,
-    },
-    CheckStart {
-        command: String,
-    },
+    #[non_exhaustive]
+    Baseline { checks: Vec<CheckResult> },
+    /// A reviewer has decided.
+    #[non_exhaustive]
+    Review { role: String, approved: bool, findings: String },
+    /// The run enters another phase.
+    #[non_exhaustive]
+    Phase { name: String },
+    /// A round begins.
+    #[non_exhaustive]
+    RoundStart { round: u32 },
+    /// An agent is asked.
+    #[non_exhaustive]
+    Turn { role: String, model: String, model_reason: String },
+    /// The agent uses a tool.
+    #[non_exhaustive]
+    Tool { name: String, detail: String },
+    /// What the agent said at the end of its turn.
+    #[non_exhaustive]
+    Reply { text: String },
+    /// A check begins.
+    #[non_exhaustive]
+    CheckStart { command: String },
+    /// The latest line of a check that takes long.
+    #[non_exhaustive]
+    CheckOutput { command: String, line: String },
     /// Sent each second of a rate limit's wait.
-    Waiting {
-        seconds_left: u64,
-        seconds: u64,
-    },
-    Answer {
-        text: String,
-    },
-    Notice {
-        message: String,
-    },
+    #[non_exhaustive]
+    Waiting { seconds_left: u64, seconds: u64 },
+    /// The run's result.
+    #[non_exhaustive]
+    Answer { text: String },
+    /// Something that the user should know.
+    #[non_exhaustive]
+    Notice { message: String },
+    /// A round has been judged. Inside Copilot, its files are not counted.
+    #[non_exhaustive]
     RoundEnd {
         round: u32,
         checks: Vec<CheckResult>,
-        files_changed: usize,
+        files_changed: Option<usize>,
         credits: f64,
         seconds: f64,
         remark: String,
     },
+    /// A team's worker takes a task.
+    #[non_exhaustive]
+    TaskStart { task_id: String, worker: String, subject: String },
+    /// A tool that a worker uses, or a step that omghc takes for it.
+    #[non_exhaustive]
+    Activity { task_id: String, worker: String, activity: String },
+    /// A task's work conflicts with what is merged.
+    #[non_exhaustive]
+    TaskConflict { task_id: String, worker: String, files: String },
+    /// A task goes back to its worker.
+    #[non_exhaustive]
+    TaskRetry { task_id: String, worker: String, attempts: u32, reason: String },
+    /// A task is accepted, with its commit if it made one.
+    #[non_exhaustive]
+    TaskCompleted { task_id: String, worker: String, commit: Option<String> },
+    /// A task has used its attempts.
+    #[non_exhaustive]
+    TaskFailed { task_id: String, worker: String, attempts: u32, reason: String },
+    /// The team stopped, or the task was cancelled or changed hands.
+    #[non_exhaustive]
+    TaskReleased { task_id: String, worker: String },
+    /// A true copy of the project is ready.
+    #[non_exhaustive]
+    CopyMade { name: String, seconds: f64 },
+    /// How far a team has come.
+    #[non_exhaustive]
+    Progress { tasks: TaskCounts, credits: f64 },
+    /// The last event.
     End(Box<Summary>),
 }
 
-/// A run's last event.
+impl RunEvent {
+    /// Whether it only changes a live view, and is not logged.
+    pub(super) fn is_fleeting(&self) -> bool {
+        match self {
+            Self::Waiting { seconds_left, seconds } => seconds_left != seconds,
+            other => {
+                matches!(other, Self::CheckOutput { .. } | Self::Activity { .. } | Self::Progress { .. })
+            }
+        }
+    }
+}
+
+/// How a run ended.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Summary {
-    pub(crate) run: String,
-    pub(crate) mode: String,
-    pub(crate) stop_reason: StopReason,
-    pub(crate) detail: String,
-    pub(crate) hint: Option<String>,
+#[non_exhaustive]
+pub struct Summary {
+    /// The run's id.
+    pub run: String,
+    /// Its workflow's name, or `team`, `task` or `goal`.
+    pub mode: String,
+    /// A team's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) evidence: Option<Evidence>,
+    pub team: Option<String>,
+    /// Why it ended.
+    pub stop_reason: StopReason,
+    /// What was achieved, or what is in the way.
+    pub detail: String,
+    /// The next step for the user.
+    pub hint: Option<String>,
+    /// The proof of work on the code that is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    /// The error that ended it. It is not stored.
+    #[serde(skip)]
+    pub error: Option<Error>,
+    /// The totals over all its resumes.
     #[serde(flatten)]
-    pub(crate) spent: Spent,
+    pub spent: Spent,
+}
+
+/// A team's tasks, by their status.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields' names explain themselves")]
+pub struct TaskCounts {
+    pub pending: usize,
+    pub claimed: usize,
+    pub in_progress: usize,
+    pub completed: usize,
+    pub failed: usize,
+    pub cancelled: usize,
+    pub total: usize,
 }

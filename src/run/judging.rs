@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{Checkpoints, Run, RunEvent, Stop, StopReason};
+use super::{ActiveRun, Checkpoints, RunEvent, Stop, StopReason};
 use crate::sys::Result;
 use crate::verify::review::Verdict;
 use crate::verify::{Checkout, Checks, Halt, Report, Runner};
 
-impl Run<'_> {
+impl ActiveRun<'_> {
     /// Shows the commands. They may come from a cloned repository, so this comes before the first run of them.
     pub(crate) fn show_checks(&self, checks: &Checks) {
         self.emit(&RunEvent::Checks { commands: checks.commands.clone(), source: checks.source.clone() });
@@ -25,19 +25,31 @@ impl Run<'_> {
     pub(crate) fn site_with<'s>(&'s self, mut site: Checkout<'s>) -> Checkout<'s> {
         site.owner = Some(self.record().owner());
         site.cancel = self.cancel.clone();
-        site.on_start = Box::new(|command| self.emit(&RunEvent::CheckStart { command: command.to_owned() }));
+        site.on_progress = Box::new(|command, line| self.show_check(command, line));
         site
     }
 
     /// Runs commands whose result judges nothing.
     pub(crate) fn run_commands(&self, commands: &Checks, checkout: &Path) -> Result<Report> {
-        let (owner, on_start) = (self.record().owner(), |command: &str| {
-            self.emit(&RunEvent::CheckStart { command: command.to_owned() });
-        });
+        let (owner, on_progress) =
+            (self.record().owner(), |command: &str, line: Option<&str>| self.show_check(command, line));
         commands.run(
-            Runner { env: &self.context.env, owner: Some(&owner), cancel: &self.cancel, on_start: &on_start },
+            Runner {
+                env: &self.context.env,
+                owner: Some(&owner),
+                cancel: &self.cancel,
+                on_progress: &on_progress,
+            },
             checkout,
         )
+    }
+
+    pub(crate) fn show_check(&self, command: &str, latest_line: Option<&str>) {
+        let command = command.to_owned();
+        self.emit(&match latest_line {
+            Some(line) => RunEvent::CheckOutput { command, line: line.to_owned() },
+            None => RunEvent::CheckStart { command },
+        });
     }
 
     pub(crate) fn show_baseline(&self, report: &Report) {

@@ -1,17 +1,19 @@
-//! A run as it is stored in `.omghc/state/runs/ID/`, and what other processes can do with it.
+//! A run as it is stored, and what other processes can do with it.
 
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Budget, Spent, Stop, StopReason};
+use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
-use crate::sys::{Error, Lock, Project, Result, fs, process, text};
+use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, text, time};
+use crate::verify::Evidence;
 
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -49,9 +51,82 @@ pub(crate) struct Record {
     pub(super) unknown: Map<String, Value>,
     #[serde(skip)]
     pub(crate) folder: PathBuf,
+    #[serde(skip)]
+    pub(crate) origin: Origin,
+    /// For a run that no process of omghc's holds all along. Otherwise its lock tells.
+    #[serde(skip)]
+    pub(crate) is_active: Option<bool>,
+}
+
+/// What else a run has, besides its record.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// A workflow or a local team, in `.omghc/state/runs/ID/`.
+    #[default]
+    Project,
+    Actions,
+    Task(u64),
+    /// With its Copilot session, unless a script has switched it on.
+    Mode(Option<String>),
+    Goal(String),
 }
 
 impl Record {
+    /// It is not stored yet.
+    pub(crate) fn new(id: String, new: NewRun, dir: &Path, folder: PathBuf) -> Self {
+        let now = Timestamp::now();
+        Self {
+            format: FORMAT,
+            // Numbers start again when `.omghc/` is deleted, but the refs stay.
+            refs: format!("refs/omghc/runs/{id}-{}", &text::digest(uuid::Uuid::new_v4())[..6]),
+            id,
+            mode: new.mode,
+            name: new.name,
+            task: new.task,
+            dir: dir.to_owned(),
+            edits: None,
+            started_at: now,
+            updated_at: now,
+            pid: 0,
+            phase: "working".to_owned(),
+            budget: new.budget,
+            spent: Spent::default(),
+            stop: None,
+            dismissed: false,
+            in_flight: BTreeMap::new(),
+            state: Map::new(),
+            unknown: Map::new(),
+            folder,
+            origin: Origin::Project,
+            is_active: None,
+        }
+    }
+
+    /// Its name in the usage ledger.
+    pub(crate) fn payer(&self, project: &Project) -> String {
+        format!(
+            "{}/{}",
+            project.root.file_name().unwrap_or_default().display(),
+            self.name.as_ref().unwrap_or(&self.id)
+        )
+    }
+
+    /// Whether omghc knows what it has changed.
+    pub(crate) fn has_changes(&self) -> bool {
+        self.edits.is_some() || self.kind() == RunKind::Team
+    }
+
+    pub(crate) fn kind(&self) -> RunKind {
+        match self.origin {
+            Origin::Project if self.mode == "team" => RunKind::Team,
+            Origin::Project => RunKind::Workflow,
+            Origin::Actions => RunKind::Actions,
+            Origin::Task(_) => RunKind::Task,
+            Origin::Mode(_) => RunKind::Mode,
+            Origin::Goal(_) => RunKind::Goal,
+        }
+    }
+
     pub(super) fn root(project: &Project) -> PathBuf {
         project.state_dir().join("runs")
     }
@@ -93,7 +168,7 @@ impl Record {
         })
     }
 
-    pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let file = folder.join("run.json");
         match fs::read_json::<Self>(&file)? {
             Some(record) if record.format > FORMAT => {
@@ -108,7 +183,7 @@ impl Record {
     }
 
     pub(crate) fn is_live(&self) -> bool {
-        Lock::is_held(&self.folder.join("lock"))
+        self.is_active.unwrap_or_else(|| Lock::is_held(&self.folder.join("lock")))
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -120,13 +195,53 @@ impl Record {
         !self.is_done() && !self.dismissed && !self.is_live()
     }
 
-    /// `running`, `killed` or the stop reason.
-    pub(crate) fn status(&self) -> String {
+    pub(crate) fn status(&self) -> RunStatus {
         match &self.stop {
-            _ if self.is_live() => "running".to_owned(),
-            Some(stop) => stop.reason.to_string(),
-            None => "killed".to_owned(),
+            _ if self.is_live() => RunStatus::Running,
+            Some(stop) => RunStatus::Stopped(stop.reason),
+            None => RunStatus::Killed,
         }
+    }
+
+    pub(crate) fn summary(&self, stop: Stop, evidence: Option<Evidence>) -> Summary {
+        let Stop { reason: stop_reason, detail, hint, error } = stop;
+        let Self { id: run, mode, name: team, spent, .. } = self.clone();
+        Summary {
+            run,
+            mode,
+            team,
+            stop_reason,
+            detail,
+            hint,
+            evidence,
+            error: error.map(|error| *error),
+            spent,
+        }
+    }
+
+    /// Keeps an event for `omghc logs`, with its time. A full disk is reported by the next write of the record.
+    pub(crate) fn keep(&self, event: &RunEvent) {
+        let mut line = serde_json::json!(event);
+        line["at"] = time::iso(Timestamp::now()).into();
+        let _ = fs::append_json(&self.log(), &line);
+    }
+
+    /// Its last end.
+    pub(crate) fn ending(&self) -> Result<Option<Summary>> {
+        Ok(self
+            .events()?
+            .into_iter()
+            .rev()
+            .find_map(|event| if let RunEvent::End(summary) = event { Some(*summary) } else { None }))
+    }
+
+    /// Without those that only a later release knows.
+    pub(crate) fn events(&self) -> Result<Vec<RunEvent>> {
+        let mut events = Vec::new();
+        for line in fs::open(&self.log())?.into_iter().flat_map(|log| BufReader::new(log).split(b'\n')) {
+            events.extend(serde_json::from_slice::<RunEvent>(&line.or_cannot("read", self.log())?));
+        }
+        Ok(events)
     }
 
     /// Its events, a JSON line each.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoints::{END, UNDO};
-use super::{Checkpoints, live};
+use super::{Checkpoints, active};
 use crate::config::Context;
 use crate::sys::{Error, Lock, Result, fs};
 
@@ -37,7 +37,7 @@ impl Checkpoints {
     /// Puts the files that the run changed back as they were after `round`, or with `None` as they were before
     /// the last undo. What they held is kept first.
     pub(crate) fn undo(&self, context: &Context, round: Option<u32>) -> Result<Undone> {
-        let _editing: Lock = live::lock_checkout(&context.project, self.git()?.dir())?;
+        let _editing: Lock = active::lock_checkout(&context.project, self.git()?.dir())?;
         self.round(0)?;
         let end = self.find(END)?.map_or_else(|| self.save_end(), Ok)?;
         let undos = self.names()?.iter().filter(|name| name.starts_with(UNDO)).count();

@@ -8,29 +8,45 @@ use crate::verify::Evidence;
 /// Why a run ended. Every reason but `Done` leaves it resumable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum StopReason {
+#[non_exhaustive]
+pub enum StopReason {
+    /// The work is finished.
     Done,
+    /// Its rounds are used up.
     MaxIterations,
+    /// Its time, or that of one turn, ran out.
     Timeout,
+    /// Its credits are spent.
     MaxCredits,
+    /// It makes no progress.
     Stalled,
+    /// The agent says that it can't go on.
     Blocked,
+    /// Only a person can accept what it did to the tests.
     NeedsReview,
+    /// It has questions.
     NeedsInput,
+    /// A reviewer still asks for changes.
     NotApproved,
+    /// The checks fail on the final tree.
     ChecksFailed,
     /// A team has tasks that failed.
     TasksFailed,
     /// A team's work is finished, but the user's branch could not take it.
     NotMerged,
+    /// The model's reply was unusable twice.
     MalformedReply,
+    /// A rate limit outlasted the waits.
     RateLimit,
+    /// Copilot has no valid login.
     Login,
+    /// The account's quota is spent.
     Quota,
-    /// By `omghc cancel`.
+    /// It was cancelled.
     Cancelled,
-    /// By a signal.
+    /// A signal, or the end of its session, stopped it.
     Interrupted,
+    /// Something failed.
     #[serde(other)]
     Error,
 }
@@ -72,7 +88,7 @@ impl Done {
     }
 }
 
-/// The end of a run, on its way up to [`super::Run::finish`].
+/// The end of a run, on its way up to [`super::ActiveRun::finish`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Stop {
     pub(crate) reason: StopReason,
@@ -80,12 +96,12 @@ pub(crate) struct Stop {
     pub(crate) hint: Option<String>,
     /// The error behind it, if there was one.
     #[serde(skip)]
-    pub(crate) kind: Option<ErrorKind>,
+    pub(crate) error: Option<Box<Error>>,
 }
 
 impl Stop {
     pub(crate) fn new(reason: StopReason, detail: impl Display) -> Self {
-        Self { reason, detail: detail.to_string(), hint: None, kind: None }
+        Self { reason, detail: detail.to_string(), hint: None, error: None }
     }
 
     pub(crate) fn with_hint(self, hint: impl Display) -> Self {
@@ -95,7 +111,7 @@ impl Stop {
     /// Whether one turn failed in a way that another try may not.
     pub(crate) fn is_transient(&self) -> bool {
         use ErrorKind::{EmptyAnswer, Killed, Model, SessionCorrupt};
-        matches!(self.kind, Some(Model | EmptyAnswer | Killed | SessionCorrupt))
+        matches!(self.error.as_deref().map(Error::kind), Some(Model | EmptyAnswer | Killed | SessionCorrupt))
     }
 }
 
@@ -113,7 +129,7 @@ impl From<Error> for Stop {
             reason,
             detail: error.to_string(),
             hint: error.hint().map(str::to_owned),
-            kind: Some(error.kind()),
+            error: Some(error.into()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use super::{Run, RunEvent, Stop, StopReason};
+use super::{ActiveRun, RunEvent, Stop, StopReason};
 use crate::catalog::prompt;
 use crate::config::ModelRequest;
 use crate::copilot::{Copilot, Driver, Event, Outcome, Started, Turn, Usage, transcript};
@@ -12,29 +12,33 @@ use crate::sys::{Cancel, ErrorKind, Result, text, time};
 /// How many rate limits in a row one turn waits out.
 const RATE_LIMIT_WAITS: u32 = 5;
 
-impl Run<'_> {
+impl ActiveRun<'_> {
     /// A turn that this run pays for and cleans up after.
     pub(crate) fn new_turn(&self, driver: Driver, model: &ModelRequest) -> Turn {
         let record = self.record();
-        let project = self.context.project.root.file_name().unwrap_or_default().display();
+
         Turn {
             credits_left: record.budget.credits_left(&record.spent),
-            run: Some(format!("{project}/{}", record.name.as_ref().unwrap_or(&record.id))),
+            run: Some(record.payer(&self.context.project)),
             owner: Some(record.owner()),
             ..Turn::new(self.context, driver, model)
+        }
+    }
+
+    pub(super) fn relay(&self, event: &Event) {
+        match event {
+            Event::Tool { name, detail } => {
+                self.emit(&RunEvent::Tool { name: name.clone(), detail: text::one_line(detail, 200) });
+            }
+            Event::Notice(message) => self.notice(message),
+            _ => {}
         }
     }
 
     /// Runs a turn, with its tools and notices as the run's events.
     pub(crate) fn turn(&self, turn: &Turn, prompt: &str) -> Result<Outcome, Stop> {
         let limit = Some(self.context.settings.run.turn_timeout).filter(|limit| !limit.is_zero());
-        let on_event = &mut |event| match event {
-            Event::Tool { name, detail } => {
-                self.emit(&RunEvent::Tool { name, detail: text::one_line(&detail, 200) });
-            }
-            Event::Notice(message) => self.notice(message),
-            _ => {}
-        };
+        let on_event = &mut |event| self.relay(&event);
         self.supervise(limit, turn, None, prompt, &self.cancel, on_event).map_err(|stop| match limit {
             Some(limit) if stop.reason == StopReason::Timeout && self.cancel.check().is_ok() => Stop::new(
                 StopReason::Timeout,

@@ -1,4 +1,4 @@
-use super::{Held, Holder, Record, naming};
+use super::{Held, Holder, SessionRecord, naming};
 use crate::config::Context;
 use crate::copilot::SessionId;
 use crate::sys::Result;
@@ -42,7 +42,7 @@ impl Session {
     /// The Copilot session that the name stands for now, if it has been used.
     pub fn id(&self) -> Result<Option<SessionId>> {
         let Some(name) = self.name() else { return Ok(None) };
-        Ok(Record::read(&self.context.env, name)?.map(|record| record.current.id))
+        Ok(SessionRecord::read(&self.context.env, name)?.map(|record| record.current.id))
     }
 
     /// Makes the next call start a fresh conversation. The old one can be restored.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Conversation, Record, naming};
+use super::{Conversation, SessionRecord, naming};
 use crate::config::Context;
 use crate::copilot::{Driver, transcript};
 use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Lock, Result, fs, text, time};
@@ -48,7 +48,7 @@ impl fmt::Display for Holder {
 pub(crate) struct Held<'a> {
     context: &'a Context,
     name: String,
-    pub(crate) record: Record,
+    pub(crate) record: SessionRecord,
     _lock: Lock,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Held<'a> {
         let lock = wait_for_lock(context, name, notify)?;
         let holder = serde_json::to_string(&Holder { since: Timestamp::now(), ..holder.clone() });
         fs::write_private(&lock_file(&context.env, name, "holder"), holder.unwrap_or_default())?;
-        let record = read_or_set_aside(&context.env, name, notify)?.unwrap_or_else(Record::fresh);
+        let record = read_or_set_aside(&context.env, name, notify)?.unwrap_or_else(SessionRecord::fresh);
         Ok(Self { context, name: name.to_owned(), record, _lock: lock })
     }
 
@@ -95,7 +95,7 @@ impl<'a> Held<'a> {
     }
 
     pub(crate) fn save(&self) -> Result<()> {
-        fs::write_json(&Record::path(&self.context.env, &self.name), &self.record)
+        fs::write_json(&SessionRecord::path(&self.context.env, &self.name), &self.record)
     }
 
     pub(crate) fn save_after_call(&mut self, succeeded: bool) -> Result<()> {
@@ -151,10 +151,10 @@ fn wait_for_lock(context: &Context, name: &str, notify: &mut dyn FnMut(String)) 
 }
 
 /// A record that can't be parsed must neither fail every later call nor be overwritten.
-fn read_or_set_aside(env: &Env, name: &str, notify: &mut dyn FnMut(String)) -> Result<Option<Record>> {
-    match Record::read(env, name) {
+fn read_or_set_aside(env: &Env, name: &str, notify: &mut dyn FnMut(String)) -> Result<Option<SessionRecord>> {
+    match SessionRecord::read(env, name) {
         Err(error) if error.kind() == ErrorKind::Corrupt => {
-            let path = Record::path(env, name);
+            let path = SessionRecord::path(env, name);
             let aside = path.with_extension(format!("corrupt-{}", Timestamp::now().as_millisecond()));
             std::fs::rename(&path, &aside).or_cannot("move", &path)?;
             notify(format!(

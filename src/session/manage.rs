@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Conversation, Held, Holder, Record, names, naming, notes};
+use super::{Conversation, Held, Holder, SessionRecord, names, naming, notes};
 use crate::config::Context;
 use crate::copilot::{SessionId, transcript};
 use crate::sys::{Env, Error, IoContext, Result, fs, text, time};
@@ -19,8 +19,8 @@ pub(crate) struct Forgotten {
     pub(crate) id: SessionId,
 }
 
-pub(crate) fn find(env: &Env, name: &str) -> Result<Record> {
-    Record::read(env, name)?.ok_or_else(|| unknown(env, name))
+pub(crate) fn find(env: &Env, name: &str) -> Result<SessionRecord> {
+    SessionRecord::read(env, name)?.ok_or_else(|| unknown(env, name))
 }
 
 /// Gives the line that says what happened.
@@ -56,7 +56,7 @@ pub(crate) fn restore(context: &Context, name: &str, id: Option<&str>, notify: N
     held.save_after_call(true).map(|()| held.record.current.id)
 }
 
-fn choose(record: &Record, name: &str, id: Option<&str>) -> Result<Conversation> {
+fn choose(record: &SessionRecord, name: &str, id: Option<&str>) -> Result<Conversation> {
     let hint = format!("`omghc session show {name}` lists its ids");
     let Some(id) = id.map(str::to_lowercase) else {
         let none = || Error::not_found(format!("session {name} has no earlier id"));
@@ -81,11 +81,11 @@ pub(crate) fn rename(context: &Context, old: &str, new: &str, notify: Notify) ->
     // Always in the same order, so that two opposite renames can't wait for each other.
     let _held = [take(context, old.min(new), notify)?, take(context, old.max(new), notify)?];
     find(env, old)?;
-    if Record::path(env, new).exists() {
+    if SessionRecord::path(env, new).exists() {
         return Err(taken());
     }
-    std::fs::rename(Record::path(env, old), Record::path(env, new))
-        .or_cannot("move", Record::path(env, old))?;
+    std::fs::rename(SessionRecord::path(env, old), SessionRecord::path(env, new))
+        .or_cannot("move", SessionRecord::path(env, old))?;
     for note in fs::list(&notes::dir(env, old))? {
         let moved = notes::dir(env, new).join(note.file_name().unwrap_or_default());
         fs::create_parent(&moved)?;
@@ -137,7 +137,7 @@ fn forgotten<'a>(name: &str, conversations: impl Iterator<Item = &'a Conversatio
 }
 
 fn delete(env: &Env, name: &str) -> Result<()> {
-    fs::remove(&Record::path(env, name))?;
+    fs::remove(&SessionRecord::path(env, name))?;
     fs::remove_dir(&notes::dir(env, name)).map(drop)
 }
 
@@ -152,7 +152,7 @@ fn take<'a>(context: &'a Context, name: &str, notify: Notify) -> Result<Held<'a>
 }
 
 fn take_existing<'a>(context: &'a Context, name: &str, notify: Notify) -> Result<Held<'a>> {
-    if !Record::path(&context.env, name).exists() {
+    if !SessionRecord::path(&context.env, name).exists() {
         return Err(unknown(&context.env, name));
     }
     take(context, name, notify)

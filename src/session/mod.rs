@@ -1,5 +1,6 @@
 //! Named sessions: each name maps to a Copilot session id, which rotates with age.
 
+pub(crate) mod ask;
 pub(crate) mod ghost;
 mod handle;
 mod hold;
@@ -12,7 +13,7 @@ pub use handle::Session;
 pub(crate) use hold::{Held, Holder};
 pub(crate) use naming::{name, names};
 pub(crate) use notes::{Notes, leave_note};
-pub(crate) use record::{Conversation, Record};
+pub(crate) use record::{Conversation, SessionRecord};
 
 use crate::config::Context;
 use crate::copilot::SessionId;
@@ -23,7 +24,7 @@ use crate::sys::{Project, Result};
 pub(crate) fn current_id(context: &Context, name: &str, notify: &mut dyn FnMut(String)) -> Result<SessionId> {
     let name = naming::normal(name)?;
     if Holder::of(&context.env, &name).is_some()
-        && let Some(record) = Record::read(&context.env, &name)?
+        && let Some(record) = SessionRecord::read(&context.env, &name)?
     {
         return Ok(record.current.id);
     }
@@ -34,7 +35,9 @@ pub(crate) fn current_id(context: &Context, name: &str, notify: &mut dyn FnMut(S
 
 /// The session's last exchanges that were made in this project, oldest first.
 pub(crate) fn recent_in_project(context: &Context, name: &str, most: usize) -> Result<Vec<Exchange>> {
-    let Some(record) = Record::read(&context.env, &naming::normal(name)?)? else { return Ok(Vec::new()) };
+    let Some(record) = SessionRecord::read(&context.env, &naming::normal(name)?)? else {
+        return Ok(Vec::new());
+    };
     if record.has_expired(context, jiff::Timestamp::now()) {
         return Ok(Vec::new());
     }

@@ -13,7 +13,7 @@ use crate::copilot::SessionId;
 use crate::sys::{Env, Result, fs, time};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct SessionRecord {
     pub(crate) current: Conversation,
     /// Beats the setting `session_ttl`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -57,7 +57,7 @@ impl Conversation {
     }
 }
 
-impl Record {
+impl SessionRecord {
     pub(crate) fn fresh() -> Self {
         Self { current: Conversation::fresh(), ttl_seconds: None, previous: Vec::new(), unknown: Map::new() }
     }

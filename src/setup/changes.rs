@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::record::Record;
+use super::record::Installation;
 use super::report::{Action, Change, Report};
 use crate::sys::{Env, Error, ErrorKind, Lock, Result, fs, text};
 
 pub(super) struct Changes<'a> {
     pub(super) env: &'a Env,
     pub(super) dry_run: bool,
-    record: Record,
+    record: Installation,
     report: Report,
     _lock: Option<Lock>,
 }
@@ -17,7 +17,7 @@ pub(super) struct Changes<'a> {
 impl<'a> Changes<'a> {
     pub(super) fn begin(env: &'a Env, dry_run: bool) -> Result<Self> {
         let lock = (!dry_run).then(|| Lock::acquire(&env.state_dir().join("setup.lock"))).transpose()?;
-        Ok(Self { env, dry_run, record: Record::read(env)?, report: Report::default(), _lock: lock })
+        Ok(Self { env, dry_run, record: Installation::read(env)?, report: Report::default(), _lock: lock })
     }
 
     pub(super) fn finish(self) -> Report {

@@ -10,7 +10,7 @@ use crate::sys::{Env, Result, fs};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Record {
+pub(super) struct Installation {
     pub(super) files: BTreeMap<PathBuf, Edited>,
     pub(super) created_dirs: BTreeSet<PathBuf>,
     #[serde(flatten)]
@@ -29,7 +29,7 @@ pub(super) struct Edited {
     unknown: Map<String, Value>,
 }
 
-impl Record {
+impl Installation {
     pub(super) fn read(env: &Env) -> Result<Self> {
         Ok(fs::read_json(&path(env))?.unwrap_or_default())
     }

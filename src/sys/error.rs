@@ -1,6 +1,7 @@
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +12,12 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     hint: Option<String>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+// The source is only ever read.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}
 
 /// The cause of an [`Error`], for programs that react to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -60,7 +66,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None }
+        Self { kind, message: message.to_string(), hint: None, source: None }
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {
@@ -85,6 +91,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_source(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
+    }
+
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -102,7 +112,11 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 pub(crate) trait IoContext<T> {
     /// Words an I/O error as "cannot VERB PATH: cause".
@@ -112,9 +126,12 @@ pub(crate) trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn or_cannot(self, verb: &str, path: impl AsRef<Path>) -> Result<T> {
         let path = path.as_ref();
-        self.map_err(|cause| Error {
-            hint: remedy(&cause, path).map(str::to_owned),
-            ..Error::new(ErrorKind::Io, format!("cannot {verb} {}: {cause}", path.display()))
+        self.map_err(|cause| {
+            Error {
+                hint: remedy(&cause, path).map(str::to_owned),
+                ..Error::new(ErrorKind::Io, format!("cannot {verb} {}: {cause}", path.display()))
+            }
+            .with_source(cause)
         })
     }
 }

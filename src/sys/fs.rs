@@ -48,7 +48,9 @@ pub(crate) fn too_large(what: impl std::fmt::Display) -> Error {
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let parse = |text: String| serde_json::from_str(&text).map_err(|cause| Error::corrupt(path, cause));
+    let parse = |text: String| {
+        serde_json::from_str(&text).map_err(|cause| Error::corrupt(path, &cause).with_source(cause))
+    };
     read_text(path)?.map(parse).transpose()
 }
 

@@ -66,6 +66,11 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     all_nearest(word, known).first().copied()
 }
 
+/// The parts that are not empty, a paragraph each.
+pub(crate) fn paragraphs(parts: &[&str]) -> String {
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
 /// As [`nearest`], with every word that is equally near.
 pub(crate) fn all_nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let allowed = if word.len() < 7 { 1 } else { 2 };

@@ -1,11 +1,11 @@
 //! A team as one step of another workflow.
 
-use super::TeamEvent;
-use super::prepare::Work;
+use super::fitting::{self, Work};
+use super::lead::Leadership;
 use super::staffing::Staffing;
 use super::store::{Manifest, Options, Phase, Team};
 use crate::config::ModelRequest;
-use crate::run::{Done, Run, RunEvent, Stop};
+use crate::run::{ActiveRun, Done, Stop};
 use crate::sys::text;
 use crate::verify::Contract;
 
@@ -19,17 +19,17 @@ pub(crate) struct Assignment {
 /// Plans the task, runs a team to its end within `run` and moves the user's branch. Says what was achieved.
 ///
 /// Called again in the same run, it resumes that team and gives its failed tasks their attempts back.
-pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<Done, Stop> {
+pub(crate) fn build(run: &ActiveRun, assignment: Assignment) -> Result<Done, Stop> {
     let Assignment { task, executors, mut contract, model } = assignment;
     let (context, record) = (run.context, run.record());
     let team = Team::named(&context.project, &format!("{}-{}", record.id, &text::digest(&record.refs)[..4]))?;
-    let leadership = team.take_lead(context)?;
+    let leadership = Leadership::take(&team, context)?;
     let mut manifest = match team.manifest()? {
         Some(Manifest { evidence: Some(evidence), .. }) if team.phase()?.current_phase == Phase::Done => {
             return Ok(Done::proven(format!("team {} is done", team.name), evidence));
         }
         Some(stored) => stored,
-        None => team.new_manifest(context, Work::Goal(task))?,
+        None => fitting::new_manifest(&team, context, Work::Goal(task))?,
     };
     if contract.allows_test_changes() {
         team.accept_reviewed()?;
@@ -40,14 +40,7 @@ pub(crate) fn build(run: &Run, assignment: Assignment) -> Result<Done, Stop> {
     let options = manifest.options.insert(Options::new(context, contract));
     options.model = model;
     options.max_fix_loops += team.phase()?.fix_loop_count;
-    team.prepare(context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));
+    fitting::fit(&team, context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));
     leadership.attach(run, &mut manifest)?;
-    let on_event = |event: &TeamEvent| match event {
-        TeamEvent::Activity { worker, activity, .. } => {
-            run.emit(&RunEvent::Tool { name: format!("{worker}:"), detail: activity.clone() });
-        }
-        _ if event.is_fleeting() => {}
-        _ => run.notice(event.to_string()),
-    };
-    leadership.direct(run, manifest, &on_event)
+    leadership.direct(run, manifest)
 }

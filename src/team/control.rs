@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::git::{Repo, full};
+use super::lead::Leadership;
 use super::store::{Base, Phase, Remote, Status, Task, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
@@ -26,7 +27,7 @@ impl Team {
         }
         let members = manifest.workers.into_iter().map(|member| member.name);
         let mut names: Vec<_> = members.collect();
-        for identity in self.identities()? {
+        for identity in self.roster().identities()? {
             if !names.contains(&identity.name) {
                 names.push(identity.name);
             }
@@ -39,7 +40,7 @@ impl Team {
                 worker.unwrap_or("workers")
             )));
         }
-        names.into_iter().map(|name| self.send("user", &name, text).map(|_| name)).collect()
+        names.into_iter().map(|name| self.mail().send("user", &name, text).map(|_| name)).collect()
     }
 
     /// Gives tasks their attempts back: the named ones, or else every failed one. Returns their ids.
@@ -81,7 +82,7 @@ impl Team {
     /// Stops the leader and every process of the team, and says whether it was running.
     pub(crate) fn shutdown(&self, context: &Context) -> Result<bool> {
         if let Some(remote) = self.remote()? {
-            return self.cancel_on_actions(context, &remote);
+            return super::actions::cancel(context, self, &remote);
         }
         let was_running = self.is_running();
         // A workflow that has got past its team is left alone.
@@ -99,7 +100,7 @@ impl Team {
 
     /// Removes the team's files, worktrees and branches, and returns where its unmerged work is kept.
     pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
-        let _lead = self.take_lead(context)?;
+        let _lead = Leadership::take(self, context)?;
         let record = self.record(&context.project)?.filter(|record| record.mode == "team");
         if let Some(record) = &record {
             record.cancel(&context.cancel)?;

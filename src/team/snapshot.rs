@@ -3,23 +3,12 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::store::{Heartbeat, Identity, Phase, Remote, Status, Task, Team};
-use crate::run::{Record, Spent, Stop, StopReason};
+use super::store::{Heartbeat, Identity, Phase, Status, Task, Team};
+use crate::run::{Spent, TaskCounts};
 use crate::sys::{Project, Result, text, time};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub(crate) struct Counts {
-    pub(crate) pending: usize,
-    pub(crate) claimed: usize,
-    pub(crate) in_progress: usize,
-    pub(crate) completed: usize,
-    pub(crate) failed: usize,
-    pub(crate) cancelled: usize,
-    pub(crate) total: usize,
-}
-
-impl FromIterator<Status> for Counts {
-    fn from_iter<T: IntoIterator<Item = Status>>(statuses: T) -> Self {
+impl TaskCounts {
+    pub(in crate::team) fn of(statuses: impl Iterator<Item = Status>) -> Self {
         let mut counts = Self::default();
         for status in statuses {
             counts.total += 1;
@@ -44,7 +33,7 @@ pub(crate) struct Snapshot {
     started_at: Option<String>,
     uptime_ms: Option<u128>,
     pub(crate) workers: Vec<WorkerRow>,
-    pub(crate) tasks: Counts,
+    pub(crate) tasks: TaskCounts,
     generated_at: String,
     pub(crate) running: bool,
     /// `running`, `killed`, a stop reason, `dispatched` or `not-started`.
@@ -106,21 +95,10 @@ impl From<Task> for TaskRow {
     }
 }
 
-impl Team {
-    /// The run that holds its budget, unless that has been deleted.
-    pub(crate) fn record(&self, project: &Project) -> Result<Option<Record>> {
-        let Some(id) = self.manifest()?.and_then(|manifest| manifest.run) else { return Ok(None) };
-        match Record::find(project, &id) {
-            Err(error) if error.kind() == crate::sys::ErrorKind::NotFound => Ok(None),
-            found => Ok(Some(found?).filter(|record| {
-                record.state.get(super::lead::TEAM_KEY).is_some_and(|name| *name == self.name)
-            })),
-        }
-    }
-
-    pub(crate) fn snapshot(&self, project: &Project) -> Result<Snapshot> {
+impl Snapshot {
+    pub(crate) fn of(team: &Team, project: &Project) -> Result<Snapshot> {
         let (mut results, mut unreadable) = (Vec::<TaskRow>::new(), Vec::new());
-        for task in self.tasks()? {
+        for task in team.tasks()? {
             match task {
                 Ok(task) => results.push(task.into()),
                 Err(error) => unreadable.push(error.to_string()),
@@ -132,36 +110,36 @@ impl Team {
         for task in &mut results {
             task.waits_for.retain(|id| !completed.contains(id));
         }
-        let (now, phase, record) = (Timestamp::now(), self.phase()?, self.record(project)?);
-        let manifest = self.manifest()?.unwrap_or_default();
-        let (status, stop, spent) = match (&manifest.actions, record) {
-            (Some(Remote { undelivered: Some(cause), tip, spent, .. }), _) => {
-                let detail = format!(
-                    "the work is checked but was not delivered: {cause}. `omghc team resume {}` tries again, and `git branch NAME {tip}` takes it",
-                    self.name
-                );
-                (StopReason::NotMerged.to_string(), Some(Stop::new(StopReason::NotMerged, detail)), *spent)
+        let (now, phase, record) = (Timestamp::now(), team.phase()?, team.record(project)?);
+        let manifest = team.manifest()?.unwrap_or_default();
+        let record = manifest
+            .actions
+            .as_ref()
+            .map(|remote| super::actions::record(team, &manifest, remote))
+            .or(record);
+        let (status, stop, spent) = match record {
+            Some(record) if manifest.actions.is_some() && record.is_live() => {
+                ("dispatched".to_owned(), None, record.spent)
             }
-            (Some(remote), _) => (
-                remote.ending.as_ref().map_or("dispatched".to_owned(), |stop| stop.reason.to_string()),
-                remote.ending.clone(),
-                remote.spent,
-            ),
-            (None, Some(record)) => (record.status(), record.stop, record.spent),
-            (None, None) => ("not-started".to_owned(), None, Spent::default()),
+            Some(record) => (record.status().to_string(), record.stop, record.spent),
+            None => ("not-started".to_owned(), None, Spent::default()),
         };
         let started_at = phase.started_at().map(str::to_owned);
-        let workers = self.identities()?.into_iter().map(|identity| self.worker_row(identity, &results, now));
-        Ok(Snapshot {
-            team_name: self.name.clone(),
+        let workers = team
+            .roster()
+            .identities()?
+            .into_iter()
+            .map(|identity| Self::worker_row(team, identity, &results, now));
+        Ok(Self {
+            team_name: team.name.clone(),
             found: true,
             phase: phase.current_phase,
             uptime_ms: started_at.as_ref().and_then(|at| Some(time::age(at.parse().ok()?, now).as_millis())),
             started_at,
             workers: workers.collect::<Result<_>>()?,
-            tasks: results.iter().map(|task| task.status).collect(),
+            tasks: TaskCounts::of(results.iter().map(|task| task.status)),
             generated_at: time::iso(now),
-            running: self.is_running() || status == "dispatched",
+            running: team.is_running() || status == "dispatched",
             status,
             credits: spent.usage.credits,
             detail: stop.map(|stop| stop.detail),
@@ -171,9 +149,9 @@ impl Team {
         })
     }
 
-    fn worker_row(&self, identity: Identity, tasks: &[TaskRow], now: Timestamp) -> Result<WorkerRow> {
-        let beat = self.heartbeat(&identity.name)?;
-        let alive = beat.as_ref().is_some_and(|beat| self.is_alive(beat, Heartbeat::STALE));
+    fn worker_row(team: &Team, identity: Identity, tasks: &[TaskRow], now: Timestamp) -> Result<WorkerRow> {
+        let beat = team.roster().heartbeat(&identity.name)?;
+        let alive = beat.as_ref().is_some_and(|beat| team.roster().is_alive(beat, Heartbeat::STALE));
         let last_beat_at = beat.as_ref().map(|beat| beat.last_beat_at.clone());
         let beat = beat.unwrap_or_default();
         let task = tasks.iter().find(|task| Some(&task.id) == beat.current_task_id.as_ref());

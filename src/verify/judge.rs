@@ -46,6 +46,7 @@ pub(crate) enum Ruling {
     Stop(Halt),
 }
 
+#[derive(Clone)]
 pub(crate) enum Halt {
     /// With the objections, the tests' diff and the agent's reason.
     NeedsReview(String),

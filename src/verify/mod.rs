@@ -17,8 +17,9 @@ mod site;
 mod suspicion;
 mod trial;
 
-pub(crate) use checks::{CheckResult, Checks, Purpose, Report, Runner};
-pub(crate) use contract::{Amendment, Baseline, Contract};
+pub use checks::CheckResult;
+pub(crate) use checks::{Checks, Purpose, Report, Runner};
+pub(crate) use contract::{Amendment, Baseline, Contract, not_blank};
 pub use evidence::Evidence;
 pub(crate) use handover::Handover;
 pub(crate) use judge::{Claim, Halt, Ruling, Standing};

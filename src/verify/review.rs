@@ -18,6 +18,12 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
+    pub(crate) fn read(answer: &str) -> Result<Self> {
+        Self::parse(answer).map_err(|fault| {
+            Error::new(ErrorKind::Model, format!("the reviewer's reply was unusable: {fault}"))
+        })
+    }
+
     pub(crate) fn parse(answer: &str) -> Result<Self, String> {
         Ok(Self { approved: reply::approves(answer)?, findings: reply::without_marks(answer) })
     }
@@ -36,6 +42,5 @@ pub(crate) fn ask(context: &Context, question: &str) -> Result<Verdict> {
         &cancel,
         &mut drop,
     )?;
-    Verdict::parse(&outcome.answer)
-        .map_err(|fault| Error::new(ErrorKind::Model, format!("the reviewer's reply was unusable: {fault}")))
+    Verdict::read(&outcome.answer)
 }

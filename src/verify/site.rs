@@ -48,6 +48,7 @@ pub(crate) struct Unseen {
     pub(super) packages: Vec<PathBuf>,
 }
 
+type Watcher<'a> = Box<dyn Fn(&str, Option<&str>) + 'a>;
 type Holder<'a> = Box<dyn Fn(String) -> Result<String> + 'a>;
 
 /// The checkout of a context, in which an agent works.
@@ -57,7 +58,7 @@ pub(crate) struct Checkout<'a> {
     store: PathBuf,
     pub(crate) owner: Option<String>,
     pub(crate) cancel: Cancel,
-    pub(crate) on_start: Box<dyn Fn(&str) + 'a>,
+    pub(crate) on_progress: Watcher<'a>,
     pub(crate) holder: Holder<'a>,
 }
 
@@ -69,7 +70,7 @@ impl<'a> Checkout<'a> {
             store: store.to_owned(),
             owner: None,
             cancel: context.cancel.clone(),
-            on_start: Box::new(|_| {}),
+            on_progress: Box::new(|_, _| {}),
             holder: Box::new(Ok),
         }
     }
@@ -79,7 +80,7 @@ impl<'a> Checkout<'a> {
             env: &self.context.env,
             owner: self.owner.as_deref(),
             cancel: &self.cancel,
-            on_start: &*self.on_start,
+            on_progress: &*self.on_progress,
         }
     }
 

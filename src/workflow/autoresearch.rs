@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Flow;
-use super::flow::paragraphs;
-use super::judge::unless_blocked;
+use super::flow::Flow;
+use super::job::{Job, given};
+use super::objective::unless_blocked;
 use crate::catalog::prompt;
+use crate::config::Context;
 use crate::copilot::reply;
 use crate::run::{Stop, StopReason};
-use crate::sys::text;
-use crate::verify::{Baseline, Checks, Claim, Report, Ruling, Standing};
+use crate::sys::text::paragraphs;
+use crate::sys::{Error, Result, text};
+use crate::verify::{Baseline, Checks, Claim, Purpose, Report, Ruling, Standing, not_blank};
+use clap::{Arg, ArgAction, ArgMatches};
 
 const KEY: &str = "research";
 /// After this many failed experiments in a row, the metric is taken to have levelled off.
@@ -17,11 +20,11 @@ const PLATEAU: u32 = 5;
 const RECALLED_EXPERIMENTS: usize = 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Metric {
+struct Metric {
     /// One command, whose last number is the result.
-    pub(crate) command: Checks,
-    pub(crate) minimize: bool,
-    pub(crate) target: Option<f64>,
+    command: Checks,
+    minimize: bool,
+    target: Option<f64>,
 }
 
 impl Metric {
@@ -44,169 +47,207 @@ struct Research {
     head: Option<String>,
 }
 
-impl Flow<'_> {
-    pub(super) fn autoresearch(&self, metric: &Metric) -> Result<String, Stop> {
-        self.run.show_checks(&metric.command);
-        self.run
-            .notice("edit nothing here meanwhile: whatever changes during an experiment is reverted with it");
-        let mut research: Research = self.run.step(KEY, || {
-            self.prove()?;
-            let first = self.measure(metric)?.map_err(|fault| {
-                Stop::new(StopReason::Error, fault).with_hint("the metric must exit 0 and end with a number")
-            })?;
-            self.run.notice(format!("the metric starts at {first}"));
-            Ok(Research {
-                first,
-                best: first,
-                failures_in_a_row: 0,
-                log: Vec::new(),
-                before: None,
-                pending: None,
-                head: None,
-            })
+pub(super) fn flags() -> Vec<Arg> {
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
+    vec![
+        flag("metric", "A command whose last line ends with the number to improve")
+            .value_name("CMD")
+            .value_parser(not_blank)
+            .required(true),
+        flag("minimize", "Lower is better")
+            .action(ArgAction::SetTrue)
+            .required_unless_present("maximize")
+            .conflicts_with("maximize"),
+        flag("maximize", "Higher is better").action(ArgAction::SetTrue),
+        flag("target", "Finish at this value [default: finish when five experiments in a row gain nothing]")
+            .value_name("N")
+            .value_parser(clap::value_parser!(f64))
+            .allow_negative_numbers(true),
+    ]
+}
+
+pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
+    job.refuse_round_flags()?;
+    if !context.project.is_git {
+        return Err(Error::usage("autoresearch needs git, to revert the experiments that fail")
+            .with_hint("run `git init` first"));
+    }
+    let line = given(flags, "metric").ok_or_else(|| Error::usage("autoresearch needs `--metric CMD`"))?;
+    let timeout_seconds = job.contract.checks.timeout_seconds;
+    let command = Checks {
+        source: "--metric".to_owned(),
+        timeout_seconds,
+        ..Checks::resolve(context, &[line], Purpose::Test)
+    };
+    job.contract.watch(context, &command);
+    job.workflow.set(
+        "metric",
+        Metric { command, minimize: given(flags, "minimize") == Some(true), target: given(flags, "target") },
+    )
+}
+
+pub(super) fn autoresearch(flow: &Flow) -> Result<String, Stop> {
+    let metric: &Metric = &flow.job.workflow.get("metric")?;
+    flow.run.show_checks(&metric.command);
+    flow.run.notice("edit nothing here meanwhile: whatever changes during an experiment is reverted with it");
+    let mut research: Research = flow.run.step(KEY, || {
+        flow.proof.prove()?;
+        let first = measure(flow, metric)?.map_err(|fault| {
+            Stop::new(StopReason::Error, fault).with_hint("the metric must exit 0 and end with a number")
         })?;
-        research.before = research.before.map(|before| self.updated(&before)).transpose()?;
-        self.run.save(KEY, &research)?;
-        while metric.target.is_none_or(|target| metric.beats(target, research.best)) {
-            if research.failures_in_a_row >= PLATEAU {
-                if metric.target.is_none() && metric.beats(research.best, research.first) {
-                    break;
-                }
-                research.failures_in_a_row = 0;
-                self.run.save(KEY, &research)?;
-                return Err(Stop::new(
-                    StopReason::Stalled,
-                    format!("{PLATEAU} experiments in a row did not improve on {}", research.best),
-                ));
+        flow.run.notice(format!("the metric starts at {first}"));
+        Ok(Research {
+            first,
+            best: first,
+            failures_in_a_row: 0,
+            log: Vec::new(),
+            before: None,
+            pending: None,
+            head: None,
+        })
+    })?;
+    research.before = research.before.map(|before| flow.timeline.updated(&before)).transpose()?;
+    flow.run.save(KEY, &research)?;
+    while metric.target.is_none_or(|target| metric.beats(target, research.best)) {
+        if research.failures_in_a_row >= PLATEAU {
+            if metric.target.is_none() && metric.beats(research.best, research.first) {
+                break;
             }
-            self.experiment(metric, &mut research).inspect_err(|_| {
-                if research.before.is_some() {
-                    self.run.notice(
-                        "the last experiment is still in the tree, unmeasured; `omghc continue` settles it",
-                    );
-                }
-            })?;
+            research.failures_in_a_row = 0;
+            flow.run.save(KEY, &research)?;
+            return Err(Stop::new(
+                StopReason::Stalled,
+                format!("{PLATEAU} experiments in a row did not improve on {}", research.best),
+            ));
         }
-        let evidence = self.prove()?;
-        self.answer(research.log.join("\n"));
-        Ok(format!(
-            "the metric went from {} to {}, and {}",
-            research.first,
-            research.best,
-            evidence.verdict()
-        ))
+        experiment(flow, metric, &mut research).inspect_err(|_| {
+            if research.before.is_some() {
+                flow.run.notice(
+                    "the last experiment is still in the tree, unmeasured; `omghc continue` settles it",
+                );
+            }
+        })?;
     }
+    let evidence = flow.proof.prove()?;
+    flow.answer(research.log.join("\n"));
+    Ok(format!("the metric went from {} to {}, and {}", research.first, research.best, evidence.verdict()))
+}
 
-    fn experiment(&self, metric: &Metric, research: &mut Research) -> Result<(), Stop> {
-        let (spent, snapshots) = (self.run.spent(), &self.checkpoints.snapshots);
-        if research.pending.is_none() {
-            self.begin_round()?;
-            let now = || self.checkpoints.hold(snapshots.take()?);
-            research.before = Some(research.before.take().map_or_else(now, Ok)?);
-            research.head = research.head.take().or(self.checkpoints.git()?.resolve("HEAD")?);
-            self.run.save(KEY, research)?;
-            let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
-            let direction = if metric.minimize { "lower" } else { "higher" };
-            let experiment = prompt!(
-                "workflow/experiment",
-                task = self.task,
-                metric = metric.command.commands.concat(),
-                direction = direction,
-                best = research.best,
-                tried = tried
-            );
-            let prompt = paragraphs(&[&experiment, &prompt!("workflow/blocked"), &self.hear()?]);
-            research.pending = Some(self.agent(self.main_role("executor"))?.say(&prompt)?);
-            self.count_round(KEY, research)?;
-        }
-        let (before, answer) =
-            (research.before.clone().unwrap_or_default(), research.pending.clone().unwrap_or_default());
-        let round = self.run.spent().iterations;
-        let tree = self.checkpoints.save_round(round)?;
-        let changed = snapshots.changed(&before, &tree)?;
-        let (report, measured) = self.evaluate(metric, research, &answer, before != tree)?;
-        let result = match measured {
-            Ok(value) if metric.beats(value, research.best) => {
-                (research.best, research.failures_in_a_row) = (value, 0);
-                format!("kept at {value}")
-            }
-            other => {
-                self.revert(&before, changed.clone(), round, research.head.as_deref())?;
-                research.failures_in_a_row += 1;
-                other.map_or_else(
-                    |fault| format!("reverted, because {fault}"),
-                    |value| format!("reverted at {value}"),
-                )
-            }
-        };
-        research.log.push(format!(
-            "{round}. {}: {}",
-            text::one_line(&result, 200),
-            text::one_line(&reply::without_marks(&answer), 300)
-        ));
-        (research.before, research.pending, research.head) = (None, None, None);
-        self.run.save(KEY, research)?;
-        self.end_round(spent, &report, changed.len(), &result);
-        unless_blocked(&answer)
+fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(), Stop> {
+    let (spent, snapshots) = (flow.run.spent(), &flow.timeline.checkpoints.snapshots);
+    if research.pending.is_none() {
+        flow.timeline.begin_round()?;
+        let now = || flow.timeline.checkpoints.hold(snapshots.take()?);
+        research.before = Some(research.before.take().map_or_else(now, Ok)?);
+        research.head = research.head.take().or(flow.timeline.checkpoints.git()?.resolve("HEAD")?);
+        flow.run.save(KEY, research)?;
+        let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
+        let direction = if metric.minimize { "lower" } else { "higher" };
+        let experiment = prompt!(
+            "workflow/experiment",
+            task = flow.task,
+            metric = metric.command.commands.concat(),
+            direction = direction,
+            best = research.best,
+            tried = tried
+        );
+        let prompt = paragraphs(&[&experiment, &prompt!("workflow/blocked"), &flow.inbox.hear()?]);
+        research.pending = Some(flow.cast.agent(flow.cast.main_role("executor"))?.say(&prompt)?);
+        flow.timeline.count_round(KEY, research)?;
     }
-
-    /// The round's checkpoint keeps the experiment.
-    fn revert(&self, before: &str, changed: Vec<String>, round: u32, head: Option<&str>) -> Result<(), Stop> {
-        let restored = self.checkpoints.restore(before, changed)?;
-        if !restored.is_empty() {
-            let files = text::one_line(&restored.join(", "), 200);
-            self.run.notice(format!("put back {files}; `omghc diff --round {round}` has what they held"));
+    let (before, answer) =
+        (research.before.clone().unwrap_or_default(), research.pending.clone().unwrap_or_default());
+    let round = flow.run.spent().iterations;
+    let tree = flow.timeline.checkpoints.save_round(round)?;
+    let changed = snapshots.changed(&before, &tree)?;
+    let (report, measured) = evaluate(flow, metric, research, &answer, before != tree)?;
+    let result = match measured {
+        Ok(value) if metric.beats(value, research.best) => {
+            (research.best, research.failures_in_a_row) = (value, 0);
+            format!("kept at {value}")
         }
-        let now = self.checkpoints.git()?.resolve("HEAD")?;
-        if let Some(head) = head.filter(|head| now.as_deref() != Some(head)) {
-            self.run.notice(format!(
+        other => {
+            revert(flow, &before, changed.clone(), round, research.head.as_deref())?;
+            research.failures_in_a_row += 1;
+            other.map_or_else(
+                |fault| format!("reverted, because {fault}"),
+                |value| format!("reverted at {value}"),
+            )
+        }
+    };
+    research.log.push(format!(
+        "{round}. {}: {}",
+        text::one_line(&result, 200),
+        text::one_line(&reply::without_marks(&answer), 300)
+    ));
+    (research.before, research.pending, research.head) = (None, None, None);
+    flow.run.save(KEY, research)?;
+    flow.timeline.end_round(spent, &report, changed.len(), &result);
+    unless_blocked(&answer)
+}
+
+/// The round's checkpoint keeps the experiment.
+fn revert(
+    flow: &Flow,
+    before: &str,
+    changed: Vec<String>,
+    round: u32,
+    head: Option<&str>,
+) -> Result<(), Stop> {
+    let restored = flow.timeline.checkpoints.restore(before, changed)?;
+    if !restored.is_empty() {
+        let files = text::one_line(&restored.join(", "), 200);
+        flow.run.notice(format!("put back {files}; `omghc diff --round {round}` has what they held"));
+    }
+    let now = flow.timeline.checkpoints.git()?.resolve("HEAD")?;
+    if let Some(head) = head.filter(|head| now.as_deref() != Some(head)) {
+        flow.run.notice(format!(
                 "the reverted experiment was committed, and omghc moves no branch: `git reset {}` drops the commit",
                 text::head(head, 12)
             ));
-        }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// The checks' report, and the metric or why it does not count. An improvement becomes the judge's baseline.
-    fn evaluate(
-        &self,
-        metric: &Metric,
-        research: &Research,
-        answer: &str,
-        has_changes: bool,
-    ) -> Result<(Report, Result<f64, String>), Stop> {
-        // Noise in the metric must not pass for an improvement.
-        if !has_changes {
-            return Ok((Report::default(), Err("nothing changed".to_owned())));
-        }
-        let mut contract = self.pinned(&self.job.contract)?;
-        // Release 1.0.0 stored no other.
-        contract.baseline = contract.baseline.take().or(research.before.clone().map(Baseline::at));
-        let (trial, mut standing) = (self.examine(&mut contract)?, Standing::default());
-        let measured =
-            match self.rule(&contract, &trial, Some(&Claim { task: &self.task, answer }), &mut standing)? {
-                Ruling::Done(evidence) => {
-                    let measured = self.measure(metric)?;
-                    if measured.as_ref().is_ok_and(|value| metric.beats(*value, research.best)) {
-                        self.accept(&mut contract, &trial, Some(*evidence))?;
-                    }
-                    measured
+/// The checks' report, and the metric or why it does not count. An improvement becomes the judge's baseline.
+fn evaluate(
+    flow: &Flow,
+    metric: &Metric,
+    research: &Research,
+    answer: &str,
+    has_changes: bool,
+) -> Result<(Report, Result<f64, String>), Stop> {
+    // Noise in the metric must not pass for an improvement.
+    if !has_changes {
+        return Ok((Report::default(), Err("nothing changed".to_owned())));
+    }
+    let mut contract = flow.proof.pinned(&flow.job.contract)?;
+    // Release 1.0.0 stored no other.
+    contract.baseline = contract.baseline.take().or(research.before.clone().map(Baseline::at));
+    let (trial, mut standing) = (flow.proof.examine(&mut contract)?, Standing::default());
+    let measured =
+        match flow.proof.rule(&contract, &trial, Some(&Claim { task: &flow.task, answer }), &mut standing)? {
+            Ruling::Done(evidence) => {
+                let measured = measure(flow, metric)?;
+                if measured.as_ref().is_ok_and(|value| metric.beats(*value, research.best)) {
+                    flow.proof.accept(&mut contract, &trial, Some(*evidence))?;
                 }
-                Ruling::Again { label, .. } if standing.warned => Err(label),
-                _ => Err("the checks failed".to_owned()),
-            };
-        Ok((trial.report, measured))
-    }
+                measured
+            }
+            Ruling::Again { label, .. } if standing.warned => Err(label),
+            _ => Err("the checks failed".to_owned()),
+        };
+    Ok((trial.report, measured))
+}
 
-    fn measure(&self, metric: &Metric) -> Result<Result<f64, String>, Stop> {
-        let report = self.run.run_commands(&metric.command, &self.run.context.project.checkout)?;
-        let output = report.0.first().map_or("", |result| &result.output);
-        Ok(match last_number(output) {
-            Some(value) if report.passed() => Ok(value),
-            None if report.passed() => Err("the metric's last line has no number".to_owned()),
-            _ => Err(format!("the metric failed: {}", text::tail(output, 300))),
-        })
-    }
+fn measure(flow: &Flow, metric: &Metric) -> Result<Result<f64, String>, Stop> {
+    let report = flow.run.run_commands(&metric.command, &flow.run.context.project.checkout)?;
+    let output = report.0.first().map_or("", |result| &result.output);
+    Ok(match last_number(output) {
+        Some(value) if report.passed() => Ok(value),
+        None if report.passed() => Err("the metric's last line has no number".to_owned()),
+        _ => Err(format!("the metric failed: {}", text::tail(output, 300))),
+    })
 }
 
 fn last_number(output: &str) -> Option<f64> {

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Flow;
 use crate::copilot::reply;
-use crate::run::Stop;
+use crate::run::{ActiveRun, Stop};
 use crate::sys::{Result, fs, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,22 +37,20 @@ impl Document {
     }
 }
 
-impl Flow<'_> {
-    /// Writes this run's one file of that kind, and never somebody else's.
-    pub(super) fn save_document(&self, document: Document, contents: &str) -> Result<PathBuf, Stop> {
-        let name = document.name();
-        let folder = self.run.context.project.dir().join(format!("{name}s"));
-        let file = self.run.step(&format!("{name}.file"), || {
-            Ok(unused_file(&folder, &text::slug(&self.run.record().task, name), "md"))
-        })?;
-        fs::write(&file, format!("{}\n", contents.trim_end()))?;
-        Ok(file)
-    }
+/// Writes this run's one file of that kind, and never somebody else's.
+pub(super) fn save(run: &ActiveRun, document: Document, contents: &str) -> Result<PathBuf, Stop> {
+    let name = document.name();
+    let folder = run.context.project.dir().join(format!("{name}s"));
+    let file = run.step(&format!("{name}.file"), || {
+        Ok(unused_file(&folder, &text::slug(&run.record().task, name), "md"))
+    })?;
+    fs::write(&file, format!("{}\n", contents.trim_end()))?;
+    Ok(file)
+}
 
-    /// As short as it can be from the working directory.
-    pub(super) fn shown(&self, file: &Path) -> String {
-        file.strip_prefix(self.run.context.env.cwd()).unwrap_or(file).display().to_string()
-    }
+/// As short as it can be from the working directory.
+pub(super) fn shown(run: &ActiveRun, file: &Path) -> String {
+    file.strip_prefix(run.context.env.cwd()).unwrap_or(file).display().to_string()
 }
 
 pub(super) fn unused_file(folder: &Path, stem: &str, extension: &str) -> PathBuf {

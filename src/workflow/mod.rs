@@ -1,30 +1,32 @@
-//! What omghc does with Copilot, from one question to a whole autopilot run.
+//! The workflows, from one loop to a whole autopilot run, and the advisors.
 //!
 //! Code drives the control flow and prompts supply the judgement. Each step stores its result in the run,
 //! so a resumed workflow runs from its top and skips what is done.
 
 pub(crate) mod advisor;
-mod agent;
-pub(crate) mod ask;
 mod autopilot;
 mod autoresearch;
+mod cast;
 mod documents;
+mod driving;
 mod flow;
 mod interview;
 mod job;
-mod judge;
+mod judgement;
 mod loops;
+mod objective;
 mod pipeline;
 mod planning;
 mod proof;
 mod ralplan;
-mod resuming;
+mod request;
 mod rounds;
 mod stories;
+mod table;
+mod timeline;
 
-pub(crate) use autoresearch::Metric;
-pub(crate) use flow::{AskUser, Flow};
-pub(crate) use job::{Job, Workflow};
-pub(crate) use pipeline::stages;
-pub(crate) use planning::plan_to_review;
-pub(crate) use stories::StoryFile;
+pub(crate) use driving::drive;
+pub(crate) use flow::AskUser;
+pub(crate) use job::Job;
+pub(crate) use request::{Prepared, Request, RoundFlags};
+pub(crate) use table::{Row, WORKFLOWS};

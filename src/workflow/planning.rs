@@ -2,18 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Flow;
-use super::documents::Document;
-use super::flow::paragraphs;
+use super::documents::{self, Document};
+use super::flow::Flow;
+use super::interview::interview;
+use super::job::{Job, given};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::run::{Stop, StopReason};
+use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
+use clap::{Arg, ArgAction, ArgMatches};
 
 const MAX_PLAN_BYTES: usize = 100 << 10;
 
 /// The named file, else the project's newest plan.
-pub(crate) fn plan_to_review(context: &Context, named: Option<&Path>) -> Result<PathBuf> {
+fn plan_to_review(context: &Context, named: Option<&Path>) -> Result<PathBuf> {
     let folder = context.project.dir().join("plans");
     let modified = |file: &PathBuf| file.metadata().and_then(|metadata| metadata.modified()).ok();
     let found = match named {
@@ -44,47 +47,70 @@ fn read_plan(file: &Path) -> Result<String> {
     }
 }
 
-impl Flow<'_> {
-    pub(super) fn plan(&self, direct: bool) -> Result<String, Stop> {
-        let (role, form) = (self.main_role("planner"), prompt!("workflow/plan"));
-        let plan = if direct {
-            self.draft(role, Document::Plan, &form)?
-        } else {
-            self.interview(role, Document::Plan, &form)?
-        };
-        self.answer(self.shown(&self.save_document(Document::Plan, &plan)?));
-        Ok("the plan is written".to_owned())
-    }
+pub(super) fn plan_flags() -> Vec<Arg> {
+    vec![Arg::new("direct").long("direct").action(ArgAction::SetTrue).help("Ask no questions")]
+}
 
-    /// A document written with no questions asked.
-    pub(super) fn draft(&self, role: &str, document: Document, form: &str) -> Result<String, Stop> {
-        self.run.step(document.name(), || {
-            let prompt = paragraphs(&[
-                &prompt!("workflow/task", task = self.task),
-                &self.hear()?,
-                &prompt!("workflow/interview-end"),
-                form,
-            ]);
-            self.reader(role)?.ask_for(&prompt, |answer| document.parse(answer))
-        })
-    }
+pub(super) fn prepare_plan(_: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
+    job.workflow.set("direct", given(flags, "direct").unwrap_or(false))
+}
 
-    pub(super) fn review_plan(&self, file: &Path) -> Result<String, Stop> {
-        let prompt = prompt!(
-            "workflow/review-plan",
-            task = paragraphs(&[&self.task, &self.hear()?]),
-            plan = text::fenced(&read_plan(file)?),
-            verdict = prompt!("workflow/verdict")
-        );
-        let verdict = self.ask_reviewer(self.main_role("critic"), &prompt)?;
-        self.answer(verdict.findings);
-        if verdict.approved {
-            return Ok(format!("the critic approves {}", self.shown(file)));
-        }
-        Err(Stop::new(
-            StopReason::NotApproved,
-            format!("the critic asks for changes to {}", self.shown(file)),
-        )
-        .with_hint("edit the plan, then run `omghc continue`"))
+pub(super) fn prepare_review(
+    context: &Context,
+    flags: &ArgMatches,
+    job: &mut Job,
+    task: &mut String,
+) -> Result<()> {
+    // On the command line the file is the first argument, and more may follow.
+    let named = given::<String>(flags, "task").or((!task.is_empty()).then(|| task.clone()));
+    let plan = plan_to_review(context, named.as_ref().map(Path::new))?;
+    if task.is_empty() {
+        *task = format!("Review {}.", plan.display());
     }
+    job.workflow.set("plan", plan)
+}
+
+pub(super) fn plan(flow: &Flow) -> Result<String, Stop> {
+    let direct: bool = flow.job.workflow.get("direct")?;
+    let (role, form) = (flow.cast.main_role("planner"), prompt!("workflow/plan"));
+    let plan = if direct {
+        draft(flow, role, Document::Plan, &form)?
+    } else {
+        interview(flow, role, Document::Plan, &form)?
+    };
+    flow.answer(documents::shown(flow.run, &documents::save(flow.run, Document::Plan, &plan)?));
+    Ok("the plan is written".to_owned())
+}
+
+/// A document written with no questions asked.
+pub(super) fn draft(flow: &Flow, role: &str, document: Document, form: &str) -> Result<String, Stop> {
+    flow.run.step(document.name(), || {
+        let prompt = paragraphs(&[
+            &prompt!("workflow/task", task = flow.task),
+            &flow.inbox.hear()?,
+            &prompt!("workflow/interview-end"),
+            form,
+        ]);
+        flow.cast.reader(role)?.ask_for(&prompt, |answer| document.parse(answer))
+    })
+}
+
+pub(super) fn review_plan(flow: &Flow) -> Result<String, Stop> {
+    let file: &PathBuf = &flow.job.workflow.get("plan")?;
+    let prompt = prompt!(
+        "workflow/review-plan",
+        task = paragraphs(&[&flow.task, &flow.inbox.hear()?]),
+        plan = text::fenced(&read_plan(file)?),
+        verdict = prompt!("workflow/verdict")
+    );
+    let verdict = flow.cast.ask_reviewer(flow.cast.main_role("critic"), &prompt)?;
+    flow.answer(verdict.findings);
+    if verdict.approved {
+        return Ok(format!("the critic approves {}", documents::shown(flow.run, file)));
+    }
+    Err(Stop::new(
+        StopReason::NotApproved,
+        format!("the critic asks for changes to {}", documents::shown(flow.run, file)),
+    )
+    .with_hint("edit the plan, then run `omghc continue`"))
 }

@@ -2,16 +2,27 @@
 
 use serde_json::json;
 
-use super::Flow;
+use super::cast::Cast;
+use super::timeline::Timeline;
 use crate::project::trace;
-use crate::run::{Stop, StopReason};
+use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::Result;
 use crate::verify::{Baseline, Claim, Contract, Evidence, Ruling, Standing, Trial, review};
 
 const BASELINE: &str = "baseline";
 const EVIDENCE: &str = "evidence";
 
-impl Flow<'_> {
+pub(super) struct Proof<'a> {
+    run: &'a ActiveRun<'a>,
+    cast: &'a Cast<'a>,
+    task: &'a str,
+}
+
+impl<'a> Proof<'a> {
+    pub(super) fn new(cast: &'a Cast<'a>, task: &'a str) -> Self {
+        Self { run: cast.run, cast, task }
+    }
+
     /// `terms` with the run's baseline, if it has one yet.
     pub(super) fn pinned(&self, terms: &Contract) -> Result<Contract> {
         let mut contract = terms.clone();
@@ -20,9 +31,9 @@ impl Flow<'_> {
     }
 
     /// The user's edits while the run was stopped are no part of the work.
-    pub(super) fn update_baseline(&self) -> Result<()> {
+    pub(super) fn update_baseline(&self, timeline: &Timeline) -> Result<()> {
         let Some(mut baseline) = self.run.load::<Baseline>(BASELINE)? else { return Ok(()) };
-        baseline.tree = self.updated(&baseline.tree)?;
+        baseline.tree = timeline.updated(&baseline.tree)?;
         self.run.save(BASELINE, &baseline)
     }
 
@@ -54,7 +65,7 @@ impl Flow<'_> {
         standing: &mut Standing,
     ) -> Result<Ruling, Stop> {
         contract.judge(&self.run.site(), trial, claim, standing, &mut |question| {
-            self.ask_reviewer(review::ROLE, question)
+            self.cast.ask_reviewer(review::ROLE, question)
         })
     }
 
@@ -81,13 +92,13 @@ impl Flow<'_> {
 
     /// Judges the tree as it is, for a workflow whose last edit or check may lie before a resume.
     pub(super) fn prove(&self) -> Result<Evidence, Stop> {
-        let mut contract = self.pinned(&self.job.contract)?;
+        let mut contract = self.pinned(&self.cast.job.contract)?;
         let trial = self.examine(&mut contract)?;
         // No agent is there to hear an objection.
         match self.rule(
             &contract,
             &trial,
-            Some(&Claim { task: &self.task, answer: "" }),
+            Some(&Claim { task: self.task, answer: "" }),
             &mut Standing::after(true),
         )? {
             Ruling::Done(evidence) => self.accept(&mut contract, &trial, Some(*evidence))?,

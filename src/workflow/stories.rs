@@ -5,13 +5,19 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::flow::paragraphs;
-use super::rounds::Until;
-use super::{Flow, documents};
+use super::documents;
+use super::flow::Flow;
+use super::job::{Job, given};
+use super::judgement::verified;
+use super::objective::{Objective, Until};
+use super::rounds::converge;
 use crate::catalog::prompt;
+use crate::config::Context;
 use crate::copilot::reply;
 use crate::run::Stop;
+use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
+use clap::{Arg, ArgMatches};
 
 const KNOWN: &str = "stories";
 const LISTS: [&str; 2] = ["stories", "userStories"];
@@ -30,14 +36,14 @@ struct Story {
 }
 
 /// JSON, or a Markdown checklist with each story's criteria indented under it.
-pub(crate) struct StoryFile {
+struct StoryFile {
     path: PathBuf,
     saved: String,
 }
 
 impl StoryFile {
     /// Fails unless the file holds stories.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+    fn open(path: &Path) -> Result<Self> {
         let missing = || {
             Error::usage(format!("there is no file {}", path.display()))
                 .with_hint("`omghc ralph-init TASK` writes one")
@@ -137,74 +143,95 @@ fn list_in(json: &mut Value) -> &mut Value {
     }
 }
 
-impl Flow<'_> {
-    pub(super) fn write_stories(&self) -> Result<String, Stop> {
-        #[derive(Serialize, Deserialize)]
-        struct List {
-            stories: Vec<Story>,
-        }
-        let mut list = self.reader(self.main_role("planner"))?.ask_for(
-            &prompt!("workflow/stories", task = paragraphs(&[&self.task, &self.hear()?])),
-            |answer| {
-                let complete = |list: &List| {
-                    !list.stories.is_empty() && list.stories.iter().all(|story| !story.acceptance.is_empty())
-                };
-                Some(reply::json(answer)?)
-                    .filter(complete)
-                    .ok_or_else(|| "it needs stories that each have acceptance criteria".to_owned())
-            },
-        )?;
-        for (story, number) in list.stories.iter_mut().zip(1..) {
-            (story.id, story.passes) = (format!("{number}").into(), false);
-        }
-        let file = documents::unused_file(&self.run.context.project.dir(), "prd", "json");
-        fs::write_json(&file, &list)?;
-        self.answer(self.shown(&file));
-        Ok(format!(
-            "the stories are written: read them, then run `omghc ralph --prd {}`",
-            shell_words::quote(&self.shown(&file))
-        ))
+pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
+    #[derive(Serialize, Deserialize)]
+    struct List {
+        stories: Vec<Story>,
     }
+    let mut list = flow.cast.reader(flow.cast.main_role("planner"))?.ask_for(
+        &prompt!("workflow/stories", task = paragraphs(&[&flow.task, &flow.inbox.hear()?])),
+        |answer| {
+            let complete = |list: &List| {
+                !list.stories.is_empty() && list.stories.iter().all(|story| !story.acceptance.is_empty())
+            };
+            Some(reply::json(answer)?)
+                .filter(complete)
+                .ok_or_else(|| "it needs stories that each have acceptance criteria".to_owned())
+        },
+    )?;
+    for (story, number) in list.stories.iter_mut().zip(1..) {
+        (story.id, story.passes) = (format!("{number}").into(), false);
+    }
+    let file = documents::unused_file(&flow.run.context.project.dir(), "prd", "json");
+    fs::write_json(&file, &list)?;
+    flow.answer(documents::shown(flow.run, &file));
+    Ok(format!(
+        "the stories are written: read them, then run `omghc ralph --prd {}`",
+        shell_words::quote(&documents::shown(flow.run, &file))
+    ))
+}
 
-    pub(super) fn build_stories(&self, file: &Path) -> Result<String, Stop> {
-        // The run keeps its own list, so that a story which the agent ticks or drops is still built and checked.
-        let mut stories: Vec<Story> = self.run.load(KNOWN)?.unwrap_or_default();
-        for at in 0.. {
-            // At the start, and again at the end, since stories may have been added.
-            if at == stories.len() {
-                let listed = StoryFile::open(file)?.stories()?;
-                let added =
-                    (0..listed.len()).filter(|place| counterpart(&listed, *place, &stories).is_none());
-                stories.extend(added.map(|place| listed[place].clone()).collect::<Vec<_>>());
-                self.run.save(KNOWN, &stories)?;
-            }
-            let Some(story) = stories.get(at) else { break };
-            if !story.passes {
-                let built = self.run.step(&done_key(at), || self.build_story(story, at + 1, stories.len()));
-                // Also on a resume, since an undo may have taken a tick away and left the work.
-                let done = self.run.record().state;
-                let is_done: Vec<_> = (0..stories.len()).map(|at| done.contains_key(&done_key(at))).collect();
-                let ticked = StoryFile::open(file).and_then(|file| file.set_ticks(&stories, &is_done));
-                built.and(ticked.map_err(Stop::from))?;
-            }
-        }
-        let checks = self.prove()?.verdict();
-        let evidence = if stories.iter().all(|story| story.passes) { checks } else { self.verified()? };
-        Ok(format!("every story is ticked, and {evidence}"))
-    }
+pub(super) fn flags() -> Vec<Arg> {
+    let help = "Build the stories in this JSON file or Markdown checklist, and tick each off";
+    vec![Arg::new("prd").long("prd").value_name("FILE").value_parser(clap::value_parser!(PathBuf)).help(help)]
+}
 
-    fn build_story(&self, story: &Story, number: usize, total: usize) -> Result<(), Stop> {
-        self.run.phase(&format!("story {number} of {total}: {}", text::one_line(&story.title, 60)))?;
-        let criteria: Vec<_> = story.acceptance.iter().map(|criterion| format!("- {criterion}")).collect();
-        let brief = prompt!(
-            "workflow/story",
-            task = self.task,
-            title = story.title,
-            description = story.description,
-            criteria = criteria.join("\n")
-        );
-        self.converge(&self.objective(&format!("story.{number}"), brief, Until::Promised)).map(drop)
+pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, task: &mut String) -> Result<()> {
+    let file = given::<PathBuf>(flags, "prd").map(|file| context.env.cwd().join(file));
+    if let Some(file) = &file {
+        StoryFile::open(file)?;
+        if task.is_empty() {
+            *task = format!("Build the stories in {}.", file.display());
+        }
     }
+    job.workflow.set("prd", file)
+}
+
+pub(super) fn ralph(flow: &Flow) -> Result<String, Stop> {
+    if let Some(file) = flow.job.workflow.get::<Option<PathBuf>>("prd")? {
+        return build_stories(flow, &file);
+    }
+    flow.answer(converge(flow, &Objective::new(flow, "build", flow.task.clone(), Until::Promised))?);
+    verified(flow)
+}
+
+fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
+    // The run keeps its own list, so that a story which the agent ticks or drops is still built and checked.
+    let mut stories: Vec<Story> = flow.run.load(KNOWN)?.unwrap_or_default();
+    for at in 0.. {
+        // At the start, and again at the end, since stories may have been added.
+        if at == stories.len() {
+            let listed = StoryFile::open(file)?.stories()?;
+            let added = (0..listed.len()).filter(|place| counterpart(&listed, *place, &stories).is_none());
+            stories.extend(added.map(|place| listed[place].clone()).collect::<Vec<_>>());
+            flow.run.save(KNOWN, &stories)?;
+        }
+        let Some(story) = stories.get(at) else { break };
+        if !story.passes {
+            let built = flow.run.step(&done_key(at), || build_story(flow, story, at + 1, stories.len()));
+            // Also on a resume, since an undo may have taken a tick away and left the work.
+            let done = flow.run.record().state;
+            let is_done: Vec<_> = (0..stories.len()).map(|at| done.contains_key(&done_key(at))).collect();
+            let ticked = StoryFile::open(file).and_then(|file| file.set_ticks(&stories, &is_done));
+            built.and(ticked.map_err(Stop::from))?;
+        }
+    }
+    let checks = flow.proof.prove()?.verdict();
+    let evidence = if stories.iter().all(|story| story.passes) { checks } else { verified(flow)? };
+    Ok(format!("every story is ticked, and {evidence}"))
+}
+
+fn build_story(flow: &Flow, story: &Story, number: usize, total: usize) -> Result<(), Stop> {
+    flow.run.phase(&format!("story {number} of {total}: {}", text::one_line(&story.title, 60)))?;
+    let criteria: Vec<_> = story.acceptance.iter().map(|criterion| format!("- {criterion}")).collect();
+    let brief = prompt!(
+        "workflow/story",
+        task = flow.task,
+        title = story.title,
+        description = story.description,
+        criteria = criteria.join("\n")
+    );
+    converge(flow, &Objective::new(flow, &format!("story.{number}"), brief, Until::Promised)).map(drop)
 }
 
 fn done_key(at: usize) -> String {

@@ -10,6 +10,7 @@ mod installing;
 mod judge;
 mod knowledge;
 mod readme;
+mod runs;
 mod support;
 mod teams;
 mod workflows;

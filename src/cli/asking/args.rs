@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::EFFORTS;
+use crate::run::EFFORTS;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::args::Ask;
 use super::screen::Screen;
+use super::words::Words;
 use super::{piped, raw_prompt};
 use crate::catalog::Catalog;
 use crate::catalog::keyword;
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest, Permissions};
+use crate::session::ask::{Prepared, Question, shell};
 use crate::session::{self, Session};
 use crate::sys::{Env, Error, ErrorKind, Result, fs};
-use crate::workflow::ask::{Prepared, Question, Words, shell};
 
 impl Ask {
     pub(super) fn run(self, env: Env) -> Result<Exit> {

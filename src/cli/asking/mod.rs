@@ -7,13 +7,14 @@ mod editor;
 mod handoff;
 mod list;
 mod markdown;
-mod one_piece;
+
 mod raw_prompt;
 mod screen;
 mod session;
 mod shortcuts;
 mod skill;
 mod stdin;
+mod words;
 
 pub(in crate::cli) use ask::explain_permissions_once;
 pub(super) use handoff::flags_after_keyword;

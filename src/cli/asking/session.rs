@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::copilot::transcript;
-use crate::session::{self, Conversation, Holder, Record, manage};
+use crate::session::ask::as_typed;
+use crate::session::{self, Conversation, Holder, SessionRecord, manage};
 use crate::sys::{Result, text, time};
-use crate::workflow::ask::as_typed;
 
 const PROMPT_BYTES: usize = 1000;
 
@@ -211,7 +211,7 @@ fn forgot(ids: &[manage::Forgotten], dry_run: bool, json: bool) {
     });
 }
 
-fn describe(context: &Context, name: &str, record: &Record) -> Value {
+fn describe(context: &Context, name: &str, record: &SessionRecord) -> Value {
     let conversation = |of: &Conversation| json!({ "id": of.id, "started_at": time::iso(of.started_at), "used_at": of.used_at.map(time::iso) });
     let current = &record.current;
     json!({
@@ -226,7 +226,7 @@ fn describe(context: &Context, name: &str, record: &Record) -> Value {
     })
 }
 
-fn rotation(context: &Context, record: &Record) -> String {
+fn rotation(context: &Context, record: &SessionRecord) -> String {
     let age = record
         .current
         .used_at

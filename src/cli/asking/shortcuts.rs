@@ -5,9 +5,9 @@ use serde_json::json;
 use super::args::Ask;
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest, edit};
-use crate::session::{self, Record, manage};
+use crate::session::ask::model_word;
+use crate::session::{self, SessionRecord, manage};
 use crate::sys::{Env, Error, Result, time};
-use crate::workflow::ask::model_word;
 
 impl Ask {
     pub(super) fn settings_shortcuts(&self, env: Env) -> Result<Exit> {
@@ -58,7 +58,7 @@ fn set_ttl(context: &Context, session: Option<&str>, typed: &str) -> Result<()> 
 }
 
 fn show(context: &Context, name: &str, as_json: bool) -> Result<()> {
-    let (file, record) = (Context::user_file(&context.env), Record::read(&context.env, name)?);
+    let (file, record) = (Context::user_file(&context.env), SessionRecord::read(&context.env, name)?);
     let choice = context.choose_model(&ModelRequest::default());
     let ttl = record.as_ref().map_or(context.settings.session_ttl, |record| record.ttl(context));
     let (id, permissions) = (record.map(|record| record.current.id), context.settings.permissions);

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::cli::output;
 use crate::config::Context;
+use crate::session::ask::Attached;
 use crate::sys::{Cancel, Result, fs};
-use crate::workflow::ask::Attached;
 
 const NAME: &str = "piped input";
 const NOTICE: &str = "waiting for piped input to end; if none is coming, use --no-stdin";

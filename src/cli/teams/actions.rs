@@ -1,17 +1,15 @@
-//! Teams on GitHub Actions: the workflow file, the dispatch, and what the jobs run.
+//! Teams on GitHub Actions: the workflow file, and what the jobs run.
 
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::flags::{Common, RunFlags};
-use super::live::Live;
-use crate::cli::{self, Exit, output, workflows};
-use crate::config::Context;
-use crate::run::{RunEvent, Spent, Stop, StopReason};
+use super::flags::Common;
+use crate::cli::{self, Exit, output};
+use crate::run::{RunEvent, Stop, StopReason};
 use crate::sys::{Env, Error, Result};
-use crate::team::actions::{self, Dispatcher, Job};
-use crate::team::{self, Manifest, Phase, Team, TeamEvent};
+use crate::team;
+use crate::team::actions::{self, RunnerJob};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Workflow {
@@ -50,50 +48,6 @@ impl Workflow {
         }
         Ok(Exit::Done)
     }
-}
-
-/// Plans here if need be, and hands the team to Actions.
-pub(super) fn dispatch(
-    context: &Context,
-    team: &Team,
-    mut manifest: Manifest,
-    flags: &RunFlags,
-    json: bool,
-) -> Result<Exit> {
-    let dispatcher = Dispatcher::check(context, team, &manifest)?;
-    dispatcher.warnings.iter().for_each(output::warning);
-    let checks = manifest.options.iter().map(|options| &options.contract.checks);
-    let shown = checks
-        .map(|checks| RunEvent::Checks { commands: checks.commands.clone(), source: checks.source.clone() });
-    shown.filter_map(|event| workflows::describe(&event, false)).for_each(output::note);
-    let mut spent = Spent::default();
-    if manifest.needs_plan {
-        cli::cancel_on_signal(context);
-        let live = Live::new(team, &manifest, json, flags.verbose);
-        let (summary, list) =
-            team::plan_alone(context, &manifest, flags.budget.budget(), &|event| live.run_event(event))?;
-        drop(live);
-        let Some(list) = list else {
-            output::warning(format!("nothing was dispatched: {}", summary.detail));
-            return Ok(summary.stop_reason.into());
-        };
-        (manifest.incoming, manifest.needs_plan, spent) = (list.tasks, false, summary.spent);
-    }
-    if manifest.options.as_ref().is_some_and(|options| options.contract.allows_test_changes())
-        && team.exists()
-    {
-        team.accept_reviewed()?;
-    }
-    let message = dispatcher.dispatch(manifest, flags.budget.budget(), spent)?;
-    if json {
-        output::json(
-            &json!({ "type": "team_dispatched", "phase": Phase::Exec, "team_name": team.name, "message": message }),
-        );
-    } else {
-        output::line(message);
-        output::note(format!("Follow it with `omghc team status {}` or `gh run watch`.", team.name));
-    }
-    Ok(Exit::Done)
 }
 
 /// The team, task and wave come in variables, so that no expression is ever part of a script.
@@ -143,14 +97,11 @@ impl JobArgs {
                 .map_err(|cause| Error::usage(format!("OMGHC_JOB_WAVE: {cause}")))
         };
         let sink = |event: &RunEvent| {
-            workflows::describe(event, true)
-                .filter(|_| !matches!(event, RunEvent::End(_)))
-                .iter()
-                .for_each(|line| log(line));
+            event.line(true).filter(|_| !matches!(event, RunEvent::End(_))).iter().for_each(|line| log(line));
         };
-        let on_event = |event: &TeamEvent| log(&event.to_string());
+
         cli::cancel_on_signal(context);
-        let job = Job::open(context, var("OMGHC_JOB_TEAM")?, &sink, &on_event)?;
+        let job = RunnerJob::open(context, var("OMGHC_JOB_TEAM")?, &sink)?;
         let here = |dir: PathBuf| context.env.cwd().join(dir);
         let ending = match self.step {
             Step::Start => job.start().map(|()| None)?,

@@ -1,13 +1,10 @@
 //! The flags that several team commands share.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use crate::cli::workflows::{BudgetFlags, CheckFlags};
 use crate::config::Context;
-use crate::sys::{Env, Error, Result, time};
-use crate::team::{Manifest, Options, Team};
-use crate::verify::{Contract, Purpose};
+use crate::sys::{Env, Error, Result};
+use crate::team::{Team, actions};
 
 #[derive(Debug, Default, clap::Args)]
 pub(super) struct Common {
@@ -46,7 +43,7 @@ impl Common {
     }
 
     pub(super) fn find(&self, context: &Context) -> Result<Team> {
-        Team::find_anywhere(context, self.team.as_deref())
+        actions::find(context, self.team.as_deref())
     }
 }
 
@@ -66,7 +63,7 @@ impl Named {
 
     pub(super) fn open(&self, env: Env) -> Result<(Context, Team)> {
         let context = self.common.context(env)?;
-        let team = Team::find_anywhere(&context, self.name())?;
+        let team = actions::find(&context, self.name())?;
         Ok((context, team))
     }
 }
@@ -80,65 +77,12 @@ pub(super) struct Unused {
     worktree_per_worker: bool,
 }
 
-/// For starting a team and for resuming one.
 #[derive(Debug, clap::Args)]
-pub(super) struct RunFlags {
-    /// How often failing checks on the final tree become a fix task [default: 3]
-    #[arg(long, value_name = "N")]
-    max_fix_loops: Option<u32>,
-    /// The time for one attempt at a task; 0 is no limit [default: the setting team.task_timeout]
-    #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
-    #[expect(clippy::doc_markdown, reason = "help text is not Markdown")]
-    task_timeout: Option<Duration>,
-    /// Leave the result on the team's branch
-    #[arg(long)]
-    no_merge: bool,
-    /// Skip the repository's pre-commit and commit-msg hooks
-    #[arg(long)]
-    no_commit_hooks: bool,
-    /// One model for every role
-    #[arg(short, long, value_name = "ID")]
-    model: Option<String>,
-    /// Reasoning effort
-    #[arg(long, value_name = "LEVEL", value_parser = crate::cli::EFFORTS)]
-    effort: Option<String>,
-    /// Lower every role's tier by one
-    #[arg(long)]
-    eco: bool,
+pub(super) struct Showing {
     /// Run in the background
     #[arg(long)]
     pub(super) detach: bool,
     /// Show each worker's tool calls
     #[arg(long)]
     pub(super) verbose: bool,
-    #[arg(long, hide = true)]
-    pub(super) worktree_per_worker: bool,
-    #[command(flatten)]
-    checks: CheckFlags,
-    #[command(flatten)]
-    pub(super) budget: BudgetFlags,
-}
-
-impl RunFlags {
-    /// Lays the flags over what the team has stored.
-    pub(super) fn apply(&self, context: &Context, manifest: &mut Manifest) -> Result<()> {
-        let terms = self.checks.terms(context)?;
-        let fresh = Options::new(context, Contract::new(context, Purpose::Test, &terms)?);
-        let is_new = manifest.options.is_none();
-        let options = manifest.options.get_or_insert_with(|| fresh.clone());
-        if !is_new && options.contract.amend(context, &terms)? {
-            manifest.started_green = None;
-        }
-        options.contract.allow_old_failures |= fresh.contract.allow_old_failures;
-        (options.setup, options.copy) = (fresh.setup, fresh.copy);
-        options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
-        options.task_timeout_seconds =
-            self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
-        options.no_merge |= self.no_merge;
-        options.no_commit_hooks |= self.no_commit_hooks;
-        options.model.model = self.model.clone().or(options.model.model.take());
-        options.model.effort = self.effort.clone().or(options.model.effort.take());
-        options.model.eco |= self.eco;
-        Ok(())
-    }
 }

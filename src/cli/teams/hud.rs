@@ -7,6 +7,7 @@ use super::flags::Common;
 use super::report;
 use crate::cli::{self, Exit, output};
 use crate::sys::{Env, Error, ErrorKind, Result};
+use crate::team::{Snapshot, actions};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -26,7 +27,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         if self.statusline {
-            return cli::hooks::statusline(env);
+            return cli::in_copilot::statusline(env);
         }
         let context = self.common.context(env)?;
         let team = self.common.find(&context).map_err(|error| match error.kind() {
@@ -36,7 +37,7 @@ impl Args {
             _ => error,
         })?;
         loop {
-            let snapshot = team.snapshot(&context.project)?;
+            let snapshot = Snapshot::of(&team, &context.project)?;
             if self.common.json {
                 output::json(&json!({ "ok": true, "snapshot": snapshot }));
             } else {
@@ -52,7 +53,7 @@ impl Args {
             // Each look at a team on Actions is a fetch.
             let usual = if snapshot.status == "dispatched" { 15_000 } else { 1000 };
             context.cancel.sleep(Duration::from_millis(self.refresh.unwrap_or(usual)))?;
-            team.sync(&context)?;
+            actions::sync(&context, &team)?;
         }
     }
 }

@@ -9,10 +9,10 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::report;
-use crate::cli::{output, workflows};
+use crate::cli::output;
 use crate::run::{RunEvent, StopReason, Summary};
 use crate::sys::text;
-use crate::team::{Manifest, Phase, Snapshot, Team, TeamEvent};
+use crate::team::{Phase, Prepared, Snapshot};
 
 pub(super) struct Live {
     name: String,
@@ -35,7 +35,7 @@ struct Screen {
 }
 
 impl Live {
-    pub(super) fn new(team: &Team, manifest: &Manifest, json: bool, verbose: bool) -> Self {
+    pub(super) fn new(Prepared { team, manifest, .. }: &Prepared, json: bool, verbose: bool) -> Self {
         let cwd = manifest.working_directory.to_string_lossy();
         Self {
             name: team.name.clone(),
@@ -50,19 +50,19 @@ impl Live {
         }
     }
 
-    pub(super) fn run_event(&self, event: &RunEvent) {
+    pub(super) fn show(&self, event: &RunEvent) {
         match event {
             RunEvent::End(_) => {}
             RunEvent::Phase { name } => {
                 name.clone_into(&mut self.phase.lock().unwrap_or_else(PoisonError::into_inner));
-                self.show(json!({ "type": "team_phase" }), Some(format!("» {name}")));
+                self.print(json!({ "type": "team_phase" }), Some(format!("» {name}")));
             }
             RunEvent::Start { run, resumed, budget, .. } => {
                 let mut opening = self.opening.clone();
                 opening["type"] = if *resumed { "team_resume" } else { "team_start" }.into();
                 (opening["run"], opening["budget"]) = (json!(run), json!(budget));
                 let verb = if *resumed { "resumes" } else { "starts" };
-                self.show(
+                self.print(
                     opening,
                     Some(format!(
                         "team {} {verb} with {}",
@@ -71,36 +71,19 @@ impl Live {
                     )),
                 );
             }
-            _ => self.show(json!(event), workflows::describe(event, self.verbose)),
+            _ => self.print(json!(event), event.line(self.verbose)),
         }
-        let doing = match event {
-            RunEvent::Tool { name, detail } => format!("{name} {detail}"),
-            RunEvent::CheckStart { command } => format!("checking {command}"),
-            RunEvent::Waiting { seconds_left, .. } if *seconds_left > 1 => {
-                format!("rate limited, trying again in {seconds_left}s")
-            }
-            RunEvent::Waiting { .. } | RunEvent::Phase { .. } => String::new(),
-            _ => return,
-        };
-        if let Some(screen) = self.screen() {
-            screen.total.set_message(text::one_line(&doing, 200));
-        }
-    }
-
-    pub(super) fn team_event(&self, event: &TeamEvent) {
-        let has_line = !event.is_fleeting() || (self.verbose && matches!(event, TeamEvent::Activity { .. }));
-        self.show(json!(event), has_line.then(|| event.to_string()));
         if let Some(screen) = self.screen() {
             screen.follow(event);
         }
     }
 
     /// The table of results, and how the team ended.
-    pub(super) fn close(&self, snapshot: &Snapshot, summary: &Summary) {
+    pub(super) fn close(&self, snapshot: &Snapshot, summary: Summary) {
         if !self.json {
             self.clear();
             report::results(snapshot);
-            return report::ending(snapshot, summary);
+            return RunEvent::End(summary.into()).line(false).iter().for_each(output::note);
         }
         let kind = match summary.stop_reason {
             StopReason::Done => "team_done",
@@ -116,7 +99,7 @@ impl Live {
         }));
     }
 
-    fn show(&self, mut fields: Value, line: Option<String>) {
+    fn print(&self, mut fields: Value, line: Option<String>) {
         if self.json {
             fields["phase"] = json!(*self.phase.lock().unwrap_or_else(PoisonError::into_inner));
             fields["team_name"] = json!(self.name);
@@ -178,16 +161,16 @@ impl Screen {
         Self { all, total, rows, task_width: (columns / 2).min(48) }
     }
 
-    fn follow(&self, event: &TeamEvent) {
+    fn follow(&self, event: &RunEvent) {
         match event {
-            TeamEvent::Progress { tasks, credits } => {
+            RunEvent::Progress { tasks, credits } => {
                 self.total.set_length((tasks.total - tasks.cancelled) as u64);
                 self.total.set_position(tasks.completed as u64);
                 let failed =
                     if tasks.failed > 0 { format!(" · {} failed", tasks.failed) } else { String::new() };
                 self.total.set_prefix(format!("{failed} · {credits:.1} credits"));
             }
-            TeamEvent::TaskStart { worker, task_id, subject } => {
+            RunEvent::TaskStart { worker, task_id, subject } => {
                 let row = &self.rows[worker];
                 row.reset_elapsed();
                 let task = text::one_line(&format!("{worker} {task_id}: {subject}"), self.task_width);
@@ -195,17 +178,21 @@ impl Screen {
                 row.set_style(style("{prefix} {elapsed:>4.dim} {wide_msg:.dim}"));
                 row.enable_steady_tick(Duration::from_secs(1));
             }
-            TeamEvent::Activity { worker, activity, .. } => self.rows[worker].set_message(activity.clone()),
-            TeamEvent::TaskCompleted { worker, .. }
-            | TeamEvent::TaskFailed { worker, .. }
-            | TeamEvent::TaskReleased { worker, .. } => {
+            RunEvent::Activity { worker, activity, .. } => self.rows[worker].set_message(activity.clone()),
+            RunEvent::TaskCompleted { worker, .. }
+            | RunEvent::TaskFailed { worker, .. }
+            | RunEvent::TaskReleased { worker, .. } => {
                 let row = &self.rows[worker];
                 row.disable_steady_tick();
                 row.set_style(style(Self::IDLE));
                 row.set_message("");
                 row.set_prefix(format!("{worker} idle"));
             }
-            TeamEvent::CopyMade { .. } | TeamEvent::TaskConflict { .. } | TeamEvent::TaskRetry { .. } => {}
+            RunEvent::Waiting { seconds_left: 1, .. } | RunEvent::Phase { .. } => self.total.set_message(""),
+            _ => event
+                .activity()
+                .into_iter()
+                .for_each(|doing| self.total.set_message(text::one_line(&doing, 200))),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod api;
+mod diff;
 mod flags;
 mod hud;
 mod live;
@@ -9,14 +10,16 @@ mod logs;
 mod report;
 mod start;
 mod steer;
-mod work;
+
+pub(super) use diff::show_diff;
+pub(super) use start::lead;
 
 use super::Exit;
 use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
-    /// Run parallel workers whose work is merged and checked
+    /// Split a big task among workers in copies of the project, then merge and check it
     #[command(alias = "swarm")]
     Team(Box<TeamArgs>),
     /// Show a team's workers and progress
@@ -41,7 +44,7 @@ enum Verb {
     /// Show what the workers did for each task
     Logs(logs::Args),
     /// Show the team's changes, or one task's
-    Diff(steer::Diff),
+    Diff(diff::Args),
     /// Give a team another task
     Add(steer::Add),
     /// Send the workers a message, which comes with their next task

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::cli::{output, workflows};
-use crate::run::{StopReason, Summary};
+use crate::cli::output;
+
 use crate::sys::{text, time};
 use crate::team::{Snapshot, Status, TaskRow};
 
@@ -58,31 +58,4 @@ pub(super) fn results(snapshot: &Snapshot) {
         let heading = ["TASK", "SUBJECT", "STATUS", "ATTEMPTS", "RESULT"].map(str::to_owned);
         output::table([heading].into_iter().chain(snapshot.results.iter().map(row)));
     }
-}
-
-pub(super) fn ending(
-    snapshot: &Snapshot,
-    Summary { stop_reason, detail, hint, spent, evidence, .. }: &Summary,
-) {
-    let totals = format!(
-        "team {} · {} · {:.1} credits · {}",
-        snapshot.team_name,
-        text::count(spent.iterations as usize, "turn"),
-        spent.usage.credits,
-        time::brief(spent.time())
-    );
-    let more = match stop_reason {
-        StopReason::Done => return output::note(workflows::done(detail, evidence.as_ref(), &totals)),
-        StopReason::MaxIterations => " --max-iterations N",
-        StopReason::Timeout => " --timeout TIME",
-        StopReason::MaxCredits => " --max-credits N",
-        _ => "",
-    };
-    let resume = format!("`omghc team resume {}{more}` goes on", snapshot.team_name);
-    let next = match hint {
-        Some(hint) if hint.contains("team resume") => hint.clone(),
-        Some(hint) => format!("{hint}; {resume}"),
-        None => resume,
-    };
-    output::note(format!("stopped as {stop_reason}: {detail}\n{totals}\nnext: {next}"));
 }

@@ -1,19 +1,14 @@
 //! The commands that look at a team or steer it, from any terminal and with no model call.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
 use serde_json::json;
 
 use super::flags::{Common, Named, Unused};
 use super::report;
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::sys::process::Supervised;
-use crate::sys::{Env, Error, IoContext, Result, text};
-use crate::team::{Task, Team};
 
-const MAX_MESSAGE_BYTES: usize = 8 << 10;
+use crate::sys::{Env, Error, Result, text};
+use crate::team::{Snapshot, Task, Team, actions};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct List {
@@ -28,7 +23,7 @@ impl List {
             .into_iter()
             .filter(|team| self.common.team.as_ref().is_none_or(|name| *name == team.name));
         let teams: Vec<_> =
-            teams.filter_map(|team| team.snapshot(&project).map_err(output::warning).ok()).collect();
+            teams.filter_map(|team| Snapshot::of(&team, &project).map_err(output::warning).ok()).collect();
         if self.common.json {
             let teams = teams.iter().map(|team| json!({ "team_name": team.team_name, "phase": team.phase, "status": team.status, "tasks": team.tasks }));
             output::json(&json!({ "ok": true, "teams": teams.collect::<Vec<_>>() }));
@@ -53,7 +48,7 @@ pub(super) struct Status {
 
 impl Status {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let snapshot = self.named.open(env).and_then(|(context, team)| team.snapshot(&context.project));
+        let snapshot = self.named.open(env).and_then(|(context, team)| Snapshot::of(&team, &context.project));
         match (&snapshot, self.named.common.json) {
             (Ok(snapshot), true) => output::json(&json!({ "ok": true, "snapshot": snapshot })),
             (Ok(snapshot), false) => {
@@ -64,54 +59,6 @@ impl Status {
             (Err(_), false) => {}
         }
         snapshot.map(|_| Exit::Done)
-    }
-}
-
-#[derive(Debug, clap::Args)]
-pub(super) struct Diff {
-    #[command(flatten)]
-    named: Named,
-    /// This task's change, whether or not it is merged
-    #[arg(long, value_name = "ID")]
-    task: Option<String>,
-    /// Only how much each file changed
-    #[arg(long)]
-    stat: bool,
-}
-
-impl Diff {
-    pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let (context, team) = self.named.open(env)?;
-        let mut command = team.diff(
-            &context,
-            self.task.as_deref(),
-            if self.stat { &["--stat"] } else { &["--binary", "--unified=3"] },
-        )?;
-        command.stdin(Stdio::null()).stdout(Stdio::piped());
-        let mut git = Supervised::start(command, None)?;
-        if let Some(patch) = git.child.stdout.take() {
-            self.print(BufReader::new(patch)).or_cannot("read", "git's output")?;
-        }
-        Ok(if git.wait(&context.cancel)?.success() { Exit::Done } else { Exit::Failed })
-    }
-
-    fn print(&self, mut patch: impl BufRead) -> std::io::Result<()> {
-        if self.named.common.json {
-            let mut whole = Vec::new();
-            patch.read_to_end(&mut whole)?;
-            output::json(&json!({ "ok": true, "diff": String::from_utf8_lossy(&whole) }));
-        } else if console::Term::stdout().is_term() {
-            for line in patch.split(b'\n') {
-                output::line(String::from_utf8_lossy(&line?));
-            }
-        } else {
-            // Byte for byte, so that it can be applied.
-            match std::io::copy(&mut patch, &mut std::io::stdout()) {
-                Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => return Err(cause),
-                _ => {}
-            }
-        }
-        Ok(())
     }
 }
 
@@ -172,12 +119,7 @@ impl Tell {
         let context = self.common.context(env)?;
         let (team, words) = team_and_words(&context, &self.common, &self.words, 1)?;
         let message = words.join(" ");
-        if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
-            return Err(Error::usage(format!(
-                "a message needs between 1 byte and {} KB",
-                MAX_MESSAGE_BYTES >> 10
-            )));
-        }
+        crate::control::check_message(&message)?;
         let workers = team.tell(self.worker.as_deref(), &message)?;
         done(
             &self.common,
@@ -253,7 +195,7 @@ pub(super) struct Clean {
 impl Clean {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, team) = self.named.open(env)?;
-        team.refuse_running_on_actions(&context)?;
+        actions::refuse_running(&context, &team)?;
         clean(&context, &team, &self.named.common, self.force)
     }
 }
@@ -276,7 +218,7 @@ fn team_and_words<'a>(
         words.split_first().filter(|(_, rest)| common.team.is_none() && rest.len() >= needed)
         && let Ok(team) = Team::find(&context.project, Some(first))
     {
-        return team.sync(context).map(|()| (team, rest));
+        return actions::sync(context, &team).map(|()| (team, rest));
     }
     Ok((common.find(context)?, words))
 }

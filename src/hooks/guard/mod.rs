@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Hook;
 use super::reply::Decision;
-use super::state::State;
+use super::state::SessionState;
 use super::tool::{Kind, Tool};
 use crate::catalog::prompt;
 use crate::sys::Env;
@@ -81,7 +81,7 @@ fn judge(hook: &mut Hook, tool: &Tool, effects: &Effects) -> Result<Vec<String>,
 fn record_delegation(hook: &mut Hook) {
     hook.update(|state| state.has_delegated = true);
     if let (Some(parent), Ok(agent)) = (hook.payload.parent(), hook.payload.session()) {
-        let linked = State::update(&hook.context.env, agent, |state| state.parent = Some(parent));
+        let linked = SessionState::update(&hook.context.env, agent, |state| state.parent = Some(parent));
         hook.attempt(linked);
     }
 }

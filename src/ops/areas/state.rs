@@ -2,7 +2,7 @@ use serde_json::{Map, Value, json};
 
 use crate::ops::Kind::{Count, Object, Switch, Text};
 use crate::ops::{Area, Call, Envelope, Operation, Param, Reply};
-use crate::project::modes::{self, State};
+use crate::project::modes::{self, ModeState};
 use crate::sys::{Error, Result, text};
 
 const MODES: [&str; 13] = [
@@ -66,13 +66,13 @@ fn mode<'a>(call: &'a Call) -> Result<&'a str> {
         .with_hint(format!("use one of: {}", MODES.join(", "))))
 }
 
-fn pick(state: &State, names: &[&str]) -> Map<String, Value> {
+fn pick(state: &ModeState, names: &[&str]) -> Map<String, Value> {
     let value =
         |name| if name == "active" { Some(state.is_active().into()) } else { state.0.get(name).cloned() };
     names.iter().filter_map(|&name| Some((name.to_owned(), value(name)?))).collect()
 }
 
-fn row(state: &State) -> [String; 4] {
+fn row(state: &ModeState) -> [String; 4] {
     [
         state.mode().to_owned(),
         if state.is_active() { "active" } else { "inactive" }.to_owned(),
@@ -81,7 +81,7 @@ fn row(state: &State) -> [String; 4] {
     ]
 }
 
-fn listing((states, warnings): (Vec<State>, Vec<String>), noun: &str) -> Reply {
+fn listing((states, warnings): (Vec<ModeState>, Vec<String>), noun: &str) -> Reply {
     let data: Vec<_> = states.iter().map(|state| pick(state, &["mode", "active", "current_phase"])).collect();
     Reply::new(text::count(states.len(), noun)).data(data).table(states.iter().map(row)).warnings(warnings)
 }

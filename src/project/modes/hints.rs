@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::State;
+use super::ModeState;
 use crate::project::store;
 use crate::sys::{Project, Result, fs, time};
 
@@ -38,7 +38,7 @@ impl Hint {
     }
 
     /// Where an unfinished mode stands.
-    pub(crate) fn of(state: &State, session_id: &str) -> Self {
+    pub(crate) fn of(state: &ModeState, session_id: &str) -> Self {
         let (mode, phase) = (state.mode(), state.phase().unwrap_or("its start"));
         let team = state.0.get("state").and_then(|inner| inner["team_name"].as_str());
         let (action, command) = match (team, state.iteration()) {

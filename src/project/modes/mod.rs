@@ -16,9 +16,9 @@ const SUFFIX: &str = "-state.json";
 /// Any fields at all. A few have a meaning to omghc.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct State(pub(crate) Map<String, Value>);
+pub(crate) struct ModeState(pub(crate) Map<String, Value>);
 
-impl State {
+impl ModeState {
     pub(crate) fn text(&self, field: &str) -> Option<&str> {
         self.0.get(field)?.as_str()
     }
@@ -42,6 +42,11 @@ impl State {
     /// The Copilot session that wrote it last, if one did.
     pub(crate) fn session(&self) -> Option<&str> {
         self.0.get("_meta")?["sessionId"].as_str()
+    }
+
+    /// Its session has stopped working on it.
+    pub(crate) fn is_handed_over(&self) -> bool {
+        matches!(self.phase(), Some("stopped" | "interrupted" | "blocked"))
     }
 
     /// Active, and in no phase that means the end.
@@ -81,16 +86,21 @@ fn read_all<T>(
     (found, warnings)
 }
 
-pub(crate) fn read(project: &Project, mode: &str) -> Result<Option<State>> {
-    let mut state: Option<State> = fs::read_json(&path(project, mode, SUFFIX)?)?;
-    if let Some(State(fields)) = &mut state {
+pub(crate) fn read(project: &Project, mode: &str) -> Result<Option<ModeState>> {
+    let mut state: Option<ModeState> = fs::read_json(&path(project, mode, SUFFIX)?)?;
+    if let Some(ModeState(fields)) = &mut state {
         fields.insert("mode".to_owned(), mode.into());
     }
     Ok(state)
 }
 
 /// Lays the fields of an object over the stored ones, and gives the result.
-pub(crate) fn write(project: &Project, mode: &str, fields: Value, session: Option<&str>) -> Result<State> {
+pub(crate) fn write(
+    project: &Project,
+    mode: &str,
+    fields: Value,
+    session: Option<&str>,
+) -> Result<ModeState> {
     let file = path(project, mode, SUFFIX)?;
     let _lock = store::lock(project, "modes")?;
     let fresh = || Map::from_iter([("mode".to_owned(), mode.into()), ("active".to_owned(), false.into())]);
@@ -107,7 +117,7 @@ pub(crate) fn write(project: &Project, mode: &str, fields: Value, session: Optio
     meta["updatedBy"] = "state_operations".into();
     meta["sessionId"] = session.map_or(meta["sessionId"].clone(), Value::from);
     fs::write_json(&file, &state)?;
-    Ok(State(state))
+    Ok(ModeState(state))
 }
 
 /// Removes the mode's state, and says whether it had any. Its resume hint stays.
@@ -125,13 +135,13 @@ fn remove(project: &Project, mode: &str, suffix: &str) -> Result<bool> {
 }
 
 /// Every stored state, and a warning for each file that can't be read.
-pub(crate) fn list(project: &Project) -> (Vec<State>, Vec<String>) {
+pub(crate) fn list(project: &Project) -> (Vec<ModeState>, Vec<String>) {
     read_all(project, SUFFIX, read)
 }
 
 /// The active ones of [`list`].
-pub(crate) fn list_active(project: &Project) -> (Vec<State>, Vec<String>) {
+pub(crate) fn list_active(project: &Project) -> (Vec<ModeState>, Vec<String>) {
     let (mut states, warnings) = list(project);
-    states.retain(State::is_active);
+    states.retain(ModeState::is_active);
     (states, warnings)
 }

@@ -8,7 +8,7 @@ mod worker;
 pub(crate) use news::{mark_heard, take_news};
 pub(crate) use start::{NewTask, start};
 pub(crate) use task::{Status, Task};
-pub(crate) use worker::work;
+pub(crate) use worker::{reopen, work};
 
 use crate::sys::{Cancel, Env, Result, fs, process, time};
 
@@ -52,7 +52,7 @@ pub(crate) fn cancel(env: &Env, tasks: &[Task]) -> Result<Vec<Task>> {
     let ended = unfinished().map(|task| wait(env, task.id, &patience)).collect();
     // A worker that was killed could not stop them itself.
     for task in tasks.iter().filter(|task| task.status == Status::Failed && task.ended_at.is_none()) {
-        process::stop_tagged(&task.owner());
+        process::stop_tagged(&task.record(env)?.owner());
     }
     ended
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 use super::task::{self, File};
 use super::{Status, Task, news};
 use crate::catalog::{Catalog, Role};
-use crate::config::{Context, ModelRequest, Permissions};
+use crate::config::{Context, Permissions};
 use crate::copilot::approvals::Approvals;
 use crate::copilot::{Copilot, SessionId, Usage};
 use crate::project::session_mode::{self, Mode};
@@ -56,7 +56,7 @@ pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(Strin
         role: new.role.map(str::to_owned),
         prompt: new.prompt.to_owned(),
         named_model: new.model.map(str::to_owned),
-        model: context.choose_model(&model_request(role.as_ref(), new.model)).model,
+        model: context.choose_model(&Task::model_request(role.as_ref(), new.model)).model,
         permissions,
         limits,
         timeout_seconds: timeout.as_secs_f64(),
@@ -84,11 +84,6 @@ pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(Strin
         json!({ "id": id, "role": task.role, "prompt": task.prompt, "session": task.caller }),
     );
     Task::read(env, id)
-}
-
-pub(super) fn model_request(role: Option<&Role>, model: Option<&str>) -> ModelRequest {
-    let call = ModelRequest { model: model.map(str::to_owned), ..ModelRequest::default() };
-    role.map_or_else(|| call.clone(), |role| role.model(&call))
 }
 
 /// Never more than the caller has, since nobody is there to approve what a task does.
@@ -134,8 +129,10 @@ fn reserve(env: &Env) -> Result<(u64, Lock)> {
         .with_hint("wait for some, or cancel them"));
     }
     let id = ids.last().map_or(1, |last| last + 1);
+    // Its log holds the prompt, and so whatever was piped in.
+    fs::create_private_dir(&root.join(id.to_string()))?;
     let starting = Lock::acquire(&task::file(env, id, File::StarterLock))?;
-    fs::write(&super::worker::place_in_queue(env, id), "")?;
+    fs::write(&task::place_in_queue(env, id), "")?;
     let is_old = |id: &u64| {
         Task::read(env, *id).is_ok_and(|old| {
             old.status.has_ended()

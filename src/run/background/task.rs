@@ -6,9 +6,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::config::Permissions;
+use crate::catalog::Role;
+use crate::config::{ModelRequest, Permissions};
 use crate::copilot::{SessionId, Usage};
-use crate::sys::{Env, Error, Lock, Result, fs};
+use crate::run::{NewRun, Origin, Record, Stop, StopReason};
+use crate::sys::{Env, Error, Lock, Result, fs, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -78,6 +80,8 @@ pub(super) enum File {
     /// Held by the caller until the worker holds its own.
     StarterLock,
     WorkerLock,
+    /// Held by whoever works on its run.
+    RunLock,
     /// Asks the worker to stop.
     Cancel,
     Log,
@@ -92,6 +96,7 @@ pub(super) fn file(env: &Env, id: u64, file: File) -> PathBuf {
         File::Record => "task.json",
         File::StarterLock => "starter.lock",
         File::WorkerLock => "worker.lock",
+        File::RunLock => "lock",
         File::Cancel => "cancel",
         File::Log => "log",
     })
@@ -105,9 +110,15 @@ pub(super) fn ids_in(dir: &std::path::Path) -> Result<Vec<u64>> {
     Ok(ids)
 }
 
+pub(super) fn place_in_queue(env: &Env, id: u64) -> PathBuf {
+    root(env).join("queue").join(id.to_string())
+}
+
 pub(super) fn is_alive(env: &Env, id: u64) -> bool {
     // In this order, because the starter lets go only once the worker holds on.
-    [File::StarterLock, File::WorkerLock].into_iter().any(|lock| Lock::is_held(&file(env, id, lock)))
+    [File::StarterLock, File::WorkerLock, File::RunLock]
+        .into_iter()
+        .any(|lock| Lock::is_held(&file(env, id, lock)))
 }
 
 impl Task {
@@ -129,9 +140,40 @@ impl Task {
         fs::write_private(&file(env, self.id, File::Record), format!("{:#}\n", serde_json::json!(self)))
     }
 
-    /// The tag of its processes.
-    pub(super) fn owner(&self) -> String {
-        format!("task-{}", self.session)
+    pub(crate) fn record(&self, env: &Env) -> Result<Record> {
+        let folder = root(env).join(self.id.to_string());
+        let mut record = Record::read(&folder)?.unwrap_or_else(|| {
+            let new = NewRun {
+                mode: "task".to_owned(),
+                task: text::abridge(&self.prompt, 4000),
+                ..NewRun::default()
+            };
+            let mut record = Record::new(format!("task-{}", self.id), new, &self.dir, folder);
+            (record.started_at, record.updated_at) =
+                (self.created_at, self.ended_at.unwrap_or(self.created_at));
+            record.spent.usage = self.usage;
+            record
+        });
+        // A task from release 1.0.0 has no record that says so.
+        let reason = match self.status {
+            _ if self.ended_at.is_none() => None,
+            Status::Done => Some(StopReason::Done),
+            Status::TimedOut => Some(StopReason::Timeout),
+            Status::Cancelled => Some(StopReason::Cancelled),
+            _ => Some(StopReason::Error),
+        };
+        record.stop = record
+            .stop
+            .take()
+            .or(reason.map(|reason| Stop::new(reason, self.error.clone().unwrap_or_default())));
+        self.status.name().clone_into(&mut record.phase);
+        Ok(Record { origin: Origin::Task(self.id), is_active: Some(!self.status.has_ended()), ..record })
+    }
+
+    /// Its role's model, unless it names one.
+    pub(super) fn model_request(role: Option<&Role>, model: Option<&str>) -> ModelRequest {
+        let call = ModelRequest { model: model.map(str::to_owned), ..ModelRequest::default() };
+        role.map_or_else(|| call.clone(), |role| role.model(&call))
     }
 
     /// "task 3 (explore)".

@@ -1,66 +1,79 @@
 //! The detached process that waits its turn and then runs one task.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::task::{self, File};
-use super::{INSIDE_TASK, Status, TASK_CALLER, Task, news, start};
+use super::{INSIDE_TASK, Status, TASK_CALLER, Task, news};
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, Permissions};
-use crate::copilot::{Copilot, Driver, Event, Turn};
+use crate::copilot::{Driver, Event};
 use crate::project::trace;
+use crate::run::{ActiveRun, Budget, Done, Inbox, RunEvent, Sink, Stop, StopReason, Summary, TermFlags};
 use crate::session;
-use crate::sys::{Cancel, Env, Error, ErrorKind, Lock, Result, fs, process, text, time};
+use crate::sys::{Cancel, Error, ErrorKind, Lock, Result, fs, text, time};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MOST_NOTICES: usize = 20;
 
-pub(crate) fn work(context: &Context, id: u64) -> Result<()> {
-    let env = &context.env;
-    let lock = Lock::try_acquire(&task::file(env, id, File::WorkerLock))?;
-    let mut task = Task::read(env, id)?;
-    if lock.is_none() || task.status != Status::Queued {
-        return Err(Error::new(ErrorKind::Busy, format!("task {id} has been started already")));
-    }
-    let cancel = context.cancel.or_file(task::file(env, id, File::Cancel));
-    let ended = take_slot(context, id, &cancel).and_then(|_slot| {
-        let ended = run(context, &mut task, &cancel);
-        process::stop_tagged(&task.owner());
-        ended
-    });
+/// Takes up a task that has ended unfinished, with new terms.
+pub(crate) fn reopen<'a>(
+    context: &'a Context,
+    id: u64,
+    terms: &TermFlags,
+    sink: Sink<'a>,
+) -> Result<(ActiveRun<'a>, Task)> {
+    let mut task = Task::read(&context.env, id)?;
+    let run = ActiveRun::resume(context, &task.record(&context.env)?, terms.budget.budget(), sink)?;
+    task.named_model = terms.model.model.clone().or(task.named_model);
+    task.timeout_seconds = terms.budget.timeout.map_or(task.timeout_seconds, |limit| limit.as_secs_f64());
+    (task.status, task.ended_at, task.error) = (Status::Queued, None, None);
+    task.save(&context.env).map(|()| (run, task))
+}
 
-    (task.status, task.error) = match ended {
-        Ok(()) => (Status::Done, None),
-        Err(error) if error.kind() == ErrorKind::Interrupted => (Status::Cancelled, None),
-        Err(error) if error.kind() == ErrorKind::Timeout => {
+/// With `resumed`, it goes on in its session.
+pub(crate) fn work(context: &Context, id: u64, resumed: Option<&TermFlags>, sink: Sink) -> Result<Summary> {
+    let env = &context.env;
+    let (run, mut task) = match (resumed, Task::read(env, id)?) {
+        (Some(terms), _) => reopen(context, id, terms, sink)?,
+        (None, task) if task.status == Status::Queued => {
+            (ActiveRun::take_up(context, &task.record(env)?, Budget::default(), sink)?, task)
+        }
+        (None, _) => return Err(Error::new(ErrorKind::Busy, format!("task {id} has been started already"))),
+    };
+    let _working = Lock::acquire(&task::file(env, id, File::WorkerLock))?;
+    run.announce();
+
+    let ending =
+        take_slot(context, id, &run.cancel).map_err(Stop::from).and_then(|_slot| converse(&run, &mut task));
+    let summary = run.finish(ending.map(|()| Done::without_code("the task has answered")));
+    (task.status, task.error) = match summary.stop_reason {
+        StopReason::Done => (Status::Done, None),
+        StopReason::Cancelled | StopReason::Interrupted => (Status::Cancelled, None),
+        StopReason::Timeout => {
             (Status::TimedOut, Some(format!("it was stopped after {}", time::brief(timeout(&task)))))
         }
-        Err(error) => {
-            (Status::Failed, Some(error.hint().map_or(error.to_string(), |hint| format!("{error} ({hint})"))))
-        }
+        _ => (
+            Status::Failed,
+            Some(
+                summary.hint.iter().fold(summary.detail.clone(), |detail, hint| format!("{detail} ({hint})")),
+            ),
+        ),
     };
     task.ended_at = Some(Timestamp::now());
     task.save(env)?;
-    trace::record(
-        &context.project,
-        "task.end",
-        json!({ "id": id, "status": task.status, "error": task.error, "session": task.caller }),
-    );
-    match task.note_to.as_ref().filter(|_| task.status != Status::Cancelled) {
-        Some(name) => session::leave_note(context, name, &news::report(&task)),
-        None => Ok(()),
+    let fields = json!({ "id": id, "status": task.status, "error": task.error, "session": task.caller });
+    trace::record(&context.project, "task.end", fields);
+    if let Some(name) = task.note_to.as_ref().filter(|_| task.status != Status::Cancelled) {
+        session::leave_note(context, name, &news::report(&task))?;
     }
+    Ok(summary)
 }
 
 fn timeout(task: &Task) -> Duration {
     Duration::try_from_secs_f64(task.timeout_seconds).unwrap_or_default()
-}
-
-pub(super) fn place_in_queue(env: &Env, id: u64) -> PathBuf {
-    task::root(env).join("queue").join(id.to_string())
 }
 
 /// Waits until no older task is waiting and one of the slots is free.
@@ -78,23 +91,24 @@ fn take_slot(context: &Context, id: u64, cancel: &Cancel) -> Result<Lock> {
         cancel.sleep(Cancel::POLL * 2)?;
     };
     let slot = wait();
-    fs::remove(&place_in_queue(env, id)).and(slot)
+    fs::remove(&task::place_in_queue(env, id)).and(slot)
 }
 
-fn run(context: &Context, task: &mut Task, cancel: &Cancel) -> Result<()> {
-    let env = &context.env;
+/// A message that comes while the agent works is given one more turn.
+fn converse(run: &ActiveRun, task: &mut Task) -> Result<(), Stop> {
+    let (context, env) = (run.context, &run.context.env);
     task.status = Status::Running;
     task.save(env)?;
     let role = task.role.as_ref().map(|role| Catalog::open(context).role(role, &mut drop)).transpose()?;
     let mut turn =
-        Turn::new(context, Driver::Task, &start::model_request(role.as_ref(), task.named_model.as_deref()));
+        run.new_turn(Driver::Task, &Task::model_request(role.as_ref(), task.named_model.as_deref()));
     turn.session = task.session;
     turn.permissions = turn.permissions.min(task.permissions);
     turn.extra_args.clone_from(&task.limits);
     turn.vars.push((INSIDE_TASK, task.id.to_string()));
     turn.vars.extend(task.caller.clone().map(|caller| (TASK_CALLER, caller)));
-    turn.owner = Some(task.owner());
-    let prompt = prompt!(
+
+    let mut prompt = prompt!(
         "task/start",
         time = time::brief(timeout(task)),
         limits = if turn.permissions == Permissions::ReadOnly {
@@ -108,18 +122,28 @@ fn run(context: &Context, task: &mut Task, cancel: &Cancel) -> Result<()> {
         ),
     );
 
-    let outcome =
-        Copilot::find(context)?.run(&turn, &prompt, &cancel.or_after(Some(timeout(task))), &mut |event| {
-            match event {
-                Event::Message(message) => task.output = text::abridge(&message, MAX_OUTPUT_BYTES),
-                Event::Notice(notice) if task.notices.len() < MOST_NOTICES => task.notices.push(notice),
-                Event::Spent(usage) => task.usage += usage,
-                _ => return,
-            }
-            // Only progress would be lost: the last save is checked.
-            let _ = task.save(env);
-        })?;
-    task.output = text::abridge(&outcome.answer, MAX_OUTPUT_BYTES);
-    (task.model, task.changed_files) = (outcome.model, outcome.changed_files);
+    prompt = format!("{prompt}\n\n{}", Inbox(run).hear()?);
+    while !prompt.is_empty() {
+        let round = run.next_round()?;
+        run.update(|record| record.spent.iterations = round)?;
+        let outcome =
+            run.supervise(Some(timeout(task)), &turn, None, prompt.trim_end(), &run.cancel, &mut |event| {
+                run.relay(&event);
+                match event {
+                    Event::Message(message) => task.output = text::abridge(&message, MAX_OUTPUT_BYTES),
+                    Event::Notice(notice) if task.notices.len() < MOST_NOTICES => task.notices.push(notice),
+                    Event::Spent(usage) => task.usage += usage,
+                    _ => return,
+                }
+                // Only progress would be lost: the last save is checked.
+                let _ = task.save(env);
+            })?;
+        task.output = text::abridge(&outcome.answer, MAX_OUTPUT_BYTES);
+        task.model = outcome.model;
+        task.changed_files.retain(|file| !outcome.changed_files.contains(file));
+        task.changed_files.extend(outcome.changed_files);
+        prompt = Inbox(run).news()?;
+    }
+    run.emit(&RunEvent::Answer { text: task.output.clone() });
     Ok(())
 }

@@ -6,9 +6,10 @@ use super::{Goal, Status, open, update};
 use crate::config::Context;
 use crate::notify;
 use crate::project::{session_store, trace};
+use crate::run::{Done, Stop};
 use crate::sys::{Error, ErrorKind, Project, Result};
 use crate::verify::{
-    Amendment, Checkout, Checks, Claim, Contract, Halt, Purpose, Report, Ruling, Site, review,
+    Amendment, Checkout, Checks, Claim, Contract, Halt, Handover, Purpose, Report, Ruling, Site, review,
 };
 
 /// The check runs where the goal was set.
@@ -29,19 +30,21 @@ fn unpinned(there: &Context, check: &str) -> Result<Contract> {
     Contract::with_checks(there, checks, &Amendment::default())
 }
 
-/// The contract of a new goal, if it has a check.
-pub(super) fn pin(context: &Context, goal: &Goal) -> Result<Option<Contract>> {
+/// The contract of a new goal that has a check, and what that says now.
+pub(super) fn pin(context: &Context, goal: &Goal) -> Result<Option<(Contract, Option<Report>)>> {
     let Some(check) = &goal.check else { return Ok(None) };
     let there = at_goal(context, goal);
     let (mut contract, mut site) = (unpinned(&there, check)?, site(&there, goal));
     // Its index may be that of an earlier goal's project.
     crate::sys::fs::remove_dir(site.store())?;
-    match contract.pin_in_session(&mut site) {
+    let first = match contract.pin_in_session(&mut site) {
         // Making the check work may be part of the goal.
-        Err(error) if error.kind() == ErrorKind::CheckUnusable => contract.pin_unchecked(&site)?,
-        pinned => drop(pinned?),
-    }
-    Ok(Some(contract))
+        Err(error) if error.kind() == ErrorKind::CheckUnusable => {
+            contract.pin_unchecked(&site).map(|()| None)?
+        }
+        pinned => pinned?,
+    };
+    Ok(Some((contract, first)))
 }
 
 fn with_remedy(error: Error) -> Error {
@@ -77,32 +80,39 @@ pub(crate) fn complete(
 ) -> Result<(Goal, Vec<String>)> {
     let judged = open(&context.env, session)?;
     let (there, mut standing) = (at_goal(context, &judged), judged.standing.clone());
-    let ruling =
-        match judged.contract.clone().map_or_else(|| pin(context, &judged), |contract| Ok(Some(contract)))? {
-            None => None,
-            Some(mut contract) => {
-                contract.amend(&there, &Amendment { allow_test_changes, ..Amendment::default() })?;
-                let site = site(&there, &judged);
-                let trial = contract.examine(&site).map_err(with_remedy)?;
-                record(context, &judged, &trial.report);
-                let claim = Claim { task: &judged.objective, answer: "" };
-                Some((
-                    contract.judge(&site, &trial, Some(&claim), &mut standing, &mut |question| {
-                        review::ask(&there, question)
-                    })?,
-                    trial.report,
-                ))
-            }
-        };
-    let mut refusal = None;
+    let ruling = match judged
+        .contract
+        .clone()
+        .map_or_else(|| pin(context, &judged).map(|pinned| pinned.unzip().0), |contract| Ok(Some(contract)))?
+    {
+        None => None,
+        Some(mut contract) => {
+            contract.amend(&there, &Amendment { allow_test_changes, ..Amendment::default() })?;
+            let site = site(&there, &judged);
+            let trial = contract.examine(&site).map_err(with_remedy)?;
+            record(context, &judged, &trial.report);
+            let claim = Claim { task: &judged.objective, answer: "" };
+            Some((
+                contract.judge(&site, &trial, Some(&claim), &mut standing, &mut |question| {
+                    review::ask(&there, question)
+                })?,
+                trial.report,
+            ))
+        }
+    };
+    let (mut refusal, mut ending) = (None, None);
     let goal = update(context, session, |goal| {
         if (&goal.objective, &goal.check) != (&judged.objective, &judged.check) {
             return Err(Error::new(ErrorKind::Busy, "the goal was replaced while its check ran"));
         }
         match ruling {
-            None => goal.status = Status::Complete,
+            None => {
+                goal.status = Status::Complete;
+                ending = Some(Ok(Done::without_code("the goal has no check, so nothing was verified")));
+            }
             Some((Ruling::Done(evidence), _)) => {
                 goal.status = Status::Complete;
+                ending = Some(Ok(Done::proven(evidence.verdict(), (*evidence).clone())));
                 goal.evidence = Some(*evidence);
             }
             Some((Ruling::Again { remarks, .. }, report)) => {
@@ -112,6 +122,7 @@ pub(crate) fn complete(
                 ));
             }
             Some((Ruling::Stop(halt), _)) => {
+                ending = Some(Err(Stop::from(halt.clone())));
                 let (reason, detail, hint) = match halt {
                     Halt::NeedsReview(detail) => (
                         "it needs review",
@@ -130,6 +141,7 @@ pub(crate) fn complete(
         goal.standing = standing;
         Ok(())
     })?;
+    ending.map_or(Ok(()), |ending| goal.run(context).end(ending))?;
     if let Some((reason, hint)) = refusal {
         return Err(
             Error::new(ErrorKind::Busy, format!("the goal is not complete. {reason}")).with_hint(hint)
@@ -139,4 +151,14 @@ pub(crate) fn complete(
     let warnings =
         notify::run_ended(context, "Goal complete", &format!("{} ({proof})", goal.objective), true);
     Ok((goal, warnings))
+}
+
+/// Leaves the goal's contract for a loop that takes it up.
+pub(crate) fn hand_over(context: &Context, goal: &Goal) -> Result<Handover> {
+    let handover = Handover::of(context, &goal.session, "goal");
+    match &goal.contract {
+        Some(contract) => handover.leave(contract, site(context, goal).store())?,
+        None => handover.discard()?,
+    }
+    Ok(handover)
 }

@@ -7,7 +7,7 @@ mod stop;
 use std::time::Duration;
 
 use jiff::Timestamp;
-pub(crate) use judging::complete;
+pub(crate) use judging::{complete, hand_over};
 pub(crate) use record::{Goal, Status};
 use serde_json::{Map, json};
 pub(crate) use stop::{Verdict, at_stop};
@@ -17,6 +17,7 @@ use crate::config::Context;
 use crate::verify::Standing;
 
 use crate::project::{session_store, trace};
+use crate::run::{Stop, StopReason};
 use crate::sys::{Env, Error, ErrorKind, Result, text};
 
 /// The objective is repeated at every stop.
@@ -67,19 +68,28 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         evidence: None,
         other: Map::new(),
     };
-    goal.contract = judging::pin(context, &goal)?;
+    let (contract, first) = judging::pin(context, &goal)?.unzip();
+    let first = first.flatten();
+    goal.contract = contract;
     goal.start_budget(env);
     goal.save(env)?;
+    goal.run(context).begin(
+        objective,
+        goal.budget(),
+        goal.contract.as_ref().map(|contract| &contract.checks),
+        first.as_ref(),
+    )?;
     record(context, &goal);
     Ok(goal)
 }
 
 /// Pauses or drops it.
 pub(crate) fn set_aside(context: &Context, session: &str, status: Status) -> Result<Goal> {
-    update(context, session, |goal| {
+    let goal = update(context, session, |goal| {
         goal.status = status;
         Ok(())
-    })
+    })?;
+    goal.run(context).end(Err(Stop::new(StopReason::Cancelled, goal.standing_in_words()))).map(|()| goal)
 }
 
 /// A spent budget starts anew, which only the user may ask for.
@@ -87,13 +97,13 @@ pub(crate) fn resume(context: &Context, session: &str, by_user: bool) -> Result<
     update(context, session, |goal| {
         if let Some(spent) = goal.spent_budget(&context.env) {
             if !by_user {
-                return Err(Error::usage(format!("the goal can't be resumed: {spent}"))
+                return Err(Error::usage(format!("the goal can't be resumed: {}", spent.detail))
                     .with_hint("only the user can renew it, with `$goal resume`"));
             }
             goal.start_budget(&context.env);
         }
         (goal.status, goal.stop_reason) = (Status::Active, None);
-        Ok(())
+        goal.run(context).go_on()
     })
 }
 

@@ -7,9 +7,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::config::Context;
 use crate::copilot::transcript;
 use crate::project::session_store;
-use crate::sys::{Env, Project, Result, fs, text, time};
+use crate::run::in_session::InSession;
+use crate::run::{Budget, Origin, Record, Spent, Stop, StopReason};
+use crate::sys::{Env, Project, Result, fs, time};
 use crate::verify::{Contract, Evidence, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,13 +81,11 @@ impl Goal {
         fs::write_json(&session_store::dir(env, &self.session).join("goal.json"), self)
     }
 
-    /// The open goals of all sessions in the project.
-    pub(crate) fn open_in(env: &Env, project: &Project) -> Result<Vec<Self>> {
+    /// The goals of all sessions in the project.
+    pub(crate) fn all_in(env: &Env, project: &Project) -> Result<Vec<Self>> {
         let sessions = fs::list(&session_store::root(env))?;
         let goals = sessions.iter().filter_map(|dir| fs::read_json::<Self>(&dir.join("goal.json")).ok()?);
-        Ok(goals
-            .filter(|goal| goal.status.is_open() && Project::find(&goal.dir).root == project.root)
-            .collect())
+        Ok(goals.filter(|goal| Project::find(&goal.dir).root == project.root).collect())
     }
 
     pub(super) fn start_budget(&mut self, env: &Env) {
@@ -93,21 +94,51 @@ impl Goal {
         self.transcript_start = self.session.parse().map_or(0, |session| transcript::length(env, session));
     }
 
-    /// The part of the budget that is used up, if any is.
-    pub(super) fn spent_budget(&self, env: &Env) -> Option<String> {
-        let credits = || {
-            self.session.parse().map_or(0.0, |id| transcript::usage(env, id, self.transcript_start).credits)
+    pub(super) fn budget(&self) -> Budget {
+        Budget {
+            max_iterations: Some(u32::try_from(self.max_rounds).unwrap_or(u32::MAX)),
+            timeout_seconds: self.max_seconds.map(|most| Duration::from_secs(most).as_secs_f64()),
+            max_credits: self.max_credits,
+        }
+    }
+
+    /// The limit that is reached, if one is. A renewed budget counts from its renewal.
+    pub(super) fn spent_budget(&self, env: &Env) -> Option<Stop> {
+        let session = self.session.parse().ok().filter(|_| self.max_credits.is_some());
+        let spent = Spent {
+            iterations: u32::try_from(self.rounds).unwrap_or(u32::MAX),
+            seconds: time::age(self.started_at, Timestamp::now()).as_secs_f64(),
+            usage: session.map(|id| transcript::usage(env, id, self.transcript_start)).unwrap_or_default(),
         };
-        let age = time::age(self.started_at, Timestamp::now());
-        let rounds = (self.rounds >= self.max_rounds)
-            .then(|| text::count(usize::try_from(self.max_rounds).unwrap_or(usize::MAX), "round"));
-        let spent = rounds
-            .or_else(|| {
-                self.max_seconds.map(Duration::from_secs).filter(|most| age >= *most).map(time::brief)
-            })
-            .or_else(|| {
-                self.max_credits.filter(|most| credits() >= *most).map(|most| format!("{most} credits"))
-            });
-        spent.map(|budget| format!("its budget of {budget} is spent"))
+        self.budget().allow_round(&spent).err()
+    }
+
+    pub(super) fn run<'a>(&'a self, context: &'a Context) -> InSession<'a> {
+        InSession { context, session: &self.session, mode: "goal" }
+    }
+
+    pub(crate) fn record(&self, context: &Context) -> Result<Record> {
+        let run = self.run(context);
+        let mut record = run.stored()?.unwrap_or_else(|| Record {
+            started_at: self.started_at,
+            updated_at: self.started_at,
+            ..run.new_record(&self.objective, self.budget())
+        });
+        // A goal from release 1.0.0 has no record that says so.
+        let stop = match self.status {
+            Status::Active => None,
+            Status::Complete => Some(StopReason::Done),
+            Status::Stopped => Some(StopReason::Error),
+            Status::Paused | Status::Dropped => Some(StopReason::Cancelled),
+        };
+        record.stop = stop
+            .map(|reason| record.stop.take().unwrap_or_else(|| Stop::new(reason, self.standing_in_words())));
+        record.dismissed = self.status == Status::Dropped;
+        self.status.name().clone_into(&mut record.phase);
+        Ok(Record { origin: Origin::Goal(self.session.clone()), is_active: Some(stop.is_none()), ..record })
+    }
+
+    pub(super) fn standing_in_words(&self) -> String {
+        self.stop_reason.clone().unwrap_or_else(|| format!("the goal is {}", self.status.name()))
     }
 }

@@ -4,6 +4,7 @@ use super::{Goal, Status};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::notify;
+use crate::run::Stop;
 use crate::sys::{ErrorKind, Result, text};
 
 #[derive(Debug)]
@@ -23,7 +24,7 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
         Some(spent) => Err(spent),
         None => match super::judging::check(context, &goal) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
-            other => other.map_err(|error| error.to_string()),
+            other => other.map_err(Stop::from),
         },
     };
 
@@ -34,7 +35,7 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
         match &checked {
             _ if !was_active => {}
             Ok(_) => goal.rounds += 1,
-            Err(reason) => (goal.status, goal.stop_reason) = (Status::Stopped, Some(reason.clone())),
+            Err(stop) => (goal.status, goal.stop_reason) = (Status::Stopped, Some(stop.detail.clone())),
         }
         Ok(())
     });
@@ -46,6 +47,7 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
 
     Ok(match checked {
         Ok(report) => {
+            let news = goal.run(context).end_round("", &report, "")?.news;
             let check = if goal.check.is_some() && report.passed() {
                 prompt!("goal/check-passes")
             } else {
@@ -56,11 +58,12 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
                 round = goal.rounds,
                 rounds = goal.max_rounds,
                 objective = goal.objective,
-                check = check
+                check = format!("{check}\n\n{news}").trim()
             ))
         }
-        Err(reason) => {
-            let news = format!("{} ({reason})", text::one_line(&goal.objective, 300));
+        Err(stop) => {
+            let news = format!("{} ({})", text::one_line(&goal.objective, 300), stop.detail);
+            goal.run(context).end(Err(stop))?;
             let mut notice =
                 vec![format!("The goal is not complete: {news}. `$goal resume` takes it up again.")];
             notice.extend(notify::run_ended(context, "Goal stopped", &news, false));

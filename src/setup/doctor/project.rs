@@ -64,7 +64,9 @@ fn parses(file: &Path) -> Result<()> {
 pub(super) fn runs(context: &Context) -> Check {
     Check::of("Runs", |name| {
         let records = Record::list(&context.project)?.collect::<Result<Vec<_>>>()?;
-        let killed = records.iter().filter(|record| record.is_resumable() && record.status() == "killed");
+        let killed = records
+            .iter()
+            .filter(|record| record.is_resumable() && record.status() == crate::run::RunStatus::Killed);
         let ids: Vec<_> = killed.map(|record| record.id.as_str()).collect();
         Ok(match ids.first() {
             None => Check::ok(name, "none is stale"),

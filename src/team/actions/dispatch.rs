@@ -1,12 +1,13 @@
-//! The user's side: checking that a team can run on Actions, starting it, and reading its state back.
+//! Checking that a team can run on Actions, and starting it.
 
 use super::github::Github;
-use super::refs::{RESULTS, Refs, STATE};
-use super::state::State;
-use super::{MAX_WAVE, workflow};
+use super::refs::{Refs, STATE};
+use super::state::SharedState;
+use super::{MAX_WAVE, watching, workflow};
 use crate::config::Context;
-use crate::run::{Budget, Spent};
+use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
+use crate::team::lead::Leadership;
 use crate::team::list;
 use crate::team::store::{Manifest, Phase, Remote, Status, Task, Team};
 
@@ -112,19 +113,25 @@ impl<'a> Dispatcher<'a> {
     /// Pushes the team's state and starts the workflow. `spent` is what planning cost. Returns a line for the user.
     pub(crate) fn dispatch(&self, mut manifest: Manifest, budget: Budget, spent: Spent) -> Result<String> {
         let (team, name) = (self.team, &self.team.name);
-        let _lead = team.take_lead(self.context)?;
-        team.refuse_live_runs(&self.github.live_runs(name)?)?;
+        let _lead = Leadership::take(team, self.context)?;
+        watching::refuse_live_runs(team, &self.github.live_runs(name)?)?;
         let mut remote = manifest.actions.clone().unwrap_or_default();
         remote.spent.usage += spent.usage;
         (remote.budget, remote.ending, remote.verified) = (budget.or(remote.budget), None, false);
         remote.undelivered = None;
+        remote.dispatched_at = Some(jiff::Timestamp::now());
+        // No mail reaches a job, but every worker is given the goal.
+        let told = watching::record(team, &manifest, &remote).told()?;
+        manifest.goal.extend(told.iter().skip(manifest.told).flat_map(|message| ["\n\n", message]));
+        manifest.told = told.len();
         manifest.actions = Some(remote.clone());
         team.import(&mut manifest)?;
         team.enter(Phase::Exec, "dispatched")?;
+        crate::sys::fs::remove(&team.dir.join("dismissed"))?;
         // This machine's paths and sessions mean nothing there.
         let mut shared = manifest.clone();
         (shared.actions, shared.session, shared.working_directory) = (None, None, std::path::PathBuf::new());
-        let mut state = State::new(shared, remote);
+        let mut state = SharedState::new(shared, remote);
         state.commit = self.refs.git.resolve(&self.refs.full(STATE))?;
         state.load(team)?;
         let resume = format!("`omghc team resume {name}` tries again");
@@ -140,6 +147,9 @@ impl<'a> Dispatcher<'a> {
             .with_hint(resume));
         }
         self.github.dispatch(name, &self.default_branch).map_err(|error| error.with_hint(resume))?;
+        let record = watching::record(team, &state.manifest, &state.remote);
+        let Record { id: run, mode, task, budget, .. } = record.clone();
+        record.keep(&RunEvent::Start { run, mode, task, resumed: record.log().exists(), budget });
         let needed = waves_needed(&state.tasks)?;
         let more = if needed > self.waves {
             format!(
@@ -161,62 +171,4 @@ fn waves_needed(tasks: &[Task]) -> Result<usize> {
         task.depends_on.retain(|id| ids.contains(id));
     }
     Ok(list::levels(&open)?.iter().map(|size| size.div_ceil(MAX_WAVE)).sum())
-}
-
-impl Team {
-    /// As [`Team::find`], with a team on Actions brought up to date, even one that another clone started.
-    pub(crate) fn find_anywhere(context: &Context, name: Option<&str>) -> Result<Self> {
-        match (Self::find(&context.project, name), name) {
-            (Ok(team), _) => team.sync(context).map(|()| team),
-            (Err(error), Some(name))
-                if error.kind() == ErrorKind::NotFound
-                    && context.project.checkout.join(workflow::PATH).exists() =>
-            {
-                let team = Self::named(&context.project, name)?;
-                if team.pull(context, "origin").unwrap_or(false) { Ok(team) } else { Err(error) }
-            }
-            (Err(error), _) => Err(error),
-        }
-    }
-
-    /// `None` for a team on this machine.
-    pub(crate) fn remote(&self) -> Result<Option<Remote>> {
-        Ok(self.manifest()?.and_then(|manifest| manifest.actions))
-    }
-
-    /// Does nothing for a team on this machine.
-    pub(crate) fn sync(&self, context: &Context) -> Result<()> {
-        self.remote()?.map_or(Ok(()), |remote| self.pull(context, &remote.name).map(drop))
-    }
-
-    fn pull(&self, context: &Context, remote: &str) -> Result<bool> {
-        let refs = Refs::new(context, self, remote);
-        let Some(mut state) = State::fetch(&refs)? else { return Ok(false) };
-        state.adopt(&refs, refs.list(RESULTS)?)?;
-        let mut manifest = state.manifest.clone();
-        manifest.actions = Some(Remote { name: remote.to_owned(), ..state.remote.clone() });
-        state.store(self, &manifest).map(|()| true)
-    }
-
-    /// Passes where `gh` can't tell.
-    pub(crate) fn refuse_running_on_actions(&self, context: &Context) -> Result<()> {
-        let Ok(Some(remote)) = self.remote() else { return Ok(()) };
-        let runs = Github::open(context, &remote.name).and_then(|github| github.live_runs(&self.name));
-        self.refuse_live_runs(&runs.unwrap_or_default())
-    }
-
-    fn refuse_live_runs(&self, runs: &[String]) -> Result<()> {
-        if runs.is_empty() {
-            return Ok(());
-        }
-        Err(Error::new(ErrorKind::Busy, format!("team {} is running on Actions", self.name))
-            .with_hint(format!("stop it with `omghc team shutdown {}`", self.name)))
-    }
-
-    /// Cancels the team's workflow runs, and says whether there was one.
-    pub(in crate::team) fn cancel_on_actions(&self, context: &Context, remote: &Remote) -> Result<bool> {
-        let github = Github::open(context, &remote.name)?;
-        let runs = github.live_runs(&self.name)?;
-        runs.iter().try_for_each(|run| github.cancel(run)).map(|()| !runs.is_empty())
-    }
 }

@@ -1,10 +1,17 @@
 //! The repository on GitHub, through `gh`.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::workflow::FILE_NAME;
 use crate::config::Context;
-use crate::sys::{Env, Error, ErrorKind, Git, Result, process};
+use crate::sys::{Env, Error, ErrorKind, Git, Result, process, time};
+
+const CLOCK_SKEW: Duration = Duration::from_secs(20);
+/// GitHub lists a run within seconds of its dispatch.
+const LONGEST_START: Duration = Duration::from_mins(5);
 
 pub(super) struct Github {
     env: Env,
@@ -97,26 +104,32 @@ impl Github {
 
     /// The ids of the team's workflow runs that have not ended.
     pub(super) fn live_runs(&self, team: &str) -> Result<Vec<String>> {
-        let runs = self.json(&[
-            "run",
-            "list",
-            "--workflow",
-            FILE_NAME,
-            "--limit",
-            "100",
-            "--json",
-            "databaseId,displayTitle,status",
-        ])?;
-        let is_live = |run: &&Value| {
-            run["displayTitle"] == format!("omghc team {team}") && run["status"] != "completed"
-        };
-        Ok(runs
-            .as_array()
+        Ok(self
+            .runs(team)?
             .into_iter()
             .flatten()
             .filter(is_live)
             .map(|run| run["databaseId"].to_string())
             .collect())
+    }
+
+    /// Whether the run that was asked for at that time has ended, or has never come.
+    pub(super) fn is_over(&self, team: &str, dispatched_at: Timestamp) -> Result<bool> {
+        let Some(runs) = self.runs(team)? else { return Ok(false) };
+        let created = |run: &Value| {
+            run["createdAt"].as_str().and_then(|at| at.parse().ok()).unwrap_or_else(Timestamp::now)
+        };
+        let has_come = runs.iter().any(|run| time::age(created(run), dispatched_at) < CLOCK_SKEW);
+        Ok(!runs.iter().any(is_live)
+            && (has_come || time::age(dispatched_at, Timestamp::now()) > LONGEST_START))
+    }
+
+    fn runs(&self, team: &str) -> Result<Option<Vec<Value>>> {
+        let fields = "databaseId,displayTitle,status,createdAt";
+        let runs =
+            self.json(&["run", "list", "--workflow", FILE_NAME, "--limit", "100", "--json", fields])?;
+        let is_teams = |run: &&Value| run["displayTitle"] == format!("omghc team {team}");
+        Ok(runs.as_array().map(|runs| runs.iter().filter(is_teams).cloned().collect()))
     }
 
     pub(super) fn cancel(&self, run: &str) -> Result<()> {
@@ -140,4 +153,8 @@ impl Github {
         create.extend(base.as_deref().into_iter().chain(draft.then_some("--draft")));
         self.run(&create, body)
     }
+}
+
+fn is_live(run: &Value) -> bool {
+    run["status"] != "completed"
 }

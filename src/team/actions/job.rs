@@ -5,39 +5,32 @@ use std::path::Path;
 
 use super::refs::STATE;
 use super::refs::{RESULTS, Refs};
-use super::state::{State, TaskResult, result_name};
+use super::state::{SharedState, TaskResult, result_name};
 use crate::catalog::Catalog;
 use crate::config::Context;
-use crate::run::{Budget, Done, NewRun, Run, Sink, Spent, Stop, StopReason};
+use crate::run::{ActiveRun, Budget, Done, NewRun, Sink, Spent, Stop, StopReason};
 use crate::sys::{Error, Result, fs};
-use crate::team::event::TeamSink;
 use crate::team::git::full;
-use crate::team::lead::Crew;
+use crate::team::lead::{Crew, Leadership};
 use crate::team::store::{Manifest, Phase, Status, Team};
 
-pub(crate) struct Job<'a> {
+pub(crate) struct RunnerJob<'a> {
     pub(super) context: &'a Context,
     pub(super) team: Team,
     pub(super) refs: Refs,
-    pub(super) state: State,
+    pub(super) state: SharedState,
     pub(super) sink: Sink<'a>,
-    on_event: TeamSink<'a>,
 }
 
-impl<'a> Job<'a> {
-    pub(crate) fn open(
-        context: &'a Context,
-        name: &str,
-        sink: Sink<'a>,
-        on_event: TeamSink<'a>,
-    ) -> Result<Self> {
+impl<'a> RunnerJob<'a> {
+    pub(crate) fn open(context: &'a Context, name: &str, sink: Sink<'a>) -> Result<Self> {
         let team = Team::named(&context.project, name)?;
         let refs = Refs::new(context, &team, "origin");
-        let state = State::fetch(&refs)?.ok_or_else(|| {
+        let state = SharedState::fetch(&refs)?.ok_or_else(|| {
             Error::not_found(format!("the remote has no team {name}"))
                 .with_hint("start one with `omghc team N:role TASK --engine actions`")
         })?;
-        Ok(Self { context, team, refs, state, sink, on_event })
+        Ok(Self { context, team, refs, state, sink })
     }
 
     pub(super) fn notice(&self, message: String) {
@@ -187,7 +180,7 @@ impl<'a> Job<'a> {
         budget: Budget,
         work: impl FnOnce(&Crew) -> Result<T, Stop>,
     ) -> Result<(Result<T, Stop>, Spent)> {
-        let leadership = self.team.take_lead(self.context)?;
+        let leadership = Leadership::take(&self.team, self.context)?;
         let mut manifest = self.restore()?;
         let new = NewRun {
             mode: "team".to_owned(),
@@ -195,13 +188,12 @@ impl<'a> Job<'a> {
             budget,
             ..NewRun::default()
         };
-        let run = Run::start(self.context, new, self.sink)?;
+        let run = ActiveRun::start(self.context, new, self.sink)?;
         leadership.attach(&run, &mut manifest)?;
-        let ending =
-            Crew::new(&run, &self.team, manifest, self.on_event).map_err(Stop::from).and_then(|crew| {
-                let ending = crew.start().and_then(|()| work(&crew));
-                crew.retire_worktrees().map_err(Stop::from).and(ending)
-            });
+        let ending = Crew::new(&run, &self.team, manifest).map_err(Stop::from).and_then(|crew| {
+            let ending = crew.start().and_then(|()| work(&crew));
+            crew.retire_worktrees().map_err(Stop::from).and(ending)
+        });
         let summary =
             run.finish(ending.as_ref().map(|_| Done::without_code("the job has ended")).map_err(Stop::clone));
         Ok((ending, summary.spent))

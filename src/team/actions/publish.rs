@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::Job;
+use super::RunnerJob;
 use super::github::Github;
 use super::refs::{RESULTS, STATE};
-use super::state::State;
+use super::state::SharedState;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
 use crate::team::git::full;
@@ -13,7 +13,7 @@ use crate::team::store::Status;
 
 const MAX_BODY_BYTES: usize = 60_000;
 
-impl Job<'_> {
+impl RunnerJob<'_> {
     /// Tells the workflow its first wave.
     pub(crate) fn start(mut self) -> Result<()> {
         self.state.adopt(&self.refs, self.refs.list(RESULTS)?)?;
@@ -59,12 +59,12 @@ impl Job<'_> {
     fn advance(&mut self, commit: &str) -> Result<()> {
         let current = self.state.commit.clone().unwrap_or_default();
         let follows = self.refs.git.succeeds(&["merge-base", "--is-ancestor", &current, commit])?;
-        let gathered = State::read(&self.refs, commit.to_owned())?;
+        let gathered = SharedState::read(&self.refs, commit.to_owned())?;
         if follows && self.refs.push(STATE, commit, Some(&current))? {
             self.state = gathered;
         } else {
             self.notice("the remote has a newer state, which is kept".to_owned());
-            self.state = State::fetch(&self.refs)?
+            self.state = SharedState::fetch(&self.refs)?
                 .ok_or_else(|| Error::not_found("the team is gone from the remote"))?;
         }
         Ok(())
@@ -82,7 +82,7 @@ impl Job<'_> {
     }
 
     /// `asked` is the state from before this wave's agents had their say.
-    fn deliver(&self, asked: &State) -> Result<()> {
+    fn deliver(&self, asked: &SharedState) -> Result<()> {
         let (branch, remote) = (self.team.branch(), &self.state.remote);
         let head = self.refs.git.run(&["ls-remote", "--symref", "origin", "HEAD"])?;
         if head.contains(&format!("ref: {}\t", full(&branch))) {

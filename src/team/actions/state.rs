@@ -14,7 +14,7 @@ use crate::team::store::{Manifest, PhaseState, Remote, Status, Task, Team};
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct State {
+pub(super) struct SharedState {
     format: u32,
     pub(super) manifest: Manifest,
     pub(super) remote: Remote,
@@ -40,7 +40,7 @@ pub(super) fn result_name(task: &Task) -> String {
     format!("{RESULTS}{}.{}", task.id, task.retries)
 }
 
-impl State {
+impl SharedState {
     pub(super) fn new(manifest: Manifest, remote: Remote) -> Self {
         Self {
             format: FORMAT,

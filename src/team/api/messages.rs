@@ -7,18 +7,18 @@ use crate::team::store::{Dispatch, DispatchStatus, Message, Team};
 
 pub(super) fn send(team: &Team, input: &Input) -> Answer {
     let message =
-        team.send(&input.worker("from_worker")?, &input.worker("to_worker")?, &input.text("body")?)?;
+        team.mail().send(&input.worker("from_worker")?, &input.worker("to_worker")?, &input.text("body")?)?;
     Ok(json!({ "message": message }))
 }
 
 pub(super) fn broadcast(team: &Team, input: &Input) -> Answer {
-    let messages = team.broadcast(&input.worker("from_worker")?, &input.text("body")?)?;
+    let messages = team.mail().broadcast(&input.worker("from_worker")?, &input.text("body")?)?;
     Ok(json!({ "count": messages.len(), "messages": messages }))
 }
 
 pub(super) fn list(team: &Team, input: &Input) -> Answer {
     let worker = input.worker("worker")?;
-    let messages = team.mailbox(&worker, input.optional("include_delivered")?.unwrap_or(false))?;
+    let messages = team.mail().mailbox(&worker, input.optional("include_delivered")?.unwrap_or(false))?;
     Ok(json!({ "worker": worker, "count": messages.len(), "messages": messages }))
 }
 
@@ -32,25 +32,25 @@ pub(super) fn mark_delivered(team: &Team, input: &Input) -> Answer {
 
 fn stamp(team: &Team, input: &Input, time: fn(&mut Message) -> &mut Option<String>) -> Answer {
     let (worker, id) = (input.worker("worker")?, input.text("message_id")?);
-    let message = team.stamp_message(&worker, &id, time)?;
+    let message = team.mail().stamp_message(&worker, &id, time)?;
     let message = message
         .ok_or_else(|| Failure::new("message_not_found", format!("message not found: {worker}/{id}")))?;
     Ok(json!({ "worker": worker, "message_id": id, "message": message }))
 }
 
 pub(super) fn create_dispatch(team: &Team, input: &Input) -> Answer {
-    Ok(json!({ "dispatch": team.create_dispatch(&input.text("task_id")?, &input.worker("worker")?)? }))
+    Ok(json!({ "dispatch": team.dispatches().create(&input.text("task_id")?, &input.worker("worker")?)? }))
 }
 
 pub(super) fn read_dispatch(team: &Team, input: &Input) -> Answer {
     let id = input.text("dispatch_id")?;
-    found(team.dispatch(&id)?, &id)
+    found(team.dispatches().find(&id)?, &id)
 }
 
 pub(super) fn list_dispatches(team: &Team, input: &Input) -> Answer {
     let worker: Option<String> = input.optional("worker")?;
     let status: Option<DispatchStatus> = input.optional("status")?;
-    let mut dispatches = team.dispatches()?;
+    let mut dispatches = team.dispatches().all()?;
     dispatches.retain(|dispatch| {
         worker.as_ref().is_none_or(|worker| *worker == dispatch.worker)
             && status.is_none_or(|status| status == dispatch.status)
@@ -72,7 +72,7 @@ pub(super) fn dispatch_failed(team: &Team, input: &Input) -> Answer {
 
 fn mark(team: &Team, input: &Input, status: DispatchStatus, reason: Option<String>) -> Answer {
     let id = input.text("dispatch_id")?;
-    found(team.mark_dispatch(&id, status, reason)?, &id)
+    found(team.dispatches().mark(&id, status, reason)?, &id)
 }
 
 fn found(dispatch: Option<Dispatch>, id: &str) -> Answer {

@@ -17,17 +17,17 @@ pub(super) fn write_identity(team: &Team, input: &Input) -> Answer {
         cli: input.optional("cli")?,
         ..Identity::default()
     };
-    team.write_identity(&identity)?;
+    team.roster().write_identity(&identity)?;
     Ok(json!({ "worker": identity.name }))
 }
 
 pub(super) fn read_identity(team: &Team, input: &Input) -> Answer {
     let worker = input.worker("worker")?;
-    Ok(json!({ "worker": worker, "identity": team.identity(&worker)? }))
+    Ok(json!({ "worker": worker, "identity": team.roster().identity(&worker)? }))
 }
 
 pub(super) fn list_identities(team: &Team, _: &Input) -> Answer {
-    let identities = team.identities()?;
+    let identities = team.roster().identities()?;
     Ok(json!({ "count": identities.len(), "identities": identities }))
 }
 
@@ -43,22 +43,26 @@ pub(super) fn write_heartbeat(team: &Team, input: &Input) -> Answer {
         current_task_id: input.optional("current_task_id")?,
         ..Heartbeat::default()
     };
-    team.write_heartbeat(&heartbeat)?;
+    team.roster().write_heartbeat(&heartbeat)?;
     Ok(json!({ "heartbeat": heartbeat }))
 }
 
 pub(super) fn read_heartbeat(team: &Team, input: &Input) -> Answer {
     let (worker, stale) = (input.worker("worker")?, threshold(input)?);
-    let heartbeat = team.heartbeat(&worker)?;
-    let alive = heartbeat.as_ref().is_some_and(|heartbeat| team.is_alive(heartbeat, stale));
+    let heartbeat = team.roster().heartbeat(&worker)?;
+    let alive = heartbeat.as_ref().is_some_and(|heartbeat| team.roster().is_alive(heartbeat, stale));
     Ok(json!({ "worker": worker, "heartbeat": heartbeat, "alive": alive }))
 }
 
 pub(super) fn list_alive(team: &Team, input: &Input) -> Answer {
     let stale = threshold(input)?;
     let mut identities = Vec::new();
-    for identity in team.identities()? {
-        if team.heartbeat(&identity.name)?.is_some_and(|heartbeat| team.is_alive(&heartbeat, stale)) {
+    for identity in team.roster().identities()? {
+        if team
+            .roster()
+            .heartbeat(&identity.name)?
+            .is_some_and(|heartbeat| team.roster().is_alive(&heartbeat, stale))
+        {
             identities.push(identity);
         }
     }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::crew::Crew;
 
+use crate::run::RunEvent;
 use crate::sys::{Error, ErrorKind, Result, text};
-use crate::team::event::TeamEvent;
 use crate::team::git::{BENCH, Worktree};
 use crate::verify::{Checks, Report, Runner};
 use crate::workspace::Recipe;
@@ -27,7 +27,8 @@ impl Crew<'_> {
             &Recipe { env: &env, project: &context.project, commands: &commands, files: &options.copy },
             &self.tip(),
         )?;
-        self.emit(&TeamEvent::CopyMade { name: worktree.name(), seconds: started.elapsed().as_secs_f64() });
+        self.run
+            .emit(&RunEvent::CopyMade { name: worktree.name(), seconds: started.elapsed().as_secs_f64() });
         self.set_up(worktree)
     }
 
@@ -62,18 +63,18 @@ impl Crew<'_> {
 
     /// Runs commands without announcing them.
     pub(super) fn run_in(&self, worktree: &Worktree, commands: &Checks) -> Result<Report> {
-        self.run_announcing(worktree, commands, &|_| {})
+        self.run_announcing(worktree, commands, &|_, _| {})
     }
 
     pub(super) fn run_announcing(
         &self,
         worktree: &Worktree,
         commands: &Checks,
-        on_start: &dyn Fn(&str),
+        on_progress: &dyn Fn(&str, Option<&str>),
     ) -> Result<Report> {
         let owner = self.run.record().owner();
         commands.run_in_copy(
-            Runner { env: &self.run.context.env, owner: Some(&owner), cancel: &self.run.cancel, on_start },
+            Runner { env: &self.run.context.env, owner: Some(&owner), cancel: &self.run.cancel, on_progress },
             &worktree.copy,
         )
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use crate::run::Stop;
+use crate::run::TaskCounts;
 use crate::sys::{Cancel, Result};
-use crate::team::snapshot::Counts;
 use crate::team::store::{Status, Task, Team, id_order};
 
 /// Workers that began closer together than this leave each other's earmarks alone.
@@ -70,7 +70,7 @@ impl<'a> Board<'a> {
             let mut task = task?;
             let was_ours = || {
                 board.is_seat(&task.owner)
-                    || team.heartbeat(&task.owner).ok().flatten().is_some_and(|beat| beat.led)
+                    || team.roster().heartbeat(&task.owner).ok().flatten().is_some_and(|beat| beat.led)
             };
             if task.status.is_held() && was_ours() {
                 task.release();
@@ -215,7 +215,7 @@ impl<'a> Board<'a> {
         Some(format!("task {id}, which belongs to {:?}", card.owner))
     }
 
-    pub(super) fn counts(&self) -> Counts {
-        self.cards.values().map(|card| card.status).collect()
+    pub(super) fn counts(&self) -> TaskCounts {
+        TaskCounts::of(self.cards.values().map(|card| card.status))
     }
 }

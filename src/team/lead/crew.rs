@@ -7,15 +7,14 @@ use std::time::Duration;
 
 use super::board::Seat;
 use crate::catalog::Catalog;
-use crate::run::{Run, Stop};
+use crate::run::{ActiveRun, Stop};
 use crate::sys::{Cancel, Error, ErrorKind, Result, process};
-use crate::team::event::{TeamEvent, TeamSink};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
 use crate::team::store::{Manifest, Options, Phase, Team};
 
 pub(in crate::team) struct Crew<'a> {
-    pub(super) run: &'a Run<'a>,
+    pub(super) run: &'a ActiveRun<'a>,
     pub(super) team: &'a Team,
     pub(super) options: Options,
     pub(super) catalog: Catalog,
@@ -36,7 +35,6 @@ pub(in crate::team) struct Crew<'a> {
 
     manifest: Mutex<Manifest>,
     tip: Mutex<String>,
-    on_event: TeamSink<'a>,
 }
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -44,12 +42,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Crew<'a> {
-    pub(in crate::team) fn new(
-        run: &'a Run<'a>,
-        team: &'a Team,
-        manifest: Manifest,
-        on_event: TeamSink<'a>,
-    ) -> Result<Self> {
+    pub(in crate::team) fn new(run: &'a ActiveRun<'a>, team: &'a Team, manifest: Manifest) -> Result<Self> {
         let context = run.context;
         let catalog = Catalog::open(context);
         let (mut seats, mut warned) = (Vec::new(), HashSet::new());
@@ -97,7 +90,6 @@ impl<'a> Crew<'a> {
             merging: Mutex::new(()),
             manifest: Mutex::new(manifest),
             tip: Mutex::default(),
-            on_event,
         })
     }
 
@@ -122,10 +114,6 @@ impl<'a> Crew<'a> {
 
     pub(super) fn task_timeout(&self) -> Option<Duration> {
         Duration::try_from_secs_f64(self.options.task_timeout_seconds).ok().filter(|limit| !limit.is_zero())
-    }
-
-    pub(super) fn emit(&self, event: &TeamEvent) {
-        (self.on_event)(event);
     }
 
     pub(super) fn enter(&self, phase: Phase, reason: &str) -> Result<()> {

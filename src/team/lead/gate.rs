@@ -2,7 +2,7 @@
 
 use super::crew::locked;
 
-use super::worker::{Job, Setback, Worker};
+use super::worker::{HeldTask, Setback, Worker};
 use crate::catalog::prompt;
 use crate::sys::{ErrorKind, Result, fs, text};
 use crate::team::git::{BENCH, Repo, Worktree};
@@ -13,7 +13,7 @@ impl Worker<'_> {
     /// Returns `work` as one commit on top of the team's branch.
     pub(super) fn gate(
         &self,
-        job: &Job,
+        job: &HeldTask,
         repo: &Repo,
         worktree: &Worktree,
         work: &str,
@@ -60,7 +60,7 @@ impl Worker<'_> {
 
     fn commit_and_check(
         &self,
-        job: &Job,
+        job: &HeldTask,
         repo: &Repo,
         worktree: &Worktree,
         work: &str,
@@ -76,7 +76,13 @@ impl Worker<'_> {
         Self::refuse_ignored_sources(worktree).map(|()| (commit, evidence))
     }
 
-    fn judge(&self, job: &Job, repo: &Repo, worktree: &Worktree, commit: &str) -> Result<Evidence, Setback> {
+    fn judge(
+        &self,
+        job: &HeldTask,
+        repo: &Repo,
+        worktree: &Worktree,
+        commit: &str,
+    ) -> Result<Evidence, Setback> {
         let (crew, task) = (self.crew, &job.task);
         let mut site = crew.site_at(repo, BENCH, commit);
         site.is_announced = false;
@@ -118,7 +124,7 @@ impl Worker<'_> {
     }
 
     /// Returns the tree and the message as the hooks leave them.
-    fn run_hooks(&self, job: &Job, bench: &Worktree, work: &str) -> Result<(String, String), Setback> {
+    fn run_hooks(&self, job: &HeldTask, bench: &Worktree, work: &str) -> Result<(String, String), Setback> {
         self.show(job, "running the commit hooks");
         let message = self.message(job);
         let file = bench.stage_for_hooks(&job.branch, &self.crew.tip(), work, &message)?;
@@ -158,7 +164,7 @@ impl Worker<'_> {
         }
     }
 
-    fn message(&self, job: &Job) -> String {
+    fn message(&self, job: &HeldTask) -> String {
         let task = &job.task;
         let own = [text::one_line(&task.subject, 100), task.handoff.clone().unwrap_or_default()];
         let mut parts = task.commit_message.clone().map_or(own.to_vec(), |asked| vec![asked]);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::crew::Crew;
 use crate::config::Permissions;
 use crate::copilot::{Driver, Turn};
-use crate::run::{RunEvent, Stop};
+use crate::run::Stop;
 use crate::sys::Result;
 use crate::team::git::Repo;
 use crate::verify::review::{self, Verdict};
@@ -73,9 +73,9 @@ impl CommitSite<'_> {
         let copy = self.repo.worktree(self.copy);
         self.crew.prepare(&copy)?;
         copy.detach_at(commit)?;
-        self.crew.run_announcing(&copy, checks, &|command| {
-            if self.is_announced {
-                self.crew.run.emit(&RunEvent::CheckStart { command: command.to_owned() });
+        self.crew.run_announcing(&copy, checks, &|command, line| {
+            if self.is_announced || line.is_some() {
+                self.crew.run.show_check(command, line);
             }
         })
     }

@@ -1,18 +1,18 @@
 //! From a task's finished branch to the team's, one task at a time.
 
 use super::crew::locked;
-use super::worker::{Job, Setback, Worker};
+use super::worker::{HeldTask, Setback, Worker};
 use crate::catalog::prompt;
 
+use crate::run::RunEvent;
 use crate::sys::text;
-use crate::team::event::TeamEvent;
 use crate::team::git::{Conflict, Repo, Worktree};
 
 impl Worker<'_> {
     /// The task's branch is checked out and clean. Returns its commit on the team's branch.
     pub(super) fn merge(
         &self,
-        job: &mut Job,
+        job: &mut HeldTask,
         repo: &Repo,
         worktree: &Worktree,
     ) -> Result<Option<String>, Setback> {
@@ -43,9 +43,9 @@ impl Worker<'_> {
         Ok(Some(commit))
     }
 
-    fn resolve(&self, job: &mut Job, worktree: &Worktree, conflict: &Conflict) -> Result<(), Setback> {
+    fn resolve(&self, job: &mut HeldTask, worktree: &Worktree, conflict: &Conflict) -> Result<(), Setback> {
         let (task_id, worker) = self.names(job);
-        self.report(job, &TeamEvent::TaskConflict { task_id, worker, files: conflict.paths() });
+        self.report(job, &RunEvent::TaskConflict { task_id, worker, files: conflict.paths() });
         let section = prompt!(
             "team/conflict",
             conflict = conflict.describe(),

@@ -20,14 +20,11 @@ pub(super) use crew::Crew;
 pub(super) use planner::plan;
 use serde_json::json;
 
-use super::event::{TeamEvent, TeamSink};
-use super::store::{Manifest, Phase, Team};
+use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::project::trace;
-use crate::run::{
-    Audience, Budget, Checkpoints, Done, NewRun, Run, RunEvent, Sink, Stop, StopReason, Summary,
-};
+use crate::run::{ActiveRun, Audience, Budget, Checkpoints, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, text};
 
 /// The right to change a team's manifest, worktrees and branches.
@@ -36,25 +33,23 @@ pub(crate) struct Leadership {
     _lock: Lock,
 }
 
-impl Team {
-    pub(crate) fn take_lead(&self, context: &Context) -> Result<Leadership> {
+impl Leadership {
+    pub(crate) fn take(team: &Team, context: &Context) -> Result<Self> {
         context.project.runtime_dir("state")?;
-        let lock = Lock::try_acquire(&self.leader_lock())?.ok_or_else(|| {
-            Error::new(ErrorKind::Busy, format!("team {} is running", self.name)).with_hint(format!(
+        let lock = Lock::try_acquire(&team.leader_lock())?.ok_or_else(|| {
+            let hint = format!(
                 "watch it with `omghc hud --watch`, or stop it with `omghc team shutdown {}`",
-                self.name
-            ))
+                team.name
+            );
+            Error::new(ErrorKind::Busy, format!("team {} is running", team.name)).with_hint(hint)
         })?;
-        Ok(Leadership { team: self.clone(), _lock: lock })
+        Ok(Self { team: team.clone(), _lock: lock })
     }
 }
 
-/// The key under which a run stores its team's name.
-pub(super) const TEAM_KEY: &str = "team";
-
 /// A team with a run of its own.
 pub(crate) struct Leader<'a> {
-    run: Run<'a>,
+    run: ActiveRun<'a>,
     manifest: Manifest,
     leadership: Leadership,
 }
@@ -69,41 +64,35 @@ impl Leadership {
         sink: Sink<'a>,
     ) -> Result<Leader<'a>> {
         let run = match self.team.record(&context.project)? {
-            Some(record) if record.mode == "team" => Run::resume(context, &record, budget, sink)?,
+            Some(record) if record.mode == "team" => ActiveRun::resume(context, &record, budget, sink)?,
             Some(record) if !record.is_done() && !record.dismissed => {
                 return Err(Error::usage(format!("team {} is a step of {}", self.team.name, record.id))
                     .with_hint(format!("`omghc continue {}` resumes it", record.id)));
             }
             _ => {
-                let subjects = || {
-                    manifest
-                        .incoming
-                        .iter()
-                        .take(20)
-                        .map(|task| &*task.subject)
-                        .collect::<Vec<_>>()
-                        .join("; ")
-                };
-                let task = if manifest.needs_plan { manifest.goal.clone() } else { subjects() };
+                let task = manifest.subject(&manifest.incoming);
                 let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
                 manifest.told = 0;
-                Run::start(context, NewRun { mode: "team".to_owned(), name, task, budget, edits }, sink)?
+                ActiveRun::start(
+                    context,
+                    NewRun { mode: "team".to_owned(), name, task, budget, edits },
+                    sink,
+                )?
             }
         };
         self.attach(&run, &mut manifest)?;
         Ok(Leader { run, manifest, leadership: self })
     }
 
-    pub(super) fn attach(&self, run: &Run, manifest: &mut Manifest) -> Result<()> {
+    pub(super) fn attach(&self, run: &ActiveRun, manifest: &mut Manifest) -> Result<()> {
         run.save(TEAM_KEY, &self.team.name)?;
         manifest.run = Some(run.record().id);
         self.team.import(manifest)
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.
-    pub(super) fn direct(&self, run: &Run, manifest: Manifest, on_event: TeamSink) -> Result<Done, Stop> {
-        let ending =
-            Crew::new(run, &self.team, manifest, on_event).map_err(Stop::from).and_then(|crew| crew.lead());
+    pub(super) fn direct(&self, run: &ActiveRun, manifest: Manifest) -> Result<Done, Stop> {
+        let ending = Crew::new(run, &self.team, manifest).map_err(Stop::from).and_then(|crew| crew.lead());
         // Ctrl-C reaches git too, and its failure is not the reason.
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
@@ -122,25 +111,19 @@ impl Leadership {
 
 impl<'a> Leader<'a> {
     /// Gives up the lead, for another process to take.
-    pub(crate) fn into_run(self) -> Run<'a> {
+    pub(crate) fn into_run(self) -> ActiveRun<'a> {
         self.run
     }
 
     /// Runs the team to its end.
-    pub(crate) fn lead(self, on_event: TeamSink) -> Summary {
+    pub(crate) fn lead(self) -> Summary {
         let Self { run, manifest, leadership } = self;
         let (context, record, name) = (run.context, run.record(), &leadership.team.name);
         let task = text::one_line(&record.task, 200);
         let session = manifest.session.clone();
         run.announce();
         trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
-        let logged = |event: &TeamEvent| {
-            if !event.is_fleeting() {
-                run.log(&RunEvent::Notice { message: event.to_string() });
-            }
-            on_event(event);
-        };
-        let ending = leadership.direct(&run, manifest, &logged);
+        let ending = leadership.direct(&run, manifest);
         if record.edits.is_some()
             && let Err(error) = Checkpoints::of(context, &record).save_end()
         {

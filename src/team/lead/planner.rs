@@ -8,7 +8,7 @@ use crate::config::{ModelRequest, Permissions};
 use crate::copilot::reply;
 use crate::copilot::transcript::Exchange;
 use crate::copilot::{Driver, Turn};
-use crate::run::{Run, Stop};
+use crate::run::{ActiveRun, Stop};
 use crate::session;
 use crate::sys::text;
 use crate::team::list::TaskList;
@@ -17,7 +17,11 @@ use crate::team::store::Manifest;
 const RECALLED_EXCHANGES: usize = 3;
 
 /// Has the planner, which can only read, split the team's goal.
-pub(in crate::team) fn plan(run: &Run, manifest: &Manifest, model: &ModelRequest) -> Result<TaskList, Stop> {
+pub(in crate::team) fn plan(
+    run: &ActiveRun,
+    manifest: &Manifest,
+    model: &ModelRequest,
+) -> Result<TaskList, Stop> {
     let catalog = Catalog::open(run.context);
     let planner = catalog.role("planner", &mut |warning| run.notice(warning))?;
     let roles: BTreeSet<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
@@ -69,7 +73,7 @@ pub(super) fn about_checks(manifest: &Manifest) -> String {
 }
 
 /// So that "do what we discussed" means something.
-fn recent(run: &Run, manifest: &Manifest) -> Result<String, Stop> {
+fn recent(run: &ActiveRun, manifest: &Manifest) -> Result<String, Stop> {
     let Some(name) = &manifest.session else { return Ok(String::new()) };
     let exchanges = session::recent_in_project(run.context, name, RECALLED_EXCHANGES)?;
     let show = |exchange: &Exchange| {

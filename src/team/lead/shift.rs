@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 use super::board::{Board, Seat};
 use super::crew::{Crew, locked};
 use super::worker::Worker;
-use crate::run::{Stop, StopReason};
+use crate::run::{RunEvent, Stop, StopReason};
 use crate::sys::{Cancel, Result, time};
-use crate::team::event::TeamEvent;
 use crate::team::store::Task;
 
 /// How soon the leader sees what another process did to the list.
@@ -47,7 +46,7 @@ impl Crew<'_> {
         let told = self.run.record().told()?;
         let mut manifest = self.manifest();
         while let Some(message) = told.get(manifest.told) {
-            self.team.broadcast("user", message)?;
+            self.team.mail().broadcast("user", message)?;
             manifest.told += 1;
             self.team.write_manifest(&manifest)?;
         }
@@ -89,12 +88,12 @@ impl Shift<'_> {
                 self.changed.notify_all();
                 return Ok(Some(task));
             }
-            board = if worker.spare.borrow().is_none() {
+            board = if worker.spare.is_empty() {
                 self.changed.wait(board).unwrap_or_else(PoisonError::into_inner)
             } else {
                 // Stopping a process takes a moment, for which the others need not wait.
                 drop(board);
-                worker.keep_spare_for(None);
+                worker.spare.keep_for(None);
                 locked(&self.board)
             };
         }
@@ -127,7 +126,7 @@ impl Shift<'_> {
                 since = Instant::now();
                 let progress = (board.counts(), self.crew.run.spent().usage.credits);
                 if shown.replace(progress) != Some(progress) {
-                    self.crew.emit(&TeamEvent::Progress { tasks: progress.0, credits: progress.1 });
+                    self.crew.run.emit(&RunEvent::Progress { tasks: progress.0, credits: progress.1 });
                 }
                 let is_idle = !board.has_work();
                 let now_awaited =

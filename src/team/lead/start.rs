@@ -66,7 +66,7 @@ impl Crew<'_> {
 
     fn enrol(&self) -> Result<()> {
         for (index, seat) in (0..).zip(&self.seats) {
-            self.team.write_identity(&Identity {
+            self.team.roster().write_identity(&Identity {
                 name: seat.name.clone(),
                 index,
                 role: seat.role.clone(),

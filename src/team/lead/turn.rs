@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::worker::{Job, Setback, Worker};
+use super::worker::{HeldTask, Setback, Worker};
 use crate::catalog::{Role, prompt};
 use crate::copilot::reply::{self, Promise};
 use crate::copilot::{Driver, Event, Outcome, Turn};
@@ -39,14 +39,15 @@ impl Handoff {
 
 impl Worker<'_> {
     /// Has the task done. `holds_work`: an earlier attempt's changes are there.
-    pub(super) fn build(&self, job: &Job, holds_work: bool) -> Result<Handoff, Setback> {
+    pub(super) fn build(&self, job: &HeldTask, holds_work: bool) -> Result<Handoff, Setback> {
         self.crew.forward_messages()?;
-        let mail = self.crew.team.mailbox(&self.seat.name, false)?;
+        let mail = self.crew.team.mail().mailbox(&self.seat.name, false)?;
         let earlier = if holds_work { prompt!("team/earlier-work") } else { String::new() };
         let outcome = self.turn(job, &[self.handoffs(&job.task)?, letters(&mail), earlier])?;
         for message in &mail {
             self.crew
                 .team
+                .mail()
                 .stamp_message(&self.seat.name, &message.id, |message| &mut message.delivered_at)?;
         }
         Ok(Handoff::read(&outcome.answer))
@@ -78,7 +79,7 @@ impl Worker<'_> {
     }
 
     /// One Copilot process, which is given the role, the task and `sections`.
-    pub(super) fn turn(&self, job: &Job, sections: &[String]) -> Result<Outcome, Setback> {
+    pub(super) fn turn(&self, job: &HeldTask, sections: &[String]) -> Result<Outcome, Setback> {
         let (crew, task) = (self.crew, &job.task);
         let (role, turn) = self.plan_turn(task).map_err(|error| Setback::Blocked(error.to_string()))?;
         let place =
@@ -102,7 +103,7 @@ impl Worker<'_> {
         self.converse(job, &turn, &redirect(prompt)?)
     }
 
-    fn converse(&self, job: &Job, turn: &Turn, prompt: &str) -> Result<Outcome, Setback> {
+    fn converse(&self, job: &HeldTask, turn: &Turn, prompt: &str) -> Result<Outcome, Setback> {
         let crew = self.crew;
         job.cancel.check()?;
         crew.count_turn()?;
@@ -113,7 +114,7 @@ impl Worker<'_> {
             Event::Tool { name, detail } => {
                 self.show(job, &format!("{name} {detail}"));
                 // Not sooner, when it would compete with this process's own start-up.
-                if has_begun.replace(true) { self.drop_old_spare() } else { self.start_spare() }
+                if has_begun.replace(true) { self.spare.drop_if_old() } else { self.start_spare() }
             }
             Event::Message(message) => self.log(job, &message),
             Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
@@ -123,7 +124,7 @@ impl Worker<'_> {
             self.log(job, &format!("Copilot session {}", turn.session));
             crew.run.supervise(crew.task_timeout(), turn, started, prompt, job.cancel, on_event)
         };
-        let ended = match self.take_spare(&job.task, turn).map(|(turn, spare)| call(&turn, Some(spare))) {
+        let ended = match self.spare.take(&job.task, turn).map(|(turn, spare)| call(&turn, Some(spare))) {
             // A process that died while it waited is no fault of the task's.
             Some(Err(stop)) if stop.is_transient() && !has_begun.get() => call(turn, None),
             Some(ended) => ended,
@@ -146,6 +147,16 @@ impl Worker<'_> {
                 text::abridge(&reason, HANDOFF_BYTES)
             ))),
             _ => Ok(outcome),
+        }
+    }
+
+    fn start_spare(&self) {
+        if self.spare.is_empty()
+            && self.crew.starts_spares
+            && let Some(task) = (self.earmark)()
+            && let Ok((_, turn)) = self.plan_turn(&task)
+        {
+            self.spare.start(self.crew.run.context, task.id, turn);
         }
     }
 

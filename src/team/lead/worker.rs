@@ -8,9 +8,8 @@ use super::board::Seat;
 use super::crew::Crew;
 use super::spare::Spare;
 use crate::catalog::prompt;
-use crate::run::Stop;
+use crate::run::{RunEvent, Stop};
 use crate::sys::{Cancel, Error, Result, fs, text};
-use crate::team::event::TeamEvent;
 use crate::team::git::Worktree;
 use crate::team::store::{self, Heartbeat, Status, Task, WorkerState};
 use crate::workspace::Scratch;
@@ -24,13 +23,13 @@ pub(super) struct Worker<'a> {
     pub(super) turn_count: Cell<u64>,
     /// Picks the task that it will probably take next.
     pub(super) earmark: &'a dyn Fn() -> Option<Task>,
-    pub(super) spare: RefCell<Option<Spare<'a>>>,
+    pub(super) spare: Spare<'a>,
     pub(super) scratch: Scratch,
     beat: RefCell<Heartbeat>,
 }
 
 /// A claimed task.
-pub(super) struct Job<'a> {
+pub(super) struct HeldTask<'a> {
     pub(super) task: Task,
     pub(super) branch: String,
     /// Thrown when the team stops or the claim is lost.
@@ -76,7 +75,7 @@ impl<'a> Worker<'a> {
             worktree,
             turn_count: Cell::new(0),
             earmark,
-            spare: RefCell::default(),
+            spare: Spare::default(),
             scratch: Scratch::new(&crew.run.context.env, &crew.team.dir.join(&seat.name))?,
             beat: RefCell::default(),
         };
@@ -86,16 +85,16 @@ impl<'a> Worker<'a> {
 
     /// An error stops the whole team.
     pub(super) fn work(&self, task: Task, cancel: &Cancel) -> Result<(), Stop> {
-        let mut job = Job { branch: self.crew.team.task_branch(&task.id), task, cancel };
+        let mut job = HeldTask { branch: self.crew.team.task_branch(&task.id), task, cancel };
         let (task_id, worker) = self.names(&job);
-        self.keep_spare_for(Some(&job.task));
+        self.spare.keep_for(Some(&job.task));
         self.beat_for(Some(&job.task));
-        self.report(&job, &TeamEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
+        self.report(&job, &RunEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
         let ended = match self.attempts(&mut job) {
             Ok(()) => Ok(()),
             Err(setback) => {
                 let (task_id, worker) = self.names(&job);
-                self.report(&job, &TeamEvent::TaskReleased { task_id, worker });
+                self.report(&job, &RunEvent::TaskReleased { task_id, worker });
                 match (setback, self.record(&mut job, Task::release)) {
                     (Setback::Stop(stop), Ok(())) | (_, Err(Setback::Stop(stop))) => Err(stop),
                     _ => Ok(()),
@@ -106,7 +105,7 @@ impl<'a> Worker<'a> {
         ended
     }
 
-    fn attempts(&self, job: &mut Job) -> Result<(), Setback> {
+    fn attempts(&self, job: &mut HeldTask) -> Result<(), Setback> {
         loop {
             let (task_id, worker) = self.names(job);
             let setback = match self.attempt(job) {
@@ -117,7 +116,7 @@ impl<'a> Worker<'a> {
                         task.merged_commit.clone_from(&commit);
                         (task.built_commit, task.failure, task.needs_review) = (None, None, false);
                     })?;
-                    self.report(job, &TeamEvent::TaskCompleted { task_id, worker, commit });
+                    self.report(job, &RunEvent::TaskCompleted { task_id, worker, commit });
                     return Ok(());
                 }
                 Err(setback) => setback,
@@ -148,15 +147,15 @@ impl<'a> Worker<'a> {
             })?;
             self.log(job, &reason);
             if is_last {
-                self.report(job, &TeamEvent::TaskFailed { task_id, worker, attempts, reason });
+                self.report(job, &RunEvent::TaskFailed { task_id, worker, attempts, reason });
                 return Ok(());
             }
-            self.report(job, &TeamEvent::TaskRetry { task_id, worker, attempts, reason });
+            self.report(job, &RunEvent::TaskRetry { task_id, worker, attempts, reason });
         }
     }
 
     /// Returns the task's commit on the team's branch.
-    fn attempt(&self, job: &mut Job) -> Result<Option<String>, Setback> {
+    fn attempt(&self, job: &mut HeldTask) -> Result<Option<String>, Setback> {
         let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
             let handoff = self.build(job, false)?;
             return self.record(job, |task| handoff.store_in(task)).map(|()| None);
@@ -207,7 +206,7 @@ impl<'a> Worker<'a> {
     pub(super) fn replace_worktree(&self, worktree: &Worktree, cause: &Error) -> Setback {
         let replace = || {
             self.crew.run.cancel.check()?;
-            self.keep_spare_for(None);
+            self.spare.keep_for(None);
             let notice = worktree.set_aside(cause)?;
 
             self.crew.run.notice(&notice);
@@ -217,7 +216,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Changes the stored task, as long as the claim stands. What others wrote to it meanwhile is kept.
-    pub(super) fn record(&self, job: &mut Job, change: impl FnOnce(&mut Task)) -> Result<(), Setback> {
+    pub(super) fn record(&self, job: &mut HeldTask, change: impl FnOnce(&mut Task)) -> Result<(), Setback> {
         let tasks = self.crew.team.lock_tasks()?;
         let is_ours = |stored: &Task| stored.status.is_held() && stored.claim_token == job.task.claim_token;
         job.task = self.crew.team.task(&job.task.id)?.filter(is_ours).ok_or(Setback::ClaimLost)?;
@@ -225,24 +224,24 @@ impl<'a> Worker<'a> {
         Ok(tasks.save(&mut job.task)?)
     }
 
-    pub(super) fn names(&self, job: &Job) -> (String, String) {
+    pub(super) fn names(&self, job: &HeldTask) -> (String, String) {
         (job.task.id.clone(), self.seat.name.clone())
     }
 
-    pub(super) fn report(&self, job: &Job, event: &TeamEvent) {
-        self.log(job, &event.to_string());
-        self.crew.emit(event);
+    pub(super) fn report(&self, job: &HeldTask, event: &RunEvent) {
+        self.log(job, &event.line(true).unwrap_or_default());
+        self.crew.run.emit(event);
     }
 
-    pub(super) fn show(&self, job: &Job, activity: &str) {
+    pub(super) fn show(&self, job: &HeldTask, activity: &str) {
         let ((task_id, worker), activity) = (self.names(job), text::one_line(activity, 200));
         self.beat.borrow_mut().activity = Some(activity.clone());
         self.write_beat();
-        self.report(job, &TeamEvent::Activity { task_id, worker, activity });
+        self.report(job, &RunEvent::Activity { task_id, worker, activity });
     }
 
     /// Logs and heartbeats are only for watching. A full disk is reported by the next write of the task.
-    pub(super) fn log(&self, job: &Job, entry: &str) {
+    pub(super) fn log(&self, job: &HeldTask, entry: &str) {
         let line =
             format!("{} {}\n", store::now(), text::printable(entry).trim_end().replace('\n', "\n    "));
         let _ = fs::append(&self.crew.team.log_file(&job.task.id), &line);
@@ -266,6 +265,6 @@ impl<'a> Worker<'a> {
     fn write_beat(&self) {
         let mut beat = self.beat.borrow_mut();
         (beat.last_beat_at, beat.turn_count) = (store::now(), Some(self.turn_count.get()));
-        let _ = self.crew.team.write_heartbeat(&beat);
+        let _ = self.crew.team.roster().write_heartbeat(&beat);
     }
 }

@@ -37,14 +37,17 @@ pub(crate) struct Dispatch {
     extra: Map<String, Value>,
 }
 
-impl Team {
-    pub(crate) fn create_dispatch(&self, task_id: &str, worker: &str) -> Result<Dispatch> {
+/// A team's records of who was given which task.
+pub(crate) struct Dispatches<'a>(pub(super) &'a Team);
+
+impl Dispatches<'_> {
+    pub(crate) fn create(&self, task_id: &str, worker: &str) -> Result<Dispatch> {
         check_id(task_id)?;
         text::check_name("worker name", worker)?;
-        let _lock = self.lock()?;
+        let _lock = self.0.lock()?;
         let dispatch = Dispatch {
             id: uuid::Uuid::new_v4().to_string(),
-            team_name: self.name.clone(),
+            team_name: self.0.name.clone(),
             task_id: task_id.to_owned(),
             worker: worker.to_owned(),
             created_at: now(),
@@ -54,24 +57,24 @@ impl Team {
         Ok(dispatch)
     }
 
-    pub(crate) fn dispatch(&self, id: &str) -> Result<Option<Dispatch>> {
+    pub(crate) fn find(&self, id: &str) -> Result<Option<Dispatch>> {
         fs::read_json(&self.dispatch_file(id)?)
     }
 
     /// Oldest first.
-    pub(crate) fn dispatches(&self) -> Result<Vec<Dispatch>> {
-        let mut dispatches: Vec<Dispatch> = read_folder(&self.dir.join("dispatch"))?;
+    pub(crate) fn all(&self) -> Result<Vec<Dispatch>> {
+        let mut dispatches: Vec<Dispatch> = read_folder(&self.0.dir.join("dispatch"))?;
         dispatches.sort_by(|a, b| a.created_at.cmp(&b.created_at));
         Ok(dispatches)
     }
 
-    pub(crate) fn mark_dispatch(
+    pub(crate) fn mark(
         &self,
         id: &str,
         status: DispatchStatus,
         reason: Option<String>,
     ) -> Result<Option<Dispatch>> {
-        self.change_file(&self.dispatch_file(id)?, |dispatch: &mut Dispatch| {
+        self.0.change_file(&self.dispatch_file(id)?, |dispatch: &mut Dispatch| {
             dispatch.status = status;
             match status {
                 DispatchStatus::Delivered => dispatch.delivered_at = Some(now()),
@@ -83,6 +86,6 @@ impl Team {
 
     fn dispatch_file(&self, id: &str) -> Result<PathBuf> {
         check_id(id)?;
-        Ok(self.dir.join("dispatch").join(format!("{id}.json")))
+        Ok(self.0.dir.join("dispatch").join(format!("{id}.json")))
     }
 }

@@ -24,14 +24,17 @@ pub(crate) struct Message {
     extra: Map<String, Value>,
 }
 
-impl Team {
+/// The messages between a team's workers.
+pub(crate) struct Mail<'a>(pub(super) &'a Team);
+
+impl Mail<'_> {
     pub(crate) fn send(&self, from: &str, to: &str, body: &str) -> Result<Message> {
         text::check_name("worker name", from)?;
         let mailbox = self.mailbox_dir(to)?;
-        let _lock = self.lock()?;
+        let _lock = self.0.lock()?;
         let message = Message {
             id: uuid::Uuid::new_v4().to_string(),
-            team_name: self.name.clone(),
+            team_name: self.0.name.clone(),
             from_worker: from.to_owned(),
             to_worker: to.to_owned(),
             body: body.to_owned(),
@@ -45,7 +48,7 @@ impl Team {
     /// To every worker but the sender.
     pub(crate) fn broadcast(&self, from: &str, body: &str) -> Result<Vec<Message>> {
         text::check_name("worker name", from)?;
-        let others = self.identities()?.into_iter().filter(|worker| worker.name != from);
+        let others = self.0.roster().identities()?.into_iter().filter(|worker| worker.name != from);
         others.map(|worker| self.send(from, &worker.name, body)).collect()
     }
 
@@ -66,13 +69,13 @@ impl Team {
     ) -> Result<Option<Message>> {
         check_id(id)?;
         let path = self.mailbox_dir(worker)?.join(format!("{id}.json"));
-        self.change_file(&path, |message| {
+        self.0.change_file(&path, |message| {
             time(message).get_or_insert_with(now);
         })
     }
 
     fn mailbox_dir(&self, worker: &str) -> Result<PathBuf> {
         text::check_name("worker name", worker)?;
-        Ok(self.dir.join("mailbox").join(worker))
+        Ok(self.0.dir.join("mailbox").join(worker))
     }
 }

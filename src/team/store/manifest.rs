@@ -5,8 +5,12 @@ use serde_json::{Map, Value};
 
 use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
+use crate::run::Record;
 use crate::sys::{Project, Result, fs};
 use crate::verify::{Contract, Evidence};
+
+/// The key under which a run stores its team's name.
+pub(crate) const TEAM_KEY: &str = "team";
 
 /// `team.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -148,6 +152,14 @@ impl Manifest {
         }
     }
 
+    /// What its run is called.
+    pub(crate) fn subject(&self, tasks: &[Task]) -> String {
+        if self.needs_plan || tasks.is_empty() {
+            return self.goal.clone();
+        }
+        tasks.iter().take(20).map(|task| &*task.subject).collect::<Vec<_>>().join("; ")
+    }
+
     pub(crate) fn role_of<'a>(&'a self, member: &'a Member) -> &'a str {
         member.role.as_deref().unwrap_or(&self.role)
     }
@@ -165,6 +177,21 @@ impl Manifest {
 }
 
 impl Team {
+    /// `None` for a team on this machine.
+    pub(crate) fn remote(&self) -> Result<Option<Remote>> {
+        Ok(self.manifest()?.and_then(|manifest| manifest.actions))
+    }
+
+    /// The run that holds its budget, unless that has been deleted.
+    pub(crate) fn record(&self, project: &Project) -> Result<Option<Record>> {
+        let Some(id) = self.manifest()?.and_then(|manifest| manifest.run) else { return Ok(None) };
+        match Record::find(project, &id) {
+            Err(error) if error.kind() == crate::sys::ErrorKind::NotFound => Ok(None),
+            found => Ok(Some(found?)
+                .filter(|record| record.state.get(TEAM_KEY).is_some_and(|name| *name == self.name))),
+        }
+    }
+
     /// `None` for a team that has only been given tasks, through `team api`.
     pub(crate) fn manifest(&self) -> Result<Option<Manifest>> {
         fs::read_json(&self.dir.join("team.json"))

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use dispatch::{Dispatch, DispatchStatus};
 pub(crate) use mail::Message;
-pub(crate) use manifest::{Base, Landing, LandingState, Manifest, Member, Options};
+pub(crate) use manifest::{Base, Landing, LandingState, Manifest, Member, Options, TEAM_KEY};
 pub(crate) use phase::{Phase, PhaseState};
 pub(crate) use remote::Remote;
 use serde::Serialize;
@@ -71,6 +71,55 @@ impl Team {
         }
         Err(Error::not_found(format!("there is no team {name}"))
             .with_hint("`omghc team list` shows the teams"))
+    }
+
+    pub(crate) fn mail(&self) -> mail::Mail<'_> {
+        mail::Mail(self)
+    }
+
+    pub(crate) fn roster(&self) -> workers::Roster<'_> {
+        workers::Roster(self)
+    }
+
+    pub(crate) fn dispatches(&self) -> dispatch::Dispatches<'_> {
+        dispatch::Dispatches(self)
+    }
+
+    /// `ROLE-YYYY-MM-DDTHH-MM-SS`, with a number after it if that is taken.
+    pub(crate) fn unnamed(project: &Project, role: &str) -> Result<Self> {
+        let stem =
+            format!("{}-{}", text::slug(role, "team"), jiff::Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S"));
+        let mut team = Self::named(project, &stem)?;
+        let mut number = 1;
+        while team.exists() || team.is_running() {
+            number += 1;
+            team = Self::named(project, &format!("{stem}-{number}"))?;
+        }
+        Ok(team)
+    }
+
+    /// The latest team that has work left and no leader.
+    pub(crate) fn unfinished(project: &Project) -> Result<Option<Self>> {
+        for team in Self::all(project)?.into_iter().rev().filter(|team| !team.is_running()) {
+            if !team.is_finished()? {
+                return Ok(Some(team));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a leader would have nothing to do.
+    pub(crate) fn is_finished(&self) -> Result<bool> {
+        let is_delivered =
+            |manifest: Manifest| manifest.actions.is_none_or(|remote| remote.undelivered.is_none());
+        let is_done = self.phase()?.current_phase == Phase::Done;
+        let is_over = self.manifest()?.is_none_or(|manifest| is_done && is_delivered(manifest));
+        Ok(is_over && self.tasks()?.all(|task| task.is_ok_and(|task| task.status.is_terminal())))
+    }
+
+    /// Whether it has been started or given a task.
+    pub(crate) fn is_taken(&self) -> Result<bool> {
+        Ok(self.manifest()?.is_some() || !self.task_ids()?.is_empty())
     }
 
     pub(crate) fn exists(&self) -> bool {

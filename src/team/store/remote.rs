@@ -13,6 +13,7 @@ pub(crate) struct Remote {
     pub(crate) pull_request: bool,
     pub(crate) budget: Budget,
     pub(crate) spent: Spent,
+    pub(crate) dispatched_at: Option<jiff::Timestamp>,
     /// The latest merged state.
     pub(crate) tip: String,
     /// The branch of each task that has unmerged work.

@@ -77,10 +77,13 @@ impl Heartbeat {
     }
 }
 
-impl Team {
+/// Who works in a team, and whether they are alive.
+pub(crate) struct Roster<'a>(pub(super) &'a Team);
+
+impl Roster<'_> {
     pub(crate) fn write_identity(&self, identity: &Identity) -> Result<()> {
         let path = self.worker_file(&identity.name, "identity.json")?;
-        let _lock = self.lock()?;
+        let _lock = self.0.lock()?;
         let extra = self.identity(&identity.name)?.map(|old| old.extra).unwrap_or_default();
         fs::write_json(&path, &Identity { extra, ..identity.clone() })
     }
@@ -90,7 +93,7 @@ impl Team {
     }
 
     pub(crate) fn identities(&self) -> Result<Vec<Identity>> {
-        let files = fs::list(&self.dir.join("workers"))?.into_iter().map(|dir| dir.join("identity.json"));
+        let files = fs::list(&self.0.dir.join("workers"))?.into_iter().map(|dir| dir.join("identity.json"));
         let mut identities: Vec<Identity> =
             files.filter_map(|path| fs::read_json(&path).transpose()).collect::<Result<_>>()?;
         identities.sort_by_key(|identity| identity.index);
@@ -99,7 +102,7 @@ impl Team {
 
     pub(crate) fn write_heartbeat(&self, heartbeat: &Heartbeat) -> Result<()> {
         let path = self.worker_file(&heartbeat.worker_name, "heartbeat.json")?;
-        self.project.runtime_dir("state")?;
+        self.0.project.runtime_dir("state")?;
         fs::write_json(&path, heartbeat)
     }
 
@@ -109,11 +112,11 @@ impl Team {
 
     pub(crate) fn is_alive(&self, heartbeat: &Heartbeat, stale: Duration) -> bool {
         let is_fresh = || heartbeat.age(Timestamp::now()).is_some_and(|age| age <= stale);
-        heartbeat.alive && if heartbeat.led { self.is_running() } else { is_fresh() }
+        heartbeat.alive && if heartbeat.led { self.0.is_running() } else { is_fresh() }
     }
 
     fn worker_file(&self, worker: &str, file: &str) -> Result<PathBuf> {
         text::check_name("worker name", worker)?;
-        Ok(self.dir.join("workers").join(worker).join(file))
+        Ok(self.0.dir.join("workers").join(worker).join(file))
     }
 }

@@ -5,6 +5,7 @@ const TAIL_BYTES: usize = 6 << 10;
 const FAILURE_BYTES: usize = 6 << 10;
 /// Beyond this, a flood costs no more than reading it.
 const SEARCHED_BYTES: usize = 2 << 20;
+const LATEST_BYTES: usize = 400;
 const LINES_AFTER_FAILURE: usize = 5;
 const FAILURE_WORDS: [&str; 7] = ["error", "fail", "panic", "assert", "exception", "traceback", "not ok"];
 
@@ -13,6 +14,8 @@ const FAILURE_WORDS: [&str; 7] = ["error", "fail", "panic", "assert", "exception
 pub(super) struct Excerpt {
     start: Vec<u8>,
     end: Vec<u8>,
+    /// The very end, with the lines that are not kept.
+    latest: Vec<u8>,
     pub(super) total: usize,
 }
 
@@ -22,6 +25,16 @@ impl Excerpt {
         self.start.extend_from_slice(&bytes[..bytes.len().min(SEARCHED_BYTES - self.start.len())]);
         self.end.extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
         self.end.drain(..self.end.len().saturating_sub(TAIL_BYTES));
+    }
+
+    pub(super) fn note_latest(&mut self, bytes: &[u8]) {
+        self.latest.extend_from_slice(&bytes[bytes.len().saturating_sub(LATEST_BYTES)..]);
+        self.latest.drain(..self.latest.len().saturating_sub(LATEST_BYTES));
+    }
+
+    pub(super) fn latest_line(&self) -> String {
+        let latest = String::from_utf8_lossy(&self.latest);
+        text::one_line(latest.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default(), 200)
     }
 
     pub(super) fn text(&self) -> String {

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use detect::Purpose;
 
-pub(crate) use report::{CheckResult, Report};
+pub use report::CheckResult;
+pub(crate) use report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Context;
@@ -38,7 +39,8 @@ pub(crate) struct Runner<'a> {
     /// A recorded tag by which their processes are found after a kill.
     pub(crate) owner: Option<&'a str>,
     pub(crate) cancel: &'a Cancel,
-    pub(crate) on_start: &'a dyn Fn(&str),
+    /// Hears each command as it starts, and then with its latest line.
+    pub(crate) on_progress: &'a dyn Fn(&str, Option<&str>),
 }
 
 impl Checks {
@@ -102,7 +104,7 @@ impl Checks {
     fn run_as(&self, runner: Runner, checkout: &Path, lines: &[String]) -> Result<Report> {
         let env = runner.env.clone().with_dir(checkout.join(&self.subdir));
         let results = self.commands.iter().zip(lines).map(|(command, line)| {
-            (runner.on_start)(command);
+            (runner.on_progress)(command, None);
             self.run_one(Runner { env: &env, ..runner }, checkout, command, line)
         });
         Ok(Report(results.collect::<Result<_>>()?))

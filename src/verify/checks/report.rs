@@ -12,20 +12,25 @@ use crate::verify::results::{Results, Tally};
 const TESTS_NAMED: usize = 40;
 const MESSAGES_BYTES: usize = 10 << 10;
 
+/// One run of one check.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct CheckResult {
-    pub(crate) command: String,
-    pub(crate) passed: bool,
-    pub(crate) exit_code: Option<i32>,
-    pub(crate) timed_out: bool,
+pub struct CheckResult {
+    /// As the user wrote it.
+    pub command: String,
+    /// It exited 0, and its results agree.
+    pub passed: bool,
+    /// `None` when it was stopped.
+    pub exit_code: Option<i32>,
+    /// It was stopped for taking too long.
+    pub timed_out: bool,
     /// Trimmed to its failures and its end.
-    pub(crate) output: String,
+    pub output: String,
     /// `None` when no results could be read.
     #[serde(default)]
-    pub(crate) tests: Option<Tally>,
+    pub tests: Option<Tally>,
     /// The first of the tests that fail.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) failing: Vec<String>,
+    pub failing: Vec<String>,
     #[serde(skip)]
     pub(crate) results: Results,
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
 use crate::sys::process::Supervised;
-use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, time};
+use crate::sys::{Error, ErrorKind, IoContext, Result, time};
 use crate::verify::results::{Reading, Reporting};
 
 /// How long a check must be silent before its last words can mean that it waits for changes.
@@ -33,6 +33,7 @@ impl Output {
                 let mut kept = Vec::with_capacity(read);
                 tests.push(&buffer[..read], |line| kept.extend_from_slice(line));
                 excerpt.push(&kept);
+                excerpt.note_latest(&buffer[..read]);
             }
             drop(reading);
         });
@@ -65,7 +66,12 @@ impl Checks {
         let ended = output.follow(reader);
 
         let timeout = Duration::try_from_secs_f64(self.timeout_seconds).ok();
-        let status = wait(&mut process, &runner.cancel.or_after(timeout), &output, command);
+        let status = wait(
+            &mut process,
+            Runner { cancel: &runner.cancel.or_after(timeout), ..runner },
+            &output,
+            command,
+        );
         // A server that it left running would answer every later check with the old code.
         process.stop();
         let _ = ended.recv_timeout(time::SECOND * 5);
@@ -97,17 +103,22 @@ impl Checks {
 /// `None` when its time ran out.
 fn wait(
     process: &mut Supervised,
-    limit: &Cancel,
+    runner: Runner,
     output: &Output,
     command: &str,
 ) -> Result<Option<ExitStatus>> {
-    let mut heard = None;
+    let (limit, mut heard, mut shown) = (runner.cancel, None, String::new());
     loop {
         match process.wait(&limit.or_after(Some(SILENCE))) {
             Ok(status) => return Ok(Some(status)),
             Err(error) if error.kind() != ErrorKind::Timeout => return Err(error),
             Err(_) if limit.check().is_err() => return Ok(None),
             Err(_) => {}
+        }
+        let latest = output.lock().1.latest_line();
+        if latest != shown {
+            (runner.on_progress)(command, Some(&latest));
+            shown = latest;
         }
         let excerpt = &output.lock().1;
         if heard.replace(excerpt.total) == Some(excerpt.total) && unstarted::watches(command, &excerpt.text())

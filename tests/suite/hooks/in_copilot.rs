@@ -24,8 +24,8 @@ fn enter(terminal: &Terminal, line: &str) {
 
 #[test]
 fn ralph_in_interactive_copilot_has_its_skill_checks_memory_and_tools() {
-    let (sandbox, model) =
-        installed(|request| match (request.prompt().contains("the work is not finished"), request.results().len()) {
+    let (sandbox, model) = installed(|request| {
+        match (request.prompt().contains("the work is not finished"), request.results().len()) {
             (_, 0) if request.prompt().contains("tidy up") => {
                 Reply::tool("omghc-mode", &json!({ "op": "plan_enter" }))
             }
@@ -34,7 +34,8 @@ fn ralph_in_interactive_copilot_has_its_skill_checks_memory_and_tools() {
             (true, 0) => Reply::shell("touch fixed"),
             (true, _) => Reply::text(format!("<remember>fixed must exist</remember>\n\n{DONE}")),
             (false, _) => Reply::text(DONE),
-        });
+        }
+    });
     sandbox.run(&["memory", "directive", "never use tabs"]).success();
     sandbox.run(&["memory", "note", "the flaky test is t7"]).success();
     sandbox.write(

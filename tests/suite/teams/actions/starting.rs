@@ -71,3 +71,25 @@ fn the_plan_is_made_here_and_can_be_seen_from_another_clone() {
     sandbox.run(&["team", "shutdown"]).success();
     assert_has(&sandbox.gh_calls(), "run cancel 7");
 }
+
+#[test]
+fn status_and_cancel_see_a_team_on_actions_and_a_run_that_died() {
+    let sandbox = Sandbox::on_github(&[], "1");
+    sandbox.team("1", "- a", &["--engine=actions"]).success();
+    let has_run = |status: &str| {
+        sandbox.gh(&format!(
+            r#"'run list') echo '[{{"databaseId":7,"displayTitle":"omghc team t","status":"{status}"}}]' ;;"#
+        ));
+    };
+    has_run("queued");
+    sandbox.run(&["status"]).stdout_has("team [on Actions]");
+    sandbox.run(&["tell", "use tabs"]).success().stdout_has("actions-t will hear it after `omghc continue`");
+    sandbox.run(&["cancel"]).success().stdout_has("Cancelled actions-t.");
+    assert_has(&sandbox.gh_calls(), "run cancel 7");
+
+    has_run("completed");
+    sandbox.run(&["status"]).stdout_has("No active modes.").stdout_has("error: actions-t");
+    sandbox.run(&["logs"]).stdout_has("ended before the work did");
+    sandbox.run(&["continue"]).success().stdout_has("is dispatched");
+    assert_has(&sandbox.remote_git(&["show", "refs/omghc/teams/t/state:data.json"]), "use tabs");
+}

@@ -1,0 +1,83 @@
+//! The rules that docs/architecture.md states.
+
+use regex::Regex;
+
+use super::{files, read, root};
+
+/// Each source file's module, path and code, without its tests.
+fn sources() -> Vec<(String, String, String)> {
+    let src = root().join("src");
+    let rust = files(&src).into_iter().filter(|file| file.extension().is_some_and(|kind| kind == "rs"));
+    let described = rust.map(|file| {
+        let path = file.strip_prefix(&src).unwrap().display().to_string().replace('\\', "/");
+        let code = read(&file).split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+        (path.split('/').next().unwrap().to_owned(), path, code)
+    });
+    described
+        .filter(|(module, path, code)| module != path && module != "bin" && !code.contains("#[test]"))
+        .collect()
+}
+
+#[test]
+fn a_module_imports_only_from_its_own_row_and_those_above() {
+    let page = read(&root().join("docs/architecture.md"));
+    let rows: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next()).collect();
+    let row = |module: &str| {
+        rows.iter().position(|row| row.split('`').any(|name| name == format!("{module}/"))).expect(module)
+    };
+    let import = Regex::new(r"crate::(\{[^;]*|[a-z]+)").unwrap();
+    let first_name = Regex::new(r"(?:^\{?|, |\n    )([a-z]+)").unwrap();
+    let nested = Regex::new(r"::\{[^{}]*\}").unwrap();
+    for (module, path, code) in sources() {
+        for used in import.captures_iter(&code) {
+            for name in first_name.captures_iter(&nested.replace_all(&used[1], "")) {
+                assert!(row(&name[1]) <= row(&module), "{path} imports {}", &name[1]);
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_command_line_prints_and_only_one_file_starts_processes() {
+    let prints = Regex::new(r"\be?print(ln)?!|(std::|[^:])io::std(out|err)\(\)|process::exit").unwrap();
+    let starts = Regex::new(r"\.spawn\(\)|Command::new\(").unwrap();
+    for (module, path, code) in sources() {
+        assert!(module == "cli" || !prints.is_match(&code), "{path} prints or exits");
+        assert!(
+            ["sys/process.rs", "sys/env.rs"].contains(&path.as_str())
+                || module == "cli"
+                || !starts.is_match(&code),
+            "{path} starts a process"
+        );
+    }
+}
+
+#[test]
+fn no_files_of_a_folder_import_each_other_in_a_circle() {
+    let import = Regex::new(r"use super::(\{[^;]*|[a-z_]+)").unwrap();
+    let name = Regex::new(r"(?:^\{?|, |\n    )([a-z_]+)").unwrap();
+    for folder in ["hooks", "team/lead", "run/background", "workflow"] {
+        let sources = sources();
+        let mut imports = petgraph::graphmap::DiGraphMap::<_, ()>::new();
+        for (_, path, code) in &sources {
+            let Some(file) =
+                path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".rs"))
+            else {
+                continue;
+            };
+            for used in
+                import.captures_iter(code).filter_map(|groups| groups.get(1)).filter(|_| !file.contains('/'))
+            {
+                imports.extend(
+                    name.captures_iter(used.as_str())
+                        .filter_map(|groups| Some((file, groups.get(1)?.as_str()))),
+                );
+            }
+        }
+        assert_eq!(
+            petgraph::algo::toposort(&imports, None).err().map(|circle| circle.node_id()),
+            None,
+            "in {folder}"
+        );
+    }
+}

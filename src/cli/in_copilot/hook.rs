@@ -1,0 +1,62 @@
+use std::io::{self, IsTerminal, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::cli::{Exit, cancel_on_signal, output};
+use crate::copilot::plugin::HookEvent;
+use crate::hooks::{self, Hook, statusline};
+use crate::sys::{Env, Error, Result, fs};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Such as `preToolUse` or `PreToolUse`. The default is the one that the payload names
+    #[arg(value_name = "EVENT", num_args = 0.., allow_hyphen_values = true)]
+    words: Vec<String>,
+}
+
+impl Args {
+    /// It can't fail, because Copilot denies the user's tool when a hook does.
+    pub(super) fn run(self, env: Result<Env>) -> Exit {
+        let handled = panic::catch_unwind(AssertUnwindSafe(|| self.handle(env)));
+        let (reply, faults) = match handled {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(error)) => (json!({}), vec![error]),
+            Err(_) => (json!({}), Vec::new()),
+        };
+        print(&reply);
+        for fault in &faults {
+            output::failure(fault);
+        }
+        Exit::Done
+    }
+
+    fn handle(&self, env: Result<Env>) -> Result<(Value, Vec<Error>)> {
+        let input = payload()?;
+        let hook = Hook::new(env?, self.words.first().map(String::as_str), &input, &print)?;
+        if hook.event == HookEvent::Stop {
+            cancel_on_signal(&hook.context);
+        }
+        Ok(hooks::run(hook))
+    }
+}
+
+/// `output::json` would exit 1 on a full disk.
+fn print(line: &Value) {
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
+fn payload() -> Result<String> {
+    if io::stdin().is_terminal() {
+        Ok(String::new())
+    } else {
+        fs::read_limited(io::stdin(), Path::new("stdin"))
+    }
+}
+
+/// One line for Copilot's status bar, from the payload on stdin.
+pub(in crate::cli) fn statusline(env: Env) -> Result<Exit> {
+    output::line(statusline::render(env, &payload()?)?);
+    Ok(Exit::Done)
+}

@@ -1,0 +1,86 @@
+//! `omghc continue`.
+
+use serde_json::json;
+
+use super::view::View;
+use crate::cli::{Exit, output, teams};
+use crate::config::Context;
+use crate::control::{self, Launch, Run, Unfinished};
+use crate::run::TermFlags;
+use crate::sys::{Result, text};
+use crate::verify;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run [default: the latest that is unfinished]
+    run: Option<String>,
+    /// Take only runs of this workflow
+    #[arg(long, conflicts_with = "run")]
+    mode: Option<String>,
+    /// List what can be resumed
+    #[arg(long, conflicts_with = "clear")]
+    list: bool,
+    /// Stop offering them; their files and checkpoints stay
+    #[arg(long)]
+    clear: bool,
+    /// Show what would be resumed or cleared
+    #[arg(long)]
+    dry_run: bool,
+    /// Show each tool call, and how each model was chosen
+    #[arg(long)]
+    verbose: bool,
+    /// Run in the background
+    #[arg(long)]
+    detach: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    terms: TermFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let mut unfinished = match &self.run {
+            Some(name) => Unfinished { runs: vec![Run::find(context, name)?.record], hints: Vec::new() },
+            None => Unfinished::of(context, self.mode.as_deref(), &mut output::warning)?,
+        };
+        if !self.list && !self.clear {
+            unfinished.keep_latest();
+        }
+        let only_shows =
+            self.list || self.dry_run || unfinished.runs.is_empty() && unfinished.hints.is_empty();
+        if self.clear && !only_shows {
+            unfinished.dismiss(context)?;
+            output::note("No longer offered:");
+        } else if !only_shows && let Some(launch) = unfinished.launch(context, &self.terms)? {
+            if let Launch::Team(prepared) = launch {
+                return teams::lead(*prepared, self.json, self.verbose, self.detach);
+            }
+            verify::unmatched_globs(launch.context(), &self.terms.checks.protect)?
+                .iter()
+                .for_each(output::warning);
+            return View::new(self.json, self.verbose).follow(&launch, self.detach);
+        }
+        self.show(&unfinished);
+        Ok(Exit::Done)
+    }
+
+    fn show(&self, Unfinished { runs, hints }: &Unfinished) {
+        if self.json {
+            let hints = hints.iter().map(|hint| json!({ "mode": hint.mode, "next_action": hint.next_action, "captured_at": hint.captured_at }));
+            return output::json(
+                &json!({ "runs": runs.iter().map(control::as_json).collect::<Vec<_>>(), "hints": hints.collect::<Vec<_>>() }),
+            );
+        }
+        if runs.is_empty() && hints.is_empty() {
+            output::line("Nothing to continue.");
+        }
+        for run in runs {
+            output::line(format!("{}: {}", run.status(), run.details()));
+        }
+        for hint in hints {
+            output::line(format!("hint: {} · {}", hint.mode, text::one_line(&hint.next_action, 80)));
+        }
+    }
+}

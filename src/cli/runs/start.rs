@@ -1,0 +1,144 @@
+//! A command for each row of the table of workflows.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Args as _, FromArgMatches};
+
+use super::view::View;
+use crate::cli::{Exit, asking, output};
+use crate::config::Context;
+use crate::control::Launch;
+use crate::run::{BudgetFlags, ModelFlags, TermFlags};
+use crate::sys::Result;
+use crate::verify::{self, Amendment};
+use crate::workflow::{Prepared, Request, RoundFlags, Row, WORKFLOWS};
+
+#[derive(Debug)]
+pub(in crate::cli) struct Command {
+    row: &'static Row,
+    args: Args,
+    request: Request,
+}
+
+#[derive(Debug, clap::Args)]
+struct Args {
+    /// What to do. Put `--` before words that start with a dash
+    task: Vec<String>,
+    /// Give the agent this text or image too; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    file: Vec<PathBuf>,
+    /// Do not read piped input
+    #[arg(long)]
+    no_stdin: bool,
+    /// The named session to start from and report to
+    #[arg(short, long, value_name = "NAME")]
+    session: Option<String>,
+    /// Use this project's session for that
+    #[arg(long, conflicts_with = "session")]
+    here: bool,
+    /// The role that does the main work
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
+    /// Lower every role's tier by one
+    #[arg(long)]
+    eco: bool,
+    /// Run in the background
+    #[arg(long)]
+    detach: bool,
+    /// Show the task, the checks and the budget, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print events as JSON lines; the last has the stop reason
+    #[arg(long)]
+    json: bool,
+    /// Show each tool call, and how each model was chosen
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl clap::Subcommand for Command {
+    fn augment_subcommands(omghc: clap::Command) -> clap::Command {
+        omghc.subcommands(WORKFLOWS.iter().map(|row| {
+            let mut command = BudgetFlags::augment_args(Args::augment_args(
+                clap::Command::new(row.name).args((row.flags)()),
+            ));
+            if row.edits {
+                command = Amendment::augment_args(RoundFlags::augment_args(command));
+            }
+            command.about(row.about).aliases(row.aliases)
+        }))
+    }
+
+    fn augment_subcommands_for_update(omghc: clap::Command) -> clap::Command {
+        Self::augment_subcommands(omghc)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Row::find(name).is_some()
+    }
+}
+
+impl FromArgMatches for Command {
+    fn from_arg_matches(omghc: &ArgMatches) -> Result<Self, clap::Error> {
+        let typed = omghc.subcommand().and_then(|(name, typed)| Some((Row::find(name)?, typed)));
+        let (row, typed) =
+            typed.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
+        let args = Args::from_arg_matches(typed)?;
+        let mut request = Request {
+            task: args.task.join(" "),
+            own: typed.clone(),
+            terms: TermFlags {
+                model: args.model.clone(),
+                budget: BudgetFlags::from_arg_matches(typed)?,
+                ..TermFlags::default()
+            },
+            role: args.role.clone(),
+            eco: args.eco,
+            session: args.session.clone(),
+            here: args.here,
+            ..Request::default()
+        };
+        if row.edits {
+            request.rounds = RoundFlags::from_arg_matches(typed)?;
+            request.terms.checks = Amendment::from_arg_matches(typed)?;
+        }
+        Ok(Self { row, args, request })
+    }
+
+    fn update_from_arg_matches(&mut self, omghc: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(omghc).map(|updated| *self = updated)
+    }
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let Self { row, args, mut request } = self;
+        verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
+        request.attached = asking::piped(context, &args.file, args.no_stdin)?;
+        let prepared = request.prepare(context, row)?;
+        if args.dry_run {
+            show(&prepared, args.json);
+            return Ok(Exit::Done);
+        }
+        if row.edits {
+            asking::explain_permissions_once(context, prepared.job.permissions);
+        }
+        View::new(args.json, args.verbose)
+            .follow(&Launch::New(context.clone(), prepared.into(), None), args.detach)
+    }
+}
+
+fn show(Prepared { job, run: new }: &Prepared, json: bool) {
+    let checks = if new.edits { job.contract.checks.commands.as_slice() } else { &[] };
+    if json {
+        return output::json(
+            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget }),
+        );
+    }
+    output::line(format!("{}: {}\nbudget: {}", new.mode, new.task, new.budget));
+    for command in checks {
+        output::line(format!("check ({}): {command}", job.contract.checks.source));
+    }
+}

@@ -1,0 +1,26 @@
+use crate::cli::{Exit, output};
+use crate::config::Context;
+use crate::control::Overview;
+use crate::sys::Result;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Show finished and old runs too
+    #[arg(long)]
+    all: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let overview = Overview::of(context, self.all, &mut output::warning)?;
+        if self.json {
+            output::json(&overview.json());
+        } else {
+            output::line(overview);
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,41 @@
+use crate::cli::{Exit, output};
+use crate::config::Context;
+use crate::run::Record;
+use crate::sys::{Result, text};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run [default: the latest that edits]
+    run: Option<String>,
+    /// Go back to the files as they were after this round; 0 is before the run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    round: u32,
+    /// Undo the last undo
+    #[arg(long, conflicts_with = "round")]
+    redo: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?;
+        let (restored, warnings) = run.rewind((!self.redo).then_some(self.round))?;
+        warnings.iter().for_each(output::warning);
+        if self.json {
+            output::json(&serde_json::json!({ "run": run.id(), "restored": restored }));
+        } else if restored.is_empty() {
+            output::note("Nothing to restore: no file that the run changed differs.");
+        } else {
+            output::line(restored.join("\n"));
+            output::note(format!(
+                "Restored {}. `omghc undo {}{}` takes that back.",
+                text::count(restored.len(), "file"),
+                run.id(),
+                if self.redo { "" } else { " --redo" }
+            ));
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,105 @@
+//! Work that is ready to start or to go on, here or in the background.
+
+use std::time::Duration;
+
+use super::handing_over::Predecessor;
+use super::listing;
+use crate::config::Context;
+use crate::run::{ActiveRun, Record, RunEvent, Sink, Summary, TermFlags, background};
+use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, fs, process};
+use crate::team;
+use crate::workflow::{self, AskUser, Job};
+
+/// Each look at a team on Actions is a fetch.
+const ACTIONS_POLL: Duration = Duration::from_secs(15);
+
+pub(crate) enum Launch {
+    New(Context, Box<workflow::Prepared>, Option<Box<Predecessor>>),
+    Resumed(Context, Box<Record>, TermFlags),
+    Task(Context, u64, TermFlags),
+    Team(Box<team::Prepared>),
+}
+
+impl Launch {
+    pub(crate) fn context(&self) -> &Context {
+        match self {
+            Self::New(context, ..) | Self::Resumed(context, ..) | Self::Task(context, ..) => context,
+            Self::Team(prepared) => &prepared.context,
+        }
+    }
+
+    /// Works until the run ends.
+    pub(crate) fn drive(&self, sink: Sink, ask_user: Option<AskUser>) -> Result<Summary> {
+        match self {
+            Self::Task(context, id, terms) => background::work(context, *id, Some(terms), sink),
+            Self::Team(prepared) if prepared.manifest.actions.is_some() => follow_on_actions(prepared, sink),
+            Self::Team(prepared) => Ok(prepared.open(sink)?.lead()),
+            _ => workflow::drive(self.record(sink)?, ask_user),
+        }
+    }
+
+    /// Records the run, and has another omghc work on it. Gives its id and that process's.
+    pub(crate) fn detach(&self, sink: Sink) -> Result<(String, u32)> {
+        let (context, record) = (self.context(), self.record(sink)?.record());
+        let log = record.folder.join("output.log");
+        let mut command = process::omghc(&context.env)?;
+        command.args(["continue", &record.id]);
+        let mut child = process::detach(command, &log)?;
+        // The next command must find it running.
+        let has_it = |pid| Record::read(&record.folder).map(|now| now.is_some_and(|now| now.pid == pid));
+        while !has_it(child.id())? {
+            if child.try_wait().or_cannot("wait for", &record.id)?.is_some() && !has_it(child.id())? {
+                return Err(Error::new(
+                    ErrorKind::Io,
+                    format!("{} did not start: {}", record.id, fs::read_tail(&log, 2000)?.trim()),
+                ));
+            }
+            context.cancel.sleep(Cancel::POLL / 10)?;
+        }
+        Ok((record.id, child.id()))
+    }
+
+    /// Stores the run with its terms, and does none of it.
+    fn record<'a>(&'a self, sink: Sink<'a>) -> Result<ActiveRun<'a>> {
+        match self {
+            Self::New(context, prepared, predecessor) => {
+                let run = prepared.start(context, sink)?;
+                predecessor.iter().try_for_each(|predecessor| predecessor.retire(&run)).map(|()| run)
+            }
+            Self::Resumed(context, record, terms) => {
+                let run = ActiveRun::resume(context, record, terms.budget.budget(), sink)?;
+                if let Some(mut job) = run.load::<Job>(Job::KEY)? {
+                    job.contract.amend(context, &terms.checks)?;
+                    job.contract.allow_old_failures |= context.settings.run.allow_old_failures;
+                    terms.model.lay_over(&mut job.model);
+                    run.save(Job::KEY, &job)?;
+                }
+                Ok(run)
+            }
+            Self::Task(context, id, terms) => {
+                background::reopen(context, *id, terms, sink).map(|(run, _)| run)
+            }
+            Self::Team(prepared) => Ok(prepared.open(sink)?.into_run()),
+        }
+    }
+}
+
+fn follow_on_actions(prepared: &team::Prepared, sink: Sink) -> Result<Summary> {
+    let (context, team) = (&prepared.context, &prepared.team);
+    if let Err(unplanned) = prepared.dispatch(sink)? {
+        return Ok(*unplanned);
+    }
+    let id = format!("actions-{}", team.name);
+    let mut shown = None;
+    loop {
+        let events = listing::find(context, &id)?.events()?;
+        let start = events.iter().rposition(|event| matches!(event, RunEvent::Start { .. })).unwrap_or(0);
+        for event in &events[shown.replace(events.len()).unwrap_or(start)..] {
+            sink(event);
+            if let RunEvent::End(summary) = event {
+                return Ok((**summary).clone());
+            }
+        }
+        context.cancel.sleep(ACTIONS_POLL)?;
+    }
+}

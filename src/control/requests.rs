@@ -1,0 +1,152 @@
+//! What a program can ask for.
+
+use std::time::Duration;
+
+use super::launch::Launch;
+use super::running::Running;
+use crate::config::Context;
+use crate::run::TermFlags;
+use crate::sys::{Error, Result};
+use crate::team;
+use crate::workflow::{self, Row, WORKFLOWS};
+
+/// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Terms(TermFlags);
+
+impl Terms {
+    /// Adds a command that must pass, in place of the detected ones.
+    pub fn verify(mut self, command: impl Into<String>) -> Self {
+        self.0.checks.verify.push(command.into());
+        self
+    }
+
+    /// Adds a `.gitignore` pattern of files that must stay unchanged.
+    pub fn protect(mut self, glob: impl Into<String>) -> Self {
+        self.0.checks.protect.push(glob.into());
+        self
+    }
+
+    /// Sets the time that one check may take.
+    pub fn check_timeout(mut self, limit: Duration) -> Self {
+        self.0.checks.check_timeout = Some(limit);
+        self
+    }
+
+    /// Accepts changes to the tests, the checks and protected files.
+    pub fn allow_test_changes(mut self) -> Self {
+        self.0.checks.allow_test_changes = true;
+        self
+    }
+
+    /// Finishes although tests that failed at the start still do.
+    pub fn allow_old_failures(mut self) -> Self {
+        self.0.checks.allow_old_failures = true;
+        self
+    }
+
+    /// Limits the rounds, or a team's turns, over all resumes.
+    pub fn max_iterations(mut self, rounds: u32) -> Self {
+        self.0.budget.max_iterations = Some(rounds);
+        self
+    }
+
+    /// Limits the time at work, over all resumes.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.0.budget.timeout = Some(limit);
+        self
+    }
+
+    /// Limits the AI credits, over all resumes.
+    pub fn max_credits(mut self, credits: f64) -> Self {
+        self.0.budget.max_credits = Some(credits);
+        self
+    }
+
+    /// Uses one model for every role.
+    pub fn model(mut self, id: impl Into<String>) -> Self {
+        self.0.model.model = Some(id.into());
+        self
+    }
+
+    pub(super) fn flags(&self) -> Result<&TermFlags> {
+        if self.0.budget.max_credits.is_some_and(|credits| !credits.is_finite() || credits <= 0.0) {
+            return Err(Error::usage("max_credits must be a number above 0"));
+        }
+        if self.0.checks.verify.iter().any(|command| command.trim().is_empty()) {
+            return Err(Error::usage("a check's command is empty"));
+        }
+        Ok(&self.0)
+    }
+}
+
+/// A workflow such as `ralph`, `tdd` or `plan`, in the context's directory.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Workflow {
+    name: String,
+    task: String,
+}
+
+impl Workflow {
+    /// `name` is that of its command.
+    pub fn new(name: impl Into<String>, task: impl Into<String>) -> Self {
+        Self { name: name.into(), task: task.into() }
+    }
+
+    /// An error means that no run was recorded and no model was called.
+    pub fn start(&self, context: &Context, terms: &Terms) -> Result<Running> {
+        let row = Row::find(&self.name).ok_or_else(|| {
+            let names: Vec<_> = WORKFLOWS.iter().map(|row| row.name).collect();
+            Error::usage(format!("there is no workflow {:?}", self.name))
+                .with_hint(format!("use one of: {}", names.join(", ")))
+        })?;
+        let request = workflow::Request {
+            task: self.task.clone(),
+            terms: terms.flags()?.clone(),
+            ..workflow::Request::default()
+        };
+        Running::start(Launch::New(context.with_own_switch(), request.prepare(context, row)?.into(), None))
+    }
+}
+
+/// Parallel workers in true copies, whose checked work lands on the current branch.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Team {
+    workers: String,
+    work: String,
+    is_list: bool,
+}
+
+impl Team {
+    /// A planner splits `goal`. `workers` is written as `3:executor` or `2:executor,1:writer`.
+    pub fn new(workers: impl Into<String>, goal: impl Into<String>) -> Self {
+        Self { workers: workers.into(), work: goal.into(), is_list: false }
+    }
+
+    /// With no planner. `list` is the text of a task list, in any form that `--tasks` takes.
+    pub fn with_tasks(workers: impl Into<String>, list: impl Into<String>) -> Self {
+        Self { is_list: true, ..Self::new(workers, list) }
+    }
+
+    /// An error means that no run was recorded and no model was called.
+    pub fn start(&self, context: &Context, terms: &Terms) -> Result<Running> {
+        self.workers.parse::<team::Staffing>()?;
+        let mut request = team::Request::default();
+        let (goal, list) = if self.is_list {
+            (String::new(), self.work.clone())
+        } else {
+            (self.work.clone(), String::new())
+        };
+        request.words = vec![self.workers.clone(), goal];
+        request.tasks = self.is_list.then(|| "-".into());
+        request.is_new = true;
+        request.flags = terms.flags()?.clone().into();
+        let prepared = request.prepare(&context.with_own_switch(), &list)?;
+        Running::start(Launch::Team(
+            prepared.ok_or_else(|| Error::usage("every task is ticked, so there is nothing to do"))?.into(),
+        ))
+    }
+}

@@ -1,0 +1,124 @@
+//! What `continue` offers, and how each kind of run goes on.
+
+use std::path::Path;
+
+use super::handing_over;
+use super::launch::Launch;
+use super::listing;
+use crate::config::Context;
+use crate::project::modes::{self, hints, hints::Hint};
+use crate::run::goal::{self, Goal};
+use crate::run::{Origin, Record, RunKind, TermFlags};
+use crate::sys::{Error, ErrorKind, Project, Result, fs};
+use crate::team::{self, actions};
+
+/// The one last worked on comes first in each list.
+#[derive(Default)]
+pub(crate) struct Unfinished {
+    pub(crate) runs: Vec<Record>,
+    pub(crate) hints: Vec<Hint>,
+}
+
+impl Unfinished {
+    /// A mode is offered by its hint, and a task only by its name.
+    pub(crate) fn of(context: &Context, mode: Option<&str>, warn: &mut dyn FnMut(String)) -> Result<Self> {
+        let is_wanted = |other: &str| mode.is_none_or(|mode| mode == other);
+        let mut runs = listing::recent(context, usize::MAX, warn)?;
+        runs.retain(|run| {
+            run.is_resumable()
+                && is_wanted(&run.mode)
+                && run.kind() != RunKind::Mode
+                && (run.kind() != RunKind::Task || mode.is_some())
+        });
+        let (mut hints, warnings) = hints::list(&context.project);
+        warnings.into_iter().for_each(warn);
+        hints.retain(|hint| is_wanted(&hint.mode));
+        Ok(Self { runs, hints })
+    }
+
+    pub(crate) fn keep_latest(&mut self) {
+        self.hints.truncate(1);
+        self.runs.truncate(1);
+        let hinted_at = self.hints.first().and_then(|hint| hint.captured_at.parse().ok());
+        self.runs.retain(|run| Some(run.updated_at) >= hinted_at);
+        self.hints.retain(|_| self.runs.is_empty());
+    }
+
+    /// Stops offering them. Their files and checkpoints stay.
+    pub(crate) fn dismiss(&self, context: &Context) -> Result<()> {
+        for run in self.runs.iter().filter(|run| !run.is_live() && !run.is_done() && !run.dismissed) {
+            match &run.origin {
+                Origin::Actions => fs::write(&run.folder.join("dismissed"), "")?,
+                Origin::Goal(session) => drop(goal::set_aside(context, session, goal::Status::Dropped)?),
+                Origin::Mode(_) => super::cancelling::stop(context, run)?,
+                Origin::Project | Origin::Task(_) => run.dismiss()?,
+            }
+        }
+        self.hints.iter().try_for_each(|hint| hints::clear(&context.project, &hint.mode).map(drop))
+    }
+
+    pub(crate) fn launch(&self, context: &Context, terms: &TermFlags) -> Result<Option<Launch>> {
+        match (self.runs.first(), self.hints.first()) {
+            (Some(run), _) => launch(context, run, terms).map(Some),
+            (None, hint) => hint.map(|hint| from_hint(context, hint, terms)).transpose(),
+        }
+    }
+}
+
+pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Result<Launch> {
+    if run.is_done() {
+        return Err(Error::usage(format!("{} is already done", run.id)));
+    }
+    match &run.origin {
+        Origin::Goal(_) | Origin::Mode(_) if run.is_live() => {
+            Err(Error::new(ErrorKind::Busy, format!("{} still holds its Copilot session", run.id))
+                .with_hint("send a message there to go on"))
+        }
+        Origin::Goal(_) | Origin::Mode(_) if run.dismissed => {
+            Err(Error::usage(format!("{} was given up, or has gone on as another run", run.id))
+                .with_hint("start it again"))
+        }
+        Origin::Goal(session) => {
+            let goal =
+                Goal::read(&context.env, session)?.ok_or_else(|| Error::not_found("the goal is gone"))?;
+            let context = at(context, &goal.dir)?;
+            let (prepared, predecessor) = handing_over::of_goal(&context, &goal, run, terms)?;
+            Ok(Launch::New(context, prepared.into(), Some(predecessor.into())))
+        }
+        Origin::Mode(session) => {
+            from_hint(context, &Hint::new(&run.mode, session.as_deref().unwrap_or_default(), "", ""), terms)
+        }
+        Origin::Task(id) => Ok(Launch::Task(at(context, &run.dir)?, *id, terms.clone())),
+        _ if run.mode == "team" => resume_team(context, run.name.as_deref(), terms),
+        _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone())),
+    }
+}
+
+fn from_hint(context: &Context, hint: &Hint, terms: &TermFlags) -> Result<Launch> {
+    let mut known = modes::read(&context.project, &hint.mode)?.unwrap_or_default().0;
+    known.extend(hint.state_snapshot.clone());
+    let known = serde_json::Value::Object(known);
+    if let Some(name) = known["state"]["team_name"].as_str().filter(|_| hint.mode == "team") {
+        let launch = resume_team(context, Some(name), terms)?;
+        // The team keeps its own record from here on.
+        hints::clear(&context.project, "team")?;
+        return modes::write(&context.project, "team", serde_json::json!({ "active": false }), None)
+            .map(|_| launch);
+    }
+    let (prepared, predecessor) =
+        handing_over::of_mode(context, &hint.mode, &hint.session_id, &known, terms)?;
+    Ok(Launch::New(context.clone(), prepared.into(), Some(predecessor.into())))
+}
+
+fn resume_team(context: &Context, name: Option<&str>, terms: &TermFlags) -> Result<Launch> {
+    Ok(Launch::Team(
+        team::Prepared::resume(context, actions::find(context, name)?, &terms.clone().into())?.into(),
+    ))
+}
+
+/// The project may have been moved or copied since.
+fn at(context: &Context, dir: &Path) -> Result<Context> {
+    let root = &context.project.root;
+    let is_ours = dir.is_dir() && (dir.starts_with(root) || Project::find(dir).root == *root);
+    context.at(if is_ours { dir } else { &context.project.checkout })
+}

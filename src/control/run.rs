@@ -1,0 +1,154 @@
+use super::listing;
+use super::requests::Terms;
+use super::resuming;
+use super::running::Running;
+use crate::config::Context;
+use crate::run::{Account, Checkpoints, Record, RunEvent, RunKind, RunStatus, Spent, Undone};
+use crate::sys::{Error, Result, text};
+use crate::team::{self, Team};
+use crate::verify::Evidence;
+
+const MAX_MESSAGE_BYTES: usize = 8 << 10;
+
+/// A piece of work of any [`RunKind`], whichever program started it. What it shows is as of when it was found.
+#[derive(Debug, Clone)]
+pub struct Run {
+    context: Context,
+    pub(crate) record: Record,
+}
+
+impl Run {
+    /// The runs of the context's project, the one last worked on first. One that can't be read is left out.
+    pub fn list(context: &Context) -> Result<Vec<Self>> {
+        let records = listing::recent(context, usize::MAX, &mut drop)?;
+        Ok(records.into_iter().map(|record| Self { context: context.clone(), record }).collect())
+    }
+
+    /// By its id, its number or a team's name.
+    pub fn find(context: &Context, name: &str) -> Result<Self> {
+        Ok(Self { context: context.clone(), record: listing::find(context, name)? })
+    }
+
+    /// The named run, else the first that is `wanted`: one that is going, or the one last worked on.
+    pub(crate) fn pick(
+        context: &Context,
+        named: Option<&str>,
+        wanted: impl Fn(&Record) -> bool,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Option<Self>> {
+        let record = match named {
+            Some(name) => Some(listing::find(context, name)?),
+            None => listing::recent(context, listing::RECENT, warn)?.into_iter().find(wanted),
+        };
+        Ok(record.map(|record| Self { context: context.clone(), record }))
+    }
+
+    /// Those that are going.
+    pub(crate) fn going(context: &Context, warn: &mut dyn FnMut(String)) -> Result<Vec<Self>> {
+        let records = listing::recent(context, 0, warn)?.into_iter().filter(Record::is_live);
+        Ok(records.map(|record| Self { context: context.clone(), record }).collect())
+    }
+
+    /// Such as `ralph-7`.
+    pub fn id(&self) -> &str {
+        &self.record.id
+    }
+
+    /// Who does its work.
+    pub fn kind(&self) -> RunKind {
+        self.record.kind()
+    }
+
+    /// What it was asked to do.
+    pub fn task(&self) -> &str {
+        &self.record.task
+    }
+
+    /// Where it stands.
+    pub fn status(&self) -> RunStatus {
+        self.record.status()
+    }
+
+    /// What it has used so far.
+    pub fn spent(&self) -> Spent {
+        self.record.spent
+    }
+
+    /// All that its log has by now.
+    pub fn events(&self) -> Result<Vec<RunEvent>> {
+        self.record.events()
+    }
+
+    /// The proof of work on the code, once that is done.
+    pub fn evidence(&self) -> Result<Option<Evidence>> {
+        Ok(self.record.ending()?.and_then(|summary| summary.evidence))
+    }
+
+    /// What it did and how it was judged, as Markdown.
+    pub fn report(&self) -> Result<String> {
+        Account::of(&self.record).map(|account| account.markdown())
+    }
+
+    /// Leaves a message for its next round. A team on Actions hears it when it is resumed.
+    pub fn tell(&self, message: &str) -> Result<()> {
+        check_message(message)?;
+        if self.record.is_done() {
+            return Err(Error::not_found(format!("{} is already done", self.id())));
+        }
+        self.record.tell(message)
+    }
+
+    /// Stops it, and waits until the processes that it has on this machine are gone. It can be resumed.
+    pub fn cancel(&self) -> Result<()> {
+        super::cancelling::stop(&self.context, &self.record)
+    }
+
+    /// Goes on with it in this process. Whatever `terms` does not name stays as it was.
+    ///
+    /// A mode or a goal leaves its Copilot session for a new run, with the same contract.
+    pub fn resume(&self, terms: &Terms) -> Result<Running> {
+        let context = self.context.with_own_switch();
+        Running::start(resuming::launch(&context, &listing::find(&context, self.id())?, terms.flags()?)?)
+    }
+
+    /// Takes back what a workflow or a local team changed, and gives the files. `omghc undo --redo` reverses it.
+    pub fn undo(&self) -> Result<Vec<String>> {
+        self.rewind(Some(0)).map(|(restored, _)| restored)
+    }
+
+    /// To the files after `round`, or with `None` to those before the last undo. Also gives warnings.
+    pub(crate) fn rewind(&self, round: Option<u32>) -> Result<(Vec<String>, Vec<String>)> {
+        let (context, record) = (&self.context, &self.record);
+        match (self.kind(), &record.name, &record.edits) {
+            (RunKind::Team, _, None) if round > Some(0) => {
+                Err(Error::usage(format!("{} is a team, which has tasks and no rounds", record.id))
+                    .with_hint("use `git revert` on a task's commit"))
+            }
+            (RunKind::Team, name, None) => {
+                team::undo(&Team::find(&context.project, name.as_deref())?, context, round.is_none())
+            }
+            (RunKind::Team | RunKind::Workflow, ..) => {
+                let Undone { restored, edited } = Checkpoints::of(context, record).undo(context, round)?;
+                let warning = format!(
+                    "this also took back edits made since the run stopped, in {}",
+                    text::one_line(&edited.join(", "), 300)
+                );
+                Ok((restored, Vec::from_iter((!edited.is_empty()).then_some(warning))))
+            }
+            _ => Err(Error::usage(format!(
+                "{} has no checkpoints: only workflows and local teams do",
+                record.id
+            ))),
+        }
+    }
+}
+
+pub(crate) fn check_message(message: &str) -> Result<()> {
+    if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
+        return Err(Error::usage(format!(
+            "a message needs between 1 byte and {} KB",
+            MAX_MESSAGE_BYTES >> 10
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,269 @@
+//! A run in the hands of the one process that works on it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
+use crate::config::Context;
+use crate::copilot::{Driver, transcript};
+use crate::sys::{Cancel, Error, ErrorKind, Lock, Project, Result, fs, process, text, time};
+use crate::verify::Report;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct NewRun {
+    pub(crate) mode: String,
+    pub(crate) name: Option<String>,
+    pub(crate) task: String,
+    pub(crate) budget: Budget,
+    /// Whether it edits the context's checkout.
+    pub(crate) edits: bool,
+}
+
+/// Threads can share it. Dropped without [`ActiveRun::finish`], it is left as a kill would leave it.
+pub(crate) struct ActiveRun<'a> {
+    pub(crate) context: &'a Context,
+    /// Thrown by a signal, by `omghc cancel` and by the time budget.
+    pub(crate) cancel: Cancel,
+    pub(crate) folder: PathBuf,
+    pub(super) paused_until: Mutex<Option<Instant>>,
+    record: Mutex<Record>,
+    sink: Sink<'a>,
+    opened: (Instant, f64),
+    _locks: (Lock, Option<Lock>),
+}
+
+impl<'a> ActiveRun<'a> {
+    /// Records a new run. Call [`Self::announce`] when the work begins.
+    pub(crate) fn start(context: &'a Context, new: NewRun, sink: Sink<'a>) -> Result<Self> {
+        refuse_nesting(context)?;
+        let project = &context.project;
+        project.runtime_dir("state")?;
+        let edits = new.edits.then(|| project.checkout.clone());
+        let _numbering = Lock::acquire(&Record::root(project).join("number.lock"))?;
+        let editing = edits.as_deref().map(|checkout| lock_checkout(project, checkout)).transpose()?;
+        let number = Record::folders(project)?.first().map_or(1, |(number, _)| number + 1);
+        let id = format!("{}-{number}", new.mode);
+        let folder = Record::root(project).join(&id);
+        let lock = Lock::acquire(&folder.join("lock"))?;
+        let record = Record { edits, ..Record::new(id, new, context.env.cwd(), folder) };
+        Self::open(context, record, sink, (lock, editing))
+    }
+
+    /// Takes a stopped or killed run up again, and stops what is left of its processes. `budget` beats the old one.
+    pub(crate) fn resume(
+        context: &'a Context,
+        stored: &Record,
+        budget: Budget,
+        sink: Sink<'a>,
+    ) -> Result<Self> {
+        refuse_nesting(context)?;
+        Self::take_up(context, stored, budget, sink)
+    }
+
+    /// As [`Self::resume`], for a run that an agent may have. `stored` need not be stored yet.
+    pub(super) fn take_up(
+        context: &'a Context,
+        stored: &Record,
+        budget: Budget,
+        sink: Sink<'a>,
+    ) -> Result<Self> {
+        let lock = Lock::try_acquire(&stored.folder.join("lock"))?.ok_or_else(|| {
+            Error::new(ErrorKind::Busy, format!("{} is still running, as process {}", stored.id, stored.pid))
+                .with_hint("follow it with `omghc logs -f`, or stop it with `omghc cancel`")
+        })?;
+        let mut record = Record::read(&stored.folder)?.unwrap_or_else(|| stored.clone());
+        record.edits = record.edits.map(|_| context.project.checkout.clone());
+        let editing =
+            record.edits.as_deref().map(|checkout| lock_checkout(&context.project, checkout)).transpose()?;
+        process::stop_tagged(&record.owner());
+        fs::remove(&record.cancel_file())?;
+        charge_killed_turns(context, &mut record);
+        (record.budget, record.stop, record.dismissed) = (budget.or(record.budget), None, false);
+        Self::open(context, record, sink, (lock, editing))
+    }
+
+    fn open(
+        context: &'a Context,
+        record: Record,
+        sink: Sink<'a>,
+        locks: (Lock, Option<Lock>),
+    ) -> Result<Self> {
+        let run = Self {
+            context,
+            cancel: context
+                .cancel
+                .or_file(record.cancel_file())
+                .or_after(record.budget.time_left(&record.spent)),
+            folder: record.folder.clone(),
+            paused_until: Mutex::new(None),
+            opened: (Instant::now(), record.spent.seconds),
+            record: Mutex::new(record),
+            sink,
+            _locks: locks,
+        };
+        run.update(|record| record.pid = std::process::id())?;
+        Ok(run)
+    }
+
+    pub(crate) fn announce(&self) {
+        let Record { id: run, mode, task, budget, .. } = self.record();
+        let resumed = self.record().log().exists();
+        self.emit(&RunEvent::Start { run, mode, task, resumed, budget });
+    }
+
+    fn locked(&self) -> MutexGuard<'_, Record> {
+        let mut record = self.record.lock().unwrap_or_else(PoisonError::into_inner);
+        record.spent.seconds = self.opened.1 + self.opened.0.elapsed().as_secs_f64();
+        record
+    }
+
+    pub(crate) fn record(&self) -> Record {
+        self.locked().clone()
+    }
+
+    pub(crate) fn spent(&self) -> Spent {
+        self.locked().spent
+    }
+
+    /// Changes the record and stores it, in one step.
+    pub(crate) fn update(&self, change: impl FnOnce(&mut Record)) -> Result<()> {
+        let mut record = self.locked();
+        change(&mut record);
+        record.updated_at = Timestamp::now();
+        record.write()
+    }
+
+    /// What [`ActiveRun::save`] stored under `key`, in this process or an earlier one.
+    pub(crate) fn load<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let parse = |value| {
+            T::deserialize(value).map_err(|cause| Error::corrupt(&self.folder.join("run.json"), cause))
+        };
+        self.locked().state.get(key).map(parse).transpose()
+    }
+
+    pub(crate) fn save(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.update(|record| drop(record.state.insert(key.to_owned(), serde_json::json!(value))))
+    }
+
+    /// Does `work` once: after a resume, its stored result is returned.
+    pub(crate) fn step<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        work: impl FnOnce() -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        if let Some(result) = self.load(key)? {
+            return Ok(result);
+        }
+        let result = work()?;
+        self.save(key, &result)?;
+        Ok(result)
+    }
+
+    /// The next round's number, unless the budget forbids one. The caller counts it in `spent.iterations`.
+    pub(crate) fn next_round(&self) -> Result<u32, Stop> {
+        self.cancel.check()?;
+        let record = self.locked();
+        record.budget.allow_round(&record.spent)?;
+        Ok(record.spent.iterations + 1)
+    }
+
+    pub(crate) fn phase(&self, name: &str) -> Result<()> {
+        self.emit(&RunEvent::Phase { name: name.to_owned() });
+        self.update(|record| name.clone_into(&mut record.phase))
+    }
+
+    pub(crate) fn notice(&self, message: impl Into<String>) {
+        self.emit(&RunEvent::Notice { message: message.into() });
+    }
+
+    pub(crate) fn emit(&self, event: &RunEvent) {
+        if !event.is_fleeting() {
+            self.locked().keep(event);
+        }
+        (self.sink)(event);
+    }
+
+    pub(crate) fn end_round(
+        &self,
+        before: Spent,
+        report: &Report,
+        files_changed: Option<usize>,
+        remark: &str,
+    ) {
+        let now = self.spent();
+        self.emit(&RunEvent::RoundEnd {
+            round: now.iterations,
+            checks: report.0.clone(),
+            files_changed,
+            credits: now.usage.credits - before.usage.credits,
+            seconds: now.seconds - before.seconds,
+            remark: remark.to_owned(),
+        });
+    }
+
+    pub(super) fn stop_of(&self, ending: Result<Done, Stop>) -> Stop {
+        match ending {
+            Ok(done) => Stop::new(StopReason::Done, done.detail),
+            Err(stop) if stop.reason == StopReason::Interrupted && self.record().cancel_file().exists() => {
+                Stop::new(StopReason::Cancelled, "you stopped it")
+            }
+            Err(stop) => stop,
+        }
+    }
+
+    /// Ends the run with what was achieved, or with why it stopped.
+    pub(crate) fn finish(self, ending: Result<Done, Stop>) -> Summary {
+        let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
+        let (stop, record) = (self.stop_of(ending), self.record());
+        process::stop_tagged(&record.owner());
+        if let Err(error) = self.update(|record| record.stop = Some(stop.clone())) {
+            self.notice(format!("the run's end was not recorded: {error}"));
+        }
+        let summary = record.summary(stop, evidence);
+        self.emit(&RunEvent::End(summary.clone().into()));
+        summary
+    }
+}
+
+fn refuse_nesting(context: &Context) -> Result<()> {
+    match Driver::above(&context.env) {
+        None | Some((Driver::Ask, _)) => Ok(()),
+        Some((driver, _)) => Err(Error::usage(format!(
+            "an agent in an omghc {} cannot start a workflow or team",
+            driver.name()
+        ))
+        .with_hint("do the work directly")),
+    }
+}
+
+/// Held by whatever edits a checkout.
+pub(super) fn lock_checkout(project: &Project, checkout: &Path) -> Result<Lock> {
+    let name = format!("editing.{}.lock", text::digest(checkout.as_os_str().as_encoded_bytes()));
+    Lock::try_acquire(&Record::root(project).join(name))?.ok_or_else(|| {
+        let holder = Record::live(project)
+            .unwrap_or_default()
+            .into_iter()
+            .find(|run| run.edits.as_deref() == Some(checkout));
+        let holder = holder.map_or("another run".to_owned(), |run| {
+            format!("{} ({:?}, process {})", run.id, text::one_line(&run.task, 60), run.pid)
+        });
+        Error::new(ErrorKind::Busy, format!("{holder} is already editing this checkout"))
+            .with_hint("wait for it, stop it with `omghc cancel`, or work in another git worktree")
+    })
+}
+
+fn charge_killed_turns(context: &Context, record: &mut Record) {
+    let mut last_active = record.updated_at;
+    for (session, start) in std::mem::take(&mut record.in_flight) {
+        record.spent.usage += transcript::usage(&context.env, session, start);
+        let written =
+            transcript::path(&context.env, session).metadata().and_then(|metadata| metadata.modified());
+        last_active = last_active.max(written.ok().and_then(|at| at.try_into().ok()).unwrap_or_default());
+    }
+    record.spent.seconds += time::age(record.updated_at, last_active).as_secs_f64();
+}

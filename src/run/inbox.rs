@@ -1,0 +1,47 @@
+//! What `omghc tell` has sent to a run, and how much of it an agent has heard.
+
+use super::ActiveRun;
+use crate::catalog::prompt;
+use crate::sys::Result;
+
+const HEARD: &str = "heard";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Inbox<'a>(pub(crate) &'a ActiveRun<'a>);
+
+impl Inbox<'_> {
+    /// Every message, for a prompt.
+    pub(crate) fn told(self) -> Result<String> {
+        Ok(listed(&self.0.record().told()?))
+    }
+
+    /// The same, for an agent that can act on them.
+    pub(crate) fn hear(self) -> Result<String> {
+        self.heard_messages().map(|messages| listed(&messages))
+    }
+
+    /// The same without those that an agent has heard before.
+    pub(crate) fn news(self) -> Result<String> {
+        let heard = self.0.load(HEARD)?.unwrap_or(0);
+        Ok(listed(self.heard_messages()?.get(heard..).unwrap_or_default()))
+    }
+
+    pub(crate) fn heard_messages(self) -> Result<Vec<String>> {
+        let messages = self.0.record().told()?;
+        if !messages.is_empty() {
+            self.0.save(HEARD, &messages.len())?;
+        }
+        Ok(messages)
+    }
+
+    pub(crate) fn has_unheard(self) -> Result<bool> {
+        Ok(self.0.record().told()?.len() > self.0.load(HEARD)?.unwrap_or(0))
+    }
+}
+
+fn listed(messages: &[String]) -> String {
+    if messages.is_empty() {
+        return String::new();
+    }
+    prompt!("workflow/told", messages = format!("- {}", messages.join("\n- ")))
+}

@@ -1,0 +1,216 @@
+//! A run and its events in words.
+
+use std::time::Duration;
+
+use super::{Record, RunEvent, Spent, StopReason, Summary};
+use crate::sys::{text, time};
+use crate::verify::{CheckResult, Evidence};
+
+const SHOWN_LINES: usize = 15;
+const NAMED_TESTS: usize = 5;
+/// A longer command would push a round's line past 80 columns.
+const NAMED_CHECK_WIDTH: usize = 12;
+
+impl RunEvent {
+    /// Its lines for a person, if it has any. `verbose` adds each tool call and each failure's output.
+    pub fn line(&self, verbose: bool) -> Option<String> {
+        Some(match self {
+            Self::Start { run, task, resumed, budget, .. } => {
+                format!(
+                    "{run}{}: {} ({budget})",
+                    if *resumed { " resumed" } else { "" },
+                    text::one_line(task, 100)
+                )
+            }
+            Self::Checks { commands, .. } if commands.is_empty() => {
+                "no check was found; name one with --verify CMD".to_owned()
+            }
+            Self::Checks { commands, source } => commands
+                .iter()
+                .map(|command| format!("check ({source}): {command}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            Self::Phase { name } => format!("» {name}"),
+            Self::Baseline { checks } => first_failures(checks, verbose)?,
+            Self::Review { role, approved, findings } if verbose => format!(
+                "  the {role} {}\n{}",
+                if *approved { "approves" } else { "objects" },
+                indented(findings)
+            )
+            .trim_end()
+            .to_owned(),
+            Self::Turn { role, model, model_reason } if verbose => {
+                format!("  {role} on {model}: {model_reason}")
+            }
+            Self::Tool { name, detail } if verbose => format!("  {name} {detail}"),
+            Self::Reply { text } if verbose => indented(text),
+            Self::Waiting { seconds_left, seconds } if seconds_left == seconds => {
+                format!("rate limited: trying again in {}", time::brief(Duration::from_secs(*seconds)))
+            }
+            Self::Notice { message } => message.clone(),
+            Self::RoundEnd { round, checks, files_changed, credits, seconds, remark } => {
+                let files = files_changed
+                    .map(|files| format!("{} changed", text::count(files, "file")))
+                    .unwrap_or_default();
+                let time = time::brief(Duration::try_from_secs_f64(*seconds).unwrap_or_default());
+                let parts =
+                    [verdict(checks), text::one_line(remark, 100), files, spent_credits(*credits), time];
+                let failures = checks
+                    .iter()
+                    .filter(|check| verbose && !check.passed)
+                    .map(|check| indented(&check.output));
+                let line = format!("round {round}: {}", joined(parts));
+                failures.chain([line]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+            }
+            Self::End(summary) => conclusion(summary),
+            _ => return self.task_line(verbose),
+        })
+    }
+
+    fn task_line(&self, verbose: bool) -> Option<String> {
+        let short = |text: &str| text::one_line(text.lines().next().unwrap_or_default(), 200);
+        Some(match self {
+            Self::TaskStart { task_id, worker, subject } => {
+                format!("{worker} took task {task_id}: {}", short(subject))
+            }
+            Self::Activity { worker, activity, .. } if verbose => format!("{worker}: {activity}"),
+            Self::TaskConflict { task_id, worker, files } => {
+                format!("task {task_id} conflicts in {}, and {worker} resolves it", short(files))
+            }
+            Self::TaskRetry { task_id, worker, attempts, reason } => {
+                format!("task {task_id} goes back to {worker} after attempt {attempts}: {}", short(reason))
+            }
+            Self::TaskCompleted { task_id, commit: Some(commit), .. } => {
+                format!("task {task_id} is merged as {}", text::head(commit, 7))
+            }
+            Self::TaskCompleted { task_id, .. } => format!("task {task_id} is completed"),
+            Self::TaskFailed { task_id, reason, .. } => format!("task {task_id} failed: {}", short(reason)),
+            Self::TaskReleased { task_id, worker } => format!("{worker} stopped working on task {task_id}"),
+            _ => return None,
+        })
+    }
+
+    /// What is going on now, for a line that is replaced.
+    pub(crate) fn activity(&self) -> Option<String> {
+        Some(match self {
+            Self::Turn { role, model, .. } => format!("{role} on {model}"),
+            Self::Tool { name, detail } => format!("{name} {detail}"),
+            Self::CheckStart { command } => format!("checking {command}"),
+            Self::CheckOutput { command, line } => {
+                format!("checking {}: {line}", text::one_line(command, 24))
+            }
+            Self::Waiting { seconds_left, .. } => format!("rate limited, trying again in {seconds_left}s"),
+            _ => return None,
+        })
+    }
+}
+
+impl Record {
+    /// On one line.
+    pub(crate) fn details(&self) -> String {
+        let unsaved =
+            if self.is_live() { time::age(self.updated_at, jiff::Timestamp::now()) } else { Duration::ZERO };
+        joined([
+            self.id.clone(),
+            self.name.clone().unwrap_or_default(),
+            iterations(&self.mode, &self.spent),
+            spent_credits(self.spent.usage.credits),
+            time::brief(self.spent.time() + unsaved),
+            text::one_line(&self.task, 60),
+        ])
+    }
+}
+
+fn first_failures(checks: &[CheckResult], verbose: bool) -> Option<String> {
+    let named = |check: &CheckResult| {
+        let failed = check.tests.filter(|tests| tests.failed > 0)?;
+        let more = failed.failed - check.failing.len().min(NAMED_TESTS);
+        let names = text::listed(&check.failing[..check.failing.len().min(NAMED_TESTS)], NAMED_TESTS);
+        Some(format!(
+            "at the start, {failed}: {names}{}",
+            if more > 0 { format!(" and {more} more") } else { String::new() }
+        ))
+    };
+    let shown = |check: &CheckResult| {
+        verbose.then(|| format!("at the start, `{}` fails:\n{}", check.command, indented(&check.output)))
+    };
+    let lines =
+        checks.iter().filter(|check| !check.passed).flat_map(|check| [shown(check), named(check)]).flatten();
+    Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
+}
+
+/// The end of a text, set off from omghc's own lines.
+fn indented(text: &str) -> String {
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let end = lines[lines.len().saturating_sub(SHOWN_LINES)..].iter();
+    end.map(|line| format!("  │ {}", text::head(line, 400))).collect::<Vec<_>>().join("\n")
+}
+
+fn verdict(checks: &[CheckResult]) -> String {
+    match checks.iter().find(|check| !check.passed) {
+        None if checks.is_empty() => String::new(),
+        None => "checks pass".to_owned(),
+        Some(CheckResult { tests: Some(tests), .. }) if tests.failed > 0 => tests.to_string(),
+        Some(check) => {
+            let is_named = checks.len() > 1 || check.command.len() <= NAMED_CHECK_WIDTH;
+            let name = if is_named { text::one_line(&check.command, 40) } else { "check".to_owned() };
+            format!("{name} {}", if check.timed_out { "timed out" } else { "fails" })
+        }
+    }
+}
+
+/// Empty where the provider reports none.
+fn spent_credits(credits: f64) -> String {
+    if credits > 0.0 { format!("{credits:.1} credits") } else { String::new() }
+}
+
+fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+/// A team's budget counts its workers' turns.
+fn iterations(mode: &str, spent: &Spent) -> String {
+    text::count(spent.iterations as usize, if ["team", "task"].contains(&mode) { "turn" } else { "round" })
+}
+
+fn conclusion(
+    Summary { run, team, mode, stop_reason, detail, hint, spent, evidence, .. }: &Summary,
+) -> String {
+    let rounds = if spent.iterations == 0 { String::new() } else { iterations(mode, spent) };
+    let title = team.as_ref().map_or(run.clone(), |team| format!("team {team}"));
+    let totals = joined([title, rounds, spent_credits(spent.usage.credits), time::brief(spent.time())]);
+    let command = match team {
+        Some(team) => format!("omghc team resume {team}"),
+        None if ["task", "goal"].contains(&mode.as_str()) => format!("omghc continue {run}"),
+        None => "omghc continue".to_owned(),
+    };
+    let resume = match stop_reason {
+        StopReason::Done => {
+            let lines = evidence.iter().flat_map(Evidence::lines);
+            return [format!("done: {detail}")]
+                .into_iter()
+                .chain(lines)
+                .chain([totals])
+                .collect::<Vec<_>>()
+                .join("\n");
+        }
+        StopReason::MaxIterations => format!("`{command} --max-iterations {}` goes on", spent.iterations * 2),
+        StopReason::Timeout => format!("`{command} --timeout TIME` goes on with a larger total"),
+        StopReason::MaxCredits => format!("`{command} --max-credits N` goes on with a larger total"),
+        _ if team.is_some() => format!("`{command}` goes on"),
+        StopReason::NeedsReview => {
+            format!("read `omghc diff`, then `{command} --allow-test-changes` or `omghc undo`")
+        }
+        StopReason::Stalled => format!("read `omghc logs`, advise with `omghc tell \"…\"`, then `{command}`"),
+        StopReason::Blocked | StopReason::NeedsInput => {
+            format!("answer with `omghc tell \"…\"`, then `{command}`")
+        }
+        _ => format!("`{command}` resumes it"),
+    };
+    let next = match hint {
+        Some(hint) if hint.contains(&command) => hint.clone(),
+        Some(hint) => format!("{hint}; {resume}"),
+        None => resume,
+    };
+    format!("stopped as {stop_reason}: {detail}\n{totals}\nnext: {next}")
+}

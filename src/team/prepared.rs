@@ -1,0 +1,110 @@
+//! A team that is fit to run, and the ways to set it going.
+
+use std::path::PathBuf;
+
+use super::actions::Dispatcher;
+use super::fitting;
+use super::flags::RunFlags;
+use super::lead::{self, Leader, Leadership};
+use super::list::TaskList;
+use super::store::{Manifest, Team};
+use crate::config::Context;
+use crate::copilot::Copilot;
+use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
+use crate::sys::{Error, Result, fs, text};
+
+pub(crate) struct Prepared {
+    /// In the directory where the team started.
+    pub(crate) context: Context,
+    pub(crate) team: Team,
+    pub(crate) manifest: Manifest,
+    pub(crate) warnings: Vec<String>,
+    budget: Budget,
+}
+
+impl Prepared {
+    pub(super) fn new(
+        context: &Context,
+        team: Team,
+        mut manifest: Manifest,
+        flags: &RunFlags,
+    ) -> Result<Self> {
+        let context = manifest.context(context);
+        let mut warnings = flags.apply(&context, &mut manifest)?;
+        warnings.extend(fitting::fit(&team, &context, &mut manifest)?);
+        Ok(Self { context, team, manifest, warnings, budget: flags.terms.budget.budget() })
+    }
+
+    pub(crate) fn resume(context: &Context, team: Team, flags: &RunFlags) -> Result<Self> {
+        fitting::refuse_nesting(context)?;
+        let manifest = fitting::stored_manifest(&team, context)?;
+        Self::new(context, team, manifest, flags)
+    }
+
+    /// Takes the lead on this machine.
+    pub(crate) fn open<'a>(&'a self, sink: Sink<'a>) -> Result<Leader<'a>> {
+        Copilot::find(&self.context)?;
+        let leadership = Leadership::take(&self.team, &self.context)?;
+        self.accept_reviewed()?;
+        leadership.open(&self.context, self.manifest.clone(), self.budget, sink)
+    }
+
+    /// Plans here if need be, and hands the team to Actions. Gives a line for the user, or how the planning ended.
+    pub(crate) fn dispatch(&self, sink: Sink) -> Result<Result<String, Box<Summary>>> {
+        let (mut manifest, mut spent) = (self.manifest.clone(), Spent::default());
+        let dispatcher = Dispatcher::check(&self.context, &self.team, &manifest)?;
+        for message in dispatcher.warnings.clone() {
+            sink(&RunEvent::Notice { message });
+        }
+        if let Some(checks) = manifest.options.as_ref().map(|options| options.contract.checks.clone()) {
+            sink(&RunEvent::Checks { commands: checks.commands, source: checks.source });
+        }
+        if manifest.needs_plan {
+            let (summary, list) = self.plan(sink)?;
+            let Some(list) = list else { return Ok(Err(summary.into())) };
+            (manifest.incoming, manifest.needs_plan, spent) = (list.tasks, false, summary.spent);
+        }
+        self.accept_reviewed()?;
+        dispatcher.dispatch(manifest, self.budget, spent).map(Ok)
+    }
+
+    /// Writes the planner's list to a new file for editing, or says how the planning ended.
+    pub(crate) fn write_plan(&self, sink: Sink) -> Result<Result<PathBuf, Box<Summary>>> {
+        if !self.manifest.needs_plan {
+            return Err(Error::usage("the input is a task list already, so there is nothing to plan"));
+        }
+        let (summary, list) = self.plan(sink)?;
+        let Some(list) = list else { return Ok(Err(summary.into())) };
+        let name = format!("{}-{}.toml", text::slug(&list.goal, "tasks"), summary.run);
+        let file = self.context.project.dir().join("plans").join(name);
+        fs::write(&file, list.to_toml()).map(|()| Ok(file))
+    }
+
+    /// Has the goal split, and creates no team.
+    fn plan(&self, sink: Sink) -> Result<(Summary, Option<TaskList>)> {
+        let new = NewRun {
+            mode: "team-plan".to_owned(),
+            task: self.manifest.goal.clone(),
+            budget: self.budget,
+            ..NewRun::default()
+        };
+        let run = ActiveRun::start(&self.context, new, sink)?;
+        // There is nothing to go on with: planning again is the same command.
+        run.update(|record| record.dismissed = true)?;
+        let model = self.manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
+        let list = lead::plan(&run, &self.manifest, &model);
+        let planned = |list: TaskList| {
+            Done::without_code(format!("the plan has {}", text::count(list.tasks.len(), "task")))
+        };
+        Ok((run.finish(list.clone().map(planned)), list.ok()))
+    }
+
+    fn accept_reviewed(&self) -> Result<()> {
+        if self.team.exists()
+            && self.manifest.options.as_ref().is_some_and(|options| options.contract.allows_test_changes())
+        {
+            self.team.accept_reviewed()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! From what a person or a program asks for to a team that can start.
+
+use std::path::{Path, PathBuf};
+
+use super::actions;
+use super::fitting::{self, Work};
+use super::flags::RunFlags;
+use super::list::TaskList;
+use super::prepared::Prepared;
+use super::staffing::Staffing;
+use super::store::{Manifest, Remote, Team};
+use crate::config::Context;
+use crate::session;
+use crate::sys::{Error, Result, fs, text};
+
+/// What the planner can be given, and each worker after it.
+const MAX_GOAL_BYTES: usize = 100 << 10;
+const VERBS: [&str; 12] = [
+    "list", "status", "logs", "diff", "add", "tell", "retry", "resume", "shutdown", "clean", "api",
+    "workflow",
+];
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub(crate) struct Request {
+    /// The workers, such as `3:executor` (the default) or `2:executor,1:writer`, and then the task
+    #[arg(value_name = "N:ROLE TASK")]
+    pub(crate) words: Vec<String>,
+    /// Skip the planner and take the tasks from this Markdown, text, JSON or TOML file; `-` is stdin
+    #[arg(long, value_name = "FILE")]
+    pub(crate) tasks: Option<PathBuf>,
+    /// Add this text file to the task; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    file: Vec<PathBuf>,
+    /// Let the workers share this directory, with no copies and no commits
+    #[arg(long, conflicts_with_all = ["no_merge", "worktree_per_worker"])]
+    in_place: bool,
+    /// Where the workers run
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// On Actions, end with a pull request
+    #[arg(long)]
+    pr: bool,
+    /// The role of three workers, in place of N:ROLE
+    #[arg(long, value_name = "NAME")]
+    role: Option<String>,
+    /// The named session that the planner starts from, and that hears how the team ended
+    #[arg(short, long, value_name = "NAME")]
+    session: Option<String>,
+    /// Use this project's session for that
+    #[arg(long, conflicts_with = "session")]
+    here: bool,
+    #[arg(skip)]
+    pub(crate) name: Option<String>,
+    /// It never takes up an unfinished team for want of a task.
+    #[arg(skip)]
+    pub(crate) is_new: bool,
+    #[command(flatten)]
+    pub(crate) flags: RunFlags,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Engine {
+    /// On this machine
+    #[default]
+    Local,
+    /// As jobs of the workflow that `omghc team workflow` writes
+    Actions,
+}
+
+/// What only a command line has.
+pub(crate) trait Terminal {
+    fn piped(&self) -> Result<String> {
+        Ok(String::new())
+    }
+    fn ask_for_task(&self) -> Option<String> {
+        None
+    }
+    fn note(&self, _message: String) {}
+}
+
+/// Stands for piped input.
+impl Terminal for String {
+    fn piped(&self) -> Result<String> {
+        Ok(self.clone())
+    }
+}
+
+impl Request {
+    /// `None` when every task of its list is ticked.
+    pub(crate) fn prepare(&self, context: &Context, terminal: &dyn Terminal) -> Result<Option<Prepared>> {
+        fitting::refuse_nesting(context)?;
+        let (staffing, task) = self.split()?;
+        let staffing = match (&self.role, staffing) {
+            (Some(_), Some(_)) => {
+                return Err(Error::usage("the workers' role is named twice: leave `--role` out"));
+            }
+            (Some(role), None) => Some(format!("3:{role}").parse()?),
+            (None, staffing) => staffing,
+        };
+        let work = self.work(context, &task, terminal)?;
+        let warnings = if let Some(Work::List(list)) = &work { list.warnings.clone() } else { Vec::new() };
+        let Some((team, mut manifest)) =
+            self.choose_team(context, work, &staffing.clone().unwrap_or_default(), terminal)?
+        else {
+            return Ok(None);
+        };
+        if let Some(staffing) = staffing {
+            staffing.apply(&mut manifest);
+        }
+        if self.in_place && manifest.base.is_some() {
+            return Err(Error::usage(format!(
+                "team {} works in copies, so it can't go on in place",
+                team.name
+            )));
+        }
+        manifest.worktree_per_worker &= !self.in_place;
+        manifest.session = Some(session::name(context, self.session.as_deref(), self.here)?);
+
+        let moves = self.engine == Engine::Actions && manifest.actions.is_none();
+        if moves && (self.in_place || manifest.run.is_some()) {
+            return Err(Error::usage(
+                "a team that works in place or has started on this machine can't run on Actions",
+            ));
+        }
+        if self.pr && !moves {
+            return Err(Error::usage("--pr is for a new team with `--engine actions`"));
+        }
+        if moves {
+            manifest.actions = Some(Remote::default());
+        }
+        let mut prepared = Prepared::new(context, team, manifest, &self.flags)?;
+        if moves {
+            prepared.manifest.actions = Some(Remote::new(&prepared.context, &prepared.manifest, self.pr)?);
+        }
+        prepared.warnings.splice(..0, warnings);
+        Ok(Some(prepared))
+    }
+
+    fn choose_team(
+        &self,
+        context: &Context,
+        work: Option<Work>,
+        staffing: &Staffing,
+        terminal: &dyn Terminal,
+    ) -> Result<Option<(Team, Manifest)>> {
+        let named = self.name.as_deref().map(|name| Team::named(&context.project, name)).transpose()?;
+        let unfinished = match &named {
+            _ if work.is_some() || self.is_new => None,
+            Some(team) => team.is_taken()?.then(|| team.clone()),
+            None => Team::unfinished(&context.project)?,
+        };
+        if let Some(team) = unfinished {
+            terminal.note(format!("taking up the unfinished tasks of team {}", team.name));
+            actions::sync(context, &team)?;
+            return fitting::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
+        }
+        let typed = || terminal.ask_for_task().filter(|typed| !typed.trim().is_empty()).map(Work::Goal);
+        let work = work.or_else(typed).ok_or_else(|| {
+            Error::usage("the team has nothing to do").with_hint(
+                "give it a task, as in `omghc team 3:executor \"add a --quiet flag\"`, or `--tasks FILE`",
+            )
+        })?;
+        if matches!(&work, Work::List(list) if list.tasks.is_empty()) {
+            return Ok(None);
+        }
+        let team = named.map_or_else(|| Team::unnamed(&context.project, staffing.first_role()), Ok)?;
+        fitting::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
+    }
+
+    fn split(&self) -> Result<(Option<Staffing>, String)> {
+        match self.words.as_slice() {
+            [first, task @ ..] if Staffing::is_meant(first) => Ok((Some(first.parse()?), task.join(" "))),
+            // A misspelt command must not become a task that costs credits.
+            [first, rest @ ..]
+                if !first.contains(' ')
+                    && (rest.is_empty()
+                        || first.contains(':') && !first.ends_with(':')
+                        || rest.len() == 1 && text::nearest(first, VERBS).is_some()) =>
+            {
+                let hint = text::nearest(first, VERBS).map_or(
+                    "name the workers first, as in `omghc team 3:executor TASK`".to_owned(),
+                    |verb| format!("did you mean `omghc team {verb}`?"),
+                );
+                Err(Error::usage(format!("{first:?} is neither a team command nor N:role")).with_hint(hint))
+            }
+            task => Ok((None, task.join(" "))),
+        }
+    }
+
+    /// `None` when neither words, files nor piped input say what to do.
+    fn work(&self, context: &Context, words: &str, terminal: &dyn Terminal) -> Result<Option<Work>> {
+        let mut goal = vec![words.to_owned()];
+        for file in &self.file {
+            goal.push(format!("{}:\n{}", file.display(), text::fenced(&read(context, file)?)));
+        }
+        let piped = text::normalize(&terminal.piped()?);
+        let list = match &self.tasks {
+            Some(file) if file != Path::new("-") => Some(TaskList::parse(&read(context, file)?, file)?),
+            None if !words.trim().is_empty() || !TaskList::is_list(&piped) => None,
+            _ => Some(TaskList::parse(&piped, Path::new("stdin"))?),
+        };
+        goal.push(list.as_ref().map_or(piped, |list| list.goal.clone()));
+        goal.retain(|part| !part.trim().is_empty());
+        let goal = goal.join("\n\n").trim().to_owned();
+        if goal.len() > MAX_GOAL_BYTES {
+            return Err(Error::usage(format!("the task's text is longer than {} KB", MAX_GOAL_BYTES >> 10))
+                .with_hint("commit it as a file, and name that file in the task"));
+        }
+        let Some(list) = list else { return Ok((!goal.is_empty()).then_some(Work::Goal(goal))) };
+        if list.skipped > 0 {
+            terminal.note(format!("skipping {}", text::count(list.skipped, "ticked task")));
+        }
+        Ok(Some(Work::List(TaskList { goal, ..list })))
+    }
+}
+
+fn read(context: &Context, file: &Path) -> Result<String> {
+    match fs::read_text(&context.env.cwd().join(file)) {
+        Ok(text) => text.ok_or_else(|| Error::usage(format!("there is no file {}", file.display()))),
+        Err(error) => Err(error.hint().into_iter().fold(Error::usage(&error), Error::with_hint)),
+    }
+}

@@ -1,0 +1,142 @@
+//! From what a person or a program asks for to a job that can start.
+
+use clap::ArgMatches;
+
+use super::job::{Choice, Job};
+use super::table::Row;
+use crate::catalog::{Catalog, prompt};
+use crate::config::{Context, ModelRequest, Permissions};
+use crate::copilot::Copilot;
+use crate::run::{ActiveRun, Budget, NewRun, Sink, TermFlags};
+use crate::session::{self, ask::Attached};
+use crate::sys::{Error, Result, text};
+use crate::verify::Contract;
+
+const RECALLED_EXCHANGES: usize = 3;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Request {
+    pub(crate) task: String,
+    /// The workflow's own flags.
+    pub(crate) own: ArgMatches,
+    pub(crate) terms: TermFlags,
+    pub(crate) rounds: RoundFlags,
+    pub(crate) role: Option<String>,
+    pub(crate) eco: bool,
+    pub(crate) session: Option<String>,
+    pub(crate) here: bool,
+    pub(crate) attached: Attached,
+    /// What a Copilot session was held to.
+    pub(crate) inherited: Option<Contract>,
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Rounds")]
+pub(crate) struct RoundFlags {
+    /// Give each round a clean context and a progress file
+    #[arg(long)]
+    fresh: bool,
+    /// Work with parallel subagents
+    #[arg(long)]
+    ultrawork: bool,
+    /// Have a fresh read-only verifier approve the work too
+    #[arg(long)]
+    review: bool,
+}
+
+/// Nothing of it is stored or spent yet.
+pub(crate) struct Prepared {
+    pub(crate) job: Job,
+    pub(crate) run: NewRun,
+}
+
+impl Request {
+    /// Refuses what can't work, and fills in the defaults.
+    pub(crate) fn prepare(self, context: &Context, row: &Row) -> Result<Prepared> {
+        let contract = match self.inherited {
+            Some(mut contract) => contract.amend(context, &self.terms.checks).map(|_| contract)?,
+            None => Contract::new(context, row.purpose, &self.terms.checks)?,
+        };
+        let mut job = Job {
+            workflow: Choice { name: row.name.to_owned(), own: serde_json::Map::new() },
+            model: ModelRequest { eco: self.eco, ..ModelRequest::default() },
+            role: self.role,
+            session: session::name(context, self.session.as_deref(), self.here)?,
+            permissions: context.settings.permissions,
+            contract,
+            review: self.rounds.review,
+            fresh: self.rounds.fresh,
+            ultrawork: self.rounds.ultrawork,
+            background: self.attached.text,
+            attachments: self.attached.attachments,
+            readable: self.attached.readable,
+        };
+        self.terms.model.lay_over(&mut job.model);
+        let (mode, mut task) = (row.name, self.task.trim().to_owned());
+        (row.prepare)(context, &self.own, &mut job, &mut task)?;
+        if task.is_empty() {
+            let from_input = (!job.background.is_empty()).then_some("Do what the input below asks.");
+            let missing = || {
+                Error::usage(format!("{mode} needs a task"))
+                    .with_hint(format!("for example: omghc {mode} \"add a --verbose flag\""))
+            };
+            row.default_task.or(from_input).ok_or_else(missing)?.clone_into(&mut task);
+        }
+        refuse_unfit(context, row, &job)?;
+        let rounds = Budget {
+            max_iterations: row.rounds.or(Some(context.settings.run.max_iterations)),
+            ..Budget::default()
+        };
+        let budget = self.terms.budget.budget().or(rounds);
+        Ok(Prepared {
+            job,
+            run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits: row.edits },
+        })
+    }
+}
+
+fn refuse_unfit(context: &Context, row: &Row, job: &Job) -> Result<()> {
+    let mode = row.name;
+    if let Some(role) = &job.role
+        && Catalog::open(context).role(role, &mut drop)?.entry.read_only
+        && !row.takes_readers
+    {
+        return Err(Error::usage(format!("{mode} edits files, but the role {role} is read-only"))
+            .with_hint("leave --role out, or name one that writes, such as `executor`"));
+    }
+    if row.edits && job.permissions == Permissions::ReadOnly {
+        return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))
+            .with_hint("see `omghc config get permissions`"));
+    }
+    if row.needs_check && job.contract.checks.is_empty() {
+        return Err(Error::usage(format!("{mode} needs a check, and none was detected"))
+            .with_hint("name one with `--verify CMD`"));
+    }
+    Ok(())
+}
+
+impl Prepared {
+    /// Records the run, without doing any of it yet.
+    pub(crate) fn start<'a>(&self, context: &'a Context, sink: Sink<'a>) -> Result<ActiveRun<'a>> {
+        Copilot::find(context)?;
+        let mut job = self.job.clone();
+        let recent = session::recent_in_project(context, &job.session, RECALLED_EXCHANGES)?;
+        if !recent.is_empty() {
+            let shown = recent.iter().map(|exchange| {
+                format!(
+                    "User: {}\nAgent: {}",
+                    text::abridge(&exchange.prompt, 1500),
+                    text::abridge(&exchange.answer, 3000)
+                )
+            });
+            let recalled = prompt!(
+                "workflow/recalled",
+                exchanges = text::fenced(&shown.collect::<Vec<_>>().join("\n\n"))
+            );
+            job.background = format!("{}\n\n{recalled}", job.background);
+        }
+        let run = ActiveRun::start(context, self.run.clone(), sink)?;
+        run.save(Job::KEY, &job)?;
+        Ok(run)
+    }
+}

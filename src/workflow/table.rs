@@ -1,0 +1,155 @@
+//! Every workflow. Its command, its `$keyword`, its line in the help and its name in the library all come from here.
+
+use clap::{Arg, ArgMatches};
+
+use super::flow::Flow;
+use super::job::Job;
+use super::{autopilot, autoresearch, interview, loops, pipeline, planning, ralplan, stories};
+use crate::config::Context;
+use crate::run::Stop;
+use crate::sys::Result;
+use crate::verify::Purpose;
+
+#[derive(Debug)]
+pub(crate) struct Row {
+    pub(crate) name: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) about: &'static str,
+    /// Whether it changes the code, and so has checks.
+    pub(crate) edits: bool,
+    /// Which checks are detected for it.
+    pub(crate) purpose: Purpose,
+    pub(super) needs_check: bool,
+    /// Whether `--role` may name a role that can't write.
+    pub(super) takes_readers: bool,
+    /// In place of the setting `run.max_iterations`.
+    pub(crate) rounds: Option<u32>,
+    pub(crate) default_task: Option<&'static str>,
+    /// Those that only this workflow has.
+    pub(crate) flags: fn() -> Vec<Arg>,
+    /// Stores those flags in the job, and refuses what can't work. It may fill in the task.
+    pub(super) prepare: fn(&Context, &ArgMatches, &mut Job, &mut String) -> Result<()>,
+    /// Says what was achieved.
+    pub(super) body: fn(&Flow) -> Result<String, Stop>,
+}
+
+const fn looping(name: &'static str, about: &'static str, body: fn(&Flow) -> Result<String, Stop>) -> Row {
+    Row {
+        name,
+        aliases: &[],
+        about,
+        edits: true,
+        purpose: Purpose::Test,
+        needs_check: false,
+        takes_readers: false,
+        rounds: None,
+        default_task: None,
+        flags: Vec::new,
+        prepare: |_, _, _, _| Ok(()),
+        body,
+    }
+}
+
+const fn reading(name: &'static str, about: &'static str, body: fn(&Flow) -> Result<String, Stop>) -> Row {
+    Row { edits: false, takes_readers: true, ..looping(name, about, body) }
+}
+
+pub(crate) static WORKFLOWS: &[Row] = &[
+    Row {
+        flags: stories::flags,
+        prepare: stories::prepare,
+        ..looping(
+            "ralph",
+            "Do any task in rounds, until the agent calls it done and the checks pass",
+            stories::ralph,
+        )
+    },
+    Row {
+        needs_check: true,
+        rounds: Some(5),
+        default_task: Some("Make the checks pass."),
+        ..looping("ultraqa", "Mend failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
+    },
+    Row {
+        aliases: &["ulw", "uw"],
+        prepare: |_, _, job, _| {
+            job.ultrawork = true;
+            Ok(())
+        },
+        ..looping(
+            "ultrawork",
+            "Split a wide task among subagents in this folder, then check it",
+            loops::ultrawork,
+        )
+    },
+    Row { needs_check: true, ..looping("tdd", "Write a test, see it fail, then make it pass", loops::tdd) },
+    Row {
+        purpose: Purpose::Build,
+        needs_check: true,
+        default_task: Some("Make the build pass."),
+        ..looping("build-fix", "Repair the build with the smallest change", loops::build_fix)
+    },
+    Row {
+        flags: autopilot::flags,
+        prepare: autopilot::prepare,
+        ..looping(
+            "autopilot",
+            "Specify, plan, build, then review the code and its security",
+            autopilot::autopilot,
+        )
+    },
+    Row {
+        takes_readers: true,
+        flags: pipeline::flags,
+        prepare: pipeline::prepare,
+        ..looping("pipeline", "Run the stages that the setting run.pipelines names", pipeline::pipeline)
+    },
+    Row {
+        rounds: Some(20),
+        flags: autoresearch::flags,
+        prepare: autoresearch::prepare,
+        ..looping(
+            "autoresearch",
+            "Repeat experiments, keep those that improve a metric and revert the rest",
+            autoresearch::autoresearch,
+        )
+    },
+    Row {
+        rounds: Some(12),
+        flags: planning::plan_flags,
+        prepare: planning::prepare_plan,
+        ..reading("plan", "Write a plan to .omghc/plans/, after an interview", planning::plan)
+    },
+    reading(
+        "ralplan",
+        "Plan with a planner, an architect and a critic until the critic approves",
+        ralplan::ralplan,
+    ),
+    Row {
+        prepare: planning::prepare_review,
+        ..reading(
+            "review",
+            "Have the critic review a plan, not code: the file named, else the newest",
+            planning::review_plan,
+        )
+    },
+    Row {
+        rounds: Some(12),
+        ..reading(
+            "deep-interview",
+            "Ask one question at a time, then write a specification to .omghc/specs/",
+            interview::deep_interview,
+        )
+    },
+    reading(
+        "ralph-init",
+        "Write a list of stories with acceptance criteria, for `ralph --prd`",
+        stories::write_stories,
+    ),
+];
+
+impl Row {
+    pub(crate) fn find(name: &str) -> Option<&'static Self> {
+        WORKFLOWS.iter().find(|row| row.name == name || row.aliases.contains(&name))
+    }
+}

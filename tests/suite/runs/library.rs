@@ -1,0 +1,91 @@
+use std::error::Error as _;
+
+use omghc::{
+    Context, Env, ErrorKind, Judge, Ruling, Run, RunEvent, RunKind, RunStatus, StopReason, Team, Terms,
+    Workflow,
+};
+
+use super::project;
+use crate::support::{Sandbox, assert_has};
+
+fn context(sandbox: &Sandbox) -> Context {
+    let env =
+        sandbox.vars.iter().fold(Env::current().unwrap(), |env, (name, value)| env.with_var(name, value));
+    let env = env
+        .with_var("OMGHC_HOME", sandbox.home.join("omghc"))
+        .with_var("COPILOT_HOME", sandbox.home.join("copilot"));
+    Context::new(env.with_dir(&sandbox.project)).unwrap()
+}
+
+#[test]
+fn a_loop_is_started_told_cancelled_resumed_and_undone() {
+    let sandbox = project();
+    let (context, hold) = (context(&sandbox), sandbox.home.join("hold"));
+    sandbox.write(&hold, "");
+    let mut running =
+        Workflow::new("ralph", "fix it").start(&context, &Terms::default().verify("test -e fixed")).unwrap();
+    running.find(|event| matches!(event, RunEvent::Turn { .. })).unwrap();
+    let run = Run::list(&context).unwrap().remove(0);
+    assert_eq!((run.id(), run.kind(), run.status()), ("ralph-1", RunKind::Workflow, RunStatus::Running));
+    run.tell("use tabs").unwrap();
+    run.cancel().unwrap();
+    assert_eq!(running.wait().unwrap().stop_reason, StopReason::Cancelled);
+
+    std::fs::remove_file(hold).unwrap();
+    let evidence = run.resume(&Terms::default()).unwrap().wait().unwrap().evidence.unwrap();
+    assert_eq!(
+        (evidence.checks, evidence.files_changed),
+        (vec!["test -e fixed".to_owned()], vec!["fixed".to_owned()])
+    );
+    assert_has(&sandbox.read("../home/prompts"), "use tabs");
+    assert_eq!(run.undo().unwrap(), ["fixed"]);
+    sandbox.assert_no_process_is_left();
+}
+
+#[test]
+fn a_team_that_is_dropped_stops_and_goes_on_with_typed_events_in_its_log() {
+    let sandbox = project();
+    let (context, hold) = (context(&sandbox), sandbox.home.join("hold"));
+    sandbox.write(&hold, "");
+    let mut running = Team::with_tasks("2:executor", "- a\n- b").start(&context, &Terms::default()).unwrap();
+    running.find(|event| matches!(event, RunEvent::TaskCompleted { .. })).unwrap();
+    drop(running);
+    sandbox.assert_no_process_is_left();
+
+    std::fs::remove_file(hold).unwrap();
+    let run = Run::find(&context, "team-1").unwrap();
+    assert_eq!(run.status(), RunStatus::Stopped(StopReason::Interrupted));
+    run.resume(&Terms::default()).unwrap().wait().unwrap();
+    assert_eq!(run.evidence().unwrap().unwrap().files_changed, ["fixed1", "fixed2"]);
+    let logged = sandbox.run(&["logs", "--json"]).json_lines();
+    assert_eq!(logged.iter().filter(|event| event["type"] == "task_completed").count(), 2);
+}
+
+#[test]
+fn errors_have_a_kind_and_keep_their_source() {
+    let sandbox = project();
+    let start = |name, terms| Workflow::new(name, "x").start(&context(&sandbox), &terms);
+    assert_eq!(start("rlaph", Terms::default()).unwrap_err().kind(), ErrorKind::Usage);
+    assert_eq!(start("ralph", Terms::default().max_credits(f64::NAN)).unwrap_err().kind(), ErrorKind::Usage);
+    let summary = start("ralph", Terms::default().verify("no-such-program")).unwrap().wait().unwrap();
+    assert_eq!(summary.error.unwrap().kind(), ErrorKind::CheckUnusable);
+
+    sandbox.write(".omghc/state/runs/ralph-1/run.json", "{");
+    assert!(Run::find(&context(&sandbox), "1").unwrap_err().source().unwrap().is::<serde_json::Error>());
+}
+
+#[test]
+fn the_judge_works_with_no_copilot() {
+    let sandbox = Sandbox::repository(&[("check.sh", "test -e fixed\n")]);
+    let mut judge =
+        Judge::begin(&context(&sandbox), &Terms::default().verify("sh check.sh"), "fix it").unwrap();
+    assert_has(judge.briefing(), "`sh check.sh`");
+    let mut rule = || judge.rule::<omghc::Error>("done", |_| panic!("no reviewer is needed")).unwrap();
+    assert!(matches!(rule(), Ruling::Again(_)));
+    sandbox.write("check.sh", "true\n");
+    assert!(matches!(rule(), Ruling::Again(objection) if objection.contains("check.sh")));
+    assert!(matches!(rule(), Ruling::Stop(StopReason::NeedsReview, _)));
+    sandbox.git(&["checkout", "check.sh"]);
+    sandbox.write("fixed", "");
+    assert!(matches!(rule(), Ruling::Done(evidence) if evidence.files_changed == ["fixed"]));
+}
