@@ -83,7 +83,7 @@ impl Prose {
 
     /// The flags as an `F`, and the text.
     pub(crate) fn parse<F: clap::Args>(words: &str) -> Result<(F, String)> {
-        let command = F::augment_args(Command::new("omghc").no_binary_name(true));
+        let command = F::augment_args(clap::Command::new("omghc").no_binary_name(true));
         let Self { flags, text } = Self::read(&command, words)?;
         let parsed = command.try_get_matches_from(flags).and_then(|matches| F::from_arg_matches(&matches));
         let reason =
@@ -94,7 +94,7 @@ impl Prose {
     /// For words that go to the model whole.
     pub(crate) fn refuse_budget_and_check_flags(words: &str) -> Result<()> {
         let before_text = words.split_whitespace().take_while(|word| *word != "--");
-        before_text.into_iter().try_for_each(|word| refuse_as_text(&Command::new("omghc"), word, false))
+        before_text.into_iter().try_for_each(|word| refuse_as_text(&clap::Command::new("omghc"), word, false))
     }
 }
 
@@ -148,7 +148,7 @@ mod tests {
         let switches =
             ["json", "allow-test-changes"].map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue));
         let valued = [Arg::new("verify").long("verify"), Arg::new("file").short('f').long("file")];
-        let prose = Prose::read(&Command::new("x").args(switches).args(valued), words)
+        let prose = Prose::read(&clap::Command::new("x").args(switches).args(valued), words)
             .map_err(|error| error.to_string())?;
         Ok(format!("{} | {}", prose.flags.join(","), prose.text))
     }

@@ -40,7 +40,7 @@ impl ModelFlags {
 #[command(next_help_heading = "Budget (totals over all rounds and resumes)")]
 pub(crate) struct BudgetFlags {
     /// Stop after this many rounds
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = whole_positive)]
     pub(crate) max_iterations: Option<u32>,
     /// Stop after this much time, such as 90s, 30m or 2h
     #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
@@ -66,4 +66,8 @@ fn positive(typed: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|number: &f64| number.is_finite() && *number > 0.0)
         .ok_or("it must be a number above 0")
+}
+
+fn whole_positive(typed: &str) -> Result<u32, &'static str> {
+    typed.parse().ok().filter(|number| *number > 0).ok_or("it must be a number above 0")
 }

@@ -59,7 +59,7 @@ fn a_budget_ends_the_loop_and_a_check_that_cannot_start_begins_none() {
     let sandbox = Sandbox::new();
     let session = Session::new(&sandbox);
     session.prompt("$ralph --verify=false --max-iterations 1 fix it");
-    assert_has(&session.stop(DONE).notices, "its 1 round");
+    assert_has(&session.stop(DONE).notices, "the limit of 1 round");
     session.stop("I had to stop.").assert_silent();
 
     let session = Session::new(&sandbox);

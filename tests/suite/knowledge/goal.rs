@@ -38,7 +38,7 @@ fn a_spent_budget_frees_the_agent_and_only_the_user_renews_it() {
         assert!(reply.contains(round) && reply.contains("untidy"), "{reply}");
     }
     sandbox.session_hook("agentStop", json!({}));
-    sandbox.run_as_agent(&["goal", "resume"]).exits(2).stdout_has("budget of 2 rounds is spent");
+    sandbox.run_as_agent(&["goal", "resume"]).exits(2).stdout_has("limit of 2 rounds is reached");
     assert_eq!(sandbox.op(&["goal", "get"])["goal"]["status"], "stopped");
     assert_eq!(sandbox.op(&["goal", "resume"])["goal"]["rounds"], 0);
 }
@@ -110,7 +110,7 @@ fn a_goal_stops_when_its_time_is_spent() {
     goal["started_at"] = json!("2020-01-01T00:00:00Z");
     sandbox.write(&file, goal.to_string());
     assert_lacks(&sandbox.session_hook("agentStop", json!({})), "block");
-    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "budget of 1h");
+    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "limit of 1h");
 }
 
 #[test]
@@ -125,5 +125,5 @@ fn a_goal_counts_the_credits_spent_since_it_was_set() {
     assert_has(&sandbox.session_hook("agentStop", json!({})), "round 1 of");
     sandbox.write(&transcript, three_credits.repeat(4));
     assert_lacks(&sandbox.session_hook("agentStop", json!({})), "block");
-    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "budget of 5 credits");
+    assert_has(sandbox.op(&["goal"])["goal"]["stop_reason"].as_str().unwrap(), "of 5 credits are spent");
 }

@@ -37,7 +37,7 @@ fn a_task_is_seen_cancelled_told_and_continued() {
     sandbox.run(&["continue", "task-1"]).success();
     assert_has(&sandbox.read("../home/prompts"), "only src");
     sandbox.run(&["report"]).stdout_has("# task-1: done");
-    assert_eq!(sandbox.run(&["task", "output", "1"]).json()["data"]["status"], "done");
+    sandbox.run(&["task", "output", "1"]).success().stdout_has(r#""status": "done""#);
     assert!(!sandbox.path(".omghc").exists());
 }
 

@@ -17,7 +17,7 @@ fn a_detached_run_is_watched_and_steered_from_a_subfolder() {
     sandbox.write(sandbox.home.join("go"), "");
     logs.finish().success().stdout_has("a message is waiting").stdout_has("done: `make test` passed");
     assert_has(&sandbox.stand_in_prompt(2), "keep it short");
-    assert_eq!(sandbox.run(&["status"]).stdout, "No active modes.\n");
+    sandbox.run(&["status"]).stdout_has("No active modes.\nLatest: ralph-1 ended as done");
     assert_eq!(sandbox.run(&["status", "--all", "--json"]).json()["runs"][0]["status"], "done");
 }
 
