@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures omghc beside its peers and prints a Markdown table. Names pick areas: see docs/performance.md.
-# `trial [NAME...]` tries omghc on published projects instead.
+# `trial [NAME...]` tries omghc on published projects instead, and `kills [COUNT [SEED]]` kills teams.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tests/tools.sh
@@ -9,6 +9,10 @@ cd "$(dirname "$0")/.."
 if [[ ${1-} == trial ]]; then
     # It judges correctness, and a copy's time goes to I/O, so an optimized build would change nothing.
     exec cargo bench --locked --profile dev --bench trial -- "${@:2}"
+fi
+
+if [[ ${1-} == kills ]]; then
+    OMGHC_TEST_KILLS=${2:-1000} OMGHC_TEST_SEED=${3:-1} exec tests/run.sh --test suite -- --nocapture group_kills
 fi
 
 need_npm oh-my-ghcopilot-0.2.0 oh-my-ghcopilot@0.2.0

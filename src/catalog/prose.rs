@@ -140,7 +140,7 @@ fn refuse_as_text(command: &Command, word: &str, starts_the_task: bool) -> Resul
 
 #[cfg(test)]
 mod tests {
-    use clap::{Arg, ArgAction, Command};
+    use clap::{Arg, ArgAction};
 
     use super::Prose;
 

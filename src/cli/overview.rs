@@ -20,7 +20,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Ask", "ask session list skill"),
     ("Work until the checks pass", "editing team"),
     ("Plan", "planning"),
-    ("Watch and steer a run", "status logs hud tell cancel continue diff undo report usage"),
+    ("Watch and steer a run", "status logs hud tell cancel continue diff undo report usage prune"),
     ("Project knowledge", "memory wiki trace"),
     ("In a Copilot session", "goal mode task advisor claim release notify"),
     ("Install and configure", "setup doctor config update uninstall init completions man version"),

@@ -22,7 +22,7 @@ pub(super) fn load(env: &Env, files: &[&Path]) -> Result<Loaded> {
     let mut warnings = Vec::new();
     for (index, file) in files.iter().enumerate().filter(|(index, file)| *index == 0 || **file != files[0]) {
         let Some(text) = fs::read_text(file)? else { continue };
-        let table = text.parse().map_err(|cause| Error::corrupt(file, describe(&text, &cause)))?;
+        let table = text.parse().map_err(|cause| Error::corrupt(file, describe_toml_error(&text, &cause)))?;
         for (path, value) in leaves(&[], table) {
             if let Some(reason) = refusal(&path, &value, &values, index == 0) {
                 warnings.push(format!("{}: {reason}", file.display()));
@@ -73,8 +73,8 @@ pub(super) fn settings(values: Table) -> Result<Settings, String> {
     values.try_into().map_err(|cause: toml::de::Error| cause.to_string().trim().replace('\n', " "))
 }
 
-/// The parser's own message quotes the line, which may hold a webhook's URL.
-fn describe(text: &str, cause: &toml::de::Error) -> String {
+/// The parser's own message quotes the line, which may be huge or hold a webhook's URL.
+pub(crate) fn describe_toml_error(text: &str, cause: &toml::de::Error) -> String {
     let before = crate::sys::text::head(text, cause.span().map_or(0, |span| span.start));
     format!("line {}: {}", before.matches('\n').count() + 1, cause.message())
 }

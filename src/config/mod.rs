@@ -11,6 +11,7 @@ mod settings;
 
 pub use context::Context;
 pub(crate) use key::Key;
+pub(crate) use load::describe_toml_error;
 pub(crate) use models::{ModelChoice, ModelRequest, Tier};
 pub use settings::Permissions;
 pub(crate) use settings::Settings;

@@ -113,27 +113,31 @@ impl Run {
 
     /// Takes back what a workflow or a local team changed, and gives the files. `omghc undo --redo` reverses it.
     pub fn undo(&self) -> Result<Vec<String>> {
-        self.rewind(Some(0)).map(|(restored, _)| restored)
+        self.rewind(Some(0), false).map(|(restored, _)| restored)
     }
 
     /// To the files after `round`, or with `None` to those before the last undo. Also gives warnings.
-    pub(crate) fn rewind(&self, round: Option<u32>) -> Result<(Vec<String>, Vec<String>)> {
+    pub(crate) fn rewind(&self, round: Option<u32>, only_lists: bool) -> Result<(Vec<String>, Vec<String>)> {
         let (context, record) = (&self.context, &self.record);
         match (self.kind(), &record.name, &record.edits) {
             (RunKind::Team, _, None) if round > Some(0) => {
                 Err(Error::usage(format!("{} is a team, which has tasks and no rounds", record.id))
                     .with_hint("use `git revert` on a task's commit"))
             }
-            (RunKind::Team, name, None) => {
-                team::undo(&Team::find(&context.project, name.as_deref())?, context, round.is_none())
-            }
+            (RunKind::Team, name, None) => team::undo(
+                &Team::find(&context.project, name.as_deref())?,
+                context,
+                round.is_none(),
+                only_lists,
+            ),
             (RunKind::Team | RunKind::Workflow, ..) => {
-                let Undone { restored, edited } = Checkpoints::of(context, record).undo(context, round)?;
+                let Undone { restored, mixed } =
+                    Checkpoints::of(context, record).undo(context, round, only_lists)?;
                 let warning = format!(
-                    "this also took back edits made since the run stopped, in {}",
-                    text::one_line(&edited.join(", "), 300)
+                    "edits of yours that can't be told from the run's go too, in {}",
+                    text::listed(&mixed, 20)
                 );
-                Ok((restored, Vec::from_iter((!edited.is_empty()).then_some(warning))))
+                Ok((restored, Vec::from_iter((!mixed.is_empty()).then_some(warning))))
             }
             _ => Err(Error::usage(format!(
                 "{} has no checkpoints: only workflows and local teams do",

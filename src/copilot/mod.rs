@@ -12,6 +12,7 @@ mod running;
 mod session_id;
 mod stream;
 pub(crate) mod todos;
+pub(crate) mod tool_calls;
 pub(crate) mod transcript;
 mod turn;
 pub(crate) mod turn_end;

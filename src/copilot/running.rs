@@ -9,7 +9,7 @@ use super::stream::Stream;
 use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
 use crate::config::host;
 use crate::sys::process::Supervised;
-use crate::sys::{Cancel, ErrorKind, Result};
+use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
 
 /// A longer event, such as a tool's huge output, is skipped.
 const MAX_EVENT_BYTES: u64 = 4 << 20;
@@ -170,11 +170,25 @@ impl Started<'_> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(ExitStatus, String)> {
         let mut stderr = String::new();
-        let mut ended = false;
+        let (mut ended, mut silence, mut has_warned) = (false, Stopwatch::start(), false);
+        let patience = self.copilot.context.settings.run.silence_timeout;
         loop {
             cancel.check()?;
+            if stream.awaits_model() && !patience.is_zero() && silence.elapsed() > patience / 10 {
+                let said = format!("the model has been silent for {}", time::brief(silence.elapsed()));
+                if silence.elapsed() > patience {
+                    return Err(Error::new(ErrorKind::Outage, said)
+                        .with_hint("try again, or raise the setting run.silence_timeout"));
+                }
+                if !std::mem::replace(&mut has_warned, true) {
+                    on_event(Event::Notice(format!("{said}, and has {} in all", time::brief(patience))));
+                }
+            }
             match output.recv_timeout(Cancel::POLL * 2) {
-                Ok(Output::Line(line)) => stream.read(&line).into_iter().for_each(&mut *on_event),
+                Ok(Output::Line(line)) => {
+                    silence = Stopwatch::start();
+                    stream.read(&line).into_iter().for_each(&mut *on_event);
+                }
                 Ok(Output::Stderr(bytes)) => stderr = String::from_utf8_lossy(&bytes).into_owned(),
                 // Copilot 1.0.102 sometimes idles for a minute after it has saved a compaction.
                 Err(RecvTimeoutError::Timeout) if compacts && self.was_compacted() => {

@@ -9,6 +9,8 @@ use serde_json::Value;
 use super::Event;
 use crate::sys::{Error, ErrorKind, Result, text};
 
+const OUTAGE_WORDS: [&str; 5] = ["could not connect", "connection", "timed out", "error: 50", "error: 52"];
+
 #[derive(Debug, Default)]
 pub(super) struct Stream {
     pub(super) answer: String,
@@ -17,6 +19,7 @@ pub(super) struct Stream {
     pub(super) denied_tools: Vec<String>,
     running_tools: HashMap<String, String>,
     error: Option<Error>,
+    is_asking: bool,
     aborted: bool,
     finished: bool,
 }
@@ -53,6 +56,8 @@ impl Stream {
                     return Some(Event::Notice(format!("{name} was denied: {reason}")));
                 }
             }
+            "assistant.turn_start" if from_main_agent => self.is_asking = true,
+            "assistant.turn_end" if from_main_agent => self.is_asking = false,
             "session.warning" => return Some(Event::Notice(field("message"))),
             "session.error" if from_main_agent => self.error = Some(model_error(data)),
             "abort" if from_main_agent => self.aborted = true,
@@ -65,6 +70,11 @@ impl Stream {
             _ => {}
         }
         None
+    }
+
+    /// Whether only the model can be what Copilot is waiting for.
+    pub(super) fn awaits_model(&self) -> bool {
+        self.is_asking && self.running_tools.is_empty()
     }
 
     /// Copilot exits 0 after a signal, so its status proves nothing by itself.
@@ -101,6 +111,15 @@ fn model_error(data: &Value) -> Error {
             .with_hint("wait a minute and try again"),
         (_, Some(400 | 404)) if lacks_model => unavailable_model(message),
         _ if said.starts_with("no response was returned") => empty_answer(),
+        (_, status)
+            if status.map_or_else(
+                || OUTAGE_WORDS.iter().any(|words| said.contains(words)),
+                |status| status >= 500,
+            ) =>
+        {
+            Error::new(ErrorKind::Outage, message)
+                .with_hint("try again later; `omghc doctor` checks the set-up")
+        }
         _ => Error::new(ErrorKind::Model, message).with_hint("try again; `omghc doctor` checks the set-up"),
     }
 }

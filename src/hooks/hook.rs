@@ -136,6 +136,15 @@ impl<'a> Hook<'a> {
         self.driver().is_some_and(|driver| driver != Driver::Ask)
     }
 
+    /// Whether a mode such as `$ralph` keeps this session at work.
+    pub(super) fn is_held_by_mode(&self) -> bool {
+        let session = self.session.to_string();
+        crate::project::modes::list_active(&self.context.project)
+            .0
+            .iter()
+            .any(|mode| mode.session() == Some(&session))
+    }
+
     pub(super) fn trace(&self, event: &str, mut fields: Value) {
         fields["agent"] = self.payload.agent_type().into();
         fields["session"] = self.session.to_string().into();

@@ -8,10 +8,13 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::footing::Footing;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
-use crate::copilot::{Driver, transcript};
-use crate::sys::{Cancel, Error, ErrorKind, Lock, Project, Result, fs, process, text, time};
+use crate::copilot::{Driver, SessionId, transcript};
+use crate::sys::{
+    Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
+};
 use crate::verify::Report;
 
 #[derive(Debug, Clone, Default)]
@@ -27,13 +30,15 @@ pub(crate) struct NewRun {
 /// Threads can share it. Dropped without [`ActiveRun::finish`], it is left as a kill would leave it.
 pub(crate) struct ActiveRun<'a> {
     pub(crate) context: &'a Context,
-    /// Thrown by a signal, by `omghc cancel` and by the time budget.
+    /// Thrown by a signal, by `omghc cancel`, by the time budget and when the checkout is disturbed.
     pub(crate) cancel: Cancel,
     pub(crate) folder: PathBuf,
     pub(super) paused_until: Mutex<Option<Instant>>,
+    /// Each turn since the last look at the files, with its transcript's length at the start.
+    pub(super) turns: Mutex<Vec<(SessionId, u64)>>,
     record: Mutex<Record>,
     sink: Sink<'a>,
-    opened: (Instant, f64),
+    opened: (Stopwatch, f64),
     _locks: (Lock, Option<Lock>),
 }
 
@@ -49,9 +54,14 @@ impl<'a> ActiveRun<'a> {
         let number = Record::folders(project)?.first().map_or(1, |(number, _)| number + 1);
         let id = format!("{}-{number}", new.mode);
         let folder = Record::root(project).join(&id);
-        let lock = Lock::acquire(&folder.join("lock"))?;
+        let lock = Lock::acquire_unless(&folder.join("lock"), &context.cancel)?;
+        records::forget_spares(&folder)?;
         let record = Record { edits, ..Record::new(id, new, context.env.cwd(), folder) };
-        Self::open(context, record, sink, (lock, editing))
+        let run = Self::open(context, record, sink, (lock, editing))?;
+        if let Err(error) = super::expiry::expire(context) {
+            run.notice(format!("old runs were not removed: {error}"));
+        }
+        Ok(run)
     }
 
     /// Takes a stopped or killed run up again, and stops what is left of its processes. `budget` beats the old one.
@@ -98,10 +108,12 @@ impl<'a> ActiveRun<'a> {
             cancel: context
                 .cancel
                 .or_file(record.cancel_file())
+                .or_unless(Footing::of(context, &record)?)
                 .or_after(record.budget.time_left(&record.spent)),
             folder: record.folder.clone(),
             paused_until: Mutex::new(None),
-            opened: (Instant::now(), record.spent.seconds),
+            turns: Mutex::default(),
+            opened: (Stopwatch::start(), record.spent.seconds),
             record: Mutex::new(record),
             sink,
             _locks: locks,
@@ -212,7 +224,15 @@ impl<'a> ActiveRun<'a> {
             Err(stop) if stop.reason == StopReason::Interrupted && self.record().cancel_file().exists() => {
                 Stop::new(StopReason::Cancelled, "you stopped it")
             }
-            Err(stop) => stop,
+            // Whatever fails in a checkout that is disturbed does so because of that.
+            Err(stop) => match self.cancel.check() {
+                Err(error)
+                    if error.kind() == ErrorKind::Disturbed && stop.reason != StopReason::Disturbed =>
+                {
+                    error.into()
+                }
+                _ => stop,
+            },
         }
     }
 
@@ -221,11 +241,16 @@ impl<'a> ActiveRun<'a> {
         let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
         let (stop, record) = (self.stop_of(ending), self.record());
         process::stop_tagged(&record.owner());
-        if let Err(error) = self.update(|record| record.stop = Some(stop.clone())) {
+        let recorded =
+            self.regain_footing().and_then(|()| self.update(|record| record.stop = Some(stop.clone())));
+        if let Err(error) = recorded {
             self.notice(format!("the run's end was not recorded: {error}"));
         }
         let summary = record.summary(stop, evidence);
         self.emit(&RunEvent::End(summary.clone().into()));
+        if summary.stop_reason == StopReason::Disturbed {
+            self.make_way_for_stash();
+        }
         summary
     }
 }

@@ -9,7 +9,7 @@ use crate::workspace::Snapshots;
 
 /// The tree when the run last stopped.
 pub(super) const END: &str = "end";
-const HELD: &str = "held-";
+pub(super) const HELD: &str = "held-";
 pub(super) const UNDO: &str = "undo-";
 
 #[derive(Debug, Clone)]
@@ -18,6 +18,7 @@ pub(crate) struct Checkpoints {
     pub(super) run: String,
     pub(super) refs: String,
     pub(super) folder: PathBuf,
+    pub(super) mark: String,
 }
 
 impl Checkpoints {
@@ -29,6 +30,7 @@ impl Checkpoints {
             run: record.id.clone(),
             refs: record.refs.clone(),
             folder: record.folder.clone(),
+            mark: record.mark(),
         }
     }
 
@@ -47,14 +49,20 @@ impl Checkpoints {
         self.save(&round.to_string())
     }
 
-    pub(crate) fn save_end(&self) -> Result<String> {
-        self.save(END)
+    /// A run that is done will never be resumed, and needs only what `diff` and `undo` do.
+    pub(super) fn release_held(&self) -> Result<()> {
+        self.forget(&format!("{HELD}[0-9a-f]"))
     }
 
-    /// A run that goes on again has no end yet.
-    pub(crate) fn forget_end(&self) -> Result<()> {
-        let delete = |git: &Git| git.run(&["update-ref", "-d", &format!("{}/{END}", self.refs)]).map(drop);
-        self.snapshots.git.as_ref().map_or(Ok(()), delete)
+    /// Deletes those whose names start with `prefix`.
+    pub(super) fn forget(&self, prefix: &str) -> Result<()> {
+        let Some(git) = &self.snapshots.git else { return Ok(()) };
+        let deletions =
+            git.run(&["for-each-ref", "--format=delete %(refname)", &format!("{}/{prefix}*", self.refs)])?;
+        if deletions.is_empty() {
+            return Ok(());
+        }
+        git.run_with_input(&["update-ref", "--stdin"], (deletions + "\n").as_bytes()).map(drop)
     }
 
     pub(super) fn save(&self, name: &str) -> Result<String> {
@@ -67,12 +75,12 @@ impl Checkpoints {
         self.name(&format!("{HELD}{}", text::head(&snapshot, 12)), &snapshot).map(|()| snapshot)
     }
 
-    fn name(&self, name: &str, tree: &str) -> Result<()> {
+    pub(super) fn name(&self, name: &str, tree: &str) -> Result<()> {
         let Some(git) = &self.snapshots.git else { return Ok(()) };
         git.run(&["update-ref", &format!("{}/{name}", self.refs), &self.commit(name, tree)?]).map(drop)
     }
 
-    pub(super) fn commit(&self, name: &str, tree: &str) -> Result<String> {
+    fn commit(&self, name: &str, tree: &str) -> Result<String> {
         let message = format!("{}: checkpoint {name}", self.run);
         self.git()?.clone().signed_by_omghc().run(&["commit-tree", "--no-gpg-sign", "-m", &message, tree])
     }
@@ -82,6 +90,10 @@ impl Checkpoints {
             Error::not_found(format!("{} has no checkpoint for round {round}", self.run))
                 .with_hint("`omghc logs` shows its rounds")
         })
+    }
+
+    pub(crate) fn start_tree(&self) -> Result<String> {
+        self.git()?.run(&["rev-parse", &format!("{}^{{tree}}", self.round(0)?)])
     }
 
     /// The last checkpoint before `round`. Planning rounds have none.

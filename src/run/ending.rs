@@ -23,6 +23,12 @@ impl ActiveRun<'_> {
         let Stop { reason, detail, .. } = self.stop_of(ending.clone());
         if let Some(session) = audience.session {
             let note = (audience.note)(&task, reason, &text::abridge(&detail, 1500));
+            // The session may next be asked in another project.
+            let note = crate::catalog::prompt!(
+                "run/in-project",
+                project = context.project.checkout.display(),
+                note = note
+            );
             if let Err(error) = session::leave_note(context, session, &note) {
                 self.notice(format!("the session {session} will not hear of this run: {error}"));
             }
@@ -34,9 +40,7 @@ impl ActiveRun<'_> {
                 self.notice(warning);
             }
         }
-        let summary = self.finish(ending);
-        let fields = json!({ "run": summary.run, "stop_reason": summary.stop_reason });
-        trace::record(&context.project, "run.end", fields);
-        summary
+        trace::record(&context.project, "run.end", json!({ "run": self.record().id, "stop_reason": reason }));
+        self.finish(ending)
     }
 }

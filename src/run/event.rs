@@ -51,9 +51,14 @@ pub enum RunEvent {
     /// The latest line of a check that takes long.
     #[non_exhaustive]
     CheckOutput { command: String, line: String },
-    /// Sent each second of a rate limit's wait.
+    /// Sent each second of the wait after a rate limit or an outage.
     #[non_exhaustive]
-    Waiting { seconds_left: u64, seconds: u64 },
+    Waiting {
+        seconds_left: u64,
+        seconds: u64,
+        #[serde(default)]
+        is_outage: bool,
+    },
     /// The run's result.
     #[non_exhaustive]
     Answer { text: String },
@@ -105,7 +110,7 @@ impl RunEvent {
     /// Whether it only changes a live view, and is not logged.
     pub(super) fn is_fleeting(&self) -> bool {
         match self {
-            Self::Waiting { seconds_left, seconds } => seconds_left != seconds,
+            Self::Waiting { seconds_left, seconds, .. } => seconds_left != seconds,
             other => {
                 matches!(other, Self::CheckOutput { .. } | Self::Activity { .. } | Self::Progress { .. })
             }

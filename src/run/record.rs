@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
-use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, text, time};
+use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
 
 const FORMAT: u32 = 1;
@@ -170,7 +170,7 @@ impl Record {
 
     pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let file = folder.join("run.json");
-        match fs::read_json::<Self>(&file)? {
+        match records::read::<Self>(&file)? {
             Some(record) if record.format > FORMAT => {
                 Err(Error::corrupt(&file, "a newer omghc wrote it").with_hint("run `omghc update`"))
             }
@@ -179,7 +179,7 @@ impl Record {
     }
 
     pub(super) fn write(&self) -> Result<()> {
-        fs::write_json(&self.folder.join("run.json"), self)
+        records::write(&self.folder.join("run.json"), self)
     }
 
     pub(crate) fn is_live(&self) -> bool {
@@ -254,6 +254,11 @@ impl Record {
         text::digest(format!("{} {}", self.folder.display(), self.refs))
     }
 
+    /// Starts each entry that its work leaves in git's reflog, which tells its commits from a person's.
+    pub(crate) fn mark(&self) -> String {
+        format!("[omghc {}]", self.id)
+    }
+
     pub(super) fn cancel_file(&self) -> PathBuf {
         self.folder.join("cancel")
     }
@@ -261,6 +266,9 @@ impl Record {
     /// Asks the run to stop, and waits until it and its processes have.
     pub(crate) fn cancel(&self, cancel: &crate::sys::Cancel) -> Result<()> {
         fs::write(&self.cancel_file(), "")?;
+        if Lock::is_held(&self.folder.join("lock")) {
+            process::wake(self.pid);
+        }
         let _lock = Lock::acquire_unless(&self.folder.join("lock"), cancel)?;
         process::stop_tagged(&self.owner());
         Ok(())

@@ -38,6 +38,10 @@ pub enum StopReason {
     MalformedReply,
     /// A rate limit outlasted the waits.
     RateLimit,
+    /// An outage of the model's provider outlasted the waits.
+    Outage,
+    /// The checkout changed under it: its branch, its place or the files that the user had there.
+    Disturbed,
     /// Copilot has no valid login.
     Login,
     /// The account's quota is spent.
@@ -123,6 +127,8 @@ impl From<Error> for Stop {
             ErrorKind::Login => StopReason::Login,
             ErrorKind::Quota => StopReason::Quota,
             ErrorKind::RateLimit => StopReason::RateLimit,
+            ErrorKind::Outage => StopReason::Outage,
+            ErrorKind::Disturbed => StopReason::Disturbed,
             _ => StopReason::Error,
         };
         Self {

@@ -44,8 +44,12 @@ impl RunEvent {
             }
             Self::Tool { name, detail } if verbose => format!("  {name} {detail}"),
             Self::Reply { text } if verbose => indented(text),
-            Self::Waiting { seconds_left, seconds } if seconds_left == seconds => {
-                format!("rate limited: trying again in {}", time::brief(Duration::from_secs(*seconds)))
+            Self::Waiting { seconds_left, seconds, is_outage } if seconds_left == seconds => {
+                format!(
+                    "{}: trying again in {}",
+                    hindrance(*is_outage),
+                    time::brief(Duration::from_secs(*seconds))
+                )
             }
             Self::Notice { message } => message.clone(),
             Self::RoundEnd { round, checks, files_changed, credits, seconds, remark } => {
@@ -99,7 +103,9 @@ impl RunEvent {
             Self::CheckOutput { command, line } => {
                 format!("checking {}: {line}", text::one_line(command, 24))
             }
-            Self::Waiting { seconds_left, .. } => format!("rate limited, trying again in {seconds_left}s"),
+            Self::Waiting { seconds_left, is_outage, .. } => {
+                format!("{}, trying again in {seconds_left}s", hindrance(*is_outage))
+            }
             _ => return None,
         })
     }
@@ -119,6 +125,10 @@ impl Record {
             text::one_line(&self.task, 60),
         ])
     }
+}
+
+fn hindrance(is_outage: bool) -> &'static str {
+    if is_outage { "the model is unreachable" } else { "rate limited" }
 }
 
 fn first_failures(checks: &[CheckResult], verbose: bool) -> Option<String> {

@@ -9,8 +9,8 @@ use crate::config::ModelRequest;
 use crate::copilot::{Copilot, Driver, Event, Outcome, Started, Turn, Usage, transcript};
 use crate::sys::{Cancel, ErrorKind, Result, text, time};
 
-/// How many rate limits in a row one turn waits out.
-const RATE_LIMIT_WAITS: u32 = 5;
+/// One turn's waits, in quarters of the setting `run.rate_limit_wait`. A rate limit's start at the third.
+const WAITS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 
 impl ActiveRun<'_> {
     /// A turn that this run pays for and cleans up after.
@@ -21,6 +21,7 @@ impl ActiveRun<'_> {
             credits_left: record.budget.credits_left(&record.spent),
             run: Some(record.payer(&self.context.project)),
             owner: Some(record.owner()),
+            vars: self.agents_vars(),
             ..Turn::new(self.context, driver, model)
         }
     }
@@ -51,7 +52,8 @@ impl ActiveRun<'_> {
         })
     }
 
-    /// Runs a turn within the budget, counts what it spends and waits out rate limits, with every other turn paused.
+    /// Runs a turn within the budget, counts what it spends and waits out rate limits and outages, with
+    /// every other turn paused.
     ///
     /// `started` is a process that was started early for `turn`. `cancel` is the run's own or a child of it.
     /// `limit` is for each Copilot call, so that a rate limit's pause does not use it up.
@@ -71,8 +73,19 @@ impl ActiveRun<'_> {
             record.budget.allow_turn(&record.spent)?;
             let turn = Turn { credits_left: record.budget.credits_left(&record.spent), ..turn.clone() };
             match self.charged(&turn, started.take(), prompt, &cancel.or_after(limit), on_event) {
-                Err(error) if error.kind() == ErrorKind::RateLimit && waits < RATE_LIMIT_WAITS => {
-                    self.pause(self.context.settings.run.rate_limit_wait.saturating_mul(1 << waits), cancel)?;
+                Err(error) if [ErrorKind::RateLimit, ErrorKind::Outage].contains(&error.kind()) => {
+                    let is_outage = error.kind() == ErrorKind::Outage;
+                    let Some(quarters) = WAITS.get(waits + if is_outage { 0 } else { 2 }) else {
+                        return Err(error.into());
+                    };
+                    if is_outage && waits == 0 {
+                        self.notice(text::one_line(&error.to_string(), 300));
+                    }
+                    self.pause(
+                        self.context.settings.run.rate_limit_wait.saturating_mul(*quarters) / 4,
+                        is_outage,
+                        cancel,
+                    )?;
                     waits += 1;
                 }
                 // Copilot's own cap ends a turn with no answer.
@@ -112,6 +125,7 @@ impl ActiveRun<'_> {
     ) -> Result<Outcome> {
         let start = transcript::length(&self.context.env, turn.session);
         self.update(|record| record.in_flight.extend([(turn.session, start)]))?;
+        self.turns.lock().unwrap_or_else(PoisonError::into_inner).push((turn.session, start));
         let mut usage = Usage::default();
         let on_event = &mut |event| {
             if let Event::Spent(spent) = event {
@@ -141,7 +155,7 @@ impl ActiveRun<'_> {
     }
 
     /// The thread that begins a pause counts it down. The others only wait.
-    fn pause(&self, wait: Duration, cancel: &Cancel) -> Result<()> {
+    fn pause(&self, wait: Duration, is_outage: bool, cancel: &Cancel) -> Result<()> {
         let mut paused_until = self.paused_until.lock().unwrap_or_else(PoisonError::into_inner);
         if paused_until.is_some_and(|until| until > Instant::now()) {
             return Ok(());
@@ -150,7 +164,7 @@ impl ActiveRun<'_> {
         drop(paused_until);
         let seconds = wait.as_secs().max(1);
         for seconds_left in (1..=seconds).rev() {
-            self.emit(&RunEvent::Waiting { seconds_left, seconds });
+            self.emit(&RunEvent::Waiting { seconds_left, seconds, is_outage });
             cancel.sleep(wait.min(Duration::from_secs(1)))?;
         }
         Ok(())

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{Error, ErrorKind, Result};
+use super::{Error, ErrorKind, Result, Stopwatch};
 
 /// Stops work from another thread. Clones share one switch.
 #[derive(Debug, Clone, Default)]
@@ -14,7 +14,17 @@ struct Switch {
     thrown: AtomicBool,
     parent: Option<Cancel>,
     file: Option<PathBuf>,
-    deadline: Option<Instant>,
+    deadline: Option<(Stopwatch, Duration)>,
+    watch: Option<Box<dyn Watch>>,
+    /// The watch's first complaint, which stands.
+    complaint: OnceLock<Error>,
+}
+
+/// Something that must stay true while work goes on. It is asked many times a second.
+pub(crate) trait Watch:
+    std::fmt::Debug + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe
+{
+    fn check(&self) -> Result<()>;
 }
 
 impl Cancel {
@@ -36,24 +46,34 @@ impl Cancel {
         self.child_with(Switch { file: Some(file), ..Switch::default() })
     }
 
-    /// A child that gives [`ErrorKind::Timeout`] once `limit` has passed.
+    /// A child that gives [`ErrorKind::Timeout`] once `limit` has passed. Time spent suspended is free.
     pub(crate) fn or_after(&self, limit: Option<Duration>) -> Self {
-        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        let deadline = limit.map(|limit| (Stopwatch::start(), limit));
         self.child_with(Switch { deadline, ..Switch::default() })
+    }
+
+    pub(crate) fn or_unless(&self, watch: impl Watch + 'static) -> Self {
+        self.child_with(Switch { watch: Some(Box::new(watch)), ..Switch::default() })
     }
 
     fn child_with(&self, switch: Switch) -> Self {
         Self(Arc::new(Switch { parent: Some(self.clone()), ..switch }))
     }
 
-    /// `Interrupted` or `Timeout` when the work should stop.
+    /// `Interrupted`, `Timeout` or a watch's complaint when the work should stop.
     pub(crate) fn check(&self) -> Result<()> {
         let switch = &self.0;
         switch.parent.as_ref().map_or(Ok(()), Self::check)?;
         if switch.thrown.load(Ordering::SeqCst) || switch.file.as_ref().is_some_and(|file| file.exists()) {
             return Err(Error::interrupted());
         }
-        if switch.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if let Some(Err(complaint)) = switch.watch.as_ref().map(|watch| watch.check()) {
+            switch.complaint.get_or_init(|| complaint);
+        }
+        if let Some(complaint) = switch.complaint.get() {
+            return Err(complaint.clone());
+        }
+        if switch.deadline.as_ref().is_some_and(|(stopwatch, limit)| stopwatch.elapsed() >= *limit) {
             return Err(Error::new(ErrorKind::Timeout, "the time allowed ran out"));
         }
         Ok(())

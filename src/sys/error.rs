@@ -62,11 +62,16 @@ pub enum ErrorKind {
     Interrupted,
     /// A check can't start, or never ends.
     CheckUnusable,
+    /// The model's provider is down or has fallen silent.
+    Outage,
+    /// The checkout changed under a run: its branch, its place or the files that the user had there.
+    Disturbed,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None, source: None }
+        // A parser may quote a whole line of any length.
+        Self { kind, message: super::text::abridge(&message.to_string(), 8000), hint: None, source: None }
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {

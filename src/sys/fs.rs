@@ -91,15 +91,20 @@ pub(crate) fn list(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// Replaces a file in one step, through a symlink and with its mode kept. Creates its folder.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, contents.as_ref(), 0o666)
+    replace(path, contents.as_ref(), 0o666, false)
+}
+
+/// As [`write()`], and a power cut does not take it back.
+pub(super) fn write_synced(path: &Path, contents: &str) -> Result<()> {
+    replace(path, contents.as_bytes(), 0o666, true)
 }
 
 /// As [`write()`], but only its owner can read a new file.
 pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, contents.as_ref(), 0o600)
+    replace(path, contents.as_ref(), 0o600, false)
 }
 
-fn replace(path: &Path, contents: &[u8], new_mode: u32) -> Result<()> {
+fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<()> {
     let dangling_link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
     let target = dunce::canonicalize(path).or_else(|_| dangling_link()).unwrap_or_else(|_| path.to_owned());
     let dir = create_parent(&target)?;
@@ -114,7 +119,15 @@ fn replace(path: &Path, contents: &[u8], new_mode: u32) -> Result<()> {
             draft.as_file().set_permissions(old.permissions())?;
         }
         draft.as_file_mut().write_all(contents)?;
-        draft.persist(&target).map(drop).map_err(|failed| failed.error)
+        if syncs {
+            draft.as_file().sync_all()?;
+        }
+        draft.persist(&target)?;
+        if syncs {
+            // Windows and some network file systems can't sync a folder.
+            let _ = File::open(dir).and_then(|dir| dir.sync_all());
+        }
+        io::Result::Ok(())
     };
     attempt().or_cannot("write", path)
 }
@@ -202,6 +215,12 @@ pub(crate) fn link(target: &Path, link: &Path, is_dir: bool) -> io::Result<()> {
 }
 
 pub(crate) fn create_dir(dir: &Path) -> Result<()> {
+    // A project that has been moved must not come back as an empty shell.
+    let root =
+        dir.ancestors().find(|dir| dir.ends_with(".omghc") || dir.ends_with(".git")).and_then(Path::parent);
+    if let Some(gone) = root.filter(|root| root.is_absolute() && !root.exists()) {
+        return Err(io::Error::from(io::ErrorKind::NotFound)).or_cannot("find", gone);
+    }
     fs::create_dir_all(dir).or_cannot("create", dir)
 }
 

@@ -55,6 +55,33 @@ impl Git {
         self
     }
 
+    /// What it writes survives a power cut.
+    pub(crate) fn synced(self) -> Self {
+        self.with_settings(&[("core.fsync", "loose-object,reference"), ("core.fsyncMethod", "batch")])
+    }
+
+    /// Removes the lock files, named from git's folder, that a killed git has left.
+    pub(crate) fn remove_stale_locks(&self, names: &[&str]) -> Result<()> {
+        let args = names.iter().flat_map(|name| ["--git-path", name]);
+        let places = self.run(&["rev-parse"].into_iter().chain(args).collect::<Vec<_>>())?;
+        let locks: Vec<_> =
+            places.lines().map(|place| self.dir().join(place)).filter(|lock| lock.exists()).collect();
+        if locks.is_empty() || process::is_git_running_in(self.dir()) {
+            return Ok(());
+        }
+        locks.iter().try_for_each(|lock| super::fs::remove(lock).map(drop))
+    }
+
+    /// Runs a command for these paths, taken as they are written. With none it does nothing.
+    pub(crate) fn run_on_paths(&self, args: &[&str], paths: &[String]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let args =
+            [&["--literal-pathspecs"], args, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat();
+        self.run_with_input(&args, paths.join("\0").as_bytes()).map(drop)
+    }
+
     /// Commits are made in omghc's name, which also works where git has no identity.
     pub(crate) fn signed_by_omghc(mut self) -> Self {
         for who in ["AUTHOR", "COMMITTER"] {
@@ -84,6 +111,11 @@ impl Git {
         if cfg!(windows) {
             command.args(["-c", "core.longpaths=true"]);
         }
+        // Killed with omghc's process group, it would leave a lock in the user's repository.
+        #[cfg(unix)]
+        if args.first().is_some_and(|verb| verb.as_ref() == "update-ref") {
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        }
         command.args(args);
         command
     }
@@ -107,7 +139,11 @@ impl Git {
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned());
         }
-        let verb = args.first().map(|verb| verb.as_ref().to_string_lossy()).unwrap_or_default();
+        let verb = args
+            .iter()
+            .map(|arg| arg.as_ref().to_string_lossy())
+            .find(|arg| !arg.starts_with('-'))
+            .unwrap_or_default();
         let said =
             String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
         Err(Error::new(

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
-pub(crate) use super::process_tree::stop_tagged;
 use super::process_tree::{self, TAGS};
+pub(crate) use super::process_tree::{is_git_running_in, stop_tagged, wake};
 use super::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
 
 fn spawn(command: &mut Command) -> Result<Child> {
@@ -32,13 +32,26 @@ pub(crate) fn output(mut command: Command, input: &[u8]) -> Result<Output> {
     })
 }
 
+/// Runs a command that must not stop halfway: neither Ctrl-C nor a kill of omghc reaches it. It holds `lock` too.
+pub(crate) fn output_to_its_end(mut command: Command, lock: &super::Lock) -> Result<Output> {
+    command.env_remove(TAGS).stdin(lock.share()?);
+    leave_terminal(&mut command);
+    captured(command, |mut command| spawn(&mut command)?.wait().or_cannot("run", command.get_program()))
+}
+
 /// Runs a command that prints little, with no terminal to ask questions at, until it ends or `cancel` stops it.
 pub(crate) fn output_unattended(mut command: Command, cancel: &Cancel) -> Result<Output> {
+    command.stdin(Stdio::null());
+    captured(command, |command| Supervised::start(command, None)?.wait(cancel))
+}
+
+/// In files, which unlike pipes need no reader.
+fn captured(mut command: Command, run: impl FnOnce(Command) -> Result<ExitStatus>) -> Result<Output> {
     let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().or_cannot("create", "a temporary file"));
     let (stdout, stderr) = (stdout?, stderr?);
     let share = |file: &std::fs::File| file.try_clone().or_cannot("open", "a temporary file");
-    command.stdin(Stdio::null()).stdout(share(&stdout)?).stderr(share(&stderr)?);
-    let status = Supervised::start(command, None)?.wait(cancel)?;
+    command.stdout(share(&stdout)?).stderr(share(&stderr)?);
+    let status = run(command)?;
     let read = |mut file: std::fs::File| {
         std::io::Seek::rewind(&mut file).or_cannot("read", "a program's output")?;
         fs::read_bytes(file, Path::new("a program's output"))
@@ -86,6 +99,7 @@ pub(crate) struct Supervised {
     pub(crate) child: Child,
     tag: String,
     ended: bool,
+    watchdog: Option<Child>,
 }
 
 impl Supervised {
@@ -98,7 +112,21 @@ impl Supervised {
         command.env(TAGS, tags);
         leave_terminal(&mut command);
         end_with_parent(&mut command);
-        Ok(Self { child: spawn(&mut command)?, tag, ended: false })
+        Ok(Self { child: spawn(&mut command)?, tag, ended: false, watchdog: None })
+    }
+
+    /// Has its whole process group stopped if omghc is killed, which a shell would not pass on.
+    pub(crate) fn with_watchdog(mut self) -> Result<Self> {
+        if cfg!(unix) {
+            let mut watchdog = Command::new("/bin/sh");
+            // The read ends when the pipe's other end closes.
+            let script = r#"read -r _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0""#;
+            watchdog.env_clear().current_dir("/").args(["-c", script, &self.child.id().to_string()]);
+            watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            leave_terminal(&mut watchdog);
+            self.watchdog = Some(spawn(&mut watchdog)?);
+        }
+        Ok(self)
     }
 
     /// Its status, if it has ended.
@@ -141,6 +169,10 @@ impl Drop for Supervised {
     fn drop(&mut self) {
         if !self.ended {
             self.stop();
+        }
+        if let Some(watchdog) = &mut self.watchdog {
+            let _ = watchdog.kill();
+            let _ = watchdog.wait();
         }
     }
 }

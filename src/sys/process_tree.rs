@@ -49,3 +49,23 @@ pub(super) fn terminate_group(leader: &std::process::Child) {
     use rustix::process::{Pid, Signal, kill_process_group};
     let _ = kill_process_group(Pid::from_child(leader), Signal::TERM);
 }
+
+/// Lets a suspended process go on. The caller knows from a lock that `pid` is still the one that it means.
+pub(crate) fn wake(pid: u32) {
+    let (mut system, pid) = (System::new(), sysinfo::Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+    if let Some(process) = system.process(pid).filter(|process| process.status() == ProcessStatus::Stop) {
+        process.kill_with(Signal::Continue);
+    }
+}
+
+/// Whether a lock file of git's in `checkout` may have a live owner.
+pub(crate) fn is_git_running_in(checkout: &std::path::Path) -> bool {
+    let mut system = System::new();
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    system.processes().values().any(|process| {
+        ["git", "git.exe"].iter().any(|name| process.name() == *name)
+            && process.cwd().is_some_and(|dir| dir.starts_with(checkout))
+    })
+}

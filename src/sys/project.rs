@@ -29,9 +29,23 @@ impl Project {
         }
     }
 
+    /// The checkout's own folder of git's, which a linked worktree or a submodule has elsewhere.
+    pub(crate) fn git_dir(checkout: &Path) -> Option<PathBuf> {
+        let dot_git = checkout.join(".git");
+        if dot_git.join("HEAD").exists() {
+            return Some(dot_git);
+        }
+        let link = std::fs::read_to_string(dot_git).ok()?;
+        Some(checkout.join(link.strip_prefix("gitdir:")?.trim())).filter(|dir| dir.is_dir())
+    }
+
     /// Makes the repository at `copy` count as one more checkout of this project.
     pub(crate) fn adopt_copy(&self, copy: &Path) -> Result<()> {
         fs::write(&copy.join(ORIGIN), self.root.to_string_lossy().as_bytes())
+    }
+
+    pub(crate) fn is_copy(&self) -> bool {
+        self.checkout.join(ORIGIN).exists()
     }
 
     /// `.omghc/`, which may not exist.
@@ -60,8 +74,7 @@ fn main_checkout(checkout: &Path) -> Option<PathBuf> {
     if let Ok(origin) = std::fs::read_to_string(checkout.join(ORIGIN)) {
         return Some(PathBuf::from(origin)).filter(|origin| origin.is_dir());
     }
-    let link = std::fs::read_to_string(checkout.join(".git")).ok()?;
-    let git_dir = checkout.join(link.strip_prefix("gitdir:")?.trim());
+    let git_dir = Project::git_dir(checkout)?;
     let common = std::fs::read_to_string(git_dir.join("commondir")).ok()?;
     let common = dunce::canonicalize(git_dir.join(common.trim())).ok()?;
     common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)

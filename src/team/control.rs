@@ -8,7 +8,7 @@ use super::store::{Base, Phase, Remote, Status, Task, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::run::Checkpoints;
-use crate::sys::{Error, ErrorKind, Git, Lock, Result, fs};
+use crate::sys::{Error, ErrorKind, Git, Lock, Result, records};
 
 impl Team {
     pub(crate) fn add(&self, context: &Context, task: Task) -> Result<Task> {
@@ -101,7 +101,9 @@ impl Team {
     /// Removes the team's files, worktrees and branches, and returns where its unmerged work is kept.
     pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
         let _lead = Leadership::take(self, context)?;
-        let record = self.record(&context.project)?.filter(|record| record.mode == "team");
+        let record =
+            self.record(&context.project).or_else(|error| if force { Ok(None) } else { Err(error) })?;
+        let record = record.filter(|record| record.mode == "team");
         if let Some(record) = &record {
             record.cancel(&context.cancel)?;
         }
@@ -123,7 +125,7 @@ impl Team {
         if let Some(record) = record {
             record.dismiss()?;
         }
-        fs::remove_dir(&self.dir)?;
+        records::remove_dir(&self.dir)?;
         Ok(kept)
     }
 

@@ -25,7 +25,7 @@ impl TaskCounts {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub(crate) struct Snapshot {
     pub(crate) team_name: String,
     found: bool,

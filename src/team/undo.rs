@@ -5,15 +5,20 @@ use super::lead::Leadership;
 use super::store::{Base, Landing, LandingState, Team};
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result};
-use crate::workspace::dependencies;
+use crate::workspace::{Mover, dependencies};
 
 /// Undoes every landing, or with `redo` makes them again. Returns the files that changed, and what the user should know.
-pub(crate) fn undo(team: &Team, context: &Context, is_redo: bool) -> Result<(Vec<String>, Vec<String>)> {
+pub(crate) fn undo(
+    team: &Team,
+    context: &Context,
+    is_redo: bool,
+    only_lists: bool,
+) -> Result<(Vec<String>, Vec<String>)> {
     let _lead = Leadership::take(team, context)?;
     let mut manifest = team.manifest()?.unwrap_or_default();
     let context = &manifest.context(context);
     let repo = Repo::open(context, &context.env, team)?;
-    let _landing = repo.lock_landing()?;
+    let mover = repo.lock_landing()?;
     let unlanded =
         || Error::usage(format!("team {} has not moved your branch, so there is nothing to undo", team.name));
     let base = manifest.base.clone().ok_or_else(unlanded)?;
@@ -31,11 +36,7 @@ pub(crate) fn undo(team: &Team, context: &Context, is_redo: bool) -> Result<(Vec
     let (mut files, mut notices) = (std::collections::BTreeSet::new(), Vec::new());
     for at in places {
         let landing = &mut manifest.landings[at];
-        notices.extend(if is_redo {
-            land_again(team, &repo, &base, landing)?
-        } else {
-            unland(team, &repo, &base, landing)?
-        });
+
         files.extend(repo.git.fields(&[
             "diff-tree",
             "-r",
@@ -45,6 +46,10 @@ pub(crate) fn undo(team: &Team, context: &Context, is_redo: bool) -> Result<(Vec
             &landing.from,
             &landing.to,
         ])?);
+        if only_lists {
+            continue;
+        }
+        notices.extend(if is_redo { land_again } else { unland }(team, &repo, &mover, &base, landing)?);
         landing.state = if is_redo { LandingState::Confirmed } else { LandingState::Undone };
         team.write_manifest(&manifest)?;
     }
@@ -58,7 +63,7 @@ pub(crate) fn undo(team: &Team, context: &Context, is_redo: bool) -> Result<(Vec
 }
 
 /// The branch moves back. Where that would drop later commits, or part it from its remote, it gets one more commit.
-fn unland(team: &Team, repo: &Repo, base: &Base, landing: &Landing) -> Result<Vec<String>> {
+fn unland(team: &Team, repo: &Repo, mover: &Mover, base: &Base, landing: &Landing) -> Result<Vec<String>> {
     let Landing { from, to, .. } = landing;
     repo.keep("undone", to)?;
     let now = repo.landing_place(base)?.unwrap_or_default();
@@ -67,7 +72,7 @@ fn unland(team: &Team, repo: &Repo, base: &Base, landing: &Landing) -> Result<Ve
     }
     let is_pushed =
         !repo.git.run(&["for-each-ref", "--count=1", "--contains", to, "refs/remotes"])?.is_empty();
-    if !is_pushed && let Some(notices) = repo.take_back(base, landing)? {
+    if !is_pushed && let Some(notices) = repo.take_back(mover, base, landing)? {
         return Ok(notices);
     }
     repo.replay(base, to, from, &format!("Undo the work of team {}", team.name))?
@@ -75,10 +80,16 @@ fn unland(team: &Team, repo: &Repo, base: &Base, landing: &Landing) -> Result<Ve
     Ok(vec!["the branch has later commits or was pushed, so a new commit takes the work back".to_owned()])
 }
 
-fn land_again(team: &Team, repo: &Repo, base: &Base, landing: &Landing) -> Result<Vec<String>> {
+fn land_again(
+    team: &Team,
+    repo: &Repo,
+    mover: &Mover,
+    base: &Base,
+    landing: &Landing,
+) -> Result<Vec<String>> {
     let Landing { from, to, .. } = landing;
     if repo.landing_place(base)?.as_ref() == Some(from) {
-        repo.land(base, to)?.map_err(|reason| refusal(team, &reason))?;
+        repo.land(mover, base, to)?.map_err(|reason| refusal(team, &reason))?;
         repo.follow_submodules(base, landing)?;
     } else {
         repo.replay(base, from, to, &format!("Redo the work of team {}", team.name))?

@@ -37,7 +37,7 @@ pub(crate) struct Baseline {
     /// Ignored files that changed later are the work's.
     pub(crate) since: Option<SystemTime>,
     /// The files that the checks write themselves.
-    pub(super) outputs: BTreeSet<String>,
+    pub(crate) outputs: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]

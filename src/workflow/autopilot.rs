@@ -44,12 +44,14 @@ pub(super) fn autopilot(flow: &Flow) -> Result<String, Stop> {
         flow.run.phase("plan")?;
         let (plan, file) = agree_on_plan(flow, &spec)?;
         flow.run.notice(format!("wrote {}", documents::shown(flow.run, &file)));
+        // Its own documents are no part of the change that is reviewed.
+        flow.timeline.start_here()?;
         Ok(prompt!("workflow/planned", task = spec, plan = plan))
     })?;
     let built: String = flow.run.step("autopilot.build", || {
         flow.run.phase("build")?;
         match team {
-            Some(workers) => build_with_team(flow, &brief, workers),
+            Some(workers) => flow.run.as_own_work(|| build_with_team(flow, &brief, workers)),
             None => converge(flow, &Objective::new(flow, "build", brief.clone(), Until::Promised)),
         }
     })?;

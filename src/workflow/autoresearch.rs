@@ -45,6 +45,9 @@ struct Research {
     /// The commit that was checked out before that experiment.
     #[serde(default)]
     head: Option<String>,
+    /// The run's first checkpoint then, which takes in the user's edits.
+    #[serde(default)]
+    start: Option<String>,
 }
 
 pub(super) fn flags() -> Vec<Arg> {
@@ -89,7 +92,7 @@ pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, _: &
 pub(super) fn autoresearch(flow: &Flow) -> Result<String, Stop> {
     let metric: &Metric = &flow.job.workflow.get("metric")?;
     flow.run.show_checks(&metric.command);
-    flow.run.notice("edit nothing here meanwhile: whatever changes during an experiment is reverted with it");
+
     let mut research: Research = flow.run.step(KEY, || {
         flow.proof.prove()?;
         let first = measure(flow, metric)?.map_err(|fault| {
@@ -104,10 +107,14 @@ pub(super) fn autoresearch(flow: &Flow) -> Result<String, Stop> {
             before: None,
             pending: None,
             head: None,
+            start: None,
         })
     })?;
-    research.before = research.before.map(|before| flow.timeline.updated(&before)).transpose()?;
-    flow.run.save(KEY, &research)?;
+    if research.start.is_none() {
+        // Release 1.0.0 stored none.
+        research.before = research.before.map(|before| flow.timeline.updated(&before)).transpose()?;
+        flow.run.save(KEY, &research)?;
+    }
     while metric.target.is_none_or(|target| metric.beats(target, research.best)) {
         if research.failures_in_a_row >= PLATEAU {
             if metric.target.is_none() && metric.beats(research.best, research.first) {
@@ -137,8 +144,11 @@ fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(
     let (spent, snapshots) = (flow.run.spent(), &flow.timeline.checkpoints.snapshots);
     if research.pending.is_none() {
         flow.timeline.begin_round()?;
-        let now = || flow.timeline.checkpoints.hold(snapshots.take()?);
-        research.before = Some(research.before.take().map_or_else(now, Ok)?);
+        if research.before.is_none() {
+            let checkpoints = &flow.timeline.checkpoints;
+            research.before = Some(flow.run.as_own_work(|| Ok(checkpoints.hold(snapshots.take()?)?))?);
+            research.start = Some(checkpoints.hold(checkpoints.start_tree()?)?);
+        }
         research.head = research.head.take().or(flow.timeline.checkpoints.git()?.resolve("HEAD")?);
         flow.run.save(KEY, research)?;
         let tried = research.log[research.log.len().saturating_sub(RECALLED_EXPERIMENTS)..].join("\n");
@@ -167,7 +177,7 @@ fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(
             format!("kept at {value}")
         }
         other => {
-            revert(flow, &before, changed.clone(), round, research.head.as_deref())?;
+            flow.run.as_own_work(|| revert(flow, research, &before, round))?;
             research.failures_in_a_row += 1;
             other.map_or_else(
                 |fault| format!("reverted, because {fault}"),
@@ -180,21 +190,21 @@ fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(
         text::one_line(&result, 200),
         text::one_line(&reply::without_marks(&answer), 300)
     ));
-    (research.before, research.pending, research.head) = (None, None, None);
+    (research.before, research.pending, research.head, research.start) = (None, None, None, None);
     flow.run.save(KEY, research)?;
     flow.timeline.end_round(spent, &report, changed.len(), &result);
     unless_blocked(&answer)
 }
 
 /// The round's checkpoint keeps the experiment.
-fn revert(
-    flow: &Flow,
-    before: &str,
-    changed: Vec<String>,
-    round: u32,
-    head: Option<&str>,
-) -> Result<(), Stop> {
-    let restored = flow.timeline.checkpoints.restore(before, changed)?;
+fn revert(flow: &Flow, research: &Research, before: &str, round: u32) -> Result<(), Stop> {
+    let (checkpoints, head) = (&flow.timeline.checkpoints, research.head.as_deref());
+    let wanted = research
+        .start
+        .as_ref()
+        .map_or(Ok(before.to_owned()), |start| checkpoints.with_edits_since(before, start))?;
+    let changed = checkpoints.snapshots.changed(&wanted, &checkpoints.round(round)?)?;
+    let restored = checkpoints.restore(&wanted, changed)?;
     if !restored.is_empty() {
         let files = text::one_line(&restored.join(", "), 200);
         flow.run.notice(format!("put back {files}; `omghc diff --round {round}` has what they held"));

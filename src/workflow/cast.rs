@@ -66,7 +66,7 @@ impl Agent<'_> {
 
     /// The answer to a prompt that makes sense without the session's history.
     pub(super) fn say(&mut self, prompt: &str) -> Result<String, Stop> {
-        self.with_second_try(prompt, |run, turn, prompt| Ok(run.turn(turn, prompt)?.answer))
+        self.with_second_try(prompt, answer)
     }
 
     /// As [`Agent::say`], but a session that has had the `whole` prompt's lasting parts only gets the `rest`.
@@ -77,7 +77,7 @@ impl Agent<'_> {
             // A compaction keeps only a summary of the task.
             let remembers =
                 has_history && turn.session == first && !transcript::was_compacted(env, turn.session, 0);
-            Ok(run.turn(turn, if remembers { rest } else { prompt })?.answer)
+            answer(run, turn, if remembers { rest } else { prompt })
         })
     }
 
@@ -128,4 +128,9 @@ impl Agent<'_> {
     fn is_new(&self) -> bool {
         transcript::recent(&self.transcript(), 1).unwrap_or_default().is_empty()
     }
+}
+
+fn answer(run: &ActiveRun, turn: &Turn, prompt: &str) -> Result<String, Stop> {
+    let ask = || Ok(run.turn(turn, prompt)?.answer);
+    if turn.permissions == Permissions::ReadOnly { ask() } else { run.as_own_work(ask) }
 }

@@ -49,8 +49,6 @@ fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
     let ending = (row.body)(flow).and_then(|detail| Ok(Done::proven(detail, flow.proof.evidence()?)));
-    if let Err(error) = flow.timeline.checkpoints.save_end() {
-        flow.run.notice(format!("the last checkpoint was not saved: {error}"));
-    }
+    flow.run.end_editing(&ending);
     ending
 }

@@ -212,8 +212,8 @@ fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
             // Also on a resume, since an undo may have taken a tick away and left the work.
             let done = flow.run.record().state;
             let is_done: Vec<_> = (0..stories.len()).map(|at| done.contains_key(&done_key(at))).collect();
-            let ticked = StoryFile::open(file).and_then(|file| file.set_ticks(&stories, &is_done));
-            built.and(ticked.map_err(Stop::from))?;
+            let ticked = flow.run.as_own_work(|| Ok(StoryFile::open(file)?.set_ticks(&stories, &is_done)?));
+            built.and(ticked)?;
         }
     }
     let checks = flow.proof.prove()?.verdict();

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::job::Job;
 use crate::project::trace;
 use crate::run::{ActiveRun, Checkpoints, RunEvent, Spent, Stop, UsersEdits};
-use crate::sys::{Result, fs};
+use crate::sys::{Result, fs, records};
 use crate::verify::Report;
 
 const START: &str = "start";
@@ -51,12 +51,11 @@ impl<'a> Timeline<'a> {
     /// The next round's number, unless the budget forbids one. The progress so far is kept for an undo.
     pub(super) fn begin_round(&self) -> Result<u32, Stop> {
         let round = self.run.next_round()?;
-        // An agent's `git clean -x` may have removed what hides the run's files from git.
-        self.run.context.project.runtime_dir("state")?;
+
         let mut state = self.run.record().state;
         // A session would remember the work that is undone.
         state.retain(|key, _| key != Job::KEY && !key.ends_with(".session"));
-        fs::write_json(&self.state_after(round - 1), &state)?;
+        records::write(&self.state_after(round - 1), &state)?;
         self.run.emit(&RunEvent::RoundStart { round });
         Ok(round)
     }
@@ -65,13 +64,16 @@ impl<'a> Timeline<'a> {
     pub(super) fn catch_up(&mut self) -> Result<()> {
         self.notice_other_branch()?;
         self.checkpoints.follow_undo(|round| self.rewind(round))?;
-        self.users_edits = self.checkpoints.adopt_users_edits()?;
-        let start = match self.run.load::<String>(START)? {
-            Some(start) => self.updated(&start)?,
-            None => self.checkpoints.save_round(0)?,
-        };
+        self.users_edits = self.run.begin_editing()?;
+        match self.run.load::<String>(START)? {
+            Some(start) => self.run.save(START, &self.updated(&start)?),
+            None => self.start_here(),
+        }
+    }
 
-        self.run.save(START, &start)
+    /// Takes the files as they are for the start of the work.
+    pub(super) fn start_here(&self) -> Result<()> {
+        self.run.save(START, &self.checkpoints.hold(self.checkpoints.snapshots.take()?)?)
     }
 
     fn notice_other_branch(&self) -> Result<()> {
@@ -92,7 +94,7 @@ impl<'a> Timeline<'a> {
 
     fn rewind(&self, round: u32) -> Result<()> {
         // With none, no later round has begun.
-        let Some(mut state) = fs::read_json::<Map<String, Value>>(&self.state_after(round))? else {
+        let Some(mut state) = records::read::<Map<String, Value>>(&self.state_after(round))? else {
             return Ok(());
         };
         let undone = format!("the work after round {round} was undone");

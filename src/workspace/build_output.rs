@@ -45,7 +45,7 @@ const USUAL_NAMES: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", 
 /// The list is kept in `store`, with the user's own global one, since git reads only one such file.
 pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
     let file = store.join("ignore");
-    if !file.exists() {
+    if !file.metadata().is_ok_and(|file| file.len() > 0) {
         let users = fs::read_text(&users_list(env)?).ok().flatten();
         fs::write(&file, format!("{PATTERNS}{}", users.unwrap_or_default()))?;
     }

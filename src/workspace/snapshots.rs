@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::Delta;
 use super::outline::Outline;
 use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, process, text};
 
@@ -26,20 +27,30 @@ impl Snapshots {
     /// Of the checkout that `dir` is in. `store` is a folder that one process at a time uses for it.
     pub(crate) fn new(env: &Env, dir: &Path, store: &Path) -> Self {
         let project = Project::find(dir);
-        let git = project.is_git.then(|| Git::new(env, &project.checkout).with_index(store.join("index")));
+        let git =
+            project.is_git.then(|| Git::new(env, &project.checkout).with_index(store.join("index")).synced());
         Self { env: env.clone().with_dir(project.checkout), store: store.to_owned(), git }
     }
 
-    /// The id of the tree as it is now, untracked files included and build output not. The user's index is only read.
+    /// The id of the tree as it is now, with untracked files but for build output and large ones.
+    /// The user's index is only read.
     pub(crate) fn take(&self) -> Result<String> {
         let Some(git) = &self.git else { return self.save_survey() };
+        // The index is only a cache, which a power cut may have damaged.
+        self.write_tree(git)
+            .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree(git)))
+    }
+
+    fn write_tree(&self, git: &Git) -> Result<String> {
         let index = self.store.join("index");
         fs::remove(&self.store.join("index.lock"))?;
         if !index.exists() {
             seed_index(git, &index)?;
         }
         let env = super::ignoring_build_output(&self.env, &self.store)?;
-        let git = Git::new(&env, git.dir()).with_index(index);
+        let users = Git::new(&env, git.dir());
+        let git = users.clone().with_index(index).synced();
+        super::large_files::leave_out(&users, &git, &self.store)?;
         // It exits 1 for a file that can't be read or a nested repository with no commit, and adds the rest.
         let added = git.output(&["add", "--all", "--sparse", "--ignore-errors"])?;
         if !matches!(added.status.code(), Some(0 | 1)) {
@@ -130,13 +141,9 @@ impl Snapshots {
         fs::create_dir(&self.store)?;
         fs::remove(&index.with_extension("lock"))?;
         git.run(&["read-tree", tree])?;
-        // `:MODE MODE BLOB BLOB STATUS`, where a mode of zeros removes the path.
-        let changes = git.fields(&["diff-tree", "-r", "-z", "--no-renames", tree, source])?;
-        let mut entries = Vec::new();
-        for change in changes.chunks_exact(2).filter(|change| restored.contains(&change[1])) {
-            let fields: Vec<_> = change[0].split(' ').collect();
-            entries.push(format!("{} {}\t{}\0", fields[1], fields[3], change[1]));
-        }
+        let changes = Delta::between(&git, tree, source)?.only(|path| restored.contains(path)).0;
+        let mut entries: Vec<_> =
+            changes.iter().map(|(path, [_, new])| format!("{} {}\t{path}\0", new.mode, new.object)).collect();
         for (path, text) in rewritten {
             entries.push(format!(
                 "100644 {}\t{path}\0",
@@ -164,19 +171,12 @@ impl Snapshots {
             return Ok([only(&before, &after), only(&after, &before)]);
         };
         let mut to_read = Vec::new();
-        for change in git.fields(&["diff-tree", "-r", "-z", "--no-renames", from, to])?.chunks_exact(2) {
-            // `:MODE MODE BLOB BLOB STATUS`, where a missing side's blob is all zeros.
-            for (side, blob) in change[0]
-                .split(' ')
-                .skip(2)
-                .take(2)
-                .enumerate()
-                .filter(|(_, blob)| blob.contains(|c| c != '0'))
-            {
+        for (path, entries) in Delta::between(git, from, to)?.0 {
+            for (side, entry) in entries.into_iter().enumerate().filter(|(_, entry)| !entry.is_missing()) {
                 sides[side]
-                    .insert(change[1].clone(), Outline { stamp: blob.to_owned(), ..Outline::default() });
-                if Outline::are_in(&change[1]) {
-                    to_read.push((side, change[1].clone(), blob.to_owned()));
+                    .insert(path.clone(), Outline { stamp: entry.object.clone(), ..Outline::default() });
+                if Outline::are_in(&path) {
+                    to_read.push((side, path.clone(), entry.object));
                 }
             }
         }

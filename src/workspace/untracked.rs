@@ -71,13 +71,13 @@ pub(super) fn is_installation(dir: &Path) -> bool {
 
 /// A file that was moved or unpacked keeps its time of modification, but not this one.
 #[cfg(unix)]
-fn changed_at(file: &std::fs::Metadata) -> SystemTime {
+pub(crate) fn changed_at(file: &std::fs::Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
     let [seconds, nanos] = [file.ctime(), file.ctime_nsec()].map(i64::unsigned_abs);
     SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(seconds) + std::time::Duration::from_nanos(nanos)
 }
 
 #[cfg(not(unix))]
-fn changed_at(file: &std::fs::Metadata) -> SystemTime {
+pub(crate) fn changed_at(file: &std::fs::Metadata) -> SystemTime {
     file.modified().unwrap_or(SystemTime::UNIX_EPOCH)
 }

@@ -5,6 +5,7 @@ mod cancel;
 mod diff;
 
 mod logs;
+mod prune;
 mod report;
 mod resume;
 mod start;
@@ -42,6 +43,8 @@ pub(super) enum Command {
     Diff(diff::Args),
     /// Put back the files that a run changed
     Undo(undo::Args),
+    /// Remove finished runs and their checkpoints
+    Prune(prune::Args),
     /// Show requests, tokens and credits by day, model and run
     Usage(usage::Args),
 }
@@ -49,6 +52,9 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let context = &super::context(env)?;
+        if matches!(self, Self::Continue(_) | Self::Undo(_)) {
+            restore_swept(context)?;
+        }
         match self {
             Self::Start(command) => command.run(context),
             Self::Status(args) => args.run(context),
@@ -59,6 +65,7 @@ impl Command {
             Self::Continue(args) => args.run(context),
             Self::Diff(args) => args.run(context),
             Self::Undo(args) => args.run(context),
+            Self::Prune(args) => args.run(context),
             Self::Usage(args) => args.run(context),
         }
     }
@@ -69,4 +76,13 @@ fn pick_run(context: &Context, named: Option<&str>, wanted: impl Fn(&Record) -> 
     let missing =
         || Error::not_found("this project has no such run").with_hint("`omghc status --all` lists its runs");
     Run::pick(context, named, wanted, &mut super::output::warning)?.ok_or_else(missing)
+}
+
+/// For a command that needs a stopped run, after `git clean -x`.
+pub(super) fn restore_swept(context: &Context) -> Result<()> {
+    let state = context.project.state_dir();
+    if !state.join(".gitignore").exists() && crate::sys::records::restore(&context.project, &state)? {
+        super::output::note("the runs' records had been removed, and are put back from their spare copies");
+    }
+    Ok(())
 }

@@ -13,6 +13,9 @@ pub(in crate::cli) struct Args {
     /// Undo the last undo
     #[arg(long, conflicts_with = "round")]
     redo: bool,
+    /// List the files, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -21,12 +24,19 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?;
-        let (restored, warnings) = run.rewind((!self.redo).then_some(self.round))?;
+        let (restored, warnings) = run.rewind((!self.redo).then_some(self.round), self.dry_run)?;
         warnings.iter().for_each(output::warning);
         if self.json {
-            output::json(&serde_json::json!({ "run": run.id(), "restored": restored }));
+            output::json(
+                &serde_json::json!({ "run": run.id(), "restored": restored, "warnings": warnings, "dry_run": self.dry_run }),
+            );
         } else if restored.is_empty() {
             output::note("Nothing to restore: no file that the run changed differs.");
+        } else if self.dry_run {
+            output::line(restored.join("\n"));
+            output::note(
+                "Nothing was changed. An edit that you made while the agent's tools ran counts as the run's.",
+            );
         } else {
             output::line(restored.join("\n"));
             output::note(format!(

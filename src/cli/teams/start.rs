@@ -91,6 +91,7 @@ impl Resume {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let (context, json) = (self.named.common.context(env)?, self.named.common.json);
         team::refuse_nesting(&context)?;
+        runs::restore_swept(&context)?;
         let unfinished = if self.named.name().is_none() { Team::unfinished(&context.project)? } else { None };
         let team =
             actions::find(&context, self.named.name().or(unfinished.as_ref().map(|team| &*team.name)))?;
@@ -122,7 +123,8 @@ pub(in crate::cli) fn lead(prepared: Prepared, json: bool, verbose: bool, detach
     cli::cancel_on_signal(launch.context());
     let summary = launch.drive(sink, None)?;
     let exit = summary.stop_reason.into();
-    live.close(&Snapshot::of(&team, &launch.context().project)?, summary);
+    // A team whose files are gone still says why.
+    live.close(&Snapshot::of(&team, &launch.context().project).unwrap_or_default(), summary);
     Ok(exit)
 }
 

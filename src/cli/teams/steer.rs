@@ -194,6 +194,10 @@ pub(super) struct Clean {
 
 impl Clean {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
+        if self.force {
+            Team::find(&self.named.common.context(env.clone())?.project, self.named.name())?
+                .replace_damaged_manifest()?;
+        }
         let (context, team) = self.named.open(env)?;
         actions::refuse_running(&context, &team)?;
         clean(&context, &team, &self.named.common, self.force)

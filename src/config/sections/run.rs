@@ -25,7 +25,12 @@ pub(super) const KEYS: &[Key] = &[
     Key::user(
         "run.rate_limit_wait",
         "'60s'",
-        "The first wait after a rate limit. It doubles, five times at most.",
+        "The first wait after a rate limit, and four times that after an outage. It doubles, up to 16 times this.",
+    ),
+    Key::user(
+        "run.silence_timeout",
+        "'10m'",
+        "The time after which a model that sends nothing counts as an outage; 0 is no limit.",
     ),
     Key::shared("run.pipelines.*", "", "The stages of a named pipeline: see the workflows page."),
 ];
@@ -46,6 +51,8 @@ pub(crate) struct Section {
     pub(crate) turn_timeout: Duration,
     #[serde(deserialize_with = "time::deserialize_seconds")]
     pub(crate) rate_limit_wait: Duration,
+    #[serde(deserialize_with = "time::deserialize_seconds")]
+    pub(crate) silence_timeout: Duration,
     #[serde(default)]
     pub(crate) pipelines: BTreeMap<String, Vec<Stage>>,
 }

@@ -5,6 +5,7 @@ mod changes;
 pub(super) mod protected;
 mod read_only;
 mod restraint;
+mod wiping;
 
 use std::path::PathBuf;
 
@@ -67,6 +68,13 @@ pub(super) fn before_tool(hook: &mut Hook, is_repeat: bool) {
 fn judge(hook: &mut Hook, tool: &Tool, effects: &Effects) -> Result<Vec<String>, String> {
     if let Some(harm) = catastrophe::find(&effects.steps, &hook.context.env) {
         return Err(prompt!("hooks/deny-catastrophe", harm = harm));
+    }
+    // At Copilot's own screen, the user may have asked for just that.
+    if effects.steps.iter().any(|step| step.program == "git")
+        && (hook.is_unattended() || hook.is_held_by_mode())
+        && let Some((command, files)) = wiping::find(&effects.steps, &hook.context.env)
+    {
+        return Err(prompt!("hooks/deny-wiping", command = command, files = files));
     }
     if let Some((path, pattern)) = protected::find(&hook.context, &effects.changed) {
         return Err(prompt!("hooks/deny-protected", path = path.display(), pattern = pattern));

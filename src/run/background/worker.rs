@@ -67,7 +67,11 @@ pub(crate) fn work(context: &Context, id: u64, resumed: Option<&TermFlags>, sink
     let fields = json!({ "id": id, "status": task.status, "error": task.error, "session": task.caller });
     trace::record(&context.project, "task.end", fields);
     if let Some(name) = task.note_to.as_ref().filter(|_| task.status != Status::Cancelled) {
-        session::leave_note(context, name, &news::report(&task))?;
+        session::leave_note(
+            context,
+            name,
+            &prompt!("run/in-project", project = task.project.display(), note = news::report(&task)),
+        )?;
     }
     Ok(summary)
 }

@@ -56,6 +56,11 @@ impl Step {
         })
     }
 
+    /// For a flag that has no long name.
+    pub(crate) fn has_letter(&self, letters: &str) -> bool {
+        self.has_flag(letters, " ")
+    }
+
     fn around_double_dash(&self) -> (&[String], &[String]) {
         self.args.split_at(self.args.iter().position(|arg| arg == "--").unwrap_or(self.args.len()))
     }

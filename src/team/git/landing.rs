@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Repo, Worktree, full};
-use crate::sys::{Lock, Result};
+use crate::sys::Result;
 use crate::team::store::{Base, Landing};
-use crate::workspace;
+use crate::workspace::{self, Mover};
 
 impl Repo {
     /// Where the branch that the team started from is now.
@@ -14,8 +14,8 @@ impl Repo {
     }
 
     /// Held while a team moves the user's branch and checks it there.
-    pub(crate) fn lock_landing(&self) -> Result<Lock> {
-        Lock::acquire_unless(&self.project.state_dir().join("landing.lock"), &self.cancel)
+    pub(crate) fn lock_landing(&self) -> Result<Mover> {
+        Mover::take(&self.project, &self.users, &self.cancel)
     }
 
     /// The checkout that has the user's branch, or their detached HEAD.
@@ -50,6 +50,7 @@ impl Repo {
     /// Returns what the user should know.
     pub(crate) fn take_back(
         &self,
+        mover: &Mover,
         base: &Base,
         Landing { from, to, .. }: &Landing,
     ) -> Result<Option<Vec<String>>> {
@@ -64,7 +65,7 @@ impl Repo {
         let (git, mut notices) = (self.users.inside(&checkout), Vec::new());
         let reset = ["reset", "--quiet", "--keep", "--no-recurse-submodules", from];
         git.output(&["update-index", "-q", "--refresh"])?;
-        if !git.succeeds(&reset)? {
+        if !mover.run(&git, &reset, from)?.status.success() {
             // The checks, or the user, have edited a file that the team changed too.
             let edits = self.git.inside(&checkout).run(&["stash", "create"])?;
             let landed = git.fields(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to])?;
@@ -73,17 +74,12 @@ impl Repo {
             if !edits.is_empty() && !both.is_empty() {
                 let kept = self.keep("edits", &edits)?;
                 notices.push(format!("the edits made meanwhile in {} are kept as {kept}", both.join(", ")));
-                let restore = [
-                    "--literal-pathspecs",
-                    "restore",
-                    "--staged",
-                    "--worktree",
-                    "--pathspec-from-file=-",
-                    "--pathspec-file-nul",
-                ];
-                git.run_with_input(&restore, both.join("\0").as_bytes())?;
+                git.run_on_paths(&["restore", "--staged", "--worktree"], &both)?;
             }
-            git.run(&reset)?;
+            if !mover.run(&git, &reset, from)?.status.success() {
+                // Again, for git's own words.
+                git.run(&reset)?;
+            }
         }
         notices.extend(workspace::follow_in_checkout(&git, to, from).err().map(|error| error.to_string()));
         Ok(Some(notices))
@@ -125,7 +121,7 @@ impl Repo {
     }
 
     /// Fast-forwards the user's branch to `tip`, or says why git would not.
-    pub(crate) fn land(&self, base: &Base, tip: &str) -> Result<Result<(), String>> {
+    pub(crate) fn land(&self, mover: &Mover, base: &Base, tip: &str) -> Result<Result<(), String>> {
         let output = match (self.checkout_of(base)?, &base.branch) {
             (Some(checkout), _) => {
                 let merge = [
@@ -137,7 +133,7 @@ impl Repo {
                     "--no-squash",
                     tip,
                 ];
-                self.users.inside(checkout).output(&merge)?
+                mover.run(&self.users.inside(checkout), &merge, tip)?
             }
             (None, None) => {
                 return Ok(Err("the team started from a detached HEAD, which you have left".to_owned()));

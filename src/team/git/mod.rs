@@ -77,12 +77,14 @@ impl Repo {
             project: context.project.clone(),
             team: team.clone(),
         };
-        repo.git = repo.git_in(checkout);
+        repo.git = repo.git_in(checkout).synced();
         Ok(repo)
     }
 
-    pub(crate) fn stopped_by(self, cancel: &Cancel) -> Self {
-        Self { cancel: cancel.clone(), ..self }
+    pub(crate) fn led_in(self, run: &crate::run::ActiveRun) -> Self {
+        // A workflow around the team knows its landing by the mark.
+        let users = self.users.with_var("GIT_REFLOG_ACTION", run.record().mark());
+        Self { cancel: run.cancel.clone(), users, ..self }
     }
 
     fn git_in(&self, dir: &Path) -> Git {

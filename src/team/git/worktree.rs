@@ -54,7 +54,7 @@ impl Handed {
 impl Repo {
     pub(crate) fn worktree(&self, worker: &str) -> Worktree<'_> {
         let room = self.copies.join(worker);
-        let copy = TrueCopy::at(room.clone(), &self.git, &self.cancel);
+        let copy = TrueCopy::at(room.clone(), &self.git_in(self.git.dir()), &self.cancel);
         Worktree { git: self.git_in(&copy.dir), dir: copy.dir.clone(), room, copy, repo: self }
     }
 
@@ -79,6 +79,7 @@ impl Repo {
 
     /// Removes the locks that a killed git left on the team's branches. Only their leader may call it.
     pub(crate) fn unlock_branches(&self) -> Result<()> {
+        self.git.remove_stale_locks(&["packed-refs.lock"])?;
         let refs = fs::list(&self.common_dir.join(full(&self.team.branch_prefix())))?;
         let mut locks = refs.iter().filter(|path| path.extension().is_some_and(|ending| ending == "lock"));
         locks.try_for_each(|lock| fs::remove(lock).map(drop))

@@ -71,7 +71,7 @@ impl<'a> Crew<'a> {
             .clone()
             .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?;
         let repo = manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?;
-        let repo = repo.map(|repo| repo.stopped_by(&run.cancel));
+        let repo = repo.map(|repo| repo.led_in(run));
         let hooks = repo.as_ref().filter(|_| !options.no_commit_hooks).map(Repo::commit_hooks).transpose()?;
         Ok(Self {
             run,

@@ -201,6 +201,7 @@ impl Crew<'_> {
     pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<Done, Stop> {
         let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), String::new());
         let mut unchanged = 0;
+        self.restore_missing_tasks()?;
         for task in self.team.tasks()? {
             let task = task?;
             unchanged += usize::from(task.status == Status::Completed && task.merged_commit.is_none());

@@ -12,7 +12,7 @@ use crate::sys::{ErrorKind, Result, text};
 use crate::team::git::{BENCH, FRESH, Repo};
 use crate::team::store::{Base, Landing, LandingState};
 use crate::verify::{Checkout, Contract, Site};
-use crate::workspace::{self, dependencies};
+use crate::workspace::{self, Mover, dependencies};
 
 const FRESH_COPY: &str = "a fresh copy";
 
@@ -45,10 +45,10 @@ impl Crew<'_> {
             }
             None => {}
         }
-        let _one_team_at_a_time = repo.lock_landing()?;
+        let mover = repo.lock_landing()?;
         let from = repo.landing_place(&base)?.unwrap_or_else(|| base.commit.clone());
         let mut landing = Landing { from, to: tip, state: LandingState::Unconfirmed };
-        if !self.check_and_move(repo, &base, &landing, contract)? {
+        if !self.check_and_move(repo, &mover, &base, &landing, contract)? {
             return Ok(None);
         }
         self.name_new_dependencies(repo, &landing.from)?;
@@ -98,12 +98,13 @@ impl Crew<'_> {
     fn check_and_move(
         &self,
         repo: &Repo,
+        mover: &Mover,
         base: &Base,
         landing: &Landing,
         contract: &Contract,
     ) -> Result<bool, Stop> {
         let checkout = match repo.checkout_of(base)? {
-            _ if contract.checks.is_empty() => return self.advance(repo, base, landing),
+            _ if contract.checks.is_empty() => return self.advance(repo, mover, base, landing),
             Some(checkout) if !repo.has_edits(&checkout)? => checkout,
             other => {
                 let why = if other.is_some() {
@@ -112,16 +113,16 @@ impl Crew<'_> {
                     "your branch is not checked out"
                 };
                 self.check_fresh_copy(repo, contract, why)?;
-                return self.advance(repo, base, landing);
+                return self.advance(repo, mover, base, landing);
             }
         };
         let (untracked, began) = (repo.untracked(&checkout)?, SystemTime::now());
-        if !self.advance(repo, base, landing)? {
+        if !self.advance(repo, mover, base, landing)? {
             return Ok(false);
         }
         let Some(complaint) = self
             .fault_in(&checkout, contract)
-            .or_else(|stop| self.take_back_unconfirmed(repo).and(Err(stop)))?
+            .or_else(|stop| self.take_back_unconfirmed(repo, mover).and(Err(stop)))?
         else {
             if repo.has_edits(&checkout)? {
                 self.run.notice(
@@ -130,7 +131,7 @@ impl Crew<'_> {
             }
             return Ok(true);
         };
-        if !self.take_back_unconfirmed(repo)? {
+        if !self.take_back_unconfirmed(repo, mover)? {
             let detail = format!(
                 "you committed on top of the team's work while it was checked, and in your checkout {complaint}"
             );
@@ -155,11 +156,11 @@ impl Crew<'_> {
             text::one_line(&untracked.join(", "), 200)
         );
         self.check_fresh_copy(repo, contract, &why)?;
-        self.advance(repo, base, landing)
+        self.advance(repo, mover, base, landing)
     }
 
     /// False when the user's branch has moved on.
-    fn advance(&self, repo: &Repo, base: &Base, landing: &Landing) -> Result<bool, Stop> {
+    fn advance(&self, repo: &Repo, mover: &Mover, base: &Base, landing: &Landing) -> Result<bool, Stop> {
         self.run.cancel.check()?;
         if base.branch.is_some() && repo.users_commit(base)?.is_some_and(|now| now != landing.from)
             || !repo.contains(&landing.to, &landing.from)?
@@ -172,17 +173,17 @@ impl Crew<'_> {
         }
         self.update(|manifest| manifest.landings.push(landing.clone()))?;
         let moved = repo
-            .land(base, &landing.to)?
+            .land(mover, base, &landing.to)?
             .and_then(|()| repo.follow_submodules(base, landing).map_err(|error| error.to_string()));
         if let Err(reason) = moved {
-            self.take_back_unconfirmed(repo)?;
+            self.take_back_unconfirmed(repo, mover)?;
             return Err(self.not_merged(&reason, None)?);
         }
         Ok(true)
     }
 
     /// Takes back a landing that the checks have not confirmed, also after a kill. False when that is too late.
-    pub(super) fn take_back_unconfirmed(&self, repo: &Repo) -> Result<bool, Stop> {
+    pub(super) fn take_back_unconfirmed(&self, repo: &Repo, mover: &Mover) -> Result<bool, Stop> {
         let last = self
             .manifest()
             .landings
@@ -191,7 +192,7 @@ impl Crew<'_> {
             .cloned();
         let Some(mut landing) = last else { return Ok(true) };
         let base = self.base()?;
-        let notices = repo.take_back(&base, &landing)?;
+        let notices = repo.take_back(mover, &base, &landing)?;
         let stands = notices.is_none()
             && repo.contains(&repo.landing_place(&base)?.unwrap_or_default(), &landing.to)?;
         notices.into_iter().flatten().for_each(|notice| self.run.notice(notice));

@@ -24,8 +24,8 @@ use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::project::trace;
-use crate::run::{ActiveRun, Audience, Budget, Checkpoints, Done, NewRun, Sink, Stop, StopReason, Summary};
-use crate::sys::{Error, ErrorKind, Lock, Result, text};
+use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
+use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
 
 /// The right to change a team's manifest, worktrees and branches.
 pub(crate) struct Leadership {
@@ -73,6 +73,9 @@ impl Leadership {
                 let task = manifest.subject(&manifest.incoming);
                 let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
                 manifest.told = 0;
+                if !self.team.is_taken()? {
+                    records::forget_spares(&self.team.dir)?;
+                }
                 ActiveRun::start(
                     context,
                     NewRun { mode: "team".to_owned(), name, task, budget, edits },
@@ -97,6 +100,7 @@ impl Leadership {
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
         });
+        run.regain_footing()?;
         let (phase, reason) = match &ending {
             Ok(_) => (Phase::Done, StopReason::Done),
             Err(stop) if stop.reason == StopReason::Interrupted => (Phase::Shutdown, stop.reason),
@@ -123,12 +127,11 @@ impl<'a> Leader<'a> {
         let session = manifest.session.clone();
         run.announce();
         trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
-        let ending = leadership.direct(&run, manifest);
-        if record.edits.is_some()
-            && let Err(error) = Checkpoints::of(context, &record).save_end()
-        {
-            run.notice(format!("the last checkpoint was not saved: {error}"));
-        }
+        let ending = run
+            .begin_editing()
+            .map_err(Stop::from)
+            .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest)));
+        run.end_editing(&ending);
         let note = &|task: &str, reason: StopReason, detail: &str| {
             prompt!("team/outcome", team = name, task = task, reason = reason, detail = detail)
         };

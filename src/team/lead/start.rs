@@ -22,6 +22,7 @@ pub(super) enum Obstacle {
 impl Crew<'_> {
     pub(in crate::team) fn start(&self) -> Result<(), Stop> {
         self.update(|_| {})?;
+        self.restore_missing_tasks()?;
         self.run.show_checks(&self.options.contract.checks);
         self.enrol()?;
         if let Some(repo) = &self.repo {
@@ -37,12 +38,11 @@ impl Crew<'_> {
             if self.signs.load(std::sync::atomic::Ordering::SeqCst) {
                 self.commit(repo, &self.base()?.commit, &[], "A test of the signer")?;
             }
-            self.take_back_unconfirmed(repo)?;
+            self.take_back_unconfirmed(repo, &repo.lock_landing()?)?;
             self.open_branch(repo)?;
         } else {
             let checkpoints = Checkpoints::of(self.run.context, &self.run.record());
-            self.run.step(FIRST_SNAPSHOT, || Ok(checkpoints.save_round(0)?))?;
-            checkpoints.forget_end()?;
+            self.run.step(FIRST_SNAPSHOT, || Ok(checkpoints.hold(checkpoints.snapshots.take()?)?))?;
         }
         self.check_baseline()?;
         self.plan()
@@ -62,6 +62,14 @@ impl Crew<'_> {
             }
         }
         Ok(self.update(|manifest| (manifest.incoming, manifest.needs_plan) = (tasks, false))?)
+    }
+
+    pub(super) fn restore_missing_tasks(&self) -> Result<()> {
+        self.run.cancel.check()?;
+        for id in self.team.lock_tasks()?.restore_missing()? {
+            self.run.notice(format!("the file of task {id} was missing, and is rebuilt from its spare copy"));
+        }
+        Ok(())
     }
 
     fn enrol(&self) -> Result<()> {

@@ -104,7 +104,7 @@ pub(super) fn parse(text: &str) -> Result<TaskList> {
                     list.tasks.len() + 1
                 ));
             }
-            list.tasks.push(Task { status, ..task(line.content, &detail[..own], heading) });
+            list.push(Task { status, ..task(line.content, &detail[..own], heading) })?;
         }
     }
     list.goal.truncate(list.goal.trim_end().len());

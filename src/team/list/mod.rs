@@ -13,6 +13,8 @@ use super::store::{Status, Task, check_id};
 use crate::catalog::Catalog;
 use crate::sys::{Error, Result, text};
 
+const MAX_TASKS: usize = 10_000;
+
 /// Tasks that can all be done: every id is unique, every dependency known, and there is no cycle.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TaskList {
@@ -48,6 +50,14 @@ impl TaskList {
     pub(crate) fn is_list(saved: &str) -> bool {
         let text = text::normalize(saved);
         structured::looks_like_json(&text) || structured::looks_like_toml(&text) || checklist::is_list(&text)
+    }
+
+    fn push(&mut self, task: Task) -> Result<()> {
+        if self.tasks.len() == MAX_TASKS {
+            return Err(Error::usage(format!("it has more than {MAX_TASKS} tasks")).with_hint("split it"));
+        }
+        self.tasks.push(task);
+        Ok(())
     }
 
     /// Numbers the tasks, checks them and drops the ticked ones.

@@ -23,7 +23,10 @@ pub(super) fn json(text: &str) -> Result<TaskList> {
 }
 
 pub(super) fn toml(text: &str) -> Result<TaskList> {
-    read(toml::from_str(text).map_err(Error::usage)?)
+    read(
+        toml::from_str(text)
+            .map_err(|cause| Error::usage(crate::config::describe_toml_error(text, &cause)))?,
+    )
 }
 
 pub(super) fn yaml(text: &str) -> Result<TaskList> {
@@ -49,7 +52,7 @@ fn read(document: Value) -> Result<TaskList> {
     let items = items.ok_or_else(|| Error::usage("expected a list of tasks, alone or under `tasks`"))?;
     for (index, item) in items.into_iter().enumerate() {
         let task = read_task(item, &mut list.warnings);
-        list.tasks.push(task.map_err(|cause| Error::usage(format!("task {}: {cause}", index + 1)))?);
+        list.push(task.map_err(|cause| Error::usage(format!("task {}: {cause}", index + 1)))?)?;
     }
     Ok(list)
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
 use crate::run::Record;
-use crate::sys::{Project, Result, fs};
+use crate::sys::{Project, Result, records};
 use crate::verify::{Contract, Evidence};
 
 /// The key under which a run stores its team's name.
@@ -194,13 +194,21 @@ impl Team {
 
     /// `None` for a team that has only been given tasks, through `team api`.
     pub(crate) fn manifest(&self) -> Result<Option<Manifest>> {
-        fs::read_json(&self.dir.join("team.json"))
+        records::read(&self.dir.join("team.json"))
+    }
+
+    /// For a team that is to be removed, whatever state it is in.
+    pub(crate) fn replace_damaged_manifest(&self) -> Result<()> {
+        if self.manifest().is_ok() {
+            return Ok(());
+        }
+        self.write_manifest(&records::spare(&self.dir.join("team.json")).unwrap_or_default())
     }
 
     /// Only the holder of the leader's lock writes it.
     pub(crate) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
         self.project.runtime_dir("state")?;
-        fs::write_json(&self.dir.join("team.json"), manifest)
+        records::write(&self.dir.join("team.json"), manifest)
     }
 
     /// Stores the manifest, and moves its incoming tasks into the list.

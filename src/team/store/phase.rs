@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Team, now};
-use crate::sys::{Result, fs};
+use crate::sys::{Result, records};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Phase {
@@ -57,7 +57,7 @@ impl PhaseState {
 
 impl Team {
     pub(crate) fn phase(&self) -> Result<PhaseState> {
-        Ok(fs::read_json(&self.dir.join("phase-state.json"))?.unwrap_or_default())
+        Ok(records::read(&self.dir.join("phase-state.json"))?.unwrap_or_default())
     }
 
     pub(crate) fn enter(&self, phase: Phase, reason: &str) -> Result<()> {
@@ -73,6 +73,6 @@ impl Team {
     }
 
     pub(crate) fn write_phase(&self, state: &PhaseState) -> Result<()> {
-        fs::write_json(&self.dir.join("phase-state.json"), state)
+        records::write(&self.dir.join("phase-state.json"), state)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use super::{Task, Team, check_id, id_order, json_files};
-use crate::sys::{Error, IoContext, Lock, Result, fs};
+use crate::sys::{Error, IoContext, Lock, Result, fs, records};
 
 /// The task list, locked against every other writer.
 pub(crate) struct Tasks<'a> {
@@ -21,7 +21,7 @@ impl Team {
     pub(crate) fn task(&self, id: &str) -> Result<Option<Task>> {
         check_id(id)?;
         let path = self.task_file(id);
-        match fs::read_json::<Task>(&path)? {
+        match records::read::<Task>(&path)? {
             Some(task) if task.id != id => Err(Error::corrupt(&path, "its id is not its file's name")),
             task => Ok(task),
         }
@@ -75,6 +75,26 @@ impl Tasks<'_> {
         Ok(task)
     }
 
+    /// Rebuilds each task that the journal knows and that has no file, or names it. Gives the ids.
+    pub(crate) fn restore_missing(&self) -> Result<Vec<String>> {
+        let mut missing = Vec::from_iter(self.changed_since(&mut 0)?);
+        missing.retain(|id| !self.team.task_file(id).exists());
+        for id in &missing {
+            let file = self.team.task_file(id);
+            self.put(&records::spare(&file).ok_or_else(|| {
+                Error::new(
+                    crate::sys::ErrorKind::Corrupt,
+                    format!("task {id} is lost: {} is missing", file.display()),
+                )
+                .with_hint(format!(
+                    "put it back, or give the task up by deleting the lines `{id}` from {}",
+                    self.team.journal().display()
+                ))
+            })?)?;
+        }
+        Ok(missing)
+    }
+
     /// Stores the task as its next version.
     pub(crate) fn save(&self, task: &mut Task) -> Result<()> {
         task.team_name.clone_from(&self.team.name);
@@ -86,7 +106,7 @@ impl Tasks<'_> {
     pub(crate) fn put(&self, task: &Task) -> Result<()> {
         // First, because a line without a change is harmless and a change without a line would be missed.
         fs::append(&self.team.journal(), &format!("{}\n", task.id))?;
-        fs::write_json(&self.team.task_file(&task.id), task)
+        records::write(&self.team.task_file(&task.id), task)
     }
 
     /// The tasks that changed since the journal had length `read`, which is moved to its end.

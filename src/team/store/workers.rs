@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Team;
-use crate::sys::{Result, fs, text, time};
+use crate::sys::{Result, fs, records, text, time};
 
 /// `workers/NAME/identity.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -85,17 +85,17 @@ impl Roster<'_> {
         let path = self.worker_file(&identity.name, "identity.json")?;
         let _lock = self.0.lock()?;
         let extra = self.identity(&identity.name)?.map(|old| old.extra).unwrap_or_default();
-        fs::write_json(&path, &Identity { extra, ..identity.clone() })
+        records::write(&path, &Identity { extra, ..identity.clone() })
     }
 
     pub(crate) fn identity(&self, worker: &str) -> Result<Option<Identity>> {
-        fs::read_json(&self.worker_file(worker, "identity.json")?)
+        records::read(&self.worker_file(worker, "identity.json")?)
     }
 
     pub(crate) fn identities(&self) -> Result<Vec<Identity>> {
         let files = fs::list(&self.0.dir.join("workers"))?.into_iter().map(|dir| dir.join("identity.json"));
         let mut identities: Vec<Identity> =
-            files.filter_map(|path| fs::read_json(&path).transpose()).collect::<Result<_>>()?;
+            files.filter_map(|path| records::read(&path).transpose()).collect::<Result<_>>()?;
         identities.sort_by_key(|identity| identity.index);
         Ok(identities)
     }
@@ -107,7 +107,8 @@ impl Roster<'_> {
     }
 
     pub(crate) fn heartbeat(&self, worker: &str) -> Result<Option<Heartbeat>> {
-        fs::read_json(&self.worker_file(worker, "heartbeat.json")?)
+        // The next beat replaces one that is damaged.
+        Ok(fs::read_json(&self.worker_file(worker, "heartbeat.json")?).unwrap_or_default())
     }
 
     pub(crate) fn is_alive(&self, heartbeat: &Heartbeat, stale: Duration) -> bool {

@@ -1,10 +1,12 @@
 //! The loop, the workflows built on it, and the commands that control them.
 
+mod beside_the_user;
 mod between;
 mod build_output;
 mod checkpoints;
 mod checks;
 mod control;
+mod disturbances;
 mod guard;
 mod others;
 mod planning;

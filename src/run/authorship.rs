@@ -1,0 +1,163 @@
+//! Tells the user's changes from a run's. Theirs are written into its checkpoints, as if made before it, so that
+//! `diff` and `undo` leave them alone.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Checkpoints;
+use super::checkpoints::{END, HELD, UNDO};
+use crate::copilot::tool_calls::ToolCall;
+use crate::sys::{Result, records};
+use crate::workspace::{self, Delta};
+
+/// The checkout at omghc's last look.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Seen {
+    pub(super) tree: String,
+    head: Option<String>,
+    /// The length of HEAD's reflog.
+    moves: usize,
+    /// What has changed since is the run's own work.
+    is_working: bool,
+    /// The first checkpoint when the run stopped.
+    stopped_with: Option<String>,
+    /// The files in which the user and the run have changed the same lines, or nobody can tell.
+    pub(super) mixed: BTreeSet<String>,
+}
+
+/// What is known of a stretch of time, besides who was expected to work in it.
+#[derive(Default)]
+pub(super) struct Clues {
+    /// The files that the checks write.
+    pub(super) outputs: BTreeSet<String>,
+    /// Every tool call of the agent's, where they are all known.
+    pub(super) calls: Option<Vec<ToolCall>>,
+}
+
+/// What the user changed while the run was stopped.
+#[derive(Debug, Default)]
+pub(crate) struct UsersEdits {
+    from: String,
+    delta: Delta,
+}
+
+impl Checkpoints {
+    /// Settles who made the changes since the last look. `is_working` says whose the next ones are.
+    pub(super) fn look(&self, clues: &Clues, is_working: bool) -> Result<Seen> {
+        let (git, mut seen, tree) = (self.git()?, self.seen()?, self.snapshots.take()?);
+        let head = git.resolve("HEAD")?;
+        let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
+        let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
+        // A commit after the run's end may well hold its work, which must still be undoable.
+        if seen.stopped_with.is_none() {
+            let mut at = seen.head.clone();
+            for (commit, action) in moves.iter().skip(seen.moves) {
+                if let Some(from) =
+                    at.replace((*commit).to_owned()).filter(|_| !action.starts_with(&self.mark))
+                {
+                    self.adopt(&mut seen, &from, &Delta::between(git, &from, commit)?)?;
+                }
+            }
+        }
+        if !seen.tree.is_empty() {
+            let (from, mut delta) = (seen.tree.clone(), Delta::between(git, &seen.tree, &tree)?);
+            if seen.is_working {
+                let calls = clues.calls.as_deref();
+                delta = delta.only(|path| calls.is_some_and(|calls| self.changed_between(calls, path)));
+                let is_named = |path: &String| {
+                    let name = path.rsplit('/').next().unwrap_or(path);
+                    calls.into_iter().flatten().any(|call| call.arguments.contains(name))
+                };
+                seen.mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
+                delta = delta.only(|path| !is_named(path));
+            }
+            self.adopt(&mut seen, &from, &delta.only(|path| !clues.outputs.contains(path)))?;
+        }
+        (seen.head, seen.moves, seen.is_working) = (head, moves.len(), is_working);
+        self.note(seen, tree)
+    }
+
+    /// Stores `tree` as the last one seen.
+    pub(super) fn note(&self, mut seen: Seen, tree: String) -> Result<Seen> {
+        if seen.tree != tree {
+            self.name(&format!("{HELD}seen"), &tree)?;
+        }
+        seen.tree = tree;
+        records::write(&self.folder.join("seen.json"), &seen).map(|()| seen)
+    }
+
+    fn seen(&self) -> Result<Seen> {
+        if let Some(seen) = records::read(&self.folder.join("seen.json"))? {
+            return Ok(seen);
+        }
+        // Release 1.0.0 kept only the end, and after a kill not that.
+        let Some(end) = self.find(END)? else { return Ok(Seen::default()) };
+        let tree = self.undone_to()?.map_or(Ok(end), |round| self.round(round))?;
+        Ok(Seen { tree, stopped_with: self.find("0")?, ..Seen::default() })
+    }
+
+    /// Whether a file last changed while none of the agent's tools was running.
+    fn changed_between(&self, calls: &[ToolCall], path: &str) -> bool {
+        let file = self.git().ok().and_then(|git| git.dir().join(path).symlink_metadata().ok());
+        file.is_some_and(|file| !calls.iter().any(|call| call.time.contains(&workspace::changed_at(&file))))
+    }
+
+    fn adopt(&self, seen: &mut Seen, from: &str, delta: &Delta) -> Result<()> {
+        if delta.is_empty() {
+            return Ok(());
+        }
+        // The first comes first. What it can't take stays out of the rounds, and so out of the run's diff.
+        let mut left_out = Vec::new();
+        for name in self.names()? {
+            let delta = delta.clone().only(|path| name.starts_with(UNDO) || !left_out.contains(path));
+            let grafted = delta.graft(self.git()?, from, &format!("{}/{name}", self.refs))?;
+            self.name(&name, &grafted.tree)?;
+            if name == "0" {
+                left_out = grafted.conflicts;
+            }
+        }
+        seen.mixed.extend(left_out);
+        Ok(())
+    }
+
+    /// For a run that starts or goes on. Gives the user's edits since it stopped.
+    pub(super) fn open(&self) -> Result<UsersEdits> {
+        if self.find("0")?.is_none() {
+            self.save_round(0)?;
+        }
+        let mut seen = self.look(&Clues::default(), false)?;
+        let Some(from) = seen.stopped_with.take() else { return Ok(UsersEdits::default()) };
+        self.forget(END)?;
+        let tree = seen.tree.clone();
+        self.note(seen, tree)?;
+        Ok(UsersEdits { delta: Delta::between(self.git()?, &from, &self.round(0)?)?, from })
+    }
+
+    /// For a run that stops, or is found to have been killed.
+    pub(super) fn close(&self, clues: &Clues) -> Result<Seen> {
+        let mut seen = self.look(clues, false)?;
+        if seen.stopped_with.is_some() {
+            return Ok(seen);
+        }
+        self.name(END, &seen.tree)?;
+        seen.stopped_with = Some(self.hold(self.start_tree()?)?);
+        let tree = seen.tree.clone();
+        self.note(seen, tree)
+    }
+
+    /// A snapshot from before the stop, with `edits` made in it.
+    pub(crate) fn with_edits(&self, snapshot: &str, edits: &UsersEdits) -> Result<String> {
+        if edits.delta.is_empty() || snapshot.is_empty() {
+            return Ok(snapshot.to_owned());
+        }
+        self.hold(edits.delta.graft(self.git()?, &edits.from, snapshot)?.tree)
+    }
+
+    /// `snapshot`, with whatever the user has changed since the first checkpoint was `start`.
+    pub(crate) fn with_edits_since(&self, snapshot: &str, start: &str) -> Result<String> {
+        let delta = Delta::between(self.git()?, start, &self.round(0)?)?;
+        self.with_edits(snapshot, &UsersEdits { from: start.to_owned(), delta })
+    }
+}

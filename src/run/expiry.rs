@@ -1,0 +1,49 @@
+//! Removing old runs, and their checkpoints with them.
+
+use super::{Checkpoints, Record};
+use crate::config::Context;
+use crate::sys::{Git, Lock, Result, records};
+
+/// How many finished runs a project keeps.
+pub(crate) const KEPT_RUNS: usize = 20;
+
+pub(super) fn expire(context: &Context) -> Result<()> {
+    if Record::folders(&context.project)?.len() <= KEPT_RUNS {
+        return Ok(());
+    }
+    expired(context, KEPT_RUNS, false)?.iter().try_for_each(|run| remove(context, run))
+}
+
+/// The finished runs, or all that are not going, but for the `kept` that were last worked on.
+pub(crate) fn expired(context: &Context, kept: usize, takes_unfinished: bool) -> Result<Vec<Record>> {
+    let mut runs: Vec<_> = Record::list(&context.project)?.flatten().collect();
+    runs.retain(|run| (takes_unfinished || run.is_done() || run.dismissed) && !run.is_live());
+    runs.sort_by_key(|run| std::cmp::Reverse(run.updated_at));
+    Ok(runs.split_off(kept.min(runs.len())))
+}
+
+pub(crate) fn remove(context: &Context, run: &Record) -> Result<()> {
+    let Some(lock) = Lock::try_acquire(&run.folder.join("lock"))? else { return Ok(()) };
+    if run.edits.is_some() {
+        Checkpoints::of(context, run).forget("")?;
+    }
+    drop(lock);
+    records::remove_dir(&run.folder)
+}
+
+/// Deletes the checkpoints of runs whose records are gone.
+pub(crate) fn remove_orphans(context: &Context) -> Result<()> {
+    let project = &context.project;
+    // A record that can't be read may own some.
+    let Ok(known) = Record::list(project)?.map(|run| Ok(run?.refs + "/")).collect::<Result<Vec<_>>>() else {
+        return Ok(());
+    };
+    if !project.is_git {
+        return Ok(());
+    }
+    let git = Git::new(&context.env, &project.checkout);
+    let listed = git.run(&["for-each-ref", "--format=%(refname)", "refs/omghc/runs"])?;
+    let orphans = listed.lines().filter(|name| !known.iter().any(|refs| name.starts_with(refs)));
+    let deletions: String = orphans.flat_map(|name| ["delete ", name, "\n"]).collect();
+    git.run_with_input(&["update-ref", "--stdin"], deletions.as_bytes()).map(drop)
+}

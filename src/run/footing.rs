@@ -1,0 +1,129 @@
+//! What a run stands on: its own files, and the branch of the checkout that it edits.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use super::{ActiveRun, Origin, Record, RunKind};
+use crate::config::Context;
+use crate::sys::{Error, ErrorKind, Git, Project, Result, Watch, fs, records, time};
+
+#[derive(Debug)]
+pub(super) struct Footing {
+    /// The project, and a file of the run's that nothing writes again.
+    state: Option<(PathBuf, PathBuf)>,
+    work: String,
+    branch: Option<Branch>,
+}
+
+#[derive(Debug)]
+struct Branch {
+    git: Git,
+    mark: String,
+    /// Git's files that change with HEAD, in either of its formats.
+    files: [PathBuf; 2],
+    /// What those held at the last look, and the branch then.
+    seen: Mutex<([Vec<u8>; 2], String)>,
+}
+
+impl Footing {
+    pub(super) fn of(context: &Context, record: &Record) -> Result<Self> {
+        let root = &context.project.root;
+        let is_in_project =
+            record.origin == Origin::Project && record.folder.starts_with(context.project.state_dir());
+        let checkout =
+            record.edits.as_ref().and_then(|checkout| Some((checkout, Project::git_dir(checkout)?)));
+        let branch = checkout.map(|(checkout, git_dir)| {
+            let (git, files) = (
+                Git::new(&context.env, checkout),
+                ["HEAD", "reftable/tables.list"].map(|name| git_dir.join(name)),
+            );
+            let seen = (contents(&files), git.run(&["branch", "--show-current"])?).into();
+            Ok::<_, Error>(Branch { git, mark: record.mark(), files, seen })
+        });
+        let work = match (record.kind(), &record.name, &record.edits) {
+            (RunKind::Team, Some(team), None) => format!("the branches omghc-team/{team}/*"),
+            _ => format!("the checkout and under {}", record.refs),
+        };
+        Ok(Self {
+            state: is_in_project.then(|| (root.clone(), record.folder.join("lock"))),
+            work,
+            branch: branch.transpose()?,
+        })
+    }
+}
+
+impl Watch for Footing {
+    fn check(&self) -> Result<()> {
+        let Some((root, _)) = self.state.as_ref().filter(|(_, file)| !file.exists()) else {
+            return self.branch.as_ref().map_or(Ok(()), Branch::check);
+        };
+        let (cause, hint) = if root.exists() {
+            (
+                "its files in .omghc/state were removed, as `git clean -x` and `git stash -a` do".to_owned(),
+                "put back what else was removed, such as with `git stash pop`",
+            )
+        } else {
+            (
+                format!("the folder {} was moved or deleted", root.display()),
+                "change to the project's new place",
+            )
+        };
+        Err(Error::new(ErrorKind::Disturbed, format!("{cause}. The work so far is in {}", self.work))
+            .with_hint(hint))
+    }
+}
+
+impl Branch {
+    /// A switch that the run's own agent makes is followed.
+    fn check(&self) -> Result<()> {
+        let (held, branch) = &mut *self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(held, contents(&self.files)) == *held {
+            return Ok(());
+        }
+        let Ok(now) = self.git.run(&["branch", "--show-current"]) else { return Ok(()) };
+        let is_foreign = || {
+            self.git
+                .run(&["reflog", "--max-count=1", "--format=%gs"])
+                .is_ok_and(|last| !last.starts_with(&self.mark))
+        };
+        if now == *branch || !is_foreign() {
+            *branch = now;
+            return Ok(());
+        }
+        let [was, now] =
+            [branch.as_str(), &now].map(|name| if name.is_empty() { "a detached HEAD" } else { name });
+        Err(Error::new(ErrorKind::Disturbed, format!("the checkout was switched from {was} to {now}"))
+            .with_hint(format!("switch back to {was}")))
+    }
+}
+
+fn contents(files: &[PathBuf; 2]) -> [Vec<u8>; 2] {
+    files.each_ref().map(|file| std::fs::read(file).unwrap_or_default())
+}
+
+impl ActiveRun<'_> {
+    /// Puts back the records that git has swept away, so that the run can be resumed.
+    pub(crate) fn regain_footing(&self) -> Result<()> {
+        let project = &self.context.project;
+        if self.folder.starts_with(project.state_dir()) && !self.folder.join("lock").exists() {
+            // Git may still be deleting.
+            std::thread::sleep(time::SECOND / 4);
+            records::restore(project, &project.state_dir())?;
+            project.runtime_dir("state")?;
+        }
+        Ok(())
+    }
+
+    /// `git stash pop` fails on a file that is there again.
+    pub(super) fn make_way_for_stash(&self) {
+        let root = &self.context.project.root;
+        let list = ["ls-tree", "-r", "-z", "--name-only", "refs/stash^3", "--", ".omghc"];
+        let stashed = Git::new(&self.context.env, root).fields(&list).unwrap_or_default();
+        let record = self.folder.join("run.json");
+        if !self.folder.join("lock").exists() && stashed.iter().any(|path| root.join(path) == record) {
+            for path in stashed {
+                let _ = fs::remove(&root.join(path));
+            }
+        }
+    }
+}
