@@ -35,7 +35,10 @@ impl Session {
                 on_event(Event::Notice(saved.unwrap_or_else(|error| error.to_string())));
             }
         }
-        outcome
+        // Only a run waits for an outage to end. To a single call it is a model error like any other.
+        outcome.map_err(|error| {
+            if error.kind() == ErrorKind::Outage { error.with_kind(ErrorKind::Model) } else { error }
+        })
     }
 
     fn converse(&self, mut call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {

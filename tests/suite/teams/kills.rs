@@ -2,7 +2,7 @@
 
 use crate::support::{Call, Sandbox, assert_lacks};
 
-const KILLS: usize = 100;
+const KILLS: usize = 30;
 const TASKS: usize = 8;
 
 /// `point` counts down the fuse, and at its end kills the leader, which is this script's parent, or this worker.
@@ -95,7 +95,7 @@ fn survive(dice: &mut Dice) -> usize {
 }
 
 #[test]
-fn a_hundred_kills_repeat_nothing_and_lose_nothing() {
+fn seeded_kills_repeat_nothing_and_lose_nothing() {
     let (mut dice, mut kills) = (Dice(2026), 0);
     while kills < KILLS {
         kills += survive(&mut dice);

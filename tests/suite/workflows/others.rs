@@ -1,5 +1,5 @@
 use super::{APPROVE, DONE, FIX, PLAN, REVISE, failing_project};
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Sandbox, assert_has, assert_lacks};
 
 #[test]
 fn ultraqa_diagnoses_then_fixes_and_calls_no_model_when_green() {
@@ -103,6 +103,7 @@ fn autopilot_builds_with_a_team_and_reviews_what_it_merged() {
     sandbox.ask(&["$autopilot", "--team", "2", "answer right"]).success().stderr_has("reviews approve");
     assert_eq!(sandbox.git(&["show", "main:answer.txt"]), "42");
     assert_has(&model.last().prompt(), "+42");
+    assert_lacks(&model.last().prompt(), "b/.omghc/");
     sandbox.assert_no_process_is_left();
 }
 
