@@ -92,9 +92,10 @@ impl<'a> ActiveRun<'a> {
             record.edits.as_deref().map(|checkout| lock_checkout(&context.project, checkout)).transpose()?;
         process::stop_tagged(&record.owner());
         fs::remove(&record.cancel_file())?;
+        let killed = record.in_flight.clone().into_iter().collect();
         charge_killed_turns(context, &mut record);
         (record.budget, record.stop, record.dismissed) = (budget.or(record.budget), None, false);
-        Self::open(context, record, sink, (lock, editing))
+        Ok(Self { turns: Mutex::new(killed), ..Self::open(context, record, sink, (lock, editing))? })
     }
 
     fn open(

@@ -2,14 +2,18 @@
 //! `diff` and `undo` leave them alone.
 
 use std::collections::BTreeSet;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
 use super::Checkpoints;
 use super::checkpoints::{END, HELD, UNDO};
+use super::glimpses::Glimpse;
 use crate::copilot::tool_calls::ToolCall;
+use crate::copilot::{SessionId, tool_calls};
+use crate::sys::Env;
 use crate::sys::{Result, records};
-use crate::workspace::{self, Delta};
+use crate::workspace::Delta;
 
 /// The checkout at omghc's last look.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -34,6 +38,9 @@ pub(super) struct Clues {
     pub(super) outputs: BTreeSet<String>,
     /// Every tool call of the agent's, where they are all known.
     pub(super) calls: Option<Vec<ToolCall>>,
+    pub(super) glimpses: Vec<Glimpse>,
+    /// A kill ended it, so the user may have had any part of it.
+    pub(super) is_cut_short: bool,
 }
 
 /// What the user changed while the run was stopped.
@@ -43,10 +50,44 @@ pub(crate) struct UsersEdits {
     delta: Delta,
 }
 
+impl Clues {
+    /// For the turns that a kill has left unfinished.
+    pub(super) fn after_kill(env: &Env, turns: impl IntoIterator<Item = (SessionId, u64)>) -> Self {
+        Self { calls: tool_calls::of_turns(env, turns), is_cut_short: true, ..Self::default() }
+    }
+
+    /// The files that last changed while no tool ran. One that a tool has named `since` is `mixed` instead.
+    fn users_part(
+        &self,
+        delta: Delta,
+        glimpse: &Glimpse,
+        since: SystemTime,
+        mixed: &mut BTreeSet<String>,
+    ) -> Delta {
+        let Some(calls) = &self.calls else {
+            mixed.extend(delta.paths().filter(|_| self.is_cut_short).cloned());
+            return Delta::default();
+        };
+        let delta = delta.only(|path| {
+            glimpse.times.get(path).is_some_and(|at| !calls.iter().any(|call| call.time.contains(at)))
+        });
+        let is_named = |path: &String| {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            calls.iter().any(|call| {
+                call.time.end > since && call.time.start < glimpse.began && call.arguments.contains(name)
+            })
+        };
+        mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
+        delta.only(|path| !is_named(path))
+    }
+}
+
 impl Checkpoints {
     /// Settles who made the changes since the last look. `is_working` says whose the next ones are.
     pub(super) fn look(&self, clues: &Clues, is_working: bool) -> Result<Seen> {
-        let (git, mut seen, tree) = (self.git()?, self.seen()?, self.snapshots.take()?);
+        let (git, mut seen) = (self.git()?, self.seen()?);
+        let now =
+            Glimpse::take(&self.snapshots, clues.glimpses.last().map_or(&seen.tree, |last| &last.tree))?;
         let head = git.resolve("HEAD")?;
         let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
         let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
@@ -62,21 +103,19 @@ impl Checkpoints {
             }
         }
         if !seen.tree.is_empty() {
-            let (from, mut delta) = (seen.tree.clone(), Delta::between(git, &seen.tree, &tree)?);
-            if seen.is_working {
-                let calls = clues.calls.as_deref();
-                delta = delta.only(|path| calls.is_some_and(|calls| self.changed_between(calls, path)));
-                let is_named = |path: &String| {
-                    let name = path.rsplit('/').next().unwrap_or(path);
-                    calls.into_iter().flatten().any(|call| call.arguments.contains(name))
-                };
-                seen.mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
-                delta = delta.only(|path| !is_named(path));
+            let (mut from, mut since) = (seen.tree.clone(), UNIX_EPOCH);
+            for glimpse in clues.glimpses.iter().chain([&now]) {
+                let mut delta =
+                    Delta::between(git, &from, &glimpse.tree)?.only(|path| !clues.outputs.contains(path));
+                if seen.is_working {
+                    delta = clues.users_part(delta, glimpse, since, &mut seen.mixed);
+                }
+                self.adopt(&mut seen, &from, &delta)?;
+                (from, since) = (glimpse.tree.clone(), glimpse.began);
             }
-            self.adopt(&mut seen, &from, &delta.only(|path| !clues.outputs.contains(path)))?;
         }
         (seen.head, seen.moves, seen.is_working) = (head, moves.len(), is_working);
-        self.note(seen, tree)
+        self.note(seen, now.tree)
     }
 
     /// Stores `tree` as the last one seen.
@@ -98,12 +137,6 @@ impl Checkpoints {
         Ok(Seen { tree, stopped_with: self.find("0")?, ..Seen::default() })
     }
 
-    /// Whether a file last changed while none of the agent's tools was running.
-    fn changed_between(&self, calls: &[ToolCall], path: &str) -> bool {
-        let file = self.git().ok().and_then(|git| git.dir().join(path).symlink_metadata().ok());
-        file.is_some_and(|file| !calls.iter().any(|call| call.time.contains(&workspace::changed_at(&file))))
-    }
-
     fn adopt(&self, seen: &mut Seen, from: &str, delta: &Delta) -> Result<()> {
         if delta.is_empty() {
             return Ok(());
@@ -123,11 +156,11 @@ impl Checkpoints {
     }
 
     /// For a run that starts or goes on. Gives the user's edits since it stopped.
-    pub(super) fn open(&self) -> Result<UsersEdits> {
+    pub(super) fn open(&self, clues: &Clues) -> Result<UsersEdits> {
         if self.find("0")?.is_none() {
             self.save_round(0)?;
         }
-        let mut seen = self.look(&Clues::default(), false)?;
+        let mut seen = self.look(clues, false)?;
         let Some(from) = seen.stopped_with.take() else { return Ok(UsersEdits::default()) };
         self.forget(END)?;
         let tree = seen.tree.clone();

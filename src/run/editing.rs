@@ -1,11 +1,16 @@
 //! A run's work in the user's own checkout, where they may be working too.
 
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
 
 use super::authorship::{Clues, UsersEdits};
+use super::glimpses::Glimpse;
 use super::stake::Stake;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::tool_calls;
+use crate::copilot::{SessionId, transcript};
+use crate::sys::Cancel;
 use crate::sys::{Result, text};
 use crate::verify::Baseline;
 use crate::workspace::{LARGE_FILE_BYTES, large_files};
@@ -22,28 +27,39 @@ impl ActiveRun<'_> {
     /// Takes the first checkpoint, or gives the user's edits since the run stopped.
     pub(crate) fn begin_editing(&self) -> Result<UsersEdits> {
         let Some(checkpoints) = self.checkpoints() else { return Ok(UsersEdits::default()) };
-        checkpoints.open()
+        checkpoints.open(&Clues::after_kill(&self.context.env, self.take_turns()))
     }
 
     /// What changes during `work` is the run's, unless there is a sign that it is the user's.
     pub(crate) fn as_own_work<T>(&self, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
         let Some(checkpoints) = self.checkpoints() else { return work() };
-        checkpoints.look(&self.clues()?, true)?;
+        let start = checkpoints.look(&self.clues()?, true)?.tree;
         self.name_large_files()?;
         let stake = Stake::take(self, &checkpoints)?;
-        let result = work();
+        let ended = Cancel::default();
+        let (result, glimpses) = std::thread::scope(|scope| {
+            let watcher = scope
+                .spawn(|| Glimpse::in_pauses(&checkpoints.snapshots, &start, || self.transcribed(), &ended));
+            let result = catch_unwind(AssertUnwindSafe(work));
+            ended.cancel();
+            (result.unwrap_or_else(|panic| resume_unwind(panic)), watcher.join().unwrap_or_default())
+        });
         self.regain_footing()?;
-        let seen = checkpoints.look(&self.clues()?, false)?;
+        let seen = checkpoints.look(&Clues { glimpses, ..self.clues()? }, false)?;
         stake.count_losses(self, &checkpoints, &seen.tree)?;
         result
     }
 
-    /// Takes the last checkpoint.
-    pub(crate) fn end_editing(&self, ending: &Result<Done, Stop>) {
+    /// Takes the last checkpoint, and the user's own files out of the evidence.
+    pub(crate) fn end_editing(&self, ending: &mut Result<Done, Stop>) {
         let Some(checkpoints) = self.checkpoints() else { return };
-        let close = || {
+        let mut close = || {
             self.regain_footing()?;
-            checkpoints.close(&self.clues()?)?;
+            let end = checkpoints.close(&self.clues()?)?.tree;
+            if let Ok(Done { evidence: Some(evidence), .. }) = ending {
+                let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &end)?);
+                evidence.files_changed.retain(|path| own.contains(path));
+            }
             self.name_large_files()?;
             if ending.is_ok() { checkpoints.release_held() } else { Ok(()) }
         };
@@ -52,17 +68,28 @@ impl ActiveRun<'_> {
         }
     }
 
-    fn clues(&self) -> Result<Clues> {
+    fn take_turns(&self) -> Vec<(SessionId, u64)> {
         let turns = std::mem::take(&mut *self.turns.lock().unwrap_or_else(PoisonError::into_inner));
-        let calls: Option<Vec<_>> = turns
+        if self.record().has_team() { Vec::new() } else { turns }
+    }
+
+    /// Grows with each step of the agent's.
+    fn transcribed(&self) -> u64 {
+        if self.record().has_team() {
+            return 0;
+        }
+        let turns = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
+        turns
             .iter()
-            .map(|(session, start)| tool_calls::since(&self.context.env, *session, *start))
-            .collect();
-        // A team's merges and checks are no tool calls.
-        let is_only_turns = !turns.is_empty() && !self.record().state.contains_key("team");
+            .map(|(session, start)| transcript::length(&self.context.env, *session).saturating_sub(*start))
+            .sum()
+    }
+
+    fn clues(&self) -> Result<Clues> {
         Ok(Clues {
             outputs: self.load::<Option<Baseline>>("baseline")?.flatten().unwrap_or_default().outputs,
-            calls: calls.filter(|_| is_only_turns).map(|calls| calls.into_iter().flatten().collect()),
+            calls: tool_calls::of_turns(&self.context.env, self.take_turns()),
+            ..Clues::default()
         })
     }
 

@@ -12,6 +12,7 @@ mod event;
 pub(crate) mod expiry;
 mod flags;
 mod footing;
+mod glimpses;
 pub(crate) mod goal;
 pub(crate) mod in_session;
 mod inbox;

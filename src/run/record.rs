@@ -116,6 +116,11 @@ impl Record {
         self.edits.is_some() || self.kind() == RunKind::Team
     }
 
+    /// A team's merges and checks change files too, and are no tool calls.
+    pub(super) fn has_team(&self) -> bool {
+        self.state.contains_key("team")
+    }
+
     pub(crate) fn kind(&self) -> RunKind {
         match self.origin {
             Origin::Project if self.mode == "team" => RunKind::Team,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::Record;
 use super::authorship::Clues;
 use super::checkpoints::UNDO;
 use super::{Checkpoints, active};
@@ -33,7 +34,9 @@ impl Checkpoints {
         let git = self.git()?;
         let _editing: Lock = active::lock_checkout(&context.project, git.dir())?;
         self.round(0)?;
-        let seen = self.close(&Clues::default())?;
+        let killed =
+            Record::read(&self.folder)?.filter(|record| !record.has_team()).map(|record| record.in_flight);
+        let seen = self.close(&Clues::after_kill(&context.env, killed.unwrap_or_default()))?;
         let undos = self.names()?.iter().filter(|name| name.starts_with(UNDO)).count();
         let target = match round {
             Some(round) => self.round(round)?,

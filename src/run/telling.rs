@@ -127,7 +127,7 @@ impl Record {
     }
 }
 
-fn hindrance(is_outage: bool) -> &'static str {
+pub(super) fn hindrance(is_outage: bool) -> &'static str {
     if is_outage { "the model is unreachable" } else { "rate limited" }
 }
 

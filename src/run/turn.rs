@@ -163,11 +163,13 @@ impl ActiveRun<'_> {
         *paused_until = Instant::now().checked_add(wait);
         drop(paused_until);
         let seconds = wait.as_secs().max(1);
-        for seconds_left in (1..=seconds).rev() {
+        let mut phase = format!("waiting: {}", super::telling::hindrance(is_outage));
+        self.update(|record| std::mem::swap(&mut record.phase, &mut phase))?;
+        let waited = (1..=seconds).rev().try_for_each(|seconds_left| {
             self.emit(&RunEvent::Waiting { seconds_left, seconds, is_outage });
-            cancel.sleep(wait.min(Duration::from_secs(1)))?;
-        }
-        Ok(())
+            cancel.sleep(wait.min(Duration::from_secs(1)))
+        });
+        self.update(|record| record.phase = phase).and(waited)
     }
 
     fn wait_out_pause(&self, cancel: &Cancel) -> Result<()> {

@@ -48,7 +48,7 @@ fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
     }
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
-    let ending = (row.body)(flow).and_then(|detail| Ok(Done::proven(detail, flow.proof.evidence()?)));
-    flow.run.end_editing(&ending);
+    let mut ending = (row.body)(flow).and_then(|detail| Ok(Done::proven(detail, flow.proof.evidence()?)));
+    flow.run.end_editing(&mut ending);
     ending
 }

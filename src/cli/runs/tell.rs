@@ -7,7 +7,7 @@ use crate::sys::{Error, Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// What to say
+    /// What to say, perhaps after a run's id
     #[arg(required = true)]
     message: Vec<String>,
     /// Tell this run alone [default: whatever is going, else the newest run that can be resumed]
@@ -19,7 +19,12 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+    pub(super) fn run(mut self, context: &Context) -> Result<Exit> {
+        if let (None, [first, _, ..]) = (&self.run, self.message.as_slice())
+            && Run::find(context, first).is_ok_and(|run| run.id() == first)
+        {
+            self.run = Some(self.message.remove(0));
+        }
         let message = self.message.join(" ");
         control::check_message(&message)?;
         let (mut runs, sessions) = match self.run {

@@ -127,11 +127,11 @@ impl<'a> Leader<'a> {
         let session = manifest.session.clone();
         run.announce();
         trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
-        let ending = run
+        let mut ending = run
             .begin_editing()
             .map_err(Stop::from)
             .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest)));
-        run.end_editing(&ending);
+        run.end_editing(&mut ending);
         let note = &|task: &str, reason: StopReason, detail: &str| {
             prompt!("team/outcome", team = name, task = task, reason = reason, detail = detail)
         };

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{DONE, FIX, failing_project};
 use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
+use crate::support::{Gate, Running, wait_until};
 
 const RALPH: [&str; 3] = ["ralph", "fix tests", "--json"];
 /// Runs the rest of the line as the user would, in another terminal.
@@ -180,4 +181,49 @@ fn old_finished_runs_expire_and_prune_removes_the_rest() {
     sandbox.run(&["continue", "--dry-run"]).stdout_has("ralph-1");
     sandbox.run(&["prune", "--all", "--keep=0"]).success();
     assert_eq!(runs_with_refs(), 0);
+}
+
+/// Holds the agent's answer back after its one command, which names no file.
+fn thinking_after_an_edit() -> (Sandbox, Gate, Running) {
+    let (mut sandbox, gate) = (Sandbox::repository(&[("shared", LINES)]), Gate::default());
+    let held = gate.clone();
+    sandbox.model(move |request| {
+        if !request.history().contains("exit code") {
+            return Reply::shell("sed -i s/1/agent/ sh*");
+        }
+        held.pass();
+        Reply::text(DONE)
+    });
+    let running = sandbox.omghc(&["ralph", "x", "--verify=true", "--json"]).start();
+    gate.wait_for_arrival();
+    (sandbox, gate, running)
+}
+
+#[test]
+fn a_later_edit_of_the_users_to_the_agents_file_is_told_apart() {
+    let (sandbox, gate, running) = thinking_after_an_edit();
+    wait_until("the agent's edit is in a snapshot", || {
+        sandbox.sh("git cat-file -e $(git hash-object shared)").run().code == Some(0)
+    });
+    sandbox.sh("git gc --quiet --no-prune; sed -i s/7/user/ shared; echo mine >notes").run().success();
+    gate.open();
+    assert_eq!(running.finish().success().json()["evidence"]["files_changed"], json!(["shared"]));
+    sandbox.run(&["undo"]).success();
+    assert_eq!(sandbox.read("shared"), LINES.replace('7', "user"));
+}
+
+#[test]
+fn what_the_user_writes_after_a_kill_is_theirs() {
+    for resumes in [false, true] {
+        let (sandbox, gate, running) = thinking_after_an_edit();
+        running.signal("KILL");
+        running.finish();
+        sandbox.assert_no_process_is_left();
+        sandbox.write("notes", "mine");
+        gate.open();
+        if resumes {
+            sandbox.run(&["continue"]).success();
+        }
+        assert_eq!(sandbox.run(&["undo"]).success().stdout, "shared\n");
+    }
 }
