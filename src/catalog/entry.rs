@@ -73,7 +73,8 @@ impl Entry {
             .map(word)
             .as_deref()
         {
-            None | Some("false" | "no") => false,
+            None => kind == Kind::Role && fields.get("tools").is_some_and(only_read),
+            Some("false" | "no") => false,
             Some("true" | "yes") => true,
             Some(other) => return Err(format!("`read-only` is {other:?}, not true or false")),
         };
@@ -96,4 +97,14 @@ impl Entry {
             format!("{}\n\n{arguments}", self.body).trim_end().to_owned()
         }
     }
+}
+
+/// Whether none of the tools that one of Copilot's agents lists could change anything.
+fn only_read(tools: &Value) -> bool {
+    let writing = [
+        "*", "edit", "write", "create", "patch", "exec", "shell", "bash", "run", "terminal", "agent", "task",
+        "new",
+    ];
+    let listed = tools.to_string().to_lowercase();
+    !tools.is_null() && !writing.iter().any(|word| listed.contains(word))
 }

@@ -46,7 +46,16 @@ pub(crate) fn parse_word(catalog: &Catalog, word: &str) -> Result<Option<Keyword
         // Among very short names, nearly every word is one letter from another.
         let tiered = catalog.tiered_roles();
         let known = catalog.keywords().chain(BUILT_IN).chain(tiered.iter().map(String::as_str));
-        let near = text::all_nearest(&name, known.filter(|known| known.len() > 3));
+        let mut near = text::all_nearest(&name, known.filter(|known| known.len() > 3));
+        if near.is_empty() && name.len() >= 3 {
+            near.extend(
+                catalog
+                    .keywords()
+                    .chain(BUILT_IN)
+                    .filter(|known| known.starts_with(&name))
+                    .collect::<std::collections::BTreeSet<_>>(),
+            );
+        }
         if near.is_empty() {
             return Ok(None);
         }

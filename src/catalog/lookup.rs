@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
 
+use super::folders::{self, Saved};
 use super::{Entry, Kind, Source, front_matter};
 use crate::config::{Context, ModelRequest, Permissions, Tier};
 use crate::sys::{Error, Result, fs, text};
@@ -60,27 +61,54 @@ impl Role {
     }
 }
 
+impl Entry {
+    /// Copilot's agents name no tier and seldom their tools. One in a bundled role's place is as costly and as limited as that.
+    fn with_limits_of_bundled(self) -> Self {
+        let is_copilots = self.kind == Kind::Role
+            && self.path.as_ref().is_some_and(|path| !path.ancestors().any(|dir| dir.ends_with("prompts")));
+        if !is_copilots {
+            return self;
+        }
+        match Catalog::bundled().load(Kind::Role, &self.name, &mut drop) {
+            Ok(bundled) => {
+                Self { tier: bundled.tier, read_only: self.read_only || bundled.read_only, ..self }
+            }
+            Err(_) => self,
+        }
+    }
+}
+
 impl Catalog {
     /// The project's, then the user's, then the bundle's.
     pub(crate) fn open(context: &Context) -> Self {
-        let (project, user) = (context.project.dir(), context.env.config_dir());
-        let folders = [
-            (Kind::Skill, Source::Project, project.join("skills")),
-            (Kind::Role, Source::Project, project.join("prompts")),
-            (Kind::Skill, Source::Project, context.project.checkout.join(".github/skills")),
-            (Kind::Skill, Source::User, user.join("skills")),
-            (Kind::Role, Source::User, user.join("prompts")),
-            (Kind::Skill, Source::User, context.env.copilot_home().join("skills")),
-        ];
         let mut catalog = Self::bundled();
-        for (kind, source, folder) in folders.into_iter().rev() {
-            for path in fs::list(&folder).unwrap_or_default() {
-                if let Some((name, file)) = saved_file(kind, &path) {
-                    catalog.files.entry((kind, name)).or_default().insert(0, File::Saved(source, file));
-                }
+        for Saved { kind, name, source, path } in folders::ahead(context).into_iter().rev() {
+            catalog.files.entry((kind, name)).or_default().insert(0, File::Saved(source, path));
+        }
+        for Saved { kind, name, source, path } in folders::behind(context) {
+            if catalog.role_name(&name).is_none() {
+                catalog.files.entry((kind, name)).or_default().push(File::Saved(source, path));
             }
         }
         catalog
+    }
+
+    /// Says so if the project has a file that `$name` does not reach. `is_command`: omghc runs that keyword itself.
+    pub(crate) fn hidden_by(&self, name: &str, is_command: bool) -> Option<String> {
+        let own = |kind| {
+            self.saved(kind, name)
+                .filter(|(source, _)| *source == Source::Project)
+                .map(|(_, path)| path.display())
+        };
+        match (own(Kind::Skill), own(Kind::Role)) {
+            (Some(path), _) if is_command => {
+                Some(format!("omghc's own ${name} hides this project's skill {path}: rename that to use it"))
+            }
+            (_, Some(path)) if is_command || self.skill_name(name).is_some() => Some(format!(
+                "the skill ${name} hides this project's agent {path}: `--role {name}` uses that"
+            )),
+            _ => None,
+        }
     }
 
     pub(crate) fn bundled() -> Self {
@@ -187,7 +215,7 @@ impl Catalog {
                 }
             };
             match loaded {
-                Ok(entry) => return Ok(entry),
+                Ok(entry) => return Ok(entry.with_limits_of_bundled()),
                 Err(warning) => warn(warning),
             }
         }
@@ -199,21 +227,5 @@ impl Catalog {
         let hint = text::nearest(typed, self.names(kind))
             .map_or("`omghc list` shows them all".to_owned(), |name| format!("did you mean `{name}`?"));
         Error::usage(format!("there is no {what} {typed:?}")).with_hint(hint)
-    }
-}
-
-/// The name and file of an item in a folder of skills or roles, in any letter case.
-pub(super) fn saved_file(kind: Kind, path: &Path) -> Option<(String, PathBuf)> {
-    let lower_name = |path: &Path| Some(path.file_name()?.to_str()?.to_lowercase());
-    let name = lower_name(path)?;
-    match kind {
-        Kind::Role => Some((name.strip_suffix(".md")?.to_owned(), path.to_owned())),
-        Kind::Skill => {
-            let file = fs::list(path)
-                .ok()?
-                .into_iter()
-                .find(|file| lower_name(file).as_deref() == Some("skill.md"))?;
-            Some((name, file))
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Skills and roles, and the `$keyword` that names one.
 
 mod entry;
+mod folders;
 pub(crate) mod front_matter;
 pub(crate) mod keyword;
 mod lookup;

@@ -25,7 +25,7 @@ pub(crate) fn create(
         Kind::Skill => (base.join("skills"), Path::new(name).join("SKILL.md")),
         Kind::Role => (base.join("prompts"), PathBuf::from(format!("{name}.md"))),
     };
-    let mut saved = fs::list(&folder)?.into_iter().filter_map(|path| super::lookup::saved_file(kind, &path));
+    let mut saved = fs::list(&folder)?.into_iter().filter_map(|path| super::folders::saved_file(kind, &path));
     if let Some((_, existing)) = saved.find(|(known, _)| known == name) {
         return Err(Error::usage(format!("{} exists already", existing.display()))
             .with_hint(format!("change it with `omghc skill edit {name}`")));

@@ -6,6 +6,8 @@ pub(crate) mod host;
 mod key;
 mod load;
 mod models;
+pub(crate) mod providers;
+pub(crate) mod refusals;
 pub(crate) mod sections;
 mod settings;
 

@@ -3,6 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::Context;
+use super::{providers, refusals};
+use crate::sys::Env;
+
+const DEFAULT: &str = "the default";
+const TIERS_DEFAULT: &str = "the tier's default";
+/// Every plan has it.
+const AUTO: &str = "auto";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,12 +68,18 @@ pub(crate) struct ModelChoice {
     pub(crate) reason: String,
 }
 
+impl ModelChoice {
+    pub(crate) fn usable_effort(&self, env: &Env) -> Option<&str> {
+        self.effort.as_deref().filter(|effort| !refusals::is_remembered(env, &self.model, Some(effort)))
+    }
+}
+
 impl Context {
     pub(crate) fn choose_model(&self, request: &ModelRequest) -> ModelChoice {
         let role_settings = request.role.as_ref().and_then(|(role, _)| self.settings.roles.get(role));
         let role_settings = role_settings.cloned().unwrap_or_default();
         let effort = request.effort.clone().or(role_settings.effort).or(self.settings.effort.clone());
-        let (model, reason, mut below) = match (&request.model, &request.role, role_settings.model) {
+        let (mut model, mut reason, mut below) = match (&request.model, &request.role, role_settings.model) {
             // A model that the user named is never swapped for another.
             (Some(model), ..) => (model.clone(), "named in this call".to_owned(), None),
             (None, Some((role, tier)), Some(model)) if request.tier.is_none() && !request.eco => {
@@ -89,12 +102,24 @@ impl Context {
             }
         };
         let mut fallbacks = Vec::new();
+        let mut is_ours = reason.ends_with(DEFAULT) || reason.ends_with(TIERS_DEFAULT);
         while let Some(tier) = below {
-            let (candidate, _) = self.tier_model(tier);
+            let (candidate, source) = self.tier_model(tier);
             if candidate != model && !fallbacks.contains(&candidate) {
+                is_ours |= source == TIERS_DEFAULT;
                 fallbacks.push(candidate);
             }
             below = tier.lower();
+        }
+        if is_ours {
+            fallbacks.push(AUTO.to_owned());
+        }
+        let last = fallbacks.pop();
+        fallbacks.retain(|model| !refusals::is_remembered(&self.env, model, None));
+        fallbacks.extend(last);
+        if !fallbacks.is_empty() && refusals::is_remembered(&self.env, &model, None) {
+            reason = format!("{reason}, but {model} was not available within the last day");
+            model = fallbacks.remove(0);
         }
         ModelChoice { model, fallbacks, effort, reason }
     }
@@ -110,10 +135,10 @@ impl Context {
     pub(crate) fn tier_model(&self, tier: Tier) -> (String, String) {
         if let Some(model) = self.settings.tiers.get(&tier) {
             (model.clone(), format!("the setting tiers.{}", tier.name()))
-        } else if self.env.var("COPILOT_PROVIDER_BASE_URL").is_some() {
+        } else if providers::source(&self.env).is_some() {
             (self.default_model().0, "an unmapped tier uses the custom provider's model".to_owned())
         } else {
-            (tier.default_model().to_owned(), "the tier's default".to_owned())
+            (tier.default_model().to_owned(), TIERS_DEFAULT.to_owned())
         }
     }
 
@@ -122,6 +147,9 @@ impl Context {
         (self.settings.model.clone().map(|model| (model, "the setting model")))
             .or_else(|| variable("COPILOT_MODEL"))
             .or_else(|| variable("COPILOT_PROVIDER_MODEL_ID"))
-            .unwrap_or((Tier::Haiku.default_model().to_owned(), "the default"))
+            .or_else(|| {
+                providers::listed_model(&self.env).map(|model| (model, "the first model in providers.json"))
+            })
+            .unwrap_or((Tier::Haiku.default_model().to_owned(), DEFAULT))
     }
 }

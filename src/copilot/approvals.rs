@@ -90,7 +90,13 @@ fn last_switch(env: &Env, session: &str) -> Option<bool> {
         .filter(|line| line.starts_with(br#"{"type":"session."#))
         .filter_map(|line| serde_json::from_slice::<Value>(&line).ok());
     events.fold(None, |switch, event| match event["type"].as_str() {
-        Some("session.permissions_changed") => event["data"]["allowAllPermissions"].as_bool(),
+        Some("session.permissions_changed") => {
+            let data = &event["data"];
+            // Versions before 1.0.81 have a switch in place of the mode.
+            Some(
+                data["mode"].as_str().map_or(data["allowAllPermissions"] == true, |mode| mode == "allow-all"),
+            )
+        }
         Some("session.resume" | "session.shutdown") => None,
         _ => switch,
     })

@@ -2,8 +2,10 @@
 
 pub(crate) mod approvals;
 mod event;
+mod faults;
 pub(crate) mod ledger;
 pub(crate) mod loopback;
+mod message;
 pub(crate) mod plugin;
 mod program;
 pub(crate) mod replay;
@@ -13,6 +15,7 @@ mod session_id;
 mod stream;
 pub(crate) mod todos;
 pub(crate) mod tool_calls;
+mod tool_log;
 pub(crate) mod transcript;
 mod turn;
 pub(crate) mod turn_end;

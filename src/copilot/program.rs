@@ -18,8 +18,14 @@ impl<'a> Copilot<'a> {
     /// Finds the program without starting it.
     pub(crate) fn locate(context: &'a Context) -> Result<Self> {
         let name = &context.settings.copilot;
-        let launcher = context.env.which(name).ok_or_else(|| {
-            Error::new(ErrorKind::CopilotMissing, format!("Copilot CLI (`{name}`) was not found"))
+        let (editors, mut others): (Vec<_>, Vec<_>) =
+            context.env.which_all(name).partition(|path| is_editors_launcher(path));
+        if others.is_empty() && !editors.is_empty() {
+            others.extend(context.env.which_all("copilot").filter(|path| !is_editors_launcher(path)));
+        }
+        let launcher = others.into_iter().next().ok_or_else(|| {
+            let but = if editors.is_empty() { "" } else { ", only VS Code's launcher for it" };
+            Error::new(ErrorKind::CopilotMissing, format!("Copilot CLI (`{name}`) was not found{but}"))
                 .with_hint(format!("install it with `{INSTALL}`, or set OMGHC_COPILOT to its path"))
         })?;
         Ok(Self { context, program: native_binary(&launcher).unwrap_or(launcher) })
@@ -99,6 +105,12 @@ impl<'a> Copilot<'a> {
         }
         Ok(said)
     }
+}
+
+/// VS Code's exits 0 whatever happened, and may take the prompt for the answer to a question of its own.
+fn is_editors_launcher(path: &Path) -> bool {
+    dunce::canonicalize(path)
+        .is_ok_and(|path| path.parent().is_some_and(|dir| dir.ends_with("github.copilot-chat/copilotCli")))
 }
 
 fn modified(path: &Path) -> Option<std::time::SystemTime> {

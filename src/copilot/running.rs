@@ -7,7 +7,9 @@ use std::thread;
 
 use super::stream::Stream;
 use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
+use super::{Driver, faults};
 use crate::config::host;
+use crate::config::refusals;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
 
@@ -60,19 +62,41 @@ impl Started<'_> {
         cancel: &Cancel,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome> {
-        match self.converse(prompt, cancel, on_event) {
-            Err(error)
-                if error.kind() == ErrorKind::ModelUnavailable && !self.turn.model.fallbacks.is_empty() =>
-            {
-                let choice = &mut self.turn.model;
-                let lacking = std::mem::replace(&mut choice.model, choice.fallbacks.remove(0));
-                on_event(Event::Notice(format!("{lacking} is not available, so {} is used", choice.model)));
-                self.copilot.run(&self.turn, prompt, cancel, on_event)
+        let env = &self.copilot.context.env;
+        let wanted = self.turn.model.model.clone();
+        loop {
+            let choice = self.turn.model.clone();
+            let effort = choice.usable_effort(env);
+            let mut changes = Vec::from_iter(
+                (choice.model != wanted)
+                    .then(|| format!("{wanted} is not available, so {} is used", choice.model)),
+            );
+            if let (Some(refused), None) = (&choice.effort, effort) {
+                changes
+                    .push(format!("{} does not take the effort {refused}, so it is left out", choice.model));
             }
-            Err(error) if error.kind() == ErrorKind::Login && host::borrows_provider(&self.copilot.context.env) => Err(error.with_hint(
-                "Copilot keeps the provider's key from what it starts: set agent.provider_key_command to a command that prints it",
-            )),
-            result => result,
+            // They are told once the model has shown that it takes the call.
+            let result = self.converse(prompt, cancel, &mut |event| {
+                if !matches!(event, Event::Spent(_) | Event::Notice(_)) {
+                    changes.drain(..).map(Event::Notice).for_each(&mut *on_event);
+                }
+                on_event(event);
+            });
+            match result {
+    Err(error) if effort.is_some() && faults::refuses_effort(&error) => {
+       refusals::remember(env, &choice.model, effort);
+       if choice.usable_effort(env).is_some() { self.turn.model.effort = None; }
+    }
+    Err(error) if error.kind() == ErrorKind::ModelUnavailable && !choice.fallbacks.is_empty() => {
+       refusals::remember(env, &choice.model, None);
+       self.turn.model.model = self.turn.model.fallbacks.remove(0);
+    }
+    Err(error) if error.kind() == ErrorKind::Login && host::borrows_provider(env) => return Err(error.with_hint(
+      "Copilot keeps the provider's key from what it starts: set agent.provider_key_command to a command that prints it")),
+    result => return result,
+  }
+            cancel.check()?;
+            self = self.copilot.start(&self.turn)?;
         }
     }
 
@@ -83,6 +107,7 @@ impl Started<'_> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome> {
         let mut stream = Stream::default();
+        stream.tools.offered = self.turn.offered_tools();
         let output = self.connect(prompt);
         // The one slash command that prompt mode carries out. It has no answer and no event.
         let compacts = prompt.starts_with("/compact");
@@ -95,6 +120,15 @@ impl Started<'_> {
             Ok(())
         } else {
             ended.and_then(|(status, stderr)| stream.verdict(status, &stderr))
+        };
+        let verdict = if verdict.is_ok()
+            && self.turn.driver != Driver::Ask
+            && stream.tools.flags_were_void(&self.turn)
+        {
+            Err(Error::new(ErrorKind::Policy, "the agent's tools were denied although omghc allowed them: a policy turns off `--allow-all`")
+  .with_hint("ask your administrator about Copilot's setting permissions.disableBypassPermissionsMode, or approve each step in `__ --resume`"))
+        } else {
+            verdict
         };
         if verdict.is_err() || is_compacted {
             self.process.stop();
@@ -119,7 +153,7 @@ impl Started<'_> {
             session_id: self.turn.session,
             model,
             changed_files: stream.changed_files,
-            denied_tools: stream.denied_tools,
+            denied_tools: stream.tools.refused,
             usage,
         })
     }

@@ -1,23 +1,22 @@
 //! Reads Copilot's JSON events, and judges the turn from them alone.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use serde_json::Value;
 
 use super::Event;
-use crate::sys::{Error, ErrorKind, Result, text};
-
-const OUTAGE_WORDS: [&str; 5] = ["could not connect", "connection", "timed out", "error: 50", "error: 52"];
+use super::faults::{empty_answer, model_error, start_error};
+use super::message;
+use super::tool_log::ToolLog;
+use crate::sys::{Error, ErrorKind, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct Stream {
     pub(super) answer: String,
     pub(super) model: Option<String>,
     pub(super) changed_files: Vec<PathBuf>,
-    pub(super) denied_tools: Vec<String>,
-    running_tools: HashMap<String, String>,
+    pub(super) tools: ToolLog,
     error: Option<Error>,
     is_asking: bool,
     aborted: bool,
@@ -34,28 +33,18 @@ impl Stream {
         match event["type"].as_str()? {
             "assistant.message_delta" if from_main_agent => return Some(Event::Delta(field("deltaContent"))),
             "assistant.message" if from_main_agent => {
-                self.answer = field("content");
+                self.answer = message::join(
+                    if message::continues(data) { &self.answer } else { "" },
+                    &field("content"),
+                );
                 self.model = data["model"].as_str().map(str::to_owned);
                 // An error that the agent went on from did not end the turn.
                 self.error = None;
-                return (!self.answer.trim().is_empty()).then(|| Event::Message(self.answer.clone()));
+                return (message::is_last(data) && !self.answer.trim().is_empty())
+                    .then(|| Event::Message(self.answer.clone()));
             }
-            "tool.execution_start" => {
-                let names = ["command", "path", "pattern", "url", "description", "op", "skill", "intent"];
-                let detail =
-                    names.iter().find_map(|name| data["arguments"][name].as_str()).unwrap_or_default();
-                self.running_tools.insert(field("toolCallId"), field("toolName"));
-                return Some(Event::Tool { name: field("toolName"), detail: detail.to_owned() });
-            }
-            "tool.execution_complete" => {
-                let name =
-                    self.running_tools.remove(&field("toolCallId")).unwrap_or_else(|| "a tool".to_owned());
-                if data["error"]["code"] == "denied" {
-                    let reason = text::one_line(data["error"]["message"].as_str().unwrap_or_default(), 160);
-                    self.denied_tools.push(name.clone());
-                    return Some(Event::Notice(format!("{name} was denied: {reason}")));
-                }
-            }
+            "tool.execution_start" => return self.tools.start(data),
+            "tool.execution_complete" => return self.tools.complete(data),
             "assistant.turn_start" if from_main_agent => self.is_asking = true,
             "assistant.turn_end" if from_main_agent => self.is_asking = false,
             "session.warning" => return Some(Event::Notice(field("message"))),
@@ -74,7 +63,7 @@ impl Stream {
 
     /// Whether only the model can be what Copilot is waiting for.
     pub(super) fn awaits_model(&self) -> bool {
-        self.is_asking && self.running_tools.is_empty()
+        self.is_asking && self.tools.is_idle()
     }
 
     /// Copilot exits 0 after a signal, so its status proves nothing by itself.
@@ -94,68 +83,6 @@ impl Stream {
         }
         Ok(())
     }
-}
-
-fn model_error(data: &Value) -> Error {
-    let message = data["message"].as_str().unwrap_or("the model call failed").trim();
-    let said = message.to_lowercase();
-    let lacks_model = said.contains("model")
-        && ["not found", "not supported", "not available"].iter().any(|words| said.contains(words));
-    match (data["errorType"].as_str().unwrap_or_default(), data["statusCode"].as_u64()) {
-        ("quota", _) | (_, Some(402)) => {
-            Error::new(ErrorKind::Quota, format!("the quota is spent: {message}"))
-                .with_hint("check your plan's usage, or use another provider")
-        }
-        ("authentication" | "authorization", _) => login_error(message),
-        ("rate_limit", _) => Error::new(ErrorKind::RateLimit, format!("rate limited: {message}"))
-            .with_hint("wait a minute and try again"),
-        (_, Some(400 | 404)) if lacks_model => unavailable_model(message),
-        _ if said.starts_with("no response was returned") => empty_answer(),
-        (_, status)
-            if status.map_or_else(
-                || OUTAGE_WORDS.iter().any(|words| said.contains(words)),
-                |status| status >= 500,
-            ) =>
-        {
-            Error::new(ErrorKind::Outage, message)
-                .with_hint("try again later; `omghc doctor` checks the set-up")
-        }
-        _ => Error::new(ErrorKind::Model, message).with_hint("try again; `omghc doctor` checks the set-up"),
-    }
-}
-
-/// Faults before the first model call go to stderr, with no event.
-fn start_error(stderr: &str, status: ExitStatus, finished: bool) -> Error {
-    let message = stderr.strip_prefix("Error: ").unwrap_or(stderr);
-    let said = message.to_lowercase();
-    if said.contains("authentication") {
-        login_error(message.lines().next().unwrap_or_default())
-    } else if said.starts_with("model") && said.contains("not available") {
-        unavailable_model(message)
-    } else if said.contains("nothing to compact") {
-        Error::usage("the session has nothing to compact")
-    } else if said.contains("could not be loaded") || (said.is_empty() && !finished) {
-        Error::new(ErrorKind::SessionCorrupt, format!("Copilot could not load the session ({status})"))
-            .with_hint("start a fresh one with `--new`; `omghc doctor` checks the set-up")
-    } else {
-        Error::new(ErrorKind::Model, format!("Copilot failed ({status}): {message}"))
-            .with_hint("`omghc doctor` checks the set-up")
-    }
-}
-
-fn login_error(message: &str) -> Error {
-    Error::new(ErrorKind::Login, format!("Copilot is not logged in: {message}"))
-        .with_hint("run `copilot login`, or check your provider's key")
-}
-
-fn unavailable_model(message: &str) -> Error {
-    Error::new(ErrorKind::ModelUnavailable, message)
-        .with_hint("name another with `-m`, or set one with `__ --set-model ID`")
-}
-
-fn empty_answer() -> Error {
-    Error::new(ErrorKind::EmptyAnswer, "the model gave an empty answer")
-        .with_hint("ask again, or try another model with `-m`")
 }
 
 #[cfg(test)]

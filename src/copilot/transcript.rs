@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::message;
 use super::{SessionId, Usage};
 use crate::sys::{Env, IoContext, Result, fs};
 
@@ -61,6 +62,9 @@ pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
                 let at = event["timestamp"].as_str().and_then(|at| at.parse().ok());
                 exchanges.push(Exchange { at, dir: dir.clone(), prompt: content, answer: String::new() });
             }
+            (Some("assistant.message"), Some(exchange)) if message::continues(&event["data"]) => {
+                exchange.answer = message::join(&exchange.answer, &content);
+            }
             (Some("assistant.message"), Some(exchange)) if !content.is_empty() => exchange.answer = content,
             _ => {}
         }
@@ -80,31 +84,64 @@ pub(crate) fn was_compacted(env: &Env, session: SessionId, start: u64) -> bool {
 ///
 /// Copilot's usage file would not do: it totals the whole session, and a killed call writes none.
 pub(crate) fn usage(env: &Env, session: SessionId, start: u64) -> Usage {
-    let Ok(mut file) = std::fs::File::open(path(env, session)) else { return Usage::default() };
-    let _ = file.seek(SeekFrom::Start(start));
-    let (mut by_request, mut by_call) = (Usage::default(), Usage::default());
-    let lines = BufReader::new(file).split(b'\n').map_while(std::result::Result::ok);
-    for event in lines
-        .filter(|line| is_about_usage(line))
-        .filter_map(|line| serde_json::from_slice::<Value>(&line).ok())
-    {
-        let data = &event["data"];
-        if event["type"] == "session.usage_record" {
-            by_request += read_usage(1, &data["usage"], &data["usage"]["copilotUsage"]);
-        } else if event["type"] == "session.shutdown" && data["accountingSnapshot"].is_null() {
-            // Older versions record no requests, only each call's total.
-            for model in data["modelMetrics"].as_object().into_iter().flat_map(|models| models.values()) {
-                by_call +=
-                    read_usage(model["requests"]["count"].as_u64().unwrap_or(0), &model["usage"], model);
-            }
-        }
+    let mut total = Usage::default();
+    for (_, event) in events_of(env, session, start, &["session.usage_record"]) {
+        let usage = &event["data"]["usage"];
+        total += read_usage(1, usage, &usage["copilotUsage"]);
     }
-    if by_request.requests > 0 { by_request } else { by_call }
+    if total.requests > 0 || length(env, session) == start {
+        total
+    } else {
+        usage_by_call(env, session, start)
+    }
 }
 
-fn is_about_usage(line: &[u8]) -> bool {
-    std::str::from_utf8(line)
-        .is_ok_and(|line| line.contains("session.usage_record") || line.contains("session.shutdown"))
+/// Older versions record no requests, only a total at each call's end: some the call's, some the whole session's.
+fn usage_by_call(env: &Env, session: SessionId, start: u64) -> Usage {
+    let (mut spent, mut last, mut answers) = (Usage::default(), Usage::default(), 0);
+    for (offset, event) in events_of(env, session, 0, &["session.shutdown", "assistant.message"]) {
+        if event["type"] == "assistant.message" {
+            answers += u64::from(!message::continues(&event["data"]));
+            continue;
+        }
+        let mut total = Usage::default();
+        for model in event["data"]["modelMetrics"].as_object().into_iter().flat_map(|models| models.values())
+        {
+            total += read_usage(model["requests"]["count"].as_u64().unwrap_or(0), &model["usage"], model);
+        }
+        let adds_up = total
+            .requests
+            .checked_sub(last.requests)
+            .is_some_and(|added| added.abs_diff(answers) < total.requests.abs_diff(answers));
+        if offset >= start {
+            spent += if adds_up { Usage::between(last, total) } else { total };
+        }
+        (last, answers) = (total, 0);
+    }
+    spent
+}
+
+/// The events of these types from byte `start` on, each with its place.
+fn events_of(
+    env: &Env,
+    session: SessionId,
+    start: u64,
+    types: &[&str],
+) -> impl Iterator<Item = (u64, Value)> {
+    let file = std::fs::File::open(path(env, session))
+        .and_then(|mut file| file.seek(SeekFrom::Start(start)).map(|_| file));
+    let lines = file
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(std::result::Result::ok));
+    let mut end = start;
+    lines.filter_map(move |line| {
+        let offset = end;
+        end += line.len() as u64 + 1;
+        let line =
+            std::str::from_utf8(&line).ok().filter(|line| types.iter().any(|name| line.contains(name)))?;
+        let event: Value = serde_json::from_str(line).ok()?;
+        types.contains(&event["type"].as_str()?).then_some((offset, event))
+    })
 }
 
 fn read_usage(requests: u64, tokens: &Value, cost: &Value) -> Usage {

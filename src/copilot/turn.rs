@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 
+use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
+use crate::sys::Project;
 use crate::sys::{Env, Result, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
 const LOWEST_CREDIT_CAP: f64 = 30.0;
+const HISTORY_TOOL: &str = "omghc_history-git";
 
 /// The part of omghc that started a Copilot process. Hooks and nested calls read it from the environment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,6 +89,13 @@ impl Turn {
             owner: None,
         }
     }
+
+    /// `None` when it has every tool.
+    pub(super) fn offered_tools(&self) -> Option<Vec<&'static str>> {
+        (self.permissions == Permissions::ReadOnly).then(|| {
+            READING_TOOLS.into_iter().chain(Project::find(&self.dir).is_git.then_some(HISTORY_TOOL)).collect()
+        })
+    }
 }
 
 impl Copilot<'_> {
@@ -136,14 +146,27 @@ impl Copilot<'_> {
         command.arg(format!("--session-id={}", turn.session));
         // Always named, because a session would otherwise keep the model of its last call.
         command.arg(format!("--model={}", turn.model.model));
-        command.args(turn.model.effort.iter().map(|effort| format!("--reasoning-effort={effort}")));
+        command.args(
+            turn.model.usable_effort(&self.context.env).map(|effort| format!("--reasoning-effort={effort}")),
+        );
         command.args::<&[&str], _>(match turn.permissions {
             Permissions::All => &["--allow-all"],
             Permissions::Workspace => &["--allow-all-tools"],
-            Permissions::ReadOnly => {
-                &["--available-tools=view,grep,rg,glob,web_fetch", "--deny-tool=write", "--deny-tool=shell"]
-            }
+            Permissions::ReadOnly => &["--deny-tool=write", "--deny-tool=shell"],
         });
+        if let Some(tools) = turn.offered_tools() {
+            command.arg(format!("--available-tools={}", tools.join(",")));
+            if let Some(program) =
+                plugin::program(&self.context.env).filter(|_| tools.contains(&HISTORY_TOOL))
+            {
+                let mut server = plugin::mcp_server(&program);
+                server["args"][1] = "history".into();
+                command.arg(format!(
+                    "--additional-mcp-config={}",
+                    serde_json::json!({ "mcpServers": { "omghc_history": server } })
+                ));
+            }
+        }
         if turn.permissions != Permissions::All {
             command.env_remove("COPILOT_ALLOW_ALL");
             command.args(turn.may_browse.then_some("--allow-all-urls"));

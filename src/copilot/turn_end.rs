@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::message;
 use crate::sys::{Cancel, Result, fs, time};
 
 /// The first is nearly always enough.
@@ -39,7 +40,15 @@ pub(crate) fn answer(transcript: &Path, stopped_at: Option<Timestamp>, cancel: &
             kind => kind == Some("user.message"),
         };
         if let Some(event) = messages.find(is_last_word) {
-            return Ok(if event["type"] == "user.message" { "" } else { content(&event) }.to_owned());
+            let mut answer = if event["type"] == "user.message" { "" } else { content(&event) }.to_owned();
+            let mut part = event;
+            while message::continues(&part["data"])
+                && let Some(earlier) = messages.find(|event| event["agentId"].is_null())
+            {
+                answer = message::join(content(&earlier), &answer);
+                part = earlier;
+            }
+            return Ok(answer);
         }
     }
     Ok(String::new())

@@ -74,7 +74,9 @@ impl ServerHandler for Server {
             on_cancel.cancel();
             return Err(ErrorData::internal_error("the call was cancelled", None));
         };
-        let text = |body: serde_json::Value| vec![ContentBlock::text(body.to_string())];
+        let text = |body: serde_json::Value| {
+            vec![ContentBlock::text(body.as_str().map_or_else(|| body.to_string(), str::to_owned))]
+        };
         Ok(match ended.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
             Ok(body) => CallToolResult::success(text(body)),
             Err(error) => CallToolResult::error(text(Reply::failure(&error))),

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::config::Context;
 use crate::ops::{AREAS, Access, Area, Caller, Operation};
 use crate::sys::{Cancel, Env, Error, Result};
+use crate::workspace::history;
 
 /// Which server to be.
 #[derive(Debug, Clone, Copy)]
@@ -16,6 +17,8 @@ pub(crate) enum Target {
     All,
     /// A tool for each of one area's operations.
     Area(&'static Area),
+    /// Git's history, for a read-only turn.
+    History,
 }
 
 impl FromStr for Target {
@@ -26,7 +29,8 @@ impl FromStr for Target {
         match Area::find(name).filter(|area| served(area).next().is_some()) {
             Some(area) => Ok(Self::Area(area)),
             None if name == "all" => Ok(Self::All),
-            None => Err(Error::usage("use all, state, memory, trace or wiki")),
+            None if name == "history" => Ok(Self::History),
+            None => Err(Error::usage("use all, state, memory, trace, wiki or history")),
         }
     }
 }
@@ -35,12 +39,27 @@ impl Target {
     pub(super) fn server_name(self) -> String {
         match self {
             Self::All => "omghc".to_owned(),
+            Self::History => "omghc_history".to_owned(),
             Self::Area(area) => format!("omghc_{}", area.name),
         }
     }
 
     pub(super) fn tools(self, env: &Env) -> Vec<Tool> {
         match self {
+            Self::History => {
+                let properties = [
+                    ("command", json!({ "type": "string", "enum": history::VERBS })),
+                    ("args", json!({ "type": "array", "items": { "type": "string" } })),
+                ];
+                let about = include_str!("../../prompts/texts/tools/history.md").trim();
+                vec![tool(
+                    "git",
+                    about,
+                    properties.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect(),
+                    &["command"],
+                    true,
+                )]
+            }
             Self::Area(area) => {
                 served(area).map(|(name, operation)| operation_tool(name, operation)).collect()
             }
@@ -62,6 +81,17 @@ impl Target {
     ) -> Result<Value> {
         let unknown = || Error::usage(format!("there is no tool {tool:?}"));
         let (area, operation) = match self {
+            Self::History => {
+                let args: Vec<String> =
+                    serde_json::from_value(input.shift_remove("args").unwrap_or(json!([])))
+                        .map_err(|_| Error::usage("`args` must be a list of strings"))?;
+                return history::read(
+                    &env,
+                    input.get("command").and_then(Value::as_str).unwrap_or_default(),
+                    &args,
+                )
+                .map(Value::from);
+            }
             Self::All => {
                 let area = Area::find(tool).ok_or_else(unknown)?;
                 (

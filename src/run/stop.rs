@@ -114,8 +114,11 @@ impl Stop {
 
     /// Whether one turn failed in a way that another try may not.
     pub(crate) fn is_transient(&self) -> bool {
-        use ErrorKind::{EmptyAnswer, Killed, Model, SessionCorrupt};
-        matches!(self.error.as_deref().map(Error::kind), Some(Model | EmptyAnswer | Killed | SessionCorrupt))
+        use ErrorKind::{ContextFull, EmptyAnswer, Killed, Model, SessionCorrupt};
+        matches!(
+            self.error.as_deref().map(Error::kind),
+            Some(Model | ContextFull | EmptyAnswer | Killed | SessionCorrupt)
+        )
     }
 }
 

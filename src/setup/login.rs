@@ -5,7 +5,8 @@ use crate::sys::Env;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Login {
-    Provider,
+    /// With the variable or file that names it.
+    Provider(String),
     Token(&'static str),
     /// Copilot refuses classic personal access tokens.
     ClassicToken(&'static str),
@@ -17,8 +18,8 @@ pub(super) enum Login {
 
 impl Login {
     pub(super) fn find(env: &Env) -> Self {
-        if env.var("COPILOT_PROVIDER_BASE_URL").is_some() {
-            return Self::Provider;
+        if let Some(source) = crate::config::providers::source(env) {
+            return Self::Provider(source);
         }
         for name in ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"] {
             if let Some(token) = env.var(name) {

@@ -102,6 +102,10 @@ impl Env {
         which::which_in(program, self.var_os("PATH"), &self.cwd).ok()
     }
 
+    pub(crate) fn which_all<'a>(&'a self, program: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+        which::which_in_all(program, self.var_os("PATH"), &self.cwd).into_iter().flatten()
+    }
+
     /// A command in this directory with these variables. Start it through [`super::process`].
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -66,6 +66,12 @@ pub enum ErrorKind {
     Outage,
     /// The checkout changed under a run: its branch, its place or the files that the user had there.
     Disturbed,
+    /// An organization's policy forbids the call, or the tools that it needs.
+    Policy,
+    /// GitHub can't be reached to check the login.
+    Network,
+    /// The conversation no longer fits the model's context.
+    ContextFull,
 }
 
 impl Error {

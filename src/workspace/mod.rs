@@ -6,6 +6,7 @@ mod cloning;
 mod copy;
 pub(crate) mod dependencies;
 mod grafting;
+pub(crate) mod history;
 mod installations;
 mod large_files;
 mod location;

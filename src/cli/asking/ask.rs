@@ -10,6 +10,7 @@ use super::words::Words;
 use super::{piped, raw_prompt};
 use crate::catalog::Catalog;
 use crate::catalog::keyword;
+use crate::catalog::prompt;
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::session::ask::{Prepared, Question, shell};
@@ -89,7 +90,12 @@ impl Ask {
             words.take_model(context);
             words.rest = vec![if words.rest.is_empty() { after.to_owned() } else { line }];
         }
-        words.parse(&catalog)
+        let words = words.parse(&catalog)?;
+        if let Some(name) = &words.skill {
+            let is_command = words.command().is_some() || keyword::BUILT_IN.contains(&name.as_str());
+            catalog.hidden_by(name, is_command).iter().for_each(output::warning);
+        }
+        Ok(words)
     }
 
     fn refuse_shadowed(&self, catalog: &Catalog) -> Result<()> {
@@ -117,7 +123,22 @@ impl Ask {
         match words.skill.as_deref() {
             Some("cmd") => question.for_command(&context.env, self.shell.as_deref()),
             Some("why") => question.about_last_command(&context.env, self.shell.as_deref()),
-            _ => Ok(Question { skill: words.skill.clone(), ..question }),
+            _ => {
+                let has_words = words.skill.is_some()
+                    || !question.text.trim().is_empty()
+                    || !question.attached.is_empty();
+                // Copilot would take anything after `/compact` as part of that command.
+                let is_piped_out = has_words
+                    && !self.resume
+                    && !self.bg
+                    && !io::stdout().is_terminal()
+                    && !question.text.starts_with("/compact");
+                Ok(Question {
+                    skill: words.skill.clone(),
+                    instructions: is_piped_out.then(|| prompt!("ask/piped-out")),
+                    ..question
+                })
+            }
         }
     }
 

@@ -24,7 +24,13 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Exit {
-        let (entries, warnings) = Catalog::open(context).entries();
+        let catalog = Catalog::open(context);
+        let (entries, mut warnings) = catalog.entries();
+        warnings.extend(
+            catalog
+                .names(Kind::Skill)
+                .filter_map(|name| catalog.hidden_by(name, super::words::command(name).is_some())),
+        );
         warnings.iter().for_each(output::warning);
         let all = !(self.skills_only || self.prompts_only || self.agents_only);
         let of = |kind, wanted: bool| {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::args::Ask;
 use crate::cli::{self, Exit, output};
+use crate::config::providers;
 use crate::config::{Context, ModelRequest, edit};
 use crate::session::ask::model_word;
 use crate::session::{self, SessionRecord, manage};
@@ -30,7 +31,7 @@ fn set_model(context: &Context, model: &str) -> Result<()> {
     if model.is_empty() || model.contains(char::is_whitespace) {
         return Err(Error::usage(format!("{model:?} is not a model id")));
     }
-    if context.env.var("COPILOT_PROVIDER_BASE_URL").is_none() && !model_word::is_model(context, model) {
+    if providers::source(&context.env).is_none() && !model_word::is_model(context, model) {
         output::warning(format!("{model} is not like the ids that `copilot help config` lists"));
     }
     edit::set(&context.env, &Context::user_file(&context.env), "model", model)?;

@@ -23,7 +23,7 @@ pub(super) enum Command {
     Notify(notify::Args),
     /// Serve omghc's tools over MCP, on stdin and stdout
     McpServe {
-        /// `all`, or the tools of one area: `state`, `memory`, `trace` or `wiki`
+        /// `all`, or the tools of one area: `state`, `memory`, `trace`, `wiki` or `history`
         target: mcp::Target,
     },
     /// Run one background task. `task start` starts this

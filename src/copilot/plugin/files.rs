@@ -74,7 +74,7 @@ pub(crate) fn program(env: &Env) -> Option<String> {
 }
 
 pub(super) fn has_custom_provider(env: &Env) -> bool {
-    env.var("COPILOT_PROVIDER_BASE_URL").is_some()
+    crate::config::providers::source(env).is_some()
 }
 
 fn skill(entry: &Entry) -> String {

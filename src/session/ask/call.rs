@@ -7,6 +7,7 @@ use crate::catalog::prompt;
 use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, transcript};
 use crate::project::memory::remember;
 use crate::session::{Held, Holder, Notes, Session, SessionRecord};
+use crate::sys::Error;
 use crate::sys::{ErrorKind, Result};
 
 impl Session {
@@ -63,16 +64,18 @@ impl Session {
         let attempt = |held: &mut Held, on_event: &mut dyn FnMut(Event)| {
             copilot.run(&enter(held, &call.turn)?, &call.prompt, &context.cancel, on_event)
         };
-        let is_corrupt = |result: &Result<_>| {
-            result.as_ref().is_err_and(|error| error.kind() == ErrorKind::SessionCorrupt)
+        let why_fresh = |result: &Result<_>| match result.as_ref().map_err(Error::kind) {
+            Err(ErrorKind::SessionCorrupt) => Some("because it is corrupt and Copilot can't load it"),
+            Err(ErrorKind::ContextFull) => Some("because it has filled the model's context"),
+            _ => None,
         };
         let existed = transcript::session_dir(&context.env, held.record.current.id).exists();
         let mut result = attempt(&mut held, on_event);
-        if existed && is_corrupt(&result) {
+        if existed && let Some(why) = why_fresh(&result) {
             let before = held.record.clone();
-            on_event(Event::Notice(held.rotate("because it is corrupt and Copilot can't load it")));
+            on_event(Event::Notice(held.rotate(why)));
             result = attempt(&mut held, on_event);
-            if is_corrupt(&result) {
+            if why_fresh(&result).is_some() {
                 on_event(Event::Notice(format!(
                     "a fresh session failed too, so session {name} is as it was"
                 )));

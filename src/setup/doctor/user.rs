@@ -23,7 +23,7 @@ pub(super) fn copilot(context: &Context) -> Check {
 pub(super) fn login(env: &Env) -> Check {
     let name = "Auth";
     match Login::find(env) {
-        Login::Provider => Check::ok(name, "a custom provider, from COPILOT_PROVIDER_BASE_URL"),
+        Login::Provider(source) => Check::ok(name, format!("a custom provider, from {source}")),
         Login::Token(variable) => Check::ok(name, format!("the token in {variable}")),
         Login::Stored => Check::ok(name, "Copilot's stored login"),
         Login::GitHubCli => Check::ok(name, "the GitHub CLI's login"),
