@@ -2,7 +2,9 @@
 # Run it again at any time. Arguments go to `omghc setup`. CARGO_INSTALL_ROOT picks another folder than cargo's.
 
 function Find-Program($name) {
-    Get-Command $name -CommandType Application -ErrorAction Ignore | Select-Object -First 1
+    # VS Code's terminals have a launcher named copilot, which is not Copilot CLI.
+    Get-Command $name -CommandType Application -All -ErrorAction Ignore |
+        Where-Object Source -NotMatch 'copilotCli[\\/]' | Select-Object -First 1
 }
 
 $cargoHome = if ($env:CARGO_HOME) { $env:CARGO_HOME } else { Join-Path $HOME '.cargo' }

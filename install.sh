@@ -31,7 +31,9 @@ OMGHC_BUILD_COMMIT=$(git -C "$source_dir" rev-parse --verify --quiet HEAD 2>/dev
 "$root/bin/omghc" man "$root/share/man/man1"
 
 status=0
-if ! command -v "${OMGHC_COPILOT:-copilot}" >/dev/null; then
+# VS Code's terminals have a launcher of that name, which is not Copilot CLI.
+own_path=$(IFS=: && for dir in $PATH; do case $dir in */copilotCli | */copilotCli/) ;; *) printf %s: "$dir" ;; esac done)
+if ! PATH=${own_path%:} command -v "${OMGHC_COPILOT:-copilot}" >/dev/null; then
     if ! command -v npm >/dev/null; then
         echo "error: Copilot CLI is missing, and so is npm, which installs it: get Node.js from https://nodejs.org" >&2
         status=1

@@ -36,7 +36,19 @@ function __omghc_wants_tab {
 function __omghc_tab {
     local _omghc_completed=
     __omghc_wants_tab && zle __omghc_complete_word
-    [[ -n $_omghc_completed ]] || zle $_omghc_next_tab
+    [[ -n $_omghc_completed ]] || zle ${_omghc_next_tab[${${=$(bindkey -lL main)}[3]}]:-expand-or-complete}
+}
+
+# Plugins switch the keymap as late as the first prompt, so each keymap that takes text gets the key.
+function __omghc_bind {
+    emulate -L zsh
+    local keymap widget
+    for keymap in emacs viins; do
+        widget=${"$(bindkey -M $keymap '^I')"##* }
+        [[ $widget != __omghc_tab ]] || continue
+        _omghc_next_tab[$keymap]=$widget
+        bindkey -M $keymap '^I' __omghc_tab
+    done
 }
 
 # Runs at the first prompt, when the rc file has set up its own completion and keys.
@@ -44,13 +56,13 @@ function __omghc_register {
     emulate -L zsh
     precmd_functions=(${precmd_functions:#__omghc_register})
     (( ! ${+functions[compdef]} )) || compdef __omghc_complete omghc __ __omghc_ask
-    [[ -o zle && -z $_omghc_next_tab ]] || return 0
+    [[ -o zle ]] && (( ! ${+_omghc_next_tab} )) || return 0
     # Plain Tab needs this module, which zsh skips if the editor is loaded ahead of the first prompt.
     zmodload zsh/compctl
-    typeset -g _omghc_next_tab=${"$(bindkey '^I')"##* }
+    typeset -gA _omghc_next_tab
     zle -C __omghc_complete_word complete-word __omghc_complete_word
     zle -N __omghc_tab
-    bindkey '^I' __omghc_tab
+    __omghc_bind
 }
 
 if [[ ${funcstack[1]-} == _omghc ]]; then

@@ -48,10 +48,17 @@ if ($_omWords -cmatch '^\$cmd(?![\w-])' -and $MyInvocation.CommandOrigin -eq 'Ru
     $_omFlags += "--offer-file=$_omOffer"
 }
 
-# PowerShell globs a program's arguments unless they stand in quotes. Only positions go into this code, no words.
 $_omWords = $_omFlags + $_omWords
+# PowerShell 5.1 pastes each word into the command line as it is, so there it is escaped as Windows would read it.
+$_omIsLegacy = $PSNativeCommandArgumentPassing -notin 'Standard', 'Windows'
+$_omSent = @(foreach ($_omWord in $_omWords) {
+    if ($_omIsLegacy -and $_omWord -match '^$|["\s]') {
+        '"' + ($_omWord -replace '(\\*)("|\z)', '$1$1$2' -replace '"', '""') + '"'
+    } else { $_omWord }
+})
+# PowerShell globs a program's arguments unless they stand in quotes. Only positions go into this code, no words.
 $_omPlaces = foreach ($_omAt in 0..($_omWords.Count - 1)) {
-    $(if ($_omWords[$_omAt] -match '[*?[]') { '"$($_omWords[{0}])"' } else { '$_omWords[{0}]' }) -f $_omAt
+    $(if ($_omWords[$_omAt] -match '[*?[]') { '"$($_omSent[{0}])"' } else { '$_omSent[{0}]' }) -f $_omAt
 }
 $_omPipe = if ($MyInvocation.ExpectingInput) { '$args[0] | ' }
 $OutputEncoding = [Text.UTF8Encoding]::new($false)

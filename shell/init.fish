@@ -90,3 +90,34 @@ function __ --no-scope-shadowing --description 'Ask GitHub Copilot'
     end
     return $_om_status
 end
+
+# In fish 3 a `?` is a wildcard, so Enter first escapes those that are typed after `__`.
+function __omghc_enter
+    set -l _om_typed (commandline | string collect)
+    set -l _om_before '(?:[^;|&()\'"<>?\\\\\n]|\\\\.|\'[^\']*\'|"[^"]*"|\([^()]*\))*'
+    set -l _om_kept (string replace -ra -- "(?:(?:^|[\s;|&(])__ |\G(?!^))$_om_before\K\?" '\\\\?' "$_om_typed" | string collect)
+    test "$_om_kept" = "$_om_typed"; or commandline --replace -- $_om_kept
+    for _om_step in $argv
+        if contains -- $_om_step (bind --function-names)
+            commandline --function $_om_step
+        else
+            eval $_om_step
+        end
+    end
+end
+
+# At the first prompt, plugins have bound their own Enter.
+function __omghc_bind_enter --on-event fish_prompt
+    functions --erase __omghc_bind_enter
+    status test-feature qmark-noglob; and return
+    for _om_mode in default insert
+        for _om_key in \r \n
+            set -l _om_steps (bind --user --mode $_om_mode $_om_key 2>/dev/null | string replace -r -- '^.*? \\\\[rn] ' '')
+            set -q _om_steps[1]; or set _om_steps execute
+            string match -q -- '*__omghc_enter*' $_om_steps; and continue
+            set -l _om_then
+            test $_om_mode = default; and string match -qr -- 'vi|hybrid' "$fish_key_bindings"; and set _om_then --sets-mode insert
+            bind --mode $_om_mode $_om_then $_om_key "__omghc_enter $_om_steps"
+        end
+    end
+end

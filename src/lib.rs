@@ -66,6 +66,7 @@ mod run;
 mod session;
 mod setup;
 mod sys;
+mod tasks;
 mod team;
 mod verify;
 mod workflow;

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 . tests/tools.sh
 
 # Each version unpacks itself on its first run, which parallel tests would race over.
-for version in 1.0.102 1.0.60; do
+for version in 1.0.102 1.0.80 1.0.60; do
     [[ -d $OMGHC_TEST_TOOLS/cache/copilot/pkg && -e $OMGHC_TEST_TOOLS/copilot-$version/unpacked ]] && continue
     home=$(mktemp -d)
     HOME=$home XDG_CACHE_HOME=$OMGHC_TEST_TOOLS/cache COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false \

@@ -15,15 +15,27 @@ need_npm() {
     touch "$dir/installed"
 }
 
+# It is one program, and its makers publish it with a checksum. MICROMAMBA_RELEASE names a mirror.
+get_micromamba() {
+    local system
+    case $(uname -sm) in
+    "Linux x86_64") system=linux-64 ;;
+    "Linux aarch64") system=linux-aarch64 ;;
+    "Darwin arm64") system=osx-arm64 ;;
+    *) system=osx-64 ;;
+    esac
+    echo "installing micromamba" >&2
+    node "$(dirname "${BASH_SOURCE[0]}")/download.mjs" \
+        "${MICROMAMBA_RELEASE:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}/micromamba-$system" \
+        "$OMGHC_TEST_TOOLS/bin/micromamba"
+}
+
 # need_conda FOLDER ARGUMENT...
 need_conda() {
     local dir=$OMGHC_TEST_TOOLS/$1
     shift
     [[ -e $dir/installed ]] && return
-    if ! command -v micromamba >/dev/null; then
-        echo "cannot install $*: install it yourself, or install micromamba and run this again" >&2
-        return 1
-    fi
+    command -v micromamba >/dev/null || get_micromamba
     echo "installing $*" >&2
     rm -rf "$dir"
     micromamba create --quiet --yes --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
@@ -48,9 +60,15 @@ mkdir -p "$OMGHC_TEST_TOOLS/bin"
 export PATH=$PATH:$OMGHC_TEST_TOOLS/bin
 
 need_npm copilot-1.0.102 @github/copilot@1.0.102
+need_npm copilot-1.0.80 @github/copilot@1.0.80
 need_npm copilot-1.0.60 @github/copilot@1.0.60
 need_program zsh
-need_program fish
+for version in 3.6 4; do
+    need_conda "fish-$version" "fish=$version"
+    ln -sf "$OMGHC_TEST_TOOLS/fish-$version/bin/fish" "$OMGHC_TEST_TOOLS/bin/fish${version%.*}"
+done
+ln -sf fish4 "$OMGHC_TEST_TOOLS/bin/fish"
+need_npm schemas ajv@8.17.1
 need_program pwsh powershell
 need_program shellcheck
 need_program actionlint
@@ -59,7 +77,13 @@ need_npm runners jest@29.7.0 vitest@3.2.4 vite@6.3.5 mocha@10.8.2 tape@5.9.0
 need_program go
 need_program cargo-nextest
 need_program git-lfs
+need_program make
 need_program python3 python
+# Debian's own Python comes without pip.
+if ! python3 -c 'import pip, ensurepip' 2>/dev/null; then
+    need_conda python python pip
+    export PATH=$OMGHC_TEST_TOOLS/python/bin:$PATH
+fi
 if [[ ! -e $OMGHC_TEST_TOOLS/pytest/installed ]]; then
     python3 -m pip install --quiet --disable-pip-version-check --target "$OMGHC_TEST_TOOLS/pytest" pytest==8.3.5 >&2
     touch "$OMGHC_TEST_TOOLS/pytest/installed"

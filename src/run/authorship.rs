@@ -38,7 +38,7 @@ pub(super) struct Clues {
     pub(super) outputs: BTreeSet<String>,
     /// Every tool call of the agent's, where they are all known.
     pub(super) calls: Option<Vec<ToolCall>>,
-    pub(super) glimpses: Vec<Glimpse>,
+
     /// A kill ended it, so the user may have had any part of it.
     pub(super) is_cut_short: bool,
 }
@@ -68,14 +68,16 @@ impl Clues {
             mixed.extend(delta.paths().filter(|_| self.is_cut_short).cloned());
             return Delta::default();
         };
+        let calls: Vec<_> = calls.iter().filter(|call| call.time.end > since).collect();
+        if calls.is_empty() {
+            return delta;
+        }
         let delta = delta.only(|path| {
             glimpse.times.get(path).is_some_and(|at| !calls.iter().any(|call| call.time.contains(at)))
         });
         let is_named = |path: &String| {
             let name = path.rsplit('/').next().unwrap_or(path);
-            calls.iter().any(|call| {
-                call.time.end > since && call.time.start < glimpse.began && call.arguments.contains(name)
-            })
+            calls.iter().any(|call| call.time.start < glimpse.began && call.arguments.contains(name))
         };
         mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
         delta.only(|path| !is_named(path))
@@ -86,8 +88,8 @@ impl Checkpoints {
     /// Settles who made the changes since the last look. `is_working` says whose the next ones are.
     pub(super) fn look(&self, clues: &Clues, is_working: bool) -> Result<Seen> {
         let (git, mut seen) = (self.git()?, self.seen()?);
-        let now =
-            Glimpse::take(&self.snapshots, clues.glimpses.last().map_or(&seen.tree, |last| &last.tree))?;
+        let glimpses = self.glimpses()?;
+        let now = Glimpse::take(&self.snapshots, glimpses.last().map_or(&seen.tree, |last| &last.tree))?;
         let head = git.resolve("HEAD")?;
         let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
         let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
@@ -104,7 +106,7 @@ impl Checkpoints {
         }
         if !seen.tree.is_empty() {
             let (mut from, mut since) = (seen.tree.clone(), UNIX_EPOCH);
-            for glimpse in clues.glimpses.iter().chain([&now]) {
+            for glimpse in glimpses.iter().chain([&now]) {
                 let mut delta =
                     Delta::between(git, &from, &glimpse.tree)?.only(|path| !clues.outputs.contains(path));
                 if seen.is_working {
@@ -115,6 +117,7 @@ impl Checkpoints {
             }
         }
         (seen.head, seen.moves, seen.is_working) = (head, moves.len(), is_working);
+        self.forget_glimpses()?;
         self.note(seen, now.tree)
     }
 

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
 
 use super::authorship::{Clues, UsersEdits};
-use super::glimpses::Glimpse;
+
 use super::stake::Stake;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::tool_calls;
@@ -37,15 +37,14 @@ impl ActiveRun<'_> {
         self.name_large_files()?;
         let stake = Stake::take(self, &checkpoints)?;
         let ended = Cancel::default();
-        let (result, glimpses) = std::thread::scope(|scope| {
-            let watcher = scope
-                .spawn(|| Glimpse::in_pauses(&checkpoints.snapshots, &start, || self.transcribed(), &ended));
+        let result = std::thread::scope(|scope| {
+            scope.spawn(|| checkpoints.glimpse_in_pauses(start, || self.transcribed(), &ended));
             let result = catch_unwind(AssertUnwindSafe(work));
             ended.cancel();
-            (result.unwrap_or_else(|panic| resume_unwind(panic)), watcher.join().unwrap_or_default())
+            result.unwrap_or_else(|panic| resume_unwind(panic))
         });
         self.regain_footing()?;
-        let seen = checkpoints.look(&Clues { glimpses, ..self.clues()? }, false)?;
+        let seen = checkpoints.look(&self.clues()?, false)?;
         stake.count_losses(self, &checkpoints, &seen.tree)?;
         result
     }

@@ -1,13 +1,18 @@
 //! Snapshots in the pauses of a turn. They part an agent's edit from the user's later one to the same file.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::sys::{Cancel, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Checkpoints;
+use crate::sys::{Cancel, Result, fs};
 use crate::workspace::{self, Snapshots};
 
 const PAUSE: Duration = Duration::from_millis(200);
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Glimpse {
     pub(super) tree: String,
     pub(super) began: SystemTime,
@@ -25,25 +30,38 @@ impl Glimpse {
         };
         Ok(Self { tree, began, times: changed.into_iter().filter_map(timed).collect() })
     }
+}
+
+impl Checkpoints {
+    fn glimpses_file(&self) -> PathBuf {
+        self.folder.join("glimpses.jsonl")
+    }
+
+    /// Those since the last look, also after a kill. Git may have collected the oldest.
+    pub(super) fn glimpses(&self) -> Result<Vec<Glimpse>> {
+        let (git, lines) = (self.git()?, fs::read_tail(&self.glimpses_file(), fs::MAX_FILE_BYTES)?);
+        let all = lines.lines().filter_map(|line| serde_json::from_str::<Glimpse>(line).ok());
+        Ok(all.filter(|glimpse| git.succeeds(&["cat-file", "-e", &glimpse.tree]).unwrap_or(false)).collect())
+    }
+
+    pub(super) fn forget_glimpses(&self) -> Result<()> {
+        fs::remove(&self.glimpses_file()).map(drop)
+    }
 
     /// Takes one whenever `progress` has grown and then holds still, until `end` is thrown.
-    pub(super) fn in_pauses(
-        snapshots: &Snapshots,
-        start: &str,
-        progress: impl Fn() -> u64,
-        end: &Cancel,
-    ) -> Vec<Self> {
-        let (mut taken, mut glimpsed, mut last, mut wait) = (Vec::<Self>::new(), 0, 0, PAUSE);
+    pub(super) fn glimpse_in_pauses(&self, mut tree: String, progress: impl Fn() -> u64, end: &Cancel) {
+        let (mut glimpsed, mut last, mut wait) = (0, 0, PAUSE);
         while end.sleep(wait).is_ok() {
             let (now, started) = (progress(), Instant::now());
-            if std::mem::replace(&mut last, now) == now && std::mem::replace(&mut glimpsed, now) != now {
-                let glimpse = Self::take(snapshots, taken.last().map_or(start, |before| &before.tree));
-                // A tool that ran meanwhile would make the times later than the contents.
-                taken.extend(glimpse.ok().filter(|_| progress() == now));
+            if std::mem::replace(&mut last, now) == now && std::mem::replace(&mut glimpsed, now) != now
+      && let Ok(glimpse) = Glimpse::take(&self.snapshots, &tree)
+      // A tool that ran meanwhile would make the times later than the contents.
+      && progress() == now && fs::append_json(&self.glimpses_file(), &glimpse).is_ok()
+            {
+                tree = glimpse.tree;
             }
             // A large tree gets fewer.
             wait = PAUSE.max(started.elapsed() * 4);
         }
-        taken
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Record;
 use super::authorship::Clues;
+use super::authorship::Seen;
 use super::checkpoints::UNDO;
 use super::{Checkpoints, active};
 use crate::config::Context;
@@ -34,9 +35,7 @@ impl Checkpoints {
         let git = self.git()?;
         let _editing: Lock = active::lock_checkout(&context.project, git.dir())?;
         self.round(0)?;
-        let killed =
-            Record::read(&self.folder)?.filter(|record| !record.has_team()).map(|record| record.in_flight);
-        let seen = self.close(&Clues::after_kill(&context.env, killed.unwrap_or_default()))?;
+        let seen = self.close_stopped(context)?;
         let undos = self.names()?.iter().filter(|name| name.starts_with(UNDO)).count();
         let target = match round {
             Some(round) => self.round(round)?,
@@ -65,6 +64,18 @@ impl Checkpoints {
         let restored = self.restore(&target, paths);
         self.look(&Clues::default(), false)?;
         Ok(Undone { restored: restored?, mixed })
+    }
+
+    fn close_stopped(&self, context: &Context) -> Result<Seen> {
+        let killed =
+            Record::read(&self.folder)?.filter(|record| !record.has_team()).map(|record| record.in_flight);
+        self.close(&Clues::after_kill(&context.env, killed.unwrap_or_default()))
+    }
+
+    /// Takes the last checkpoint of a run that was killed, unless another is editing the checkout.
+    pub(crate) fn close_killed(&self, context: &Context) -> Result<()> {
+        let Ok(_editing) = active::lock_checkout(&context.project, self.git()?.dir()) else { return Ok(()) };
+        self.round(0).and_then(|_| self.close_stopped(context)).map(drop)
     }
 
     /// What no snapshot has, and restoring `target` would overwrite.

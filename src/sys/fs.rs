@@ -122,7 +122,9 @@ fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<(
         if syncs {
             draft.as_file().sync_all()?;
         }
-        draft.persist(&target)?;
+        // Unlike the temporary file's own way, this replaces a file that is being read on Windows too.
+        let draft = draft.into_temp_path().keep()?;
+        rename_over(&draft, &target).inspect_err(|_| drop(fs::remove_file(&draft)))?;
         if syncs {
             // Windows and some network file systems can't sync a folder.
             let _ = File::open(dir).and_then(|dir| dir.sync_all());
@@ -130,6 +132,25 @@ fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<(
         io::Result::Ok(())
     };
     attempt().or_cannot("write", path)
+}
+
+/// On Windows an editor or a virus scanner may hold the file for a moment, and allow no rename.
+fn rename_over(draft: &Path, target: &Path) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |cause: &io::Error| {
+        cfg!(windows)
+            && (cause.kind() == io::ErrorKind::PermissionDenied
+                || cause.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    for milliseconds in [1, 5, 25, 100, 400, 1500] {
+        match fs::rename(draft, target) {
+            Err(cause) if is_held(&cause) => {
+                std::thread::sleep(std::time::Duration::from_millis(milliseconds))
+            }
+            renamed => return renamed,
+        }
+    }
+    fs::rename(draft, target)
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -82,6 +82,8 @@ pub(crate) fn detach_tagged(mut command: Command, log: &Path) -> Result<Child> {
     command.stdin(Stdio::null());
     command.stdout(log_file.try_clone().or_cannot("write", log)?).stderr(log_file);
     leave_terminal(&mut command);
+    #[cfg(windows)]
+    keep_own_pipes();
     spawn(&mut command)
 }
 
@@ -149,6 +151,10 @@ impl Supervised {
 
     /// Stops it and whatever it started, even after its own end.
     pub(crate) fn stop(&mut self) {
+        // While it lives, its children are known by their parent too.
+        if cfg!(target_os = "macos") && !self.ended {
+            process_tree::stop_tagged(&self.tag);
+        }
         #[cfg(unix)]
         if !self.ended {
             // Copilot saves its session and ends its shell commands when asked nicely.
@@ -191,6 +197,21 @@ fn leave_terminal(command: &mut Command) {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+/// A child inherits every handle that allows it, and whoever reads our output would wait for that child's end.
+#[cfg(windows)]
+fn keep_own_pipes() {
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    for handle in [
+        std::io::stdin().as_raw_handle(),
+        std::io::stdout().as_raw_handle(),
+        std::io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: it changes one flag of a handle, and fails on an invalid one.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -22,12 +22,15 @@ pub(crate) fn stop_tagged(tag: &str) -> usize {
         let mut system = System::new();
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-        let alive: Vec<_> = system.processes().values().filter(|process| carries(process, tag)).collect();
+        let alive = family(&system, |process| {
+            carries(process, tag) || asked.contains(&(process.pid(), process.start_time()))
+        });
         if alive.is_empty() || start.elapsed() > GRACE * 2 {
             return asked.len();
         }
         for process in alive {
-            let cannot_be_asked = asked.insert(process.pid()) && process.kill_with(Signal::Term).is_none();
+            let cannot_be_asked = asked.insert((process.pid(), process.start_time()))
+                && process.kill_with(Signal::Term).is_none();
             if cannot_be_asked || start.elapsed() > GRACE {
                 process.kill();
             }
@@ -36,12 +39,35 @@ pub(crate) fn stop_tagged(tag: &str) -> usize {
     }
 }
 
+/// The marked processes and their kin. macOS hides the environment of its own programs, `sh` and `sleep` among them,
+/// so one that shows no tags at all is known by its parent, or by a session that it shares with a marked process.
+fn family(system: &System, is_marked: impl Fn(&Process) -> bool) -> Vec<&Process> {
+    let own = system.process(sysinfo::Pid::from_u32(std::process::id()));
+    let others = system.processes().values().filter(|process| {
+        process.pid().as_u32() != std::process::id() && process.status() != ProcessStatus::Zombie
+    });
+    let (mut found, mut rest): (Vec<_>, Vec<_>) = others.partition(|process| is_marked(process));
+    rest.retain(|process| process.environ().is_empty());
+    let own_session = own.and_then(Process::session_id);
+    let mut at = 0;
+    while let Some(member) = found.get(at).copied() {
+        let session =
+            member.session_id().filter(|session| cfg!(target_os = "macos") && Some(*session) != own_session);
+        let is_child = |process: &Process| {
+            process.parent() == Some(member.pid()) && process.start_time() >= member.start_time()
+        };
+        found.extend(rest.extract_if(.., |process| {
+            is_child(process) || session.is_some() && process.session_id() == session
+        }));
+        at += 1;
+    }
+    found
+}
+
 fn carries(process: &Process, tag: &str) -> bool {
     let mut lists =
         process.environ().iter().filter_map(|var| var.to_str()?.strip_prefix(TAGS)?.strip_prefix('='));
-    process.pid().as_u32() != std::process::id()
-        && process.status() != ProcessStatus::Zombie
-        && lists.any(|tags| tags.split(',').any(|carried| carried == tag))
+    lists.any(|tags| tags.split(',').any(|carried| carried == tag))
 }
 
 #[cfg(unix)]

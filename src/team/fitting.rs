@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::git::{Repo, full};
-use super::list::TaskList;
 use super::staffing::{self, Staffing};
 use super::store::{Manifest, Options, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::copilot::Driver;
 use crate::sys::{Error, Git, Result};
+use crate::tasks::TaskList;
 use crate::verify::{Amendment, Contract, Purpose};
 
 /// What a new team is to do.
@@ -42,7 +42,8 @@ pub(super) fn new_manifest(team: &Team, context: &Context, work: Work) -> Result
         Work::Goal(goal) => (manifest.goal, manifest.needs_plan) = (goal, true),
         Work::List(list) => {
             list.check_roles(&Catalog::open(context))?;
-            (manifest.goal, manifest.incoming) = (list.goal, list.tasks);
+            manifest.take_in(&list);
+            manifest.goal = list.goal;
         }
     }
     Ok(manifest)

@@ -8,7 +8,7 @@ mod fitting;
 mod flags;
 mod git;
 mod lead;
-mod list;
+
 mod prepared;
 mod request;
 mod snapshot;
@@ -23,5 +23,5 @@ pub(crate) use prepared::Prepared;
 pub(crate) use request::{Request, Terminal};
 pub(crate) use snapshot::{Snapshot, TaskRow};
 pub(crate) use staffing::Staffing;
-pub(crate) use store::{Manifest, Phase, Status, Task, Team};
+pub(crate) use store::{Phase, Status, Task, Team};
 pub(crate) use undo::undo;

@@ -6,12 +6,12 @@ use super::actions::Dispatcher;
 use super::fitting;
 use super::flags::RunFlags;
 use super::lead::{self, Leader, Leadership};
-use super::list::TaskList;
 use super::store::{Manifest, Team};
 use crate::config::Context;
 use crate::copilot::Copilot;
 use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
 use crate::sys::{Error, Result, fs, text};
+use crate::tasks::TaskList;
 
 pub(crate) struct Prepared {
     /// In the directory where the team started.
@@ -19,6 +19,8 @@ pub(crate) struct Prepared {
     pub(crate) team: Team,
     pub(crate) manifest: Manifest,
     pub(crate) warnings: Vec<String>,
+    /// The list that a new team was given.
+    pub(crate) list: Option<TaskList>,
     budget: Budget,
 }
 
@@ -32,7 +34,7 @@ impl Prepared {
         let context = manifest.context(context);
         let mut warnings = flags.apply(&context, &mut manifest)?;
         warnings.extend(fitting::fit(&team, &context, &mut manifest)?);
-        Ok(Self { context, team, manifest, warnings, budget: flags.terms.budget.budget() })
+        Ok(Self { context, team, manifest, warnings, list: None, budget: flags.terms.budget.budget() })
     }
 
     pub(crate) fn resume(context: &Context, team: Team, flags: &RunFlags) -> Result<Self> {
@@ -62,7 +64,8 @@ impl Prepared {
         if manifest.needs_plan {
             let (summary, list) = self.plan(sink)?;
             let Some(list) = list else { return Ok(Err(summary.into())) };
-            (manifest.incoming, manifest.needs_plan, spent) = (list.tasks, false, summary.spent);
+            manifest.take_in(&list);
+            spent = summary.spent;
         }
         self.accept_reviewed()?;
         dispatcher.dispatch(manifest, self.budget, spent).map(Ok)
@@ -94,7 +97,7 @@ impl Prepared {
         let model = self.manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
         let list = lead::plan(&run, &self.manifest, &model);
         let planned = |list: TaskList| {
-            Done::without_code(format!("the plan has {}", text::count(list.tasks.len(), "task")))
+            Done::without_code(format!("the plan has {}", text::count(list.open().count(), "task")))
         };
         Ok((run.finish(list.clone().map(planned)), list.ok()))
     }

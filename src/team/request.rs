@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::actions;
 use super::fitting::{self, Work};
 use super::flags::RunFlags;
-use super::list::TaskList;
 use super::prepared::Prepared;
 use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
 use crate::config::Context;
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
+use crate::tasks::{ListFile, TaskList};
 
 /// What the planner can be given, and each worker after it.
 const MAX_GOAL_BYTES: usize = 100 << 10;
@@ -25,7 +25,7 @@ pub(crate) struct Request {
     /// The workers, such as `3:executor` (the default) or `2:executor,1:writer`, and then the task
     #[arg(value_name = "N:ROLE TASK")]
     pub(crate) words: Vec<String>,
-    /// Skip the planner and take the tasks from this Markdown, text, JSON or TOML file; `-` is stdin
+    /// Skip the planner and take the tasks from this Markdown, text, JSON, TOML or YAML file; `-` is stdin
     #[arg(long, value_name = "FILE")]
     pub(crate) tasks: Option<PathBuf>,
     /// Add this text file to the task; repeatable
@@ -98,10 +98,12 @@ impl Request {
             (None, staffing) => staffing,
         };
         let work = self.work(context, &task, terminal)?;
-        let warnings = if let Some(Work::List(list)) = &work { list.warnings.clone() } else { Vec::new() };
+        let list = if let Some(Work::List(list)) = &work { Some(list.clone()) } else { None };
+        let warnings = list.as_ref().map(TaskList::notices).unwrap_or_default();
         let Some((team, mut manifest)) =
             self.choose_team(context, work, &staffing.clone().unwrap_or_default(), terminal)?
         else {
+            warnings.into_iter().for_each(|warning| terminal.note(warning));
             return Ok(None);
         };
         if let Some(staffing) = staffing {
@@ -133,6 +135,7 @@ impl Request {
             prepared.manifest.actions = Some(Remote::new(&prepared.context, &prepared.manifest, self.pr)?);
         }
         prepared.warnings.splice(..0, warnings);
+        prepared.list = list;
         Ok(Some(prepared))
     }
 
@@ -160,7 +163,7 @@ impl Request {
                 "give it a task, as in `omghc team 3:executor \"add a --quiet flag\"`, or `--tasks FILE`",
             )
         })?;
-        if matches!(&work, Work::List(list) if list.tasks.is_empty()) {
+        if matches!(&work, Work::List(list) if list.open().count() == 0) {
             return Ok(None);
         }
         let team = named.map_or_else(|| Team::unnamed(&context.project, staffing.first_role()), Ok)?;
@@ -195,7 +198,7 @@ impl Request {
         }
         let piped = text::normalize(&terminal.piped()?);
         let list = match &self.tasks {
-            Some(file) if file != Path::new("-") => Some(TaskList::parse(&read(context, file)?, file)?),
+            Some(file) if file != Path::new("-") => Some(ListFile::open(&context.env.cwd().join(file))?.list),
             None if !words.trim().is_empty() || !TaskList::is_list(&piped) => None,
             _ => Some(TaskList::parse(&piped, Path::new("stdin"))?),
         };
@@ -207,8 +210,8 @@ impl Request {
                 .with_hint("commit it as a file, and name that file in the task"));
         }
         let Some(list) = list else { return Ok((!goal.is_empty()).then_some(Work::Goal(goal))) };
-        if list.skipped > 0 {
-            terminal.note(format!("skipping {}", text::count(list.skipped, "ticked task")));
+        if list.ticked() > 0 {
+            terminal.note(format!("skipping {}", text::count(list.ticked(), "ticked task")));
         }
         Ok(Some(Work::List(TaskList { goal, ..list })))
     }

@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::CheckResult;
 use super::guard::Guard;
 use super::results::Results;
 use super::{Checkout, Checks, Purpose, Report, Site, Trial};
@@ -27,6 +28,9 @@ pub(crate) struct Contract {
     /// For one step of several: it is enough that nothing gets worse.
     #[serde(skip)]
     pub(crate) is_interim: bool,
+    /// The commands among the checks that one task has named. No old failure excuses them.
+    #[serde(skip)]
+    pub(super) own: Vec<String>,
 }
 
 /// The tree before the work. What the checks said of it is in the site's store.
@@ -99,8 +103,14 @@ impl Contract {
 
     pub(crate) fn with_checks(context: &Context, checks: Checks, terms: &Amendment) -> Result<Self> {
         let guard = Some(Guard::new(context, &checks)?);
-        let mut contract =
-            Self { checks, guard, allow_old_failures: false, baseline: None, is_interim: false };
+        let mut contract = Self {
+            checks,
+            guard,
+            allow_old_failures: false,
+            baseline: None,
+            is_interim: false,
+            own: Vec::new(),
+        };
         contract.amend(context, &Amendment { verify: Vec::new(), ..terms.clone() })?;
         contract.allow_old_failures |= context.settings.run.allow_old_failures;
         Ok(contract)
@@ -130,6 +140,21 @@ impl Contract {
     /// Also guards the scripts of these commands.
     pub(crate) fn watch(&mut self, context: &Context, commands: &Checks) {
         self.guard = self.guard.take().map(|guard| guard.watching(context, commands));
+    }
+
+    /// For a task that names checks of its own.
+    pub(crate) fn with_own_checks(mut self, context: &Context, commands: &[String]) -> Self {
+        if commands.is_empty() {
+            return self;
+        }
+        for command in commands {
+            if !self.checks.commands.contains(command) {
+                self.checks.commands.push(command.clone());
+            }
+        }
+        self.own.extend_from_slice(commands);
+        self.watch(context, &self.checks.clone());
+        self
     }
 
     pub(crate) fn allows_test_changes(&self) -> bool {
@@ -196,7 +221,7 @@ impl Contract {
 
     /// Makes accepted work the baseline for what follows.
     pub(crate) fn advance(&mut self, site: &dyn Site, trial: &Trial) -> Result<()> {
-        self.store_report(site, &trial.tree, &trial.report)?;
+        store_report(site, &trial.tree, &trial.report)?;
         let outputs = self.baseline.take().unwrap_or_default().outputs;
         self.baseline =
             Some(Baseline { tree: site.hold(trial.tree.clone())?, since: Some(site.now()?), outputs });
@@ -213,19 +238,26 @@ impl Contract {
     /// What the checks say of the baseline. `None` outside git, if they were not run on it at the time.
     pub(crate) fn first_report(&self, site: &dyn Site) -> Result<Option<Report>> {
         let tree = &self.pinned()?.tree;
-        // The file is only a cache, and may be larger than omghc's other files.
-        let stored = std::fs::read(self.report_file(site.store(), tree)).ok();
-        if let Some((mut report, results)) =
-            stored.and_then(|json| serde_json::from_slice::<(Report, Vec<Results>)>(&json).ok())
-        {
-            report.0.iter_mut().zip(results).for_each(|(check, results)| check.results = results);
-            return Ok(Some(report));
-        }
-        if self.checks.is_empty() || site.snapshots().git.is_none() {
+        if self.checks.is_empty() {
             return Ok(None);
         }
-        let report = self.run_on(site, tree, &[])?;
-        self.store_report(site, tree, &report).map(|()| Some(report))
+        let stored: Vec<_> =
+            self.checks.commands.iter().map(|command| stored_result(site.store(), tree, command)).collect();
+        let missing = self.checks.commands.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
+        let mut rest = self.clone();
+        rest.checks.commands = missing.map(|(command, _)| command.clone()).collect();
+        let mut ran = Report::default();
+        if !rest.checks.is_empty() {
+            if site.snapshots().git.is_none() {
+                return Ok(
+                    Some(Report(stored.into_iter().flatten().collect())).filter(|known| !known.0.is_empty())
+                );
+            }
+            ran = rest.run_on(site, tree, &[])?;
+            store_report(site, tree, &ran)?;
+        }
+        let mut ran = ran.0.into_iter();
+        Ok(Some(Report(stored.into_iter().filter_map(|stored| stored.or_else(|| ran.next())).collect())))
     }
 
     /// A check that can't start on that tree has failed there.
@@ -237,15 +269,25 @@ impl Contract {
             report => report,
         }
     }
+}
 
-    pub(super) fn report_file(&self, store: &Path, tree: &str) -> PathBuf {
-        store
-            .join("results")
-            .join(format!("{}.json", text::digest(format!("{tree} {:?}", self.checks.commands))))
-    }
+pub(super) fn result_file(store: &Path, tree: &str, command: &str) -> PathBuf {
+    store.join("results").join(format!("{}.json", text::digest(format!("{tree} {command}"))))
+}
 
-    fn store_report(&self, site: &dyn Site, tree: &str, report: &Report) -> Result<()> {
-        let results: Vec<_> = report.0.iter().map(|check| &check.results).collect();
-        fs::write(&self.report_file(site.store(), tree), serde_json::json!([report, results]).to_string())
-    }
+/// The file is only a cache, and may be larger than omghc's other files.
+fn stored_result(store: &Path, tree: &str, command: &str) -> Option<CheckResult> {
+    let (mut check, results): (CheckResult, Results) =
+        serde_json::from_slice(&std::fs::read(result_file(store, tree, command)).ok()?).ok()?;
+    check.results = results;
+    Some(check)
+}
+
+fn store_report(site: &dyn Site, tree: &str, report: &Report) -> Result<()> {
+    report.0.iter().try_for_each(|check| {
+        fs::write(
+            &result_file(site.store(), tree, &check.command),
+            serde_json::json!([check, check.results]).to_string(),
+        )
+    })
 }

@@ -39,7 +39,11 @@ impl Handover {
 
 fn copy_baseline(contract: &Contract, from: &Path, to: &Path) -> Result<()> {
     let Some(tree) = contract.baseline.as_ref().map(|baseline| &baseline.tree) else { return Ok(()) };
-    let files = |store: &Path| [contract.report_file(store, tree), store.join(format!("survey-{tree}.json"))];
+    let files = |store: &Path| {
+        let results =
+            contract.checks.commands.iter().map(|command| super::contract::result_file(store, tree, command));
+        results.chain([store.join(format!("survey-{tree}.json"))]).collect::<Vec<_>>()
+    };
     for (from, to) in files(from).into_iter().zip(files(to)).filter(|(from, _)| from.exists()) {
         fs::write(&to, std::fs::read(&from).or_cannot("read", &from)?)?;
     }

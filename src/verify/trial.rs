@@ -61,10 +61,10 @@ impl Contract {
         for _ in 0..MAX_RUNS_ON_A_MOVING_TREE {
             let began = site.now()?;
             let report = match site.run(&self.checks) {
-                // Work that removed the check's script is sent back, as any other edit to it is.
+                // Work that removed the check's script is sent back, and a task's own check may be its to write.
                 Err(error)
                     if error.kind() == ErrorKind::CheckUnusable
-                        && !self.weakenings(site, &before)?.is_empty() =>
+                        && (!self.own.is_empty() || !self.weakenings(site, &before)?.is_empty()) =>
                 {
                     Report::unstarted(&self.checks, &error)
                 }
@@ -102,10 +102,11 @@ impl Contract {
     pub(super) fn accepts(&self, report: &Report, first: Option<&Report>) -> bool {
         report.failed().all(|now| {
             let before = first.and_then(|first| first.failed().find(|before| before.command == now.command));
-            before.is_some_and(|before| {
-                self.allow_old_failures && has_only_old_failures(now, before)
-                    || self.is_interim && is_no_worse(now, before)
-            })
+            !self.own.contains(&now.command)
+                && before.is_some_and(|before| {
+                    self.allow_old_failures && has_only_old_failures(now, before)
+                        || self.is_interim && is_no_worse(now, before)
+                })
         })
     }
 }

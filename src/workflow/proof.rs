@@ -57,6 +57,15 @@ impl<'a> Proof<'a> {
         Ok(trial)
     }
 
+    /// Takes the baseline, unless the run has one.
+    pub(super) fn pin_once(&self) -> Result<()> {
+        let mut contract = self.pinned(&self.cast.job.contract)?;
+        if contract.baseline.is_none() {
+            self.examine(&mut contract)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn rule(
         &self,
         contract: &Contract,

@@ -79,7 +79,7 @@ fn take_turn(
         ))?;
         failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
     }
-    let (opening, rules) = (opening(flow)?, rules(flow, objective));
+    let (opening, rules) = (opening(flow)?, rules(objective));
     let rest =
         paragraphs(&[&prompt!("workflow/next-round"), &failures, &progress.remarks, &flow.inbox.news()?]);
     let prompt = paragraphs(&[
@@ -119,9 +119,9 @@ fn opening(flow: &Flow) -> Result<String> {
     Ok(parts.join("\n\n"))
 }
 
-fn rules(flow: &Flow, objective: &Objective) -> String {
+fn rules(objective: &Objective) -> String {
     let commands: Vec<_> =
-        flow.job.contract.checks.commands.iter().map(|command| format!("`{command}`")).collect();
+        objective.contract.checks.commands.iter().map(|command| format!("`{command}`")).collect();
     let checks = if commands.is_empty() {
         prompt!("workflow/no-checks")
     } else {
@@ -144,7 +144,7 @@ fn settle_round(
 ) -> Result<Report, Stop> {
     let (round, answer) = (flow.run.spent().iterations, progress.pending.clone().unwrap_or_default());
     let tree = flow.timeline.checkpoints.save_round(round)?;
-    let files_changed = flow.timeline.checkpoints.snapshots.changed(&progress.tree, &tree)?.len();
+    let files_changed = flow.timeline.own_changes(round, &progress.tree, &tree)?;
     let trial = flow.proof.examine(contract)?;
     let mut judgement = judge(flow, objective, contract, progress, &answer, &trial)?;
     if judgement.stop.is_none()

@@ -48,6 +48,19 @@ impl<'a> Timeline<'a> {
         self.run.end_round(before, report, Some(files_changed), remark);
     }
 
+    /// How many files differ between two snapshots by the work of `round`, and not by the user's.
+    pub(super) fn own_changes(&self, round: u32, from: &str, to: &str) -> Result<usize> {
+        let (checkpoints, snapshots) = (&self.checkpoints, &self.checkpoints.snapshots);
+        let mut changed = snapshots.changed(from, to)?;
+        if checkpoints.are_kept() && !changed.is_empty() {
+            let own = std::collections::BTreeSet::from_iter(
+                snapshots.changed(&checkpoints.before_round(round)?, to)?,
+            );
+            changed.retain(|path| own.contains(path));
+        }
+        Ok(changed.len())
+    }
+
     /// The next round's number, unless the budget forbids one. The progress so far is kept for an undo.
     pub(super) fn begin_round(&self) -> Result<u32, Stop> {
         let round = self.run.next_round()?;

@@ -41,6 +41,9 @@ impl Args {
                 .with_hint("use `git diff`"));
         }
         let checkpoints = Checkpoints::of(context, &run);
+        if run.status() == crate::run::RunStatus::Killed {
+            checkpoints.close_killed(context)?;
+        }
         let (from, to) = match self.round {
             Some(round) => (checkpoints.before_round(round)?, checkpoints.round(round)?),
             None => (checkpoints.round(0)?, checkpoints.end(context)?),

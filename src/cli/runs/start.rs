@@ -10,6 +10,7 @@ use crate::config::Context;
 use crate::control::Launch;
 use crate::run::{BudgetFlags, ModelFlags, TermFlags};
 use crate::sys::Result;
+use crate::tasks::TaskList;
 use crate::verify::{self, Amendment};
 use crate::workflow::{Prepared, Request, RoundFlags, Row, WORKFLOWS};
 
@@ -119,7 +120,7 @@ impl Command {
         request.attached = asking::piped(context, &args.file, args.no_stdin)?;
         let prepared = request.prepare(context, row)?;
         if args.dry_run {
-            show(&prepared, args.json);
+            show(&prepared, prepared.job.task_list()?.as_ref(), args.json);
             return Ok(Exit::Done);
         }
         if row.edits {
@@ -130,15 +131,20 @@ impl Command {
     }
 }
 
-fn show(Prepared { job, run: new }: &Prepared, json: bool) {
+fn show(Prepared { job, run: new }: &Prepared, list: Option<&TaskList>, json: bool) {
     let checks = if new.edits { job.contract.checks.commands.as_slice() } else { &[] };
     if json {
         return output::json(
-            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget }),
+            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget, "list": list.map(TaskList::outline) }),
         );
     }
     output::line(format!("{}: {}\nbudget: {}", new.mode, new.task, new.budget));
     for command in checks {
         output::line(format!("check ({}): {command}", job.contract.checks.source));
+    }
+    if let Some(list) = list {
+        list.notices().iter().for_each(output::warning);
+        output::line(format!("form: {}", list.form));
+        output::table(list.rows());
     }
 }

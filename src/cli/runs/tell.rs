@@ -20,8 +20,15 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(mut self, context: &Context) -> Result<Exit> {
-        if let (None, [first, _, ..]) = (&self.run, self.message.as_slice())
-            && Run::find(context, first).is_ok_and(|run| run.id() == first)
+        let is_id = |word: &str| {
+            word.rsplit_once('-').is_some_and(|(mode, number)| {
+                number.parse::<u64>().is_ok()
+                    && (["team", "task"].contains(&mode) || crate::workflow::Row::find(mode).is_some())
+            })
+        };
+        if self.run.is_none()
+            && (is_id(&self.message[0])
+                || Run::find(context, &self.message[0]).is_ok_and(|run| run.id() == self.message[0]))
         {
             self.run = Some(self.message.remove(0));
         }

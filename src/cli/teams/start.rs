@@ -11,7 +11,8 @@ use crate::config::Context;
 use crate::control::Launch;
 use crate::run::RunEvent;
 use crate::sys::{Env, Result};
-use crate::team::{self, Manifest, Phase, Prepared, Request, RunFlags, Snapshot, Team, Terminal, actions};
+use crate::tasks::TaskList;
+use crate::team::{self, Phase, Prepared, Request, RunFlags, Snapshot, Team, Terminal, actions};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "start")]
@@ -79,11 +80,7 @@ impl Args {
             return lead(prepared, json, self.showing.verbose, self.showing.detach);
         }
         prepared.warnings.iter().for_each(output::warning);
-        if self.dry_run {
-            show(&prepared.team, &prepared.manifest, json)
-        } else {
-            plan(&prepared, json, self.showing.verbose)
-        }
+        if self.dry_run { show(&prepared, json) } else { plan(&prepared, json, self.showing.verbose) }
     }
 }
 
@@ -176,7 +173,7 @@ fn plan(prepared: &Prepared, json: bool, verbose: bool) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn show(team: &Team, manifest: &Manifest, json: bool) -> Result<Exit> {
+fn show(Prepared { team, manifest, list, .. }: &Prepared, json: bool) -> Result<Exit> {
     let checks =
         manifest.options.as_ref().map(|options| options.contract.checks.commands.clone()).unwrap_or_default();
     let roles: Vec<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
@@ -184,7 +181,7 @@ fn show(team: &Team, manifest: &Manifest, json: bool) -> Result<Exit> {
         team.tasks()?.chain(manifest.incoming.iter().cloned().map(Ok)).collect::<Result<_>>()?;
     if json {
         output::json(
-            &json!({ "roles": roles, "checks": checks, "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks }),
+            &json!({ "roles": roles, "checks": checks, "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks, "list": list.as_ref().map(TaskList::outline) }),
         );
         return Ok(Exit::Done);
     }
@@ -195,6 +192,11 @@ fn show(team: &Team, manifest: &Manifest, json: bool) -> Result<Exit> {
     ));
     if manifest.needs_plan {
         output::line(format!("to be planned: {}", manifest.goal));
+    }
+    if let Some(list) = list {
+        output::line(format!("form: {}", list.form));
+        output::table(list.rows());
+        return Ok(Exit::Done);
     }
     output::table(tasks.into_iter().map(|task| {
         let after = if task.depends_on.is_empty() {

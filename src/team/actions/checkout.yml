@@ -1,4 +1,4 @@
-- uses: actions/checkout@v4
+- uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false

@@ -8,7 +8,7 @@ use crate::config::Context;
 use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
 use crate::team::lead::Leadership;
-use crate::team::list;
+
 use crate::team::store::{Manifest, Phase, Remote, Status, Task, Team};
 
 /// Made only when everything that the team needs is there.
@@ -170,5 +170,5 @@ fn waves_needed(tasks: &[Task]) -> Result<usize> {
     for task in &mut open {
         task.depends_on.retain(|id| ids.contains(id));
     }
-    Ok(list::levels(&open)?.iter().map(|size| size.div_ceil(MAX_WAVE)).sum())
+    Ok(crate::tasks::levels(open.iter().map(Task::node))?.iter().map(|size| size.div_ceil(MAX_WAVE)).sum())
 }

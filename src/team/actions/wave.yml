@@ -19,7 +19,7 @@ wave-{{wave}}:
           GH_TOKEN: ${{ github.token }}
           OMGHC_JOB_TASK: ${{ matrix.task }}
           OMGHC_JOB_WAVE: ${{ needs.{{before}}.outputs.tasks }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: omghc-{{wave}}-task-${{ matrix.task }}
@@ -38,7 +38,7 @@ wave-{{wave}}:
       {{checkout}}
       - name: Install Copilot CLI
         run: command -v copilot || sh -ec "$INSTALL_COPILOT"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: omghc-{{wave}}-task-*
           path: ${{ runner.temp }}/omghc-in
@@ -47,7 +47,7 @@ wave-{{wave}}:
         env:
           GH_TOKEN: ${{ github.token }}
           OMGHC_JOB_WAVE: ${{ needs.{{before}}.outputs.tasks }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: omghc-{{wave}}-state
@@ -69,7 +69,7 @@ wave-{{wave}}:
       parallel: ${{ steps.next.outputs.parallel }}
     steps:
       {{checkout}}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: omghc-{{wave}}-*
           path: ${{ runner.temp }}/omghc-in

@@ -2,7 +2,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Answer, Failure, Input};
 use crate::sys::Error;
-use crate::team::list;
+
 use crate::team::store::{Status, Task, Team};
 
 pub(super) fn create(team: &Team, input: &Input) -> Answer {
@@ -50,7 +50,7 @@ pub(super) fn update(team: &Team, input: &Input) -> Answer {
         if merged.depends_on != task.depends_on {
             let mut all: Vec<_> = team.tasks()?.flatten().filter(|other| other.id != task.id).collect();
             all.push(merged.clone());
-            list::check_dependencies(&all)?;
+            crate::tasks::levels(all.iter().map(Task::node))?;
         }
         *task = merged;
         Ok(())

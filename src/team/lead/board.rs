@@ -12,6 +12,7 @@ use crate::team::store::{Status, Task, Team, id_order};
 const HEAD_START: Duration = Duration::from_millis(500);
 
 struct Card {
+    order: (u64, String),
     status: Status,
     owner: String,
     role: Option<String>,
@@ -99,7 +100,7 @@ impl<'a> Board<'a> {
     fn note(&mut self, task: &Task) {
         self.forget(&task.id);
         if task.status == Status::Pending {
-            self.pending.insert(id_order(&task.id));
+            self.pending.insert(task.order());
         }
         if let Some((token, cancel)) = self.active.get(&task.id)
             && (*token != task.claim_token || !task.status.is_held())
@@ -107,6 +108,7 @@ impl<'a> Board<'a> {
             cancel.cancel();
         }
         let card = Card {
+            order: task.order(),
             status: task.status,
             owner: task.owner.clone(),
             role: task.role.clone(),
@@ -117,8 +119,9 @@ impl<'a> Board<'a> {
 
     fn forget(&mut self, id: &str) {
         self.revision += 1;
-        self.pending.remove(&id_order(id));
-        self.cards.remove(id);
+        if let Some(card) = self.cards.remove(id) {
+            self.pending.remove(&card.order);
+        }
     }
 
     /// Claims the first task that is ready for `seat`. `cancel` is thrown if the claim is lost.

@@ -11,6 +11,7 @@ use crate::run::{ActiveRun, Stop};
 use crate::sys::{Cancel, Error, ErrorKind, Result, process};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
+use crate::team::store::Task;
 use crate::team::store::{Manifest, Options, Phase, Team};
 
 pub(in crate::team) struct Crew<'a> {
@@ -110,6 +111,10 @@ impl<'a> Crew<'a> {
 
     pub(super) fn set_tip(&self, commit: &str) {
         commit.clone_into(&mut locked(&self.tip));
+    }
+
+    pub(super) fn own_checks(&self, task: &Task) -> Vec<String> {
+        self.manifest().task_checks.get(&task.id).cloned().unwrap_or_default()
     }
 
     pub(super) fn task_timeout(&self) -> Option<Duration> {

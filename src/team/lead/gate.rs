@@ -1,6 +1,7 @@
 //! What a task's work must pass on the bench, where only its commit counts: the commit hooks, then the checks.
 
 use super::crew::locked;
+use crate::verify::{Checks, Site};
 
 use super::worker::{HeldTask, Setback, Worker};
 use crate::catalog::prompt;
@@ -87,6 +88,7 @@ impl Worker<'_> {
         let mut site = crew.site_at(repo, BENCH, commit);
         site.is_announced = false;
         let mut contract = crew.contract_at_tip(repo, &crew.options.contract.checks)?;
+        contract = contract.with_own_checks(crew.run.context, &crew.own_checks(task));
         contract.is_interim = true;
         if !contract.checks.is_empty() {
             self.show(job, "running the checks");
@@ -121,6 +123,25 @@ impl Worker<'_> {
                 )))
             }
         }
+    }
+
+    /// For a task that makes no commit to judge.
+    pub(super) fn pass_own_checks(&self, job: &HeldTask, repo: Option<&Repo>) -> Result<(), Setback> {
+        let crew = self.crew;
+        let checks = Checks { commands: crew.own_checks(&job.task), ..crew.options.contract.checks.clone() };
+        let report = startable(match repo {
+            Some(repo) => crew.site_at(repo, BENCH, &crew.tip()).run(&checks),
+            None => crew.run.site().run(&checks),
+        })?;
+        if report.passed() {
+            return Ok(());
+        }
+        Err(Setback::Failed(prompt!(
+            "team/checks-failed",
+            failing = report.failing(),
+            failures = report.feedback(),
+            own = ""
+        )))
     }
 
     /// Returns the tree and the message as the hooks leave them.

@@ -30,6 +30,7 @@ impl Worker<'_> {
         let (tip, work) = (self.crew.tip(), worktree.save(&job.branch)?);
         if repo.have_same_tree(&tip, &work)? {
             Self::refuse_ignored_sources(worktree)?;
+            self.pass_own_checks(job, Some(repo))?;
             return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| None)?);
         }
 

@@ -11,7 +11,7 @@ use crate::copilot::{Driver, Turn};
 use crate::run::{ActiveRun, Stop};
 use crate::session;
 use crate::sys::text;
-use crate::team::list::TaskList;
+use crate::tasks::TaskList;
 use crate::team::store::Manifest;
 
 const RECALLED_EXCHANGES: usize = 3;
@@ -36,13 +36,15 @@ pub(in crate::team) fn plan(
     );
     let turn =
         Turn { permissions: Permissions::ReadOnly, ..run.new_turn(Driver::Team, &planner.model(model)) };
-    let list = run.turn_for(&turn, &prompt, |answer| {
+    let mut list = run.turn_for(&turn, &prompt, |answer| {
         let list = TaskList::parse(&tasks_in(answer)?.to_string(), Path::new("plan.json"))
             .map_err(|error| error.to_string())?;
         list.check_roles(&catalog).map_err(|error| error.to_string())?;
-        if list.tasks.is_empty() { Err("it holds no task".to_owned()) } else { Ok(list) }
+        if list.open().count() == 0 { Err("it holds no task".to_owned()) } else { Ok(list) }
     })?;
-    run.notice(format!("the plan has {}", text::count(list.tasks.len(), "task")));
+    run.notice(format!("the plan has {}", text::count(list.open().count(), "task")));
+    // The planner may only read, so it names no command for omghc to run.
+    list.items.iter_mut().for_each(|item| item.verify.clear());
     Ok(TaskList { goal: manifest.goal.clone(), ..list })
 }
 

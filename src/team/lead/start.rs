@@ -54,7 +54,9 @@ impl Crew<'_> {
             return Ok(());
         }
         self.enter(Phase::Plan, "planning")?;
-        let mut tasks = planner::plan(self.run, &manifest, &self.options.model)?.tasks;
+        let mut planned = manifest.clone();
+        planned.take_in(&planner::plan(self.run, &manifest, &self.options.model)?);
+        let mut tasks = planned.incoming;
         if !self.team.task_ids()?.is_empty() {
             // Tasks that were added meanwhile have taken the first numbers.
             for id in tasks.iter_mut().flat_map(|task| task.depends_on.iter_mut().chain([&mut task.id])) {

@@ -91,12 +91,15 @@ impl Worker<'_> {
         let checks = super::planner::about_checks(&crew.manifest());
         let message =
             if crew.hooks.contains(&"commit-msg") { prompt!("team/commit-message") } else { String::new() };
+        let own = section(&crew.own_checks(task).join("\n"), |commands| {
+            prompt!("team/own-checks", commands = text::fenced(commands))
+        });
         let goal = section(&crew.manifest().goal, |goal| prompt!("team/goal", goal = goal));
         let failure = section(task.failure.as_deref().unwrap_or_default(), |failure| {
             prompt!("team/failure", failure = failure)
         });
         let parts =
-            [&[role.entry.body, rules, message, checks, goal, assignment(task)], sections, &[failure]]
+            [&[role.entry.body, rules, message, checks, goal, assignment(task), own], sections, &[failure]]
                 .concat();
         let prompt = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         // The planner, the user and the checks all name files by their place in the user's checkout.

@@ -158,6 +158,7 @@ impl<'a> Worker<'a> {
     fn attempt(&self, job: &mut HeldTask) -> Result<Option<String>, Setback> {
         let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
             let handoff = self.build(job, false)?;
+            self.pass_own_checks(job, None)?;
             return self.record(job, |task| handoff.store_in(task)).map(|()| None);
         };
         if let Some(commit) = &job.task.merged_commit

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
+use crate::tasks::{Item, TaskList};
 use crate::verify::{Contract, Evidence};
 
 /// The key under which a run stores its team's name.
@@ -35,6 +37,9 @@ pub(crate) struct Manifest {
     /// A list on its way into `tasks/`. Stored here first, so that a kill can't leave half of it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) incoming: Vec<Task>,
+    /// By task: the commands that it must pass too. They are here because `team api` can change a task.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) task_checks: BTreeMap<String, Vec<String>>,
     /// The id of the run that holds its budget.
     pub(crate) run: Option<String>,
     /// The named session that the planner starts from, and that hears how the team ended.
@@ -150,6 +155,29 @@ impl Manifest {
             created_at: now(),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn take_in(&mut self, list: &TaskList) {
+        let task = |(item, rank): (&Item, u64)| {
+            let Item { id, subject, description, depends_on, role, files, priority, .. } = item.clone();
+            Task {
+                id,
+                subject,
+                description,
+                depends_on,
+                role,
+                files,
+                rank: priority.map(|_| rank),
+                ..Task::default()
+            }
+        };
+        self.incoming = list.open().zip(0..).map(task).collect();
+        self.task_checks = list
+            .open()
+            .filter(|item| !item.verify.is_empty())
+            .map(|item| (item.id.clone(), item.verify.clone()))
+            .collect();
+        self.needs_plan = false;
     }
 
     /// What its run is called.

@@ -18,7 +18,9 @@ pub(crate) use phase::{Phase, PhaseState};
 pub(crate) use remote::Remote;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub(crate) use task::{Status, Task, check_id, id_order};
+pub(crate) use task::{Status, Task};
+
+pub(crate) use crate::tasks::{check_id, id_order};
 pub(crate) use workers::{Heartbeat, Identity, WorkerState};
 
 use crate::sys::{Error, Lock, Project, Result, fs, text};

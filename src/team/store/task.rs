@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::sys::{Error, Result, text};
+use crate::tasks::id_order;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +55,9 @@ pub(crate) struct Task {
     /// The files that it will probably touch.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) files: Vec<String>,
+    /// Its place among the tasks that are ready, where its list has priorities.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rank: Option<u64>,
     /// Attempts that came to an end. One that was interrupted is not counted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) attempts: u32,
@@ -90,6 +93,15 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    pub(crate) fn order(&self) -> (u64, String) {
+        self.rank.map_or_else(|| id_order(&self.id), |rank| (rank, self.id.clone()))
+    }
+
+    /// For [`crate::tasks::levels`].
+    pub(crate) fn node(&self) -> (&str, &[String]) {
+        (&self.id, &self.depends_on)
+    }
+
     /// Gives the task up, to be claimed again.
     pub(crate) fn release(&mut self) {
         self.set_status(Status::Pending);
@@ -112,17 +124,4 @@ impl Task {
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-pub(crate) fn check_id(id: &str) -> Result<()> {
-    if (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-        return Ok(());
-    }
-    Err(Error::usage(format!("{:?} is not a valid id", text::head(id, 80)))
-        .with_hint("use up to 64 letters, digits, `-` and `_`"))
-}
-
-/// Numbers by their value, and then names.
-pub(crate) fn id_order(id: &str) -> (u64, String) {
-    (id.parse().unwrap_or(u64::MAX), id.to_owned())
 }

@@ -28,8 +28,8 @@ pub(super) fn complaint(exit_code: Option<i32>, output: &str) -> Option<&str> {
     {
         return Some(several);
     }
-    if cfg!(windows) && first.contains("is not recognized as") {
-        return Some(first);
+    if let Some(line) = cfg!(windows).then(|| unknown_to_cmd(output)).flatten() {
+        return Some(line);
     }
     if (matches!(code, 126 | 127) && last.starts_with("/bin/sh:"))
         || (first == last && REFUSAL.is_match(last))
@@ -51,4 +51,27 @@ pub(super) fn watches(command: &str, output: &str) -> bool {
     let ending = output.lines().rev().take(8).collect::<String>().to_lowercase();
     scripts.chain([command]).any(|line| FLAG.is_match(line))
         || phrases.iter().any(|phrase| ending.contains(phrase))
+}
+
+/// It must be the first thing said after the banner in which npm or Yarn names the script.
+fn unknown_to_cmd(output: &str) -> Option<&str> {
+    let is_banner = |line: &&str| {
+        line.trim().is_empty() || ["> ", "$ ", "yarn run "].iter().any(|start| line.starts_with(start))
+    };
+    output.lines().find(|line| !is_banner(line)).filter(|line| line.contains("is not recognized as"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cmds_complaint_is_found_behind_npms_banner_and_not_in_a_tests_output() {
+        let complaint = "'jest' is not recognized as an internal or external command,";
+        assert_eq!(
+            unknown_to_cmd(&format!("\r\n> app@1.0.0 test\r\n> jest\r\n\r\n{complaint}\r\noperable program")),
+            Some(complaint)
+        );
+        assert_eq!(unknown_to_cmd(&format!("> jest\nFAIL a.test.js\n{complaint}")), None);
+    }
 }

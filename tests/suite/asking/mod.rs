@@ -1,6 +1,8 @@
 //! `__`, its sessions, skills and settings.
 
+mod account;
 mod bundle;
+mod copilots_files;
 mod failures;
 mod ghost;
 mod handoff;
@@ -29,7 +31,7 @@ impl Sandbox {
 
     #[track_caller]
     fn prompt_for(&self, args: &[&str]) -> String {
-        self.rehearse(args)["prompt"].as_str().unwrap().to_owned()
+        crate::support::without_pipe_note(self.rehearse(args)["prompt"].as_str().unwrap())
     }
 
     /// The id of the session in which a call was answered.

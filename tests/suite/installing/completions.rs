@@ -35,7 +35,8 @@ fn tab_completes_in_zsh_with_a_later_compinit() {
 
 #[test]
 fn tab_completes_in_fish() {
-    tab_completes("fish", "");
+    tab_completes("fish3", "");
+    tab_completes("fish4", "");
 }
 
 #[test]
@@ -93,4 +94,10 @@ fn a_repositorys_skill_name_puts_no_syntax_on_the_line() {
     let sandbox = Sandbox::new();
     sandbox.write(".github/skills/wiki;date/SKILL.md", "Text.");
     assert_eq!(candidates(&sandbox, "__ $wik"), ["$wiki"]);
+}
+
+#[test]
+fn tab_completes_in_zsh_with_a_plugin_that_switches_to_vi_keys_at_the_first_prompt() {
+    let block = "# >>> omghc >>>\n# <<< omghc <<<";
+    tab_completes("zsh", &format!("{block}\nfunction to_vi {{ bindkey -v }}; precmd_functions+=(to_vi)"));
 }

@@ -74,3 +74,15 @@ fn a_failed_build_sets_nothing_up() {
         assert!(!sandbox.in_home(".bashrc").exists());
     }
 }
+
+#[test]
+fn vs_codes_launcher_does_not_pass_for_copilot() {
+    for script in SCRIPTS {
+        let mut sandbox = fresh_machine(&format!("dir=$OMGHC_TEST_SANDBOX/bin; {GET_COPILOT}"));
+        let dir = sandbox.root.join("github.copilot-chat/copilotCli");
+        sandbox.sh(&format!("dir={}; mkdir -p $dir; {GET_COPILOT}", dir.display())).run().success();
+        sandbox.set("PATH", format!("{}:{}/bin", dir.display(), sandbox.root.display()));
+        install(&sandbox, script).run().success();
+        assert!(sandbox.in_home("npm-calls").exists());
+    }
+}

@@ -34,6 +34,8 @@ impl<'a> Prompt<'a> {
 
     /// `own_rc` is in the start-up file before the setup.
     pub(super) fn open(sandbox: &'a Sandbox, shell: &str, own_rc: &str) -> Self {
+        let mut command = sandbox.command(shell);
+        let shell = shell.trim_end_matches(['3', '4']);
         let (rc, counter) = match shell {
             "bash" => (".bashrc", "PS1='> '; PROMPT_COMMAND='echo >>~/prompts'"),
             "zsh" => (".zshrc", "PS1='> '; function count { echo >>~/prompts }; precmd_functions+=(count)"),
@@ -51,7 +53,6 @@ impl<'a> Prompt<'a> {
         sandbox.write(sandbox.in_home("prompts"), "");
         sandbox.write(sandbox.root.join("calls"), "");
         sandbox.run(&["setup", "--shell", shell]).success();
-        let mut command = sandbox.command(shell);
         command.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
         if shell == "fish" {
             // Without it, fish starts by parsing every manual page.

@@ -72,7 +72,30 @@ fn zsh_passes_everything_on() {
 
 #[test]
 fn fish_passes_everything_on() {
-    passes_everything_on("fish", "set plan mine", "", &[("for n in a; __ on $n; end", "[on][a]")]);
+    for fish in ["fish3", "fish4"] {
+        let cases = [
+            ("for n in a; __ on $n; end", "[on][a]"),
+            ("__ why? 'or?' \"not?\" a\\? b??; __ c?", "[why?][or?][not?][a?][b??]\n[c?]"),
+        ];
+        passes_everything_on(fish, "set plan mine", "", &cases);
+    }
+}
+
+#[test]
+fn fish_3_keeps_a_plugins_own_enter() {
+    let sandbox = Sandbox::new();
+    let rc = "function own; touch ~/entered; commandline -f execute; end; bind \\r own";
+    Prompt::recording(&sandbox, "fish3", rc).expect(&[("__ why?", "[why?]")]);
+    assert!(sandbox.in_home("entered").exists());
+}
+
+#[test]
+fn powershells_legacy_argument_passing_keeps_quotes() {
+    let sandbox = Sandbox::new();
+    Prompt::recording(&sandbox, "pwsh", "$PSNativeCommandArgumentPassing = 'Legacy'").expect(&[
+        (r#"__ --verify 'npm test -- -t "my case"' x"#, r#"[--verify][npm test -- -t "my case"][x]"#),
+        (r#"__ 'a\"b' 'c d\' '"' 'e? f' '' g"#, r#"[a\"b][c d\]["][e? f][][g]"#),
+    ]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod witness;
 use std::time::{Duration, Instant};
 
 pub(crate) use loopback::{Model, Reply, Request};
-pub(crate) use model::Gate;
+pub(crate) use model::{Gate, without_pipe_note};
 pub(crate) use process::{Call, Finished, Running};
 pub(crate) use sandbox::{Sandbox, tools};
 pub(crate) use terminal::Terminal;

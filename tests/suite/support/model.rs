@@ -9,7 +9,7 @@ use super::{Model, Reply, Request, eventually, wait_until};
 
 impl Request {
     pub(crate) fn prompt(&self) -> String {
-        self.turn().0
+        without_pipe_note(&self.turn().0)
     }
 
     /// The tool results since the last prompt.
@@ -22,7 +22,7 @@ impl Request {
         self.messages()
             .into_iter()
             .filter(|(role, _)| *role != "system")
-            .map(|(_, text)| text + "\n")
+            .map(|(_, text)| without_pipe_note(&text) + "\n")
             .collect()
     }
 
@@ -94,4 +94,9 @@ impl Gate {
     pub(crate) fn open(&self) {
         self.0[1].store(true, Ordering::SeqCst);
     }
+}
+
+/// Nearly every test reads stdout through a pipe, which `__` tells the model.
+pub(crate) fn without_pipe_note(prompt: &str) -> String {
+    prompt.replace(&format!("\n\n{}", include_str!("../../../prompts/texts/ask/piped-out.md").trim()), "")
 }

@@ -4,7 +4,10 @@ case $1 in
 --version) echo "GitHub Copilot CLI 1.0.102."; exit ;;
 --help | help) exit ;;
 esac
-prompt=$(cat)
+sent=$(cat)
+# Nearly every test reads stdout through a pipe, which `__` tells the model.
+prompt=${sent%%??<omghc-output>*}
+[ "$prompt" = "$sent" ] || prompt=$prompt${sent#*</omghc-output>}
 
 # answer TEXT, where TEXT is already escaped for JSON
 answer() {

@@ -11,6 +11,7 @@ mod group_kills;
 mod kills;
 mod landing;
 mod last_word;
+mod lists;
 mod rules;
 mod starting;
 mod steering;

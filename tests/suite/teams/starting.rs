@@ -15,7 +15,7 @@ fn a_wrong_request_exits_2_and_leaves_nothing() {
         (&["staus"], "omghc team status"),
         (&["3:executor", "task", "--cli", "codex"], "Copilot CLI alone"),
         (&["3:executor", "task", "--team", "../up"], "not a valid team name"),
-        (&["3:executor", "--tasks", "missing.md"], "no file missing.md"),
+        (&["3:executor", "--tasks", "missing.md"], "/missing.md"),
         (&["3:executor"], "nothing to do"),
     ] {
         sandbox.omghc(&["team"]).args(args).run().exits(2).stderr_has(cause);

@@ -185,7 +185,7 @@ fn old_finished_runs_expire_and_prune_removes_the_rest() {
 
 /// Holds the agent's answer back after its one command, which names no file.
 fn thinking_after_an_edit() -> (Sandbox, Gate, Running) {
-    let (mut sandbox, gate) = (Sandbox::repository(&[("shared", LINES)]), Gate::default());
+    let (mut sandbox, gate) = (Sandbox::repository(&[("shared", LINES), ("old", "")]), Gate::default());
     let held = gate.clone();
     sandbox.model(move |request| {
         if !request.history().contains("exit code") {
@@ -196,18 +196,23 @@ fn thinking_after_an_edit() -> (Sandbox, Gate, Running) {
     });
     let running = sandbox.omghc(&["ralph", "x", "--verify=true", "--json"]).start();
     gate.wait_for_arrival();
+    let glimpses = sandbox.path(".omghc/state/runs/ralph-1/glimpses.jsonl");
+    wait_until("the agent's edit is in a snapshot", || {
+        std::fs::read_to_string(&glimpses).is_ok_and(|lines| lines.contains("shared"))
+    });
     (sandbox, gate, running)
 }
 
 #[test]
 fn a_later_edit_of_the_users_to_the_agents_file_is_told_apart() {
     let (sandbox, gate, running) = thinking_after_an_edit();
-    wait_until("the agent's edit is in a snapshot", || {
-        sandbox.sh("git cat-file -e $(git hash-object shared)").run().code == Some(0)
-    });
-    sandbox.sh("git gc --quiet --no-prune; sed -i s/7/user/ shared; echo mine >notes").run().success();
+
+    sandbox.sh("sed -i s/7/user/ shared; echo mine >notes; rm old").run().success();
     gate.open();
-    assert_eq!(running.finish().success().json()["evidence"]["files_changed"], json!(["shared"]));
+    assert_eq!(
+        running.finish().success().stdout_has("\"files_changed\":1,").json()["evidence"]["files_changed"],
+        json!(["shared"])
+    );
     sandbox.run(&["undo"]).success();
     assert_eq!(sandbox.read("shared"), LINES.replace('7', "user"));
 }
@@ -219,11 +224,14 @@ fn what_the_user_writes_after_a_kill_is_theirs() {
         running.signal("KILL");
         running.finish();
         sandbox.assert_no_process_is_left();
-        sandbox.write("notes", "mine");
+        sandbox.sh("sed -i s/7/user/ shared; echo mine >notes; rm old").run().success();
         gate.open();
         if resumes {
             sandbox.run(&["continue"]).success();
+        } else {
+            assert_lacks(&sandbox.run(&["diff"]).success().stdout, "mine");
         }
         assert_eq!(sandbox.run(&["undo"]).success().stdout, "shared\n");
+        assert_eq!(sandbox.read("shared"), LINES.replace('7', "user"));
     }
 }

@@ -3,30 +3,25 @@ use std::collections::HashMap;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graphmap::DiGraphMap;
 
+use super::id_order;
 use crate::sys::{Error, Result};
-use crate::team::store::{Task, id_order};
 
-/// Refuses an unknown dependency or a cycle.
-pub(crate) fn check_dependencies(tasks: &[Task]) -> Result<()> {
-    levels(tasks).map(drop)
-}
-
-/// How many tasks there are at each depth of dependency.
-pub(crate) fn levels(tasks: &[Task]) -> Result<Vec<usize>> {
+/// How many tasks there are at each depth of dependency, given each id with those that it depends on.
+/// An unknown dependency or a cycle is refused.
+pub(crate) fn levels<'a>(tasks: impl Iterator<Item = (&'a str, &'a [String])> + Clone) -> Result<Vec<usize>> {
     let mut graph = DiGraphMap::<&str, ()>::new();
-    for task in tasks {
-        graph.add_node(&task.id);
+    for (id, _) in tasks.clone() {
+        graph.add_node(id);
     }
-    for task in tasks {
-        for dependency in &task.depends_on {
+    for (id, dependencies) in tasks {
+        for dependency in dependencies {
             if !graph.contains_node(dependency) {
                 return Err(Error::usage(format!(
-                    "task {} depends on {dependency:?}, which is no task's id",
-                    task.id
+                    "task {id} depends on {dependency:?}, which is no task's id"
                 ))
                 .with_hint("a task without an id of its own is numbered by its place: 1, 2, 3…"));
             }
-            graph.add_edge(&task.id, dependency, ());
+            graph.add_edge(id, dependency, ());
         }
     }
     let order = toposort(&graph, None).map_err(|_| cycle(&graph))?;

@@ -1,0 +1,66 @@
+//! A task's line and what is indented under it.
+
+use super::lines::{Kind, Line};
+use crate::tasks::{DEPENDENCY_FIELDS, Item, field_name, ids_in};
+
+pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
+    let mut task = Item { label: subject.to_owned(), ..Item::default() };
+    let mut subject = subject;
+    while let Some((before, note)) = subject.strip_suffix(')').and_then(|open| open.rsplit_once('('))
+        && read_note(&mut task, note)
+    {
+        subject = before.trim_end();
+    }
+    let margin =
+        detail.iter().filter(|line| line.kind != Kind::Blank).map(|line| line.indent).min().unwrap_or(0);
+    let mut description = Vec::new();
+    for line in detail {
+        let field = line.content.split_once(':').filter(|_| line.kind != Kind::Code);
+        if !field.is_some_and(|(name, value)| read_field(&mut task, name, value)) {
+            description.push(" ".repeat(line.indent.saturating_sub(margin)) + line.whole);
+        }
+    }
+    if !heading.is_empty() {
+        description.push(format!("\n(Listed under: {heading})"));
+    }
+    Item { subject: subject.to_owned(), description: description.join("\n").trim().to_owned(), ..task }
+}
+
+/// `(depends on 1, 2)`, `(after 1)` or `(role: writer)` at the end of a subject.
+fn read_note(task: &mut Item, note: &str) -> bool {
+    if let Some((name, value)) = note.split_once(':') {
+        let is_dependency = ["after", "needs"].contains(&&*field_name(name));
+        return read_field(task, if is_dependency { "depends" } else { name }, value);
+    }
+    // Without a colon only numbers count, so that "(after the release)" stays text.
+    let Some(start) = note.find(|c: char| c.is_ascii_digit()) else { return false };
+    let (name, ids) = (field_name(&note[..start]), ids_in(&note[start..]));
+    let name = name.trim_end_matches("tasks").trim_end_matches("task");
+    let is_dependency = (DEPENDENCY_FIELDS.contains(&name) || ["after", "needs"].contains(&name))
+        && ids.iter().all(|id| id.parse::<u32>().is_ok());
+    task.depends_on.extend(ids.into_iter().filter(|_| is_dependency));
+    is_dependency
+}
+
+fn read_field(task: &mut Item, name: &str, value: &str) -> bool {
+    let value = value.trim_start_matches("**").trim();
+    let is_word = !value.is_empty() && !value.contains(' ');
+    match field_name(name).as_str() {
+        "id" if is_word => value.trim_matches('`').clone_into(&mut task.id),
+        "role" if is_word => task.role = Some(value.trim_matches('`').to_lowercase()),
+        // Without the backticks it is a sentence, such as "Verify: the page loads".
+        "verify"
+            if value.len() > 2 && value.starts_with('`') && value[1..].find('`') == Some(value.len() - 2) =>
+        {
+            task.verify.push(value.trim_matches('`').to_owned());
+        }
+        "files" if !value.is_empty() => {
+            task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect();
+        }
+        name if DEPENDENCY_FIELDS.contains(&name) && !value.is_empty() => {
+            task.depends_on.extend(ids_in(value));
+        }
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,60 @@
+//! Lists in Markdown or plain text.
+
+mod checklist;
+mod detail;
+mod kiro;
+mod lines;
+mod spec_kit;
+
+use std::path::Path;
+
+pub(super) use checklist::is_list;
+use lines::{Kind, Line};
+
+use super::TaskList;
+use crate::sys::{Result, text};
+
+pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
+    let text = text.split('\n').map(text::printable).collect::<Vec<_>>().join("\n");
+    let lines = lines::lines(&text)?;
+    if spec_kit::recognizes(&lines) {
+        spec_kit::parse(&lines)
+    } else if kiro::recognizes(&lines, file) {
+        kiro::parse(&lines)
+    } else {
+        checklist::parse(lines)
+    }
+}
+
+/// A box with its detail.
+struct Entry<'a> {
+    line: &'a Line<'a>,
+    detail: &'a [Line<'a>],
+    heading: Option<&'a Line<'a>>,
+}
+
+impl Entry<'_> {
+    fn heading(&self) -> &str {
+        self.heading.map_or("", |heading| heading.content)
+    }
+}
+
+/// The boxes and the prose of a file in which only boxes are tasks. A box under another is its detail, unless it `is_numbered`.
+fn entries<'a>(lines: &'a [Line<'a>], is_numbered: impl Fn(&Line) -> bool) -> (Vec<Entry<'a>>, String) {
+    let (mut entries, mut prose, mut heading, mut rest) = (Vec::new(), Vec::new(), None, lines);
+    while let Some((line, after)) = rest.split_first() {
+        rest = after;
+        if line.has_box() {
+            let until =
+                after.iter().position(|line| line.has_box() && is_numbered(line)).unwrap_or(after.len());
+            let detail = lines::beneath(line, &after[..until]);
+            rest = &after[detail.len()..];
+            entries.push(Entry { line, detail, heading });
+        } else if line.kind == Kind::Heading {
+            heading = Some(line);
+        } else if line.kind != Kind::Blank {
+            prose.push(line.whole);
+        }
+    }
+    (entries, prose.join("\n"))
+}

@@ -1,0 +1,122 @@
+//! Gives a list's tasks their ids and their order.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::{Form, Item, State, TaskList, levels};
+use crate::sys::{Error, Result, text};
+
+impl TaskList {
+    pub(super) fn settle(mut self) -> Result<Self> {
+        if self.items.is_empty() {
+            return Err(Error::usage("it holds no task")
+                .with_hint("write one a line, such as `- [ ] Add a --quiet flag`"));
+        }
+        self.number()?;
+        self.items.iter_mut().filter(|item| !item.is_open()).for_each(|item| item.depends_on.clear());
+        levels(self.items.iter().map(|item| (item.id.as_str(), item.depends_on.as_slice())))?;
+        let is_sequence = match self.form {
+            Form::SpecKit | Form::Kiro | Form::Ralphy => true,
+            Form::Prd => self.items.iter().all(|item| item.group.is_none()),
+            Form::Checklist | Form::Structured | Form::TaskMaster => false,
+        };
+        self.items.sort_by_key(|item| item.priority.unwrap_or(i64::MAX));
+        self.items = dependencies_first(self.items);
+        self.free_from_skipped();
+        if is_sequence {
+            self.chain();
+        }
+        Ok(self)
+    }
+
+    /// Ticked tasks are counted, so that ticking one changes no other's id.
+    fn number(&mut self) -> Result<()> {
+        let (mut ids, is_own) = (HashSet::new(), self.form.is_own());
+        let mend = |id: &str| {
+            text::head(id, 50)
+                .chars()
+                .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
+                .collect::<String>()
+        };
+        for (item, number) in self.items.iter_mut().zip(1..) {
+            if item.id.is_empty() {
+                item.id = format!("{number}");
+            }
+            if !is_own {
+                item.id = mend(&item.id);
+                item.depends_on = item.depends_on.iter().map(|id| mend(id)).collect();
+                while ids.contains(&item.id.to_lowercase()) {
+                    item.id = format!("{}_{number}", item.id);
+                }
+            }
+            check_id(&item.id)?;
+            // Ids name files and branches, and some file systems ignore letter case.
+            if !ids.insert(item.id.to_lowercase()) {
+                return Err(Error::usage(format!("two tasks have the id {}", item.id)));
+            }
+            if item.subject.trim().is_empty() {
+                return Err(Error::usage(format!("task {} has no subject", item.id)));
+            }
+        }
+        Ok(())
+    }
+
+    fn free_from_skipped(&mut self) {
+        let (mut held, mut open) = (HashSet::new(), HashSet::new());
+        for item in &mut self.items {
+            if let Some(id) = item.depends_on.iter().find(|id| held.contains(*id)) {
+                item.state = State::Held(format!("it waits for task {id}"));
+            }
+            item.depends_on.retain(|id| open.contains(id));
+            match item.state {
+                State::Open => open.insert(item.id.clone()),
+                State::Held(_) => held.insert(item.id.clone()),
+                _ => false,
+            };
+        }
+    }
+
+    /// Has each task, or group of neighbours, wait for the one before.
+    fn chain(&mut self) {
+        let mut open: Vec<_> = self.items.iter_mut().filter(|item| item.is_open()).collect();
+        let mut before = Vec::new();
+        for stage in open.chunk_by_mut(|one, next| one.group.is_some() && one.group == next.group) {
+            for item in stage.iter_mut() {
+                item.depends_on.retain(|id| !before.contains(id));
+                item.depends_on.extend(before.clone());
+            }
+            before = stage.iter().map(|item| item.id.clone()).collect();
+        }
+    }
+}
+
+/// Otherwise in the order given. There is no cycle.
+fn dependencies_first(items: Vec<Item>) -> Vec<Item> {
+    let mut dependants = HashMap::<_, Vec<_>>::new();
+    for (place, item) in items.iter().enumerate() {
+        item.depends_on.iter().for_each(|id| dependants.entry(id.clone()).or_default().push(place));
+    }
+    let mut awaited: Vec<_> = items.iter().map(|item| item.depends_on.len()).collect();
+    let mut ready: BTreeSet<_> = (0..items.len()).filter(|place| awaited[*place] == 0).collect();
+    let (mut left, mut sorted) = (items.into_iter().map(Some).collect::<Vec<_>>(), Vec::new());
+    while let Some(item) = ready.pop_first().and_then(|place| left[place].take()) {
+        for place in dependants.remove(&item.id).unwrap_or_default() {
+            awaited[place] -= 1;
+            ready.extend((awaited[place] == 0).then_some(place));
+        }
+        sorted.push(item);
+    }
+    sorted
+}
+
+pub(crate) fn check_id(id: &str) -> Result<()> {
+    if (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+        return Ok(());
+    }
+    Err(Error::usage(format!("{:?} is not a valid id", text::head(id, 80)))
+        .with_hint("use up to 64 letters, digits, `-` and `_`"))
+}
+
+/// Numbers by their value, and then names.
+pub(crate) fn id_order(id: &str) -> (u64, String) {
+    (id.parse().unwrap_or(u64::MAX), id.to_owned())
+}

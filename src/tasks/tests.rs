@@ -1,0 +1,168 @@
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Each task as `ID SUBJECT<DEPENDENCIES`.
+fn outline(text: &str, file: &str) -> Vec<String> {
+    TaskList::parse(text, Path::new(file))
+        .unwrap()
+        .open()
+        .map(|task| format!("{} {}<{}", task.id, task.subject, task.depends_on.join(",")))
+        .collect()
+}
+
+#[test]
+fn every_way_to_write_a_list_gives_the_same_tasks() {
+    for text in [
+        "- [ ] one\n- [ ] two (depends on 1)\n",
+        "\u{feff}# Plan\r\n\r\nSome words.\r\n\r\n* [ ] one\r\n\r\n## Later\r\n* [ ] two\r\n  Depends on: #1\r\n",
+        "\x1b[32m- one\x1b[0m\n- two (after 1)",
+        "1. one\n  more\n2) two (after task 1)",
+        "To do\n=====\n\none\ntwo (after: 1)\n",
+        "# Plan\n## Task 1: one\nDo it\nwell.\n\n## Task 2 - two\n- a button\n- depends on: 1\n",
+        "Tasks:\none\ntwo (after 1)\n",
+        "one\n  - detail\ntwo\n  - deps: 1\n",
+        "[ ] one\n[] two\n\t**Depends on:** 1",
+        "---\ntitle: x\n---\n<!--\n- [ ] hidden\n-->\n- Group\n  - [ ] one\n  - [ ] two (needs 1)\n- [ ]\n",
+        "- one\n```\n- not a task\n```\n - two (after 1)\r",
+        r#"["one", {"Title": "two", "dependsOn": [1]},]"#,
+        r#"{"tasks": [{"id": 1.0, "subject": "one"}, {"description": "two\nmore", "deps": "1"}]}"#,
+        "# Plan\n[[tasks]]\nsubject = 'one'\n[[tasks]]\nsubject = 'two'\ndepends_on = ['1']\n",
+    ] {
+        assert_eq!(outline(text, "-"), ["1 one<", "2 two<1"], "{text}");
+    }
+    assert_eq!(outline("tasks:\n  - title: one\n    completed: false\n", "tasks.YML"), ["1 one<"]);
+}
+
+#[test]
+fn ticking_a_task_keeps_the_ids_and_frees_its_dependants() {
+    let text = "- [X] one\n  - [ ] left over\n- [ ] three (after 1, 2)\n- [ ] four (after the release)";
+    assert_eq!(outline(text, "t.md"), ["2 left over<", "3 three<2", "4 four (after the release)<"]);
+}
+
+#[test]
+fn a_dropped_task_is_skipped_and_a_bullet_among_boxes_is_pointed_out() {
+    let text = "- a note\n- [-] dropped\n- [/] begun";
+    assert_eq!(outline(text, "t.md"), ["1 a note<", "3 begun<"]);
+    let warnings = TaskList::parse(text, Path::new("t.md")).unwrap().warnings;
+    assert_eq!(warnings, ["\"a note\" has no box, and is task 1 all the same"]);
+}
+
+#[test]
+fn detail_and_prose_are_kept() {
+    let list = TaskList::parse("Use tabs.\n# API\n- one\n  role: Writer\n  a\n    - b\n", Path::new("t.md"))
+        .unwrap();
+    assert_eq!(list.goal, "Use tabs.");
+    assert_eq!(list.items[0].role.as_deref(), Some("writer"));
+    assert_eq!(list.items[0].description, "a\n  - b\n\n(Listed under: API)");
+}
+
+#[test]
+fn a_list_that_cannot_be_done_is_refused_with_the_cause() {
+    for (text, cause) in [
+        ("- a (after 2)\n- b (after 1)\n- c (after 1)", "cycle through task 1, 2"),
+        ("- a (after 1)", "cycle through task 1"),
+        ("- a (after 7)", "depends on \"7\""),
+        ("- a (id: 2)\n- b", "two tasks have the id 2"),
+        ("- a (id: ../b)", "not a valid id"),
+        ("# Only a title", "holds no task"),
+        ("- a\n```\n- b", "never closed"),
+        ("[{\"role\": \"writer\"}]", "has no subject"),
+        ("[{\"subject\": ", "line 1"),
+    ] {
+        let error = TaskList::parse(text, Path::new("-")).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_read_survives_being_written(text in r#"((- |  |\t|1\. |# |\[ \] |\[x\] |```|\(after 1\)|id: |é|a|"|:){0,5}\r?\n){0,8}"#) {
+        if let Ok(list) = TaskList::parse(&text, Path::new("t.md")) && list.open().count() > 0 {
+            prop_assert_eq!(TaskList::parse(&list.to_toml(), Path::new("-")).unwrap().to_toml(), list.to_toml());
+        }
+    }
+}
+
+#[test]
+fn other_tools_lists_keep_their_order() {
+    let spec_kit = "## Format\n- a note\n## One\n- [x] T001 a\n- [ ] **T002** [P] b\n- [ ] T003 [P] [US1] c\n## Two\n- [ ] T004 [P] d\n- [ ] T005 [P] e, after T004\n  - [ ] its step\n- [ ] T005 f\n## Review\n- [ ] all is well";
+    assert_eq!(
+        outline(spec_kit, "tasks.md"),
+        ["T002 b<", "T003 c<", "T004 d<T002,T003", "T005 e, after T004<T004,T002,T003", "T005_6 f<T004,T005"]
+    );
+    let kiro = "- [ ] 1. All\n- [-] 1.1 a\n- [x] 1.2 b\n- [ ]* 1.3 c\n- [ ] 2. d\n  - [ ]\\* 2.1 e\n## Notes\n- a note";
+    assert_eq!(outline(kiro, "tasks.md"), ["1-1 a<", "2 d<1-1"]);
+    assert_eq!(outline("- [ ] 1. a\n- [ ] 2. b\n\nNotes:\n- a note", "t.md"), ["1 1. a<", "2 2. b<"]);
+    let task_master = r#"{"master": {"tasks": [{"id": 1, "title": "a", "priority": "low"}, {"id": 2, "title": "b", "status": "deferred"},
+    {"id": 3, "title": "c", "dependencies": [2]}, {"id": 4, "title": "d", "dependencies": ["5.1", 6]}, {"id": 5, "title": "e"}, {"id": 6, "title": "f", "status": "cancelled"}]}}"#;
+    assert_eq!(outline(task_master, "t.json"), ["5 e<", "4 d<5", "1 a<"]);
+    let prd = r#"{"userStories": [{"id": "US 1", "title": "a", "priority": 2}, {"title": "b", "priority": 1}, {"title": "c"}]}"#;
+    assert_eq!(outline(prd, "t.json"), ["2 b<", "US-1 a<2", "3 c<US-1"]);
+    assert_eq!(
+        outline(&prd.replace(r#""c""#, r#""c", "dependsOn": ["US 1"]"#), "t.json"),
+        ["2 b<", "US-1 a<", "3 c<US-1"]
+    );
+    let ralphy = "tasks:\n- {title: a, parallel_group: 2}\n- {title: b, parallel_group: 1}\n- {title: c, parallel_group: 1}\n- title: d";
+    assert_eq!(outline(ralphy, "t.yaml"), ["2 b<", "3 c<", "1 a<2,3", "4 d<1"]);
+}
+
+#[test]
+fn a_tick_changes_nothing_else() {
+    let dir = tempfile::tempdir().unwrap();
+    for (name, before, after) in [
+        (
+            "t.md",
+            "\u{feff}---\r\nx: y\r\n---\r\n\r\n```\r\n- [ ] no\r\n```\r\n1. [/] é\r\n- b\r\n",
+            "\u{feff}---\r\nx: y\r\n---\r\n\r\n```\r\n- [ ] no\r\n```\r\n1. [x] é\r\n- [x] b\r\n",
+        ),
+        (
+            "t.md",
+            "- [ ] 1. All\n  - [-] 1.1 a\n  - [ ]* 1.2 b",
+            "- [x] 1. All\n  - [x] 1.1 a\n  - [ ]* 1.2 b",
+        ),
+        (
+            "t.json",
+            "\u{feff}{\"stories\":[{\"title\":\"é\",  \"passes\":false} , {\r\n\t\"title\": \"b\"\r\n}]} // end",
+            "\u{feff}{\"stories\":[{\"title\":\"é\",  \"passes\":true} , {\r\n\t\"passes\": true,\r\n\t\"title\": \"b\"\r\n}]} // end",
+        ),
+        (
+            "t.json",
+            r#"{"x":{"tasks":[{"title":"a","status":"pending","subtasks":[{"title":"b","status":"in-progress"}]}]}}"#,
+            r#"{"x":{"tasks":[{"title":"a","status":"done","subtasks":[{"title":"b","status":"done"}]}]}}"#,
+        ),
+        (
+            "t.yml",
+            "tasks: # é\n  - title: a\n    completed: false # note\n  - title: b\n    id: b\n  - {title: c}\n  - title: d\n    done:\n",
+            "tasks: # é\n  - title: a\n    completed: true # note\n  - title: b\n    done: true\n    id: b\n  - {done: true, title: c}\n  - title: d\n    done: true\n",
+        ),
+        (
+            "t.toml",
+            "[[tasks]]\r\ntitle = 'a'\r\n[[tasks]]\r\ntitle = 'b'\r\nstatus = 'todo'",
+            "[[tasks]]\r\ndone = true\r\ntitle = 'a'\r\n[[tasks]]\r\ntitle = 'b'\r\nstatus = 'done'",
+        ),
+    ] {
+        let path = dir.path().join(name);
+        std::fs::write(&path, before).unwrap();
+        let file = ListFile::open(&path).unwrap();
+        let open: Vec<_> = file.list.open().map(|item| (item.clone(), None)).collect();
+        file.set_ticks(&open).unwrap();
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), after);
+        assert_eq!(ListFile::open(&path).unwrap().list.open().count(), 0, "{after}");
+    }
+}
+
+#[test]
+fn only_a_command_in_backticks_is_a_tasks_check() {
+    let list = TaskList::parse(
+        "- [ ] a\n  - Verify: `make a`\n  - Verify: `b` loads, as `c` does",
+        Path::new("t.md"),
+    )
+    .unwrap();
+    assert_eq!(list.items[0].verify, ["make a"]);
+}
