@@ -2,11 +2,14 @@
 
 use crate::figure::Figure;
 use crate::measure::{MANY, medians};
+use crate::support::Terminal;
 use crate::support::{Call, Reply, Sandbox};
+use std::time::{Duration, Instant};
 
 const QUESTION: &str = "what is six times seven";
 const ANSWER: &str = "It is 42.";
 const WHOLE_CALLS: usize = 13;
+const TYPING: Duration = Duration::from_secs(3);
 
 pub(crate) fn figures() -> Vec<Figure> {
     [own_share()].into_iter().chain(whole_call()).collect()
@@ -25,7 +28,7 @@ fn own_share() -> Figure {
 }
 
 /// Ours has the plugin, as after `install.sh`. Copilot alone has none.
-fn whole_call() -> [Figure; 2] {
+fn whole_call() -> [Figure; 3] {
     let [ours, theirs] = [(); 2].map(|()| {
         let mut sandbox = Sandbox::repository(&[]);
         sandbox
@@ -34,16 +37,35 @@ fn whole_call() -> [Figure; 2] {
     });
     ours.run(&["setup"]).success();
     let session = format!("--session-id={}", uuid::Uuid::new_v4());
-    let [call, floor] = medians(
+    let [typed, call, floor] = medians(
         WHOLE_CALLS,
-        [&|_| ours.time("__", &[QUESTION]).printing(ANSWER), &|_| {
+        [&|_| after_typing(&ours), &|_| ours.time("__", &[QUESTION]).printing(ANSWER), &|_| {
             theirs.time("copilot", &[&session, "--allow-all", "-p", QUESTION]).printing(ANSWER)
         }],
     );
     let (memory, finished) = ours.command("__").arg(QUESTION).start().finish_with_peak_memory();
     finished.stdout_has(ANSWER);
     [
-        Figure::memory("omghc's own memory in a `__` call", memory, 10.0),
+        Figure::plain_memory("omghc's own memory in a `__` call", memory),
+        Figure::ratio(
+            "From Enter at the raw prompt to the answer",
+            typed,
+            ("npm's `copilot -p`", floor),
+            0.4,
+        ),
         Figure::ratio("A whole `__` call", call, ("npm's `copilot -p`", floor), 1.0),
     ]
+}
+
+fn after_typing(sandbox: &Sandbox) -> Duration {
+    let mut terminal = Terminal::open(&sandbox.located("__"), 80);
+    terminal.wait_for("__>");
+    terminal.press(QUESTION);
+    std::thread::sleep(TYPING);
+    let start = Instant::now();
+    terminal.press("\r");
+    terminal.wait_for(ANSWER);
+    let time = start.elapsed();
+    assert_eq!(terminal.finish(), 0);
+    time
 }

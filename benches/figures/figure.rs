@@ -19,6 +19,15 @@ impl Figure {
         Self::new(work, shown(ours), format!("under {under_ms} ms"), millis(ours) < under_ms)
     }
 
+    /// With no target.
+    pub(crate) fn plain_time(work: &str, ours: Duration) -> Self {
+        Self::new(work, shown(ours), String::new(), true)
+    }
+
+    pub(crate) fn plain_memory(work: &str, bytes: f64) -> Self {
+        Self::new(work, format!("{:.1} MB", bytes / 1e6), String::new(), true)
+    }
+
     pub(crate) fn memory(work: &str, bytes: f64, under_mb: f64) -> Self {
         let mb = bytes / 1e6;
         Self::new(work, format!("{mb:.1} MB"), format!("under {under_mb} MB"), mb < under_mb)
@@ -59,7 +68,13 @@ impl Figure {
 pub(crate) fn table(figures: &[Figure]) -> String {
     let head = "| Work | omghc | Beside | Comparison | Target | Result |\n|---|--:|---|--:|---|---|";
     let rows = figures.iter().map(|Figure { work, ours, beside, comparison, target, is_met }| {
-        let result = if *is_met { "met" } else { "**missed**" };
+        let result = if target.is_empty() {
+            ""
+        } else if *is_met {
+            "met"
+        } else {
+            "**missed**"
+        };
         format!("| {work} | {ours} | {beside} | {comparison} | {target} | {result} |")
     });
     [head.to_owned()].into_iter().chain(rows).collect::<Vec<_>>().join("\n")

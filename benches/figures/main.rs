@@ -7,6 +7,7 @@ mod commands;
 mod figure;
 mod growth;
 mod hooks;
+mod install;
 mod knowledge;
 mod loops;
 mod measure;
@@ -24,10 +25,13 @@ use figure::Figure;
 
 type Area = (&'static str, fn() -> Vec<Figure>);
 
-const AREAS: [Area; 10] = [
+const AREAS: [Area; 13] = [
     ("ask", ask::figures),
     ("loop", loops::figures),
     ("team", team::beside_ralphy),
+    ("queue", team::queue),
+    ("large", team::large),
+    ("install", install::figures),
     ("leader", team::leader),
     ("commands", commands::figures),
     ("hooks", hooks::figures),

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::figure::Figure;
+use crate::install::first_release;
 use crate::measure::{medians, peer};
 use crate::support::{Call, Gate, Reply, Request, Sandbox, wait_until};
 
@@ -29,6 +30,54 @@ fn uneven_tasks(program: &Path, args: &[&str]) -> Duration {
     let time = sandbox.time(program, args).proven_by(|_| are_merged(&sandbox, UNEVEN.len()));
     assert_eq!(model.turns().len(), UNEVEN.len(), "{} did not take one turn a task", program.display());
     time
+}
+
+/// The bad task's first attempt breaks the check.
+pub(crate) fn queue() -> Vec<Figure> {
+    let sixteen = |program: &Path, has_bad: bool| {
+        let mut sandbox = project(&[0; 16]);
+        sandbox.model(move |request| match request.prompt() {
+            prompt if has_bad && prompt.contains("Write part7.txt") => request
+                .run_then("if [ -e part7.txt ]; then rm broken; else touch part7.txt broken; fi", "Written."),
+            _ => work(request),
+        });
+        let check = if has_bad { "sleep 5; test ! -e broken" } else { "sleep 5" };
+        sandbox
+            .time(program, &["team", "4:executor", "--tasks", "PRD.md", "--verify", check])
+            .proven_by(|_| are_merged(&sandbox, 16))
+    };
+    let release = first_release();
+    [
+        ("Sixteen instant tasks on four workers, with a 5 s check", false, 0.5),
+        ("The same with one bad task", true, 0.75),
+    ]
+    .map(|(work, has_bad, target)| {
+        Figure::ratio(
+            work,
+            sixteen(Path::new("omghc"), has_bad),
+            ("1.0.0", sixteen(&release, has_bad)),
+            target,
+        )
+    })
+    .into()
+}
+
+pub(crate) fn large() -> Vec<Figure> {
+    let four = |program: &Path| {
+        let mut sandbox = project(&[0; 4]);
+        for number in 0..100_000 {
+            sandbox.write(format!("src/{}/{number}.txt", number / 100), number.to_string());
+        }
+        sandbox.sh("git add . && git -c gc.auto=0 commit -qm Files && git gc -q").run().success();
+        sandbox.model(work);
+        sandbox
+            .time(program, &["team", "4:executor", "--tasks", "PRD.md", "--verify", "true"])
+            .proven_by(|_| are_merged(&sandbox, 4))
+    };
+    vec![
+        Figure::plain_time("Four tasks among 100,000 files", four(Path::new("omghc")))
+            .beside(("1.0.0", four(&first_release()))),
+    ]
 }
 
 /// The leader is idle while all its workers wait for the model.
@@ -71,7 +120,7 @@ fn work(request: &Request) -> Reply {
     // ralphy's prompt is the name of a file. Reading it here spares ralphy a tool call.
     let file = prompt.split_whitespace().find(|word| word.contains("/ralphy-copilot/prompt-"));
     let prompt = file.map_or_else(|| prompt.clone(), |file| std::fs::read_to_string(file).unwrap());
-    let pattern = regex::Regex::new(r"Write (part\d\.txt) after (\d) seconds").unwrap();
+    let pattern = regex::Regex::new(r"Write (part\d+\.txt) after (\d) seconds").unwrap();
     let Some(task) = pattern.captures(&prompt) else { return Reply::error(400) };
     let (_, [file, seconds]) = task.extract();
     let command = format!("sleep {seconds} && echo done > {file} && git add {file} && git commit -qm {file}");

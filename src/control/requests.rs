@@ -146,7 +146,9 @@ impl Team {
         request.flags = terms.flags()?.clone().into();
         let prepared = request.prepare(&context.with_own_switch(), &list)?;
         Running::start(Launch::Team(
-            prepared.ok_or_else(|| Error::usage("every task is ticked, so there is nothing to do"))?.into(),
+            prepared
+                .ok_or_else(|| Error::usage("every task is ticked or skipped, so there is nothing to do"))?
+                .into(),
         ))
     }
 }

@@ -5,9 +5,11 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 
+use super::SessionId;
 use super::stream::Stream;
 use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
 use super::{Driver, faults};
+use crate::config::Context;
 use crate::config::host;
 use crate::config::refusals;
 use crate::sys::process::Supervised;
@@ -26,6 +28,8 @@ pub(crate) struct Started<'a> {
     turn: Turn,
     process: Supervised,
     transcript_start: u64,
+    /// Its whole command line and environment.
+    command: String,
 }
 
 enum Output {
@@ -46,22 +50,57 @@ impl<'a> Copilot<'a> {
         self.start(turn)?.run(prompt, cancel, on_event)
     }
 
-    pub(crate) fn start(&self, turn: &Turn) -> Result<Started<'a>> {
-        let transcript_start = transcript::length(&self.context.env, turn.session);
-        let mut command = self.prompt_command(turn)?;
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let process = Supervised::start(command, turn.owner.as_deref())?;
-        Ok(Started { copilot: self.clone(), turn: turn.clone(), process, transcript_start })
-    }
-}
-
-impl Started<'_> {
-    pub(crate) fn run(
-        mut self,
+    /// As [`Self::run`], in the process that was started `early` if that still is what the turn needs.
+    pub(crate) fn run_in(
+        &self,
+        early: Option<Started<'_>>,
+        turn: &Turn,
         prompt: &str,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome> {
+        cancel.check()?;
+        if let Some(mut early) = early
+            && early.process.status()?.is_none()
+            && early.transcript_start == transcript::length(&self.context.env, turn.session)
+            && early.command == describe(&self.prompt_command(turn)?)
+        {
+            return early.run(prompt, cancel, on_event);
+        }
+        self.run(turn, prompt, cancel, on_event)
+    }
+
+    /// Only ever a saving: if anything fails, the turn starts a process of its own.
+    pub(crate) fn start_early(context: &'a Context, turn: &Turn) -> Option<Started<'a>> {
+        Self::find(context).and_then(|copilot| copilot.start(turn)).ok()
+    }
+
+    fn start(&self, turn: &Turn) -> Result<Started<'a>> {
+        let transcript_start = transcript::length(&self.context.env, turn.session);
+        let mut command = self.prompt_command(turn)?;
+        let described = describe(&command);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let process = Supervised::start(command, turn.owner.as_deref())?;
+        Ok(Started {
+            copilot: self.clone(),
+            turn: turn.clone(),
+            process,
+            transcript_start,
+            command: described,
+        })
+    }
+}
+
+fn describe(command: &std::process::Command) -> String {
+    format!("{command:?} {:?}", command.get_envs().collect::<Vec<_>>())
+}
+
+impl Started<'_> {
+    pub(crate) fn session(&self) -> SessionId {
+        self.turn.session
+    }
+
+    fn run(mut self, prompt: &str, cancel: &Cancel, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
         let env = &self.copilot.context.env;
         let wanted = self.turn.model.model.clone();
         loop {

@@ -101,7 +101,7 @@ pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
     let (TeamFlags { team, mut request, .. }, task) = Prose::parse(rest)?;
     (request.name, request.words) = (team, vec![staffing.to_owned(), task]);
     let Some(prepared) = request.prepare(&hook.context, &String::new())? else {
-        return Ok(Some("Every task is ticked, so there is nothing to do.".to_owned()));
+        return Ok(Some("Every task is ticked or skipped, so there is nothing to do.".to_owned()));
     };
     let (mut said, name) = (prepared.warnings.clone(), prepared.team.name.clone());
     said.push(if prepared.manifest.actions.is_some() {

@@ -47,6 +47,14 @@ fn agent(time: Duration) -> Agent {
             TlsConfig::builder().provider(TlsProvider::NativeTls).root_certs(RootCerts::PlatformVerifier);
         config.tls_config(tls.build())
     };
+    #[cfg(not(windows))]
+    let config = {
+        #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and compiles far sooner")]
+        let ring = rustls::crypto::ring::default_provider();
+        config.tls_config(
+            ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring.into()).build(),
+        )
+    };
     config.http_status_as_error(false).max_redirects(0).build().into()
 }
 

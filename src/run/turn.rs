@@ -38,9 +38,18 @@ impl ActiveRun<'_> {
 
     /// Runs a turn, with its tools and notices as the run's events.
     pub(crate) fn turn(&self, turn: &Turn, prompt: &str) -> Result<Outcome, Stop> {
+        self.turn_in(None, turn, prompt)
+    }
+
+    pub(crate) fn turn_in(
+        &self,
+        early: Option<Started<'_>>,
+        turn: &Turn,
+        prompt: &str,
+    ) -> Result<Outcome, Stop> {
         let limit = Some(self.context.settings.run.turn_timeout).filter(|limit| !limit.is_zero());
         let on_event = &mut |event| self.relay(&event);
-        self.supervise(limit, turn, None, prompt, &self.cancel, on_event).map_err(|stop| match limit {
+        self.supervise(limit, turn, early, prompt, &self.cancel, on_event).map_err(|stop| match limit {
             Some(limit) if stop.reason == StopReason::Timeout && self.cancel.check().is_ok() => Stop::new(
                 StopReason::Timeout,
                 format!("one turn took more than {}", time::brief(limit)),
@@ -133,12 +142,8 @@ impl ActiveRun<'_> {
             }
             on_event(event);
         };
-        let outcome = match started {
-            Some(started) => started.run(prompt, cancel, on_event),
-            None => {
-                Copilot::find(self.context).and_then(|copilot| copilot.run(turn, prompt, cancel, on_event))
-            }
-        };
+        let outcome = Copilot::find(self.context)
+            .and_then(|copilot| copilot.run_in(started, turn, prompt, cancel, on_event));
         let mut is_unmetered = false;
         self.update(|record| {
             let is_first = record.spent.usage.requests == 0 && usage.requests > 0;

@@ -10,6 +10,7 @@ mod project_files;
 mod rc_block;
 mod record;
 mod registration;
+mod release;
 mod report;
 mod scope;
 mod shell;

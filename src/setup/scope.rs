@@ -179,7 +179,7 @@ pub(crate) fn uninstall(context: &Context, target: Target, dry_run: bool) -> Res
                 dir.map_or(Ok(()), |dir| changes.remove_own_files(dir, &pages, "drops omghc's manual pages"))
             });
             changes.next_step(format!(
-                "Your settings ({}) and sessions ({}) are kept. `cargo uninstall omghc` removes the program.",
+                "Your settings ({}) and sessions ({}) are kept. `cargo uninstall omghc` removes the program; after a release archive, delete `omghc` and `__`.",
                 env.config_dir().display(),
                 env.state_dir().display()
             ));

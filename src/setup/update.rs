@@ -7,6 +7,7 @@ use std::process::Command;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
+use super::release;
 use crate::sys::{Env, Error, ErrorKind, Git, IoContext, Result, fs, process};
 
 /// `install.sh` and `omghc update` set it, because cargo records no commit for a checkout.
@@ -25,6 +26,8 @@ pub(crate) struct Installation {
     program: PathBuf,
     root: PathBuf,
     source: Source,
+    /// The commit, if the program came from a release archive.
+    released: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -46,11 +49,17 @@ impl Installation {
             .map_err(|cause| Error::corrupt(&file, cause))?;
         let mut packages =
             listing.get("v1").and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::keys);
-        let source = packages.find_map(|id| Source::parse(id.strip_prefix("omghc ")?)).ok_or_else(|| {
-            Error::not_found(format!("cargo did not install {} from a git source", program.display()))
-                .with_hint("replace it in the way that you got it, then run `omghc setup --refresh`")
-        })?;
-        Ok(Self { program, root, source })
+        let (released, checkout) =
+            release::Record::read(&root, &program).map(|record| (record.commit, record.checkout)).unzip();
+        let source = checkout
+            .flatten()
+            .map(Source::Checkout)
+            .or_else(|| packages.find_map(|id| Source::parse(id.strip_prefix("omghc ")?)))
+            .ok_or_else(|| {
+                Error::not_found(format!("cargo did not install {} from a git source", program.display()))
+                    .with_hint("replace it in the way that you got it, then run `omghc setup --refresh`")
+            })?;
+        Ok(Self { program, root, source, released })
     }
 
     pub(crate) fn check(&self, env: &Env) -> Result<Status> {
@@ -95,11 +104,12 @@ impl Installation {
                 (dir.display().to_string(), built, latest)
             }
         };
+        let installed = self.released.clone().unwrap_or(installed);
         Ok(Status { update_available: installed != latest, source, installed, latest })
     }
 
-    /// Builds and installs `latest`, then has the new program refresh what setup installed. Both use the terminal.
-    pub(crate) fn reinstall(&self, env: &Env, latest: &str) -> Result<()> {
+    /// Installs the release of `latest`, or `builds` it, then has the new program refresh what setup installed. Both use the terminal.
+    pub(crate) fn reinstall(&self, env: &Env, latest: &str, builds: bool) -> Result<()> {
         let source: Vec<OsString> = match &self.source {
             Source::Remote { url, selector, .. } => {
                 let selector = selector.iter().map(|(kind, name)| format!("--{kind}={name}"));
@@ -121,7 +131,17 @@ impl Installation {
         cargo.args(["install", "--locked", "--force", "--root"]).arg(&self.root).args(source);
         // Away from the user's project, whose cargo settings and toolchain are not meant for this build.
         cargo.env("OMGHC_BUILD_COMMIT", latest).current_dir(&self.root);
-        self.while_set_aside(|| run(cargo, "cargo install"))?;
+        self.while_set_aside(|| {
+            if !builds
+                && let Some((origin, version)) = self.release_of(env, latest)
+                && release::take(env, &self.root, &origin, &version)?
+            {
+                let checkout =
+                    if let Source::Checkout(dir) = &self.source { Some(dir.clone()) } else { None };
+                return release::Record { commit: latest.to_owned(), checkout }.write(&self.root);
+            }
+            run(cargo, "cargo install").and_then(|()| release::Record::remove(&self.root))
+        })?;
 
         let mut setup = env.command(&self.program);
         setup.args(["setup", "--refresh"]);
@@ -132,6 +152,25 @@ impl Installation {
             run(man, "omghc man")?;
         }
         Ok(())
+    }
+
+    /// The origin, and the version that it has at `latest`.
+    fn release_of(&self, env: &Env, latest: &str) -> Option<(String, String)> {
+        match &self.source {
+            Source::Checkout(dir) => {
+                let manifest: toml::Table = fs::read_text(&dir.join("Cargo.toml")).ok()??.parse().ok()?;
+                Some((
+                    Git::new(env, dir).run(&["config", "remote.origin.url"]).ok()?,
+                    manifest.get("package")?.get("version")?.as_str()?.to_owned(),
+                ))
+            }
+            Source::Remote { url, .. } => {
+                let tags = Git::new(env, &self.root).run(&["ls-remote", "--tags", "--", url]).ok()?;
+                let tag =
+                    tags.lines().find_map(|line| line.strip_prefix(latest)?.strip_prefix("\trefs/tags/v"))?;
+                Some((url.clone(), tag.trim_end_matches("^{}").to_owned()))
+            }
+        }
     }
 
     /// Windows lets a running program be renamed, but not replaced.

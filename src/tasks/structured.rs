@@ -50,7 +50,7 @@ pub(super) fn parse(syntax: Syntax, text: &str, tag: Option<&str>) -> Result<Tas
     };
     let mut list = TaskList::default();
     let (path, tasks) = find_tasks(&document, tag, &mut list.warnings)
-        .ok_or_else(|| Error::usage("expected a list of tasks, alone or under `tasks` or `stories`"))?;
+        .ok_or_else(|| Error::usage("expected a list of tasks, alone or directly under `tasks` or `stories`, with no sections by name"))?;
     let has = |names: &[&str]| {
         tasks
             .iter()

@@ -166,3 +166,13 @@ fn only_a_command_in_backticks_is_a_tasks_check() {
     .unwrap();
     assert_eq!(list.items[0].verify, ["make a"]);
 }
+
+#[test]
+fn boxes_under_a_tasks_heading_are_its_steps() {
+    let plan = "# Plan\nUse tabs.\n## Task 1: Parse\n- [x] a\n- [x] b\n## Task 2: Print\n### Criteria\n- [x] c\n- [ ] d\n- [ ] e\n## Notes\nNone.\n";
+    let list = TaskList::parse(plan, Path::new("plan.md")).unwrap();
+    let read: Vec<_> =
+        list.items.iter().map(|item| (&*item.subject, item.is_open(), item.places.len())).collect();
+    assert_eq!(read, [("Parse", false, 2), ("Print", true, 2)]);
+    assert_eq!(list.goal, "Use tabs.\nNone.");
+}

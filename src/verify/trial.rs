@@ -22,8 +22,16 @@ pub(crate) struct Trial {
 impl Contract {
     /// Runs the checks on the work.
     pub(crate) fn examine(&self, site: &dyn Site) -> Result<Trial> {
+        self.confirm(site, self.try_once(site)?)
+    }
+
+    pub(crate) fn try_once(&self, site: &dyn Site) -> Result<Trial> {
+        self.on_still_tree(site, self.first_report(site)?.as_ref())
+    }
+
+    /// Runs them again if tests have failed that passed before the work, since those may be flaky.
+    pub(crate) fn confirm(&self, site: &dyn Site, trial: Trial) -> Result<Trial> {
         let first = self.first_report(site)?;
-        let trial = self.on_still_tree(site, first.as_ref())?;
         if self.accepts(&trial.report, first.as_ref()) {
             return Ok(trial);
         }

@@ -3,17 +3,20 @@
 use super::job::Job;
 use crate::catalog::Catalog;
 use crate::config::Permissions;
+use crate::copilot::{Copilot, Started};
 use crate::copilot::{Driver, SessionId, Turn, transcript};
 use crate::run::{ActiveRun, RunEvent, Stop};
 use crate::sys::Result;
 use crate::sys::text::paragraphs;
 use crate::verify::review::Verdict;
+use std::cell::Cell;
 
 pub(super) struct Agent<'a> {
     run: &'a ActiveRun<'a>,
     role: String,
     instructions: String,
     turn: Turn,
+    early: Option<Started<'a>>,
 }
 
 pub(super) struct Cast<'a> {
@@ -42,7 +45,13 @@ impl<'a> Cast<'a> {
             readable: [self.job.readable.as_slice(), std::slice::from_ref(&self.run.folder)].concat(),
             ..self.run.new_turn(Driver::Loop, &role.model(&self.job.model))
         };
-        Ok(Agent { run: self.run, instructions: role.entry.render(""), role: role.entry.name, turn })
+        Ok(Agent {
+            run: self.run,
+            instructions: role.entry.render(""),
+            role: role.entry.name,
+            turn,
+            early: None,
+        })
     }
 
     /// An agent that can only read, whatever its role's file says.
@@ -60,24 +69,31 @@ impl Agent<'_> {
         Ok(self)
     }
 
+    /// Has Copilot start up while omghc does something else.
+    pub(super) fn started_early(mut self) -> Self {
+        self.early = Copilot::start_early(self.run.context, &self.turn);
+        self
+    }
+
     pub(super) fn transcript(&self) -> std::path::PathBuf {
         transcript::path(&self.run.context.env, self.turn.session)
     }
 
     /// The answer to a prompt that makes sense without the session's history.
     pub(super) fn say(&mut self, prompt: &str) -> Result<String, Stop> {
-        self.with_second_try(prompt, answer)
+        self.with_second_try(prompt, |run, turn, prompt| answer(run, None, turn, prompt))
     }
 
     /// As [`Agent::say`], but a session that has had the `whole` prompt's lasting parts only gets the `rest`.
     pub(super) fn go_on(&mut self, whole: &str, rest: &str) -> Result<String, Stop> {
         let env = &self.run.context.env;
         let (first, has_history) = (self.turn.session, !self.is_new());
+        let early = Cell::new(self.early.take());
         self.with_second_try(whole, |run, turn, prompt| {
             // A compaction keeps only a summary of the task.
             let remembers =
                 has_history && turn.session == first && !transcript::was_compacted(env, turn.session, 0);
-            answer(run, turn, if remembers { rest } else { prompt })
+            answer(run, early.take(), turn, if remembers { rest } else { prompt })
         })
     }
 
@@ -130,7 +146,7 @@ impl Agent<'_> {
     }
 }
 
-fn answer(run: &ActiveRun, turn: &Turn, prompt: &str) -> Result<String, Stop> {
-    let ask = || Ok(run.turn(turn, prompt)?.answer);
+fn answer(run: &ActiveRun, early: Option<Started>, turn: &Turn, prompt: &str) -> Result<String, Stop> {
+    let ask = || Ok(run.turn_in(early, turn, prompt)?.answer);
     if turn.permissions == Permissions::ReadOnly { ask() } else { run.as_own_work(ask) }
 }

@@ -1,10 +1,12 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
+use super::cast::Agent;
 use super::flow::Flow;
 use super::judgement::{Judgement, advice, judge};
 use super::objective::{Objective, Progress, Until};
 use crate::catalog::prompt;
 use crate::copilot::reply;
+use std::time::{Duration, Instant};
 
 use crate::run::{RunEvent, Spent, Stop, StopReason};
 use crate::sys::text::paragraphs;
@@ -12,6 +14,8 @@ use crate::sys::{Result, fs, text};
 use crate::verify::{Baseline, Claim, Contract, Report, Ruling, Standing};
 
 const STALLED_AFTER: u32 = 3;
+/// After the last round the start is wasted, which only slower checks make up for.
+const WORTH_AN_EARLY_START: Duration = Duration::from_millis(500);
 const PROGRESS_BYTES: u64 = 8 << 10;
 
 /// Runs rounds until the objective is met, and gives the agent's last answer.
@@ -26,9 +30,15 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
         contract.baseline.get_or_insert_with(|| Baseline::at(progress.base.clone()));
     }
     let mut report = Report::default();
+    let (mut next, mut are_checks_slow) = (None, false);
     // Also after a resume, since the tree may have changed by hand.
     if progress.pending.is_none() {
+        if progress.result.is_none() && objective.until != Until::Green {
+            next = Some(agent(flow, objective)?.started_early());
+        }
+        let began = Instant::now();
         let trial = flow.proof.examine(&mut contract)?;
+        are_checks_slow = began.elapsed() > WORTH_AN_EARLY_START;
         let passes = contract.passes(&flow.run.site(), &trial)?;
         if let Some(result) = progress.result.take().filter(|_| passes != (objective.until == Until::Red)) {
             return Ok(result);
@@ -52,7 +62,11 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     loop {
         let before = flow.run.spent();
         if progress.pending.is_none() {
-            take_turn(flow, objective, &mut progress, &report)?;
+            let agent = next.take().map_or_else(|| agent(flow, objective), Ok)?;
+            take_turn(flow, agent, objective, &mut progress, &report)?;
+        }
+        if are_checks_slow && flow.run.next_round().is_ok() {
+            next = Some(agent(flow, objective)?.started_early());
         }
         let ended = settle_round(flow, objective, &mut contract, &mut progress, before);
         flow.run.save(objective.key, &progress)?;
@@ -63,8 +77,14 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     }
 }
 
+fn agent<'a>(flow: &Flow<'a>, objective: &Objective) -> Result<Agent<'a>, Stop> {
+    let agent = flow.cast.agent(objective.role)?;
+    if flow.job.fresh { Ok(agent) } else { agent.remembered(objective.key) }
+}
+
 fn take_turn(
     flow: &Flow,
+    mut agent: Agent,
     objective: &Objective,
     progress: &mut Progress,
     report: &Report,
@@ -90,8 +110,7 @@ fn take_turn(
         &progress.remarks,
         &flow.inbox.hear()?,
     ]);
-    let agent = flow.cast.agent(objective.role)?;
-    let mut agent = if flow.job.fresh { agent } else { agent.remembered(objective.key)? };
+
     let answer = agent.go_on(&prompt, &rest)?;
 
     let notes = format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));

@@ -13,7 +13,8 @@ use crate::catalog::keyword;
 use crate::catalog::prompt;
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest, Permissions};
-use crate::session::ask::{Prepared, Question, shell};
+use crate::copilot::Started;
+use crate::session::ask::{Attached, Prepared, Question, shell};
 use crate::session::{self, Session};
 use crate::sys::{Env, Error, ErrorKind, Result, fs};
 
@@ -33,24 +34,25 @@ impl Ask {
             return self.settings_shortcuts(env);
         }
         let context = Context::new(env)?;
-        let words = self.read_words(&context)?;
+        let mut early = None;
+        let words = self.read_words(&context, &mut |words| early = self.start_early(&context, words))?;
         if let Some(command) = words.command() {
-            return self.hand_to(command, words, context.env);
+            drop(early);
+            return self.hand_to(command, words, context.env.clone());
         }
         if self.bg {
             return self.hand_to_background(&words, &context);
         }
         context.warnings().iter().for_each(output::warning);
-        let session = if self.once {
-            Session::throwaway(&context)
-        } else {
-            Session::open(&context, &session::name(&context, self.session.as_deref(), self.here)?)?
-        };
+        let session = self.open_session(&context)?;
         // Interactive Copilot handles Ctrl-C itself.
         if !self.resume {
             cli::cancel_on_signal(&context);
         }
-        let call = self.question(&context, &words)?.prepare(&context, &mut output::warning)?;
+        let attached = piped(&context, &self.files, self.no_stdin || self.resume, &mut || {
+            early = self.start_early(&context, &words)
+        })?;
+        let call = self.question(&context, &words, attached)?.prepare(&context, &mut output::warning)?;
         self.announce(&words, &call);
         if self.dry_run {
             return self.rehearse(&session, call);
@@ -67,10 +69,27 @@ impl Ask {
             }
             return Ok(Exit::Done);
         }
-        self.answer(&session, &words, call)
+        self.answer(&session, &words, call, early)
     }
 
-    fn read_words(&self, context: &Context) -> Result<Words> {
+    fn open_session(&self, context: &Context) -> Result<Session> {
+        if self.once {
+            return Ok(Session::throwaway(context));
+        }
+        Session::open(context, &session::name(context, self.session.as_deref(), self.here)?)
+    }
+
+    /// Most of a call is Copilot's start-up, which can pass while the user types or a pipe fills.
+    fn start_early<'a>(&self, context: &'a Context, words: &Words) -> Option<Started<'a>> {
+        if self.dry_run || self.bg {
+            return None;
+        }
+        let call =
+            self.question(context, words, Attached::default()).ok()?.prepare(context, &mut drop).ok()?;
+        self.open_session(context).ok()?.start_early(context, &call)
+    }
+
+    fn read_words(&self, context: &Context, before_typing: &mut dyn FnMut(&Words)) -> Result<Words> {
         let catalog = Catalog::open(context);
         self.refuse_shadowed(&catalog)?;
         let mut words = Words {
@@ -84,6 +103,7 @@ impl Ask {
         words.take_model(context);
         let wants_prompt = words.rest.is_empty() && self.skill.is_none() && !self.resume && !self.new;
         if wants_prompt && io::stdin().is_terminal() {
+            before_typing(&words);
             let line = raw_prompt::read()?;
             let (first, after) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
             words.rest = vec![first.to_owned()];
@@ -105,7 +125,7 @@ impl Ask {
             .with_hint(format!("type '{word}' for the skill, or \"{word}\" for the variable")))
     }
 
-    pub(super) fn question(&self, context: &Context, words: &Words) -> Result<Question> {
+    pub(super) fn question(&self, context: &Context, words: &Words, attached: Attached) -> Result<Question> {
         let question = Question {
             role: words.role.clone(),
             model: ModelRequest {
@@ -115,7 +135,7 @@ impl Ask {
                 ..ModelRequest::default()
             },
             permissions: self.read_only.then_some(Permissions::ReadOnly),
-            attached: piped(context, &self.files, self.no_stdin || self.resume)?,
+            attached,
             copilot_args: self.copilot_args.clone(),
             rotate_first: self.new,
             ..Question::new(words.rest.join(" "))
@@ -175,14 +195,20 @@ impl Ask {
         Ok(Exit::Done)
     }
 
-    fn answer(&self, session: &Session, words: &Words, call: Prepared) -> Result<Exit> {
+    fn answer(
+        &self,
+        session: &Session,
+        words: &Words,
+        call: Prepared,
+        early: Option<Started>,
+    ) -> Result<Exit> {
         call.require_prompt()?;
         explain_permissions_once(&session.context, call.turn.permissions);
         let wants_command = words.skill.as_deref() == Some("cmd");
         let role = call.role.clone();
         let streams = io::stdout().is_terminal() && !self.json && !wants_command;
         let mut screen = Screen::new(&session.context.env, streams, self.verbose);
-        let answered = session.answer(call, &mut |event| screen.show(event));
+        let answered = session.answer(call, early, &mut |event| screen.show(event));
         screen.close();
         let outcome = answered?;
 

@@ -49,7 +49,8 @@ impl Ask {
 
     /// The task brings its own role and model. Skill and input go with it as text.
     pub(super) fn hand_to_background(&self, words: &Words, context: &Context) -> Result<Exit> {
-        let question = Question { role: None, ..self.question(context, words)? };
+        let attached = super::piped(context, &self.files, self.no_stdin, &mut || {})?;
+        let question = Question { role: None, ..self.question(context, words, attached)? };
         let call = question.prepare(context, &mut cli::output::warning)?;
         call.require_prompt()?;
         let unsupported = [

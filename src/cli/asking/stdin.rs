@@ -15,14 +15,20 @@ const NOTICE: &str = "waiting for piped input to end; if none is coming, use --n
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Call it before taking any lock: the other end of the pipe may be an omghc that wants the same one.
-pub(in crate::cli) fn piped(context: &Context, files: &[PathBuf], no_stdin: bool) -> Result<Attached> {
+pub(in crate::cli) fn piped(
+    context: &Context,
+    files: &[PathBuf],
+    no_stdin: bool,
+    on_wait: &mut dyn FnMut(),
+) -> Result<Attached> {
     let mut attached = Attached::default();
     for file in files {
         attached.add_file(context, file)?;
     }
     if !no_stdin && !io::stdin().is_terminal() {
         Attached::check_size(NAME, redirected_size().unwrap_or(0))?;
-        attached.add_text(context, NAME, Watched::start(context.cancel(), NOTICE))?;
+        let on_wait = Some((Instant::now(), on_wait));
+        attached.add_text(context, NAME, Watched { on_wait, ..Watched::start(context.cancel(), NOTICE) })?;
     }
     Ok(attached)
 }
@@ -43,7 +49,9 @@ fn redirected_size() -> io::Result<u64> {
 }
 
 /// Stdin, read on another thread so that silence can be reported and Ctrl-C heard.
-struct Watched {
+struct Watched<'a> {
+    /// Called once, when the input has taken a moment since then.
+    on_wait: Option<(Instant, &'a mut dyn FnMut())>,
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
     cancel: Cancel,
@@ -51,7 +59,7 @@ struct Watched {
     notice: Option<&'static str>,
 }
 
-impl Watched {
+impl Watched<'_> {
     fn start(cancel: Cancel, notice: &'static str) -> Self {
         let (sender, chunks) = mpsc::sync_channel(2);
         std::thread::spawn(move || {
@@ -66,15 +74,18 @@ impl Watched {
                 }
             }
         });
-        Self { chunks, chunk: Cursor::default(), cancel, notice: Some(notice) }
+        Self { on_wait: None, chunks, chunk: Cursor::default(), cancel, notice: Some(notice) }
     }
 }
 
-impl Read for Watched {
+impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = Instant::now();
         while self.chunk.position() == self.chunk.get_ref().len() as u64 {
             self.cancel.check().map_err(io::Error::other)?;
+            if let Some((_, on_wait)) = self.on_wait.take_if(|(since, _)| since.elapsed() > Cancel::POLL) {
+                on_wait();
+            }
             match self.chunks.recv_timeout(Cancel::POLL) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Disconnected) => break,

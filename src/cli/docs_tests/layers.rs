@@ -39,7 +39,8 @@ fn a_module_imports_only_from_its_own_row_and_those_above() {
 
 #[test]
 fn only_the_command_line_prints_and_only_one_file_starts_processes() {
-    let prints = Regex::new(r"\be?print(ln)?!|(std::|[^:])io::std(out|err)\(\)|process::exit").unwrap();
+    let prints =
+        Regex::new(r"\be?print(ln)?!|(std::|[^:])io::std(out|err)\(\)([^.]|\.[^a])|process::exit").unwrap();
     let starts = Regex::new(r"\.spawn\(\)|(^|[^:]|process::)Command::new\(").unwrap();
     for (module, path, code) in sources() {
         assert!(module == "cli" || !prints.is_match(&code), "{path} prints or exits");

@@ -10,6 +10,9 @@ pub(in crate::cli) struct Args {
     /// Reinstall even when there is none
     #[arg(long)]
     force: bool,
+    /// Build from source, although there may be a release archive
+    #[arg(long)]
+    build: bool,
     /// With --check-only, print the answer as JSON
     #[arg(long, requires = "check_only")]
     json: bool,
@@ -28,7 +31,7 @@ impl Args {
             output::line(format!("omghc is up to date with {} ({installed}).", status.source));
         }
         if !self.check_only && (status.update_available || self.force) {
-            installation.reinstall(env, &status.latest)?;
+            installation.reinstall(env, &status.latest, self.build)?;
             output::line(format!("Installed {latest}."));
         } else if status.update_available && !self.json {
             output::note("`omghc update` installs it");

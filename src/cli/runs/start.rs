@@ -117,7 +117,7 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { row, args, mut request } = self;
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
-        request.attached = asking::piped(context, &args.file, args.no_stdin)?;
+        request.attached = asking::piped(context, &args.file, args.no_stdin, &mut || {})?;
         let prepared = request.prepare(context, row)?;
         if args.dry_run {
             show(&prepared, prepared.job.task_list()?.as_ref(), args.json);

@@ -32,6 +32,8 @@ struct Screen {
     rows: HashMap<String, ProgressBar>,
     /// For a worker's name and task, which leaves the rest of its row to the tool.
     task_width: usize,
+    /// By worker, the task on its row, and by task, its subject. A worker's earlier task may still be in the queue.
+    shown: Mutex<[HashMap<String, String>; 2]>,
 }
 
 impl Live {
@@ -158,10 +160,20 @@ impl Screen {
         rows.values().for_each(ProgressBar::tick);
         // Slow, because a leader that only waits should cost next to nothing.
         total.enable_steady_tick(Duration::from_secs(1));
-        Self { all, total, rows, task_width: (columns / 2).min(48) }
+        Self { all, total, rows, task_width: (columns / 2).min(48), shown: Mutex::default() }
+    }
+
+    fn begin_row(&self, worker: &str, task_id: &str, subject: &str) {
+        let row = &self.rows[worker];
+        row.reset_elapsed();
+        let task = text::one_line(&format!("{worker} {task_id}: {subject}"), self.task_width);
+        row.set_prefix(format!("{task:0$}", self.task_width));
+        row.set_style(style("{prefix} {elapsed:>4.dim} {wide_msg:.dim}"));
+        row.enable_steady_tick(Duration::from_secs(1));
     }
 
     fn follow(&self, event: &RunEvent) {
+        let [on_row, subjects] = &mut *self.shown.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             RunEvent::Progress { tasks, credits } => {
                 self.total.set_length((tasks.total - tasks.cancelled) as u64);
@@ -171,17 +183,22 @@ impl Screen {
                 self.total.set_prefix(format!("{failed} · {credits:.1} credits"));
             }
             RunEvent::TaskStart { worker, task_id, subject } => {
-                let row = &self.rows[worker];
-                row.reset_elapsed();
-                let task = text::one_line(&format!("{worker} {task_id}: {subject}"), self.task_width);
-                row.set_prefix(format!("{task:0$}", self.task_width));
-                row.set_style(style("{prefix} {elapsed:>4.dim} {wide_msg:.dim}"));
-                row.enable_steady_tick(Duration::from_secs(1));
+                subjects.insert(task_id.clone(), subject.clone());
+                on_row.insert(worker.clone(), task_id.clone());
+                self.begin_row(worker, task_id, subject);
             }
-            RunEvent::Activity { worker, activity, .. } => self.rows[worker].set_message(activity.clone()),
-            RunEvent::TaskCompleted { worker, .. }
-            | RunEvent::TaskFailed { worker, .. }
-            | RunEvent::TaskReleased { worker, .. } => {
+            RunEvent::Activity { worker, task_id, activity } => {
+                if on_row.insert(worker.clone(), task_id.clone()).as_ref() != Some(task_id) {
+                    self.begin_row(worker, task_id, subjects.get(task_id).map_or("", String::as_str));
+                }
+                self.rows[worker].set_message(activity.clone());
+            }
+            RunEvent::TaskCompleted { worker, task_id, .. }
+            | RunEvent::TaskFailed { worker, task_id, .. }
+            | RunEvent::TaskReleased { worker, task_id }
+                if on_row.get(worker) == Some(task_id) =>
+            {
+                on_row.remove(worker);
                 let row = &self.rows[worker];
                 row.disable_steady_tick();
                 row.set_style(style(Self::IDLE));

@@ -73,7 +73,7 @@ impl Args {
             .as_ref()
             .map_or(!self.no_stdin && !io::stdin().is_terminal(), |file| file.as_os_str() == "-");
         let Some(prepared) = self.request.prepare(context, &Console { context, reads_stdin })? else {
-            output::note("every task is ticked, so there is nothing to do");
+            output::note("every task is ticked or skipped, so there is nothing to do");
             return Ok(Exit::Done);
         };
         if !self.dry_run && !self.plan_only {

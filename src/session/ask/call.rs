@@ -4,11 +4,11 @@ use std::process::ExitStatus;
 
 use super::{Prepared, Question, as_typed};
 use crate::catalog::prompt;
-use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Turn, transcript};
+use crate::config::Context;
+use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Started, Turn, transcript};
 use crate::project::memory::remember;
 use crate::session::{Held, Holder, Notes, Session, SessionRecord};
-use crate::sys::Error;
-use crate::sys::{ErrorKind, Result};
+use crate::sys::{Error, ErrorKind, Result};
 
 impl Session {
     /// Asks, passes each event to `on_event` as it happens, and returns the answer.
@@ -17,13 +17,32 @@ impl Session {
     /// those is an [`Event::Notice`]. [`Context::cancel`](crate::Context::cancel) stops it and leaves no process.
     pub fn ask(&self, question: impl Into<Question>, mut on_event: impl FnMut(Event)) -> Result<Outcome> {
         let prepared = question.into().prepare(&self.context, &mut notices(&mut on_event))?;
-        self.answer(prepared, &mut on_event)
+        self.answer(prepared, None, &mut on_event)
     }
 
-    pub(crate) fn answer(&self, call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
+    /// Starts Copilot for a call that is probably coming. It touches no session before it has its prompt, so no lock is needed.
+    pub(crate) fn start_early<'a>(&self, context: &'a Context, call: &Prepared) -> Option<Started<'a>> {
+        let mut turn = call.turn.clone();
+        if let Some(record) = self
+            .name()
+            .and_then(|name| SessionRecord::read(&context.env, name).ok()?)
+            .filter(|record| !call.rotate_first && !record.has_expired(context, jiff::Timestamp::now()))
+        {
+            (turn.session, turn.readable) =
+                (record.current.id, [record.current.inputs, turn.readable].concat());
+        }
+        Copilot::start_early(context, &turn)
+    }
+
+    pub(crate) fn answer(
+        &self,
+        call: Prepared,
+        early: Option<Started>,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
         // A stop hook can send the agent back to work, so a call may have several answers.
         let (mut answers, mut last) = (Vec::new(), None);
-        let outcome = self.converse(call, &mut |event| {
+        let outcome = self.converse(call, early, &mut |event| {
             match &event {
                 Event::Message(message) => answers.extend(last.replace(message.clone())),
                 Event::Tool { .. } => last = None,
@@ -42,11 +61,19 @@ impl Session {
         })
     }
 
-    fn converse(&self, mut call: Prepared, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
+    fn converse(
+        &self,
+        mut call: Prepared,
+        mut early: Option<Started>,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome> {
         call.require_prompt()?;
         let (context, copilot) = (&self.context, Copilot::find(&self.context)?);
+        let unused =
+            early.as_ref().map(Started::session).filter(|id| transcript::length(&context.env, *id) == 0);
         let Some(name) = self.name() else {
-            return copilot.run(&call.turn, &call.prompt, &context.cancel, on_event);
+            call.turn.session = unused.unwrap_or(call.turn.session);
+            return copilot.run_in(early, &call.turn, &call.prompt, &context.cancel, on_event);
         };
         let taken = Held::take(context, name, &Holder::new(&as_typed(&call.prompt)), &mut notices(on_event));
         let mut held = match taken {
@@ -58,11 +85,17 @@ impl Session {
             taken => taken?,
         };
         held.refresh(call.rotate_first, &mut notices(on_event));
+        if let Some(id) = unused
+            && held.record.current.used_at.is_none()
+            && held.record.previous.iter().all(|earlier| earlier.id != id)
+        {
+            held.record.current.id = id;
+        }
         let notes = Notes::waiting(&context.env, name)?;
         add_notes(&mut call.prompt, &notes);
 
-        let attempt = |held: &mut Held, on_event: &mut dyn FnMut(Event)| {
-            copilot.run(&enter(held, &call.turn)?, &call.prompt, &context.cancel, on_event)
+        let mut attempt = |held: &mut Held, on_event: &mut dyn FnMut(Event)| {
+            copilot.run_in(early.take(), &enter(held, &call.turn)?, &call.prompt, &context.cancel, on_event)
         };
         let why_fresh = |result: &Result<_>| match result.as_ref().map_err(Error::kind) {
             Err(ErrorKind::SessionCorrupt) => Some("because it is corrupt and Copilot can't load it"),

@@ -4,6 +4,7 @@ mod checklist;
 mod detail;
 mod kiro;
 mod lines;
+mod sections;
 mod spec_kit;
 
 use std::path::Path;
@@ -21,6 +22,8 @@ pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
         spec_kit::parse(&lines)
     } else if kiro::recognizes(&lines, file) {
         kiro::parse(&lines)
+    } else if sections::recognizes(&lines) {
+        sections::parse(&lines)
     } else {
         checklist::parse(lines)
     }

@@ -84,7 +84,7 @@ impl<'a> Dispatcher<'a> {
         github.check_workflow()?;
         refs.push_with(&["--dry-run", "--force"], &format!("{}:{}", remote.tip, refs.full(STATE)))
             .map_err(|error| error.with_hint("a team on Actions needs the permission to push"))?;
-        let lacks_source = file.contains(workflow::INSTALL) && !github.has_variable("OMGHC_SOURCE");
+        let lacks_source = file.contains(workflow::NEEDS_SOURCE) && !github.has_variable("OMGHC_SOURCE");
         let warning =
             "unless the runners have omghc, set its git URL with `gh variable set OMGHC_SOURCE --body URL`";
         let warnings = lacks_source.then(|| warning.to_owned()).into_iter().collect();

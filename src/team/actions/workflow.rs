@@ -6,7 +6,9 @@ use crate::sys::{Error, Project, Result, fs};
 
 pub(super) const FILE_NAME: &str = "omghc-team.yml";
 pub(super) const PATH: &str = ".github/workflows/omghc-team.yml";
-pub(super) const INSTALL: &str = r#"cargo install --locked --git "${OMGHC_SOURCE:?is the repository variable with the git URL of omghc}" omghc"#;
+/// A workflow file that has this needs the repository's variable.
+pub(super) const NEEDS_SOURCE: &str = "${OMGHC_SOURCE:?";
+const INSTALL: &str = r#"git clone --depth 1 "${OMGHC_SOURCE:?is the repository variable with the git URL of omghc}" "$RUNNER_TEMP/omghc" && "$RUNNER_TEMP/omghc/install.sh" --program-only"#;
 
 /// Writes the file and returns its path. `None`: there is one, which may have been edited, and it is left alone.
 pub(crate) fn write_workflow(

@@ -58,6 +58,15 @@ impl Repo {
         }
     }
 
+    /// The tree of `work` merged into `onto`. `None` for a conflict, and where git is too old to tell without a checkout.
+    pub(crate) fn merged_tree(&self, onto: &str, work: &str) -> Result<Option<String>> {
+        if self.contains(work, onto)? {
+            return self.tree_of(work).map(Some);
+        }
+        let merged = self.git.output(&["merge-tree", "--write-tree", onto, work])?;
+        Ok(merged.status.success().then(|| String::from_utf8_lossy(&merged.stdout).trim().to_owned()))
+    }
+
     pub(crate) fn tree_of(&self, commit: &str) -> Result<String> {
         self.git.run(&["rev-parse", &format!("{commit}^{{tree}}")])
     }

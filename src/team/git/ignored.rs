@@ -38,17 +38,23 @@ impl Worktree<'_> {
         Ok(files)
     }
 
-    /// Those of them that look like source, each only once.
-    pub(crate) fn untold_sources(&self) -> Result<Vec<String>> {
-        let told: Vec<String> = fs::read_json(&self.mark(TOLD))?.unwrap_or_default();
+    /// Those of `own_files` that look like source, and of which its worker has not been told.
+    pub(crate) fn untold_sources(&self, own_files: &[String]) -> Result<Vec<String>> {
+        let told = self.told()?;
         let is_by_hand = |path: &str| !path.split('/').any(workspace::may_be_built);
-        let mut sources = self.own_files()?;
-        sources
-            .retain(|path| workspace::outline::is_source(path) && is_by_hand(path) && !told.contains(path));
-        if !sources.is_empty() {
-            fs::write_json(&self.mark(TOLD), &[told, sources.clone()].concat())?;
-        }
-        Ok(sources)
+        Ok(own_files
+            .iter()
+            .filter(|path| workspace::outline::is_source(path) && is_by_hand(path) && !told.contains(path))
+            .cloned()
+            .collect())
+    }
+
+    pub(crate) fn mark_told(&self, sources: &[String]) -> Result<()> {
+        fs::write_json(&self.mark(TOLD), &[&self.told()?, sources].concat())
+    }
+
+    fn told(&self) -> Result<Vec<String>> {
+        Ok(fs::read_json(&self.mark(TOLD))?.unwrap_or_default())
     }
 
     /// Moves them out of the worktree, and says where they are.

@@ -126,16 +126,14 @@ impl Repo {
         self.git.run(&["update-ref", &full(branch), commit]).map(drop)
     }
 
-    /// Moves the team's branch, and then the task's, which thereby counts as merged.
-    pub(crate) fn publish(&self, branch: &str, tip: &str, commit: &str) -> Result<()> {
-        let updates = format!(
-            "update {} {commit} {tip}\nupdate {} {commit}\n",
-            full(&self.team.branch()),
-            full(branch)
-        );
-        self.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes())?;
-        self.worktrees()?.iter().for_each(|worktree| worktree.show_tip(commit));
-        Ok(())
+    /// Moves the team's branch from `tip` to the last of these commits, and each task's to its own, which thereby counts as merged.
+    pub(crate) fn publish<'a>(&self, tip: &'a str, branches: &'a [(String, String)]) -> Result<&'a str> {
+        let last = branches.last().map_or(tip, |(_, commit)| commit);
+        let mut updates = vec![format!("update {} {last} {tip}\n", full(&self.team.branch()))];
+        updates.extend(branches.iter().map(|(branch, commit)| format!("update {} {commit}\n", full(branch))));
+        self.git.run_with_input(&["update-ref", "--stdin"], updates.concat().as_bytes())?;
+        self.worktrees()?.iter().for_each(|worktree| worktree.show_tip(last));
+        Ok(last)
     }
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.

@@ -44,7 +44,7 @@ impl Crew<'_> {
         worktree.mark_prepared()
     }
 
-    /// The copy that no agent touches. Whoever uses it holds `merging`, or knows that no worker is at work.
+    /// The copy that no agent touches. It is the queue's, unless that is drained.
     pub(super) fn bench(&self) -> Result<Option<Worktree<'_>>> {
         let Some(repo) = &self.repo else { return Ok(None) };
         let bench = repo.worktree(BENCH);

@@ -26,8 +26,7 @@ pub(in crate::team) struct Crew<'a> {
     pub(super) turns: Cancel,
     /// A spare process doubles a worker's memory, and its cap on credits would be out of date.
     pub(super) starts_spares: bool,
-    /// Held while a task is merged and checked.
-    pub(super) merging: Mutex<()>,
+
     /// The commit hooks that run on each task's commit.
     pub(super) hooks: Vec<&'static str>,
     pub(super) signs: AtomicBool,
@@ -88,7 +87,7 @@ impl<'a> Crew<'a> {
             seats,
             repo,
             turns: run.cancel.child(),
-            merging: Mutex::new(()),
+
             manifest: Mutex::new(manifest),
             tip: Mutex::default(),
         })

@@ -1,99 +1,98 @@
-//! What a task's work must pass on the bench, where only its commit counts: the commit hooks, then the checks.
+//! What tasks must pass on the bench, where only their commits count: the commit hooks, then the checks.
 
-use super::crew::locked;
-use crate::verify::{Checks, Site};
+use std::collections::HashMap;
 
-use super::worker::{HeldTask, Setback, Worker};
+use super::Crew;
+use super::held::{HeldTask, Setback};
+use super::queue::{Entry, Link};
 use crate::catalog::prompt;
 use crate::sys::{ErrorKind, Result, fs, text};
 use crate::team::git::{BENCH, Repo, Worktree};
-use crate::verify::{Claim, Evidence, Halt, Report, Ruling, Standing};
-use crate::workspace::dependencies;
+use crate::verify::{Checks, Claim, Contract, Evidence, Halt, Report, Ruling, Site, Standing, Trial};
 
-impl Worker<'_> {
-    /// Returns `work` as one commit on top of the team's branch.
-    pub(super) fn gate(
-        &self,
-        job: &HeldTask,
-        repo: &Repo,
-        worktree: &Worktree,
-        work: &str,
-    ) -> Result<(String, Evidence), Setback> {
-        let crew = self.crew;
-        if dependencies::changed(&repo.git, &crew.tip(), work)?.is_empty() {
-            return self.commit_and_check(job, repo, worktree, work);
-        }
-        let bench = self.bench(repo)?;
-        bench.copy.borrow_installations(&worktree.copy)?;
-        if crew.manifest().on_runner {
-            // The worker may have installed them in another job.
-            bench.detach_at(work)?;
-            crew.set_up(&bench)?;
-        }
-        let passed = self.commit_and_check(job, repo, worktree, work);
-        match &passed {
-            Ok((commit, _)) => {
-                bench.copy.keep_borrowed()?;
-                [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(commit))?;
-            }
-            Err(_) => bench.copy.return_borrowed()?,
-        }
-        passed
+pub(super) struct Gate<'a> {
+    pub(super) crew: &'a Crew<'a>,
+    pub(super) repo: &'a Repo,
+    /// By tree and commands, until they are accepted or laid at one task's door.
+    trials: HashMap<(String, Vec<String>), Trial>,
+}
+
+impl<'a> Gate<'a> {
+    pub(super) fn new(crew: &'a Crew<'a>, repo: &'a Repo) -> Self {
+        Self { crew, repo, trials: HashMap::new() }
     }
 
-    /// Gives a worker the dependencies that its teammates have added.
-    pub(super) fn catch_up_installations(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {
-        let bench = repo.worktree(BENCH);
-        if bench.installed_for()?.is_none() || bench.installed_for()? == worktree.installed_for()? {
-            return Ok(());
+    pub(super) fn bench(&self) -> Result<Worktree<'a>> {
+        let bench = self.repo.worktree(BENCH);
+        self.crew.prepare(&bench).map(|()| bench)
+    }
+
+    /// Makes the entry one commit on top of `parent`, and returns that.
+    pub(super) fn link(&self, entry: &mut Entry, parent: &str) -> Result<String, Setback> {
+        let (crew, repo, job) = (self.crew, self.repo, &entry.job);
+        job.stored()?;
+        if let Some(link) = entry.link.as_ref().filter(|link| link.parent == parent) {
+            return Ok(link.commit.clone());
         }
-        let _one_at_a_time = locked(&self.crew.merging);
-        worktree.copy.borrow_installations(&bench.copy)?;
-        worktree.copy.keep_borrowed()?;
-        worktree.mark_installed(&bench.installed_for()?.unwrap_or_default())
-    }
-
-    fn bench<'r>(&self, repo: &'r Repo) -> Result<Worktree<'r>, Setback> {
-        let bench = repo.worktree(BENCH);
-        self.crew.prepare(&bench)?;
-        Ok(bench)
-    }
-
-    fn commit_and_check(
-        &self,
-        job: &HeldTask,
-        repo: &Repo,
-        worktree: &Worktree,
-        work: &str,
-    ) -> Result<(String, Evidence), Setback> {
-        let (crew, tip) = (self.crew, self.crew.tip());
-        let (tree, message) = if crew.hooks.is_empty() {
-            (work.to_owned(), self.message(job))
+        let tree = repo.merged_tree(parent, &entry.work)?.ok_or(Setback::Overtaken)?;
+        let commit = if repo.have_same_tree(parent, &tree)? {
+            parent.to_owned()
+        } else if crew.hooks.is_empty() {
+            crew.commit(repo, &tree, &[parent], &job.message())?
         } else {
-            self.run_hooks(job, &self.bench(repo)?, work)?
+            let work = repo.commit(&tree, &[parent], "Before the hooks", false)?;
+            let (tree, message) = self.run_hooks(job, &self.bench()?, parent, &work)?;
+            crew.commit(repo, &tree, &[parent], &message)?
         };
-        let commit = crew.commit(repo, &tree, &[&tip], &message)?;
-        let evidence = self.judge(job, repo, worktree, &commit)?;
-        Self::refuse_ignored_sources(worktree).map(|()| (commit, evidence))
+        entry.link = Some(Link { parent: parent.to_owned(), commit: commit.clone() });
+        Ok(commit)
     }
 
-    fn judge(
-        &self,
-        job: &HeldTask,
-        repo: &Repo,
-        worktree: &Worktree,
-        commit: &str,
-    ) -> Result<Evidence, Setback> {
-        let (crew, task) = (self.crew, &job.task);
-        let mut site = crew.site_at(repo, BENCH, commit);
+    /// Holds the last commit of a chain against the team's branch. Only for one task does a setback say why.
+    pub(super) fn judge(&mut self, batch: &[Entry]) -> Result<Evidence, Setback> {
+        let (crew, head) = (self.crew, batch.last().map_or("", Entry::head));
+        let mut site = crew.site_at(self.repo, BENCH, head);
         site.is_announced = false;
-        let mut contract = crew.contract_at_tip(repo, &crew.options.contract.checks)?;
-        contract = contract.with_own_checks(crew.run.context, &crew.own_checks(task));
+        let own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
+        let mut contract = crew
+            .contract_at_tip(self.repo, &crew.options.contract.checks)?
+            .with_own_checks(crew.run.context, &own);
         contract.is_interim = true;
-        if !contract.checks.is_empty() {
-            self.show(job, "running the checks");
+        let key = (site.tree()?, contract.checks.commands.clone());
+        let trial = match self.trials.remove(&key) {
+            Some(trial) => trial,
+            None if head == crew.tip() && own.is_empty() => contract.recall(&site)?,
+            None => {
+                for entry in batch {
+                    entry.job.log(&format!("running the checks, on {}", text::count(batch.len(), "task")));
+                }
+                startable(contract.try_once(&site))?
+            }
+        };
+        if let [entry] = batch {
+            return self.judge_alone(entry, contract, &site, trial);
         }
-        let trial = startable(contract.examine(&site))?;
+
+        // A reviewer must not take what one task calls for as leave for another.
+        let claim = Claim { task: "", answer: "" };
+        let ruling = contract
+            .judge(&site, &trial, Some(&claim), &mut Standing::default(), &mut |_| Err(Setback::Overtaken));
+        if let Ok(Ruling::Done(evidence)) = ruling {
+            return Ok(contract.advance(&site, &trial).map(|()| *evidence)?);
+        }
+        self.trials.insert(key, trial);
+        Err(ruling.err().unwrap_or(Setback::Overtaken))
+    }
+
+    fn judge_alone(
+        &self,
+        entry: &Entry,
+        mut contract: Contract,
+        site: &dyn Site,
+        trial: Trial,
+    ) -> Result<Evidence, Setback> {
+        let (crew, task) = (self.crew, &entry.job.task);
+        let trial = startable(contract.confirm(site, trial))?;
         let asked = format!(
             "{}\n\n{}\n\n{}",
             task.subject,
@@ -102,53 +101,34 @@ impl Worker<'_> {
         );
         let claim = Claim { task: asked.trim_end(), answer: task.handoff.as_deref().unwrap_or_default() };
         let mut standing = Standing::after(task.needs_review);
-        match contract.judge(&site, &trial, Some(&claim), &mut standing, &mut |question| {
-            crew.ask_reviewer(&worktree.dir, question)
-        })? {
-            Ruling::Done(evidence) => Ok(contract.advance(&site, &trial).map(|()| *evidence)?),
+        let review = &mut |question: &str| {
+            let bench = self.bench()?;
+            bench.detach_at(entry.head())?;
+            crew.ask_reviewer(&bench.dir, question)
+        };
+        match contract.judge(site, &trial, Some(&claim), &mut standing, review)? {
+            Ruling::Done(evidence) => Ok(contract.advance(site, &trial).map(|()| *evidence)?),
             Ruling::Stop(Halt::NeedsReview(detail) | Halt::Stalled(detail, _)) => {
                 Err(Setback::Guarded(detail))
             }
             Ruling::Again { label, remarks } if standing.warned => {
                 Err(Setback::Guarded(format!("{label}\n\n{remarks}")))
             }
-            Ruling::Again { .. } => {
-                let own = text::one_line(&worktree.own_files()?.join(", "), 1000);
-                let own = if own.is_empty() { own } else { prompt!("team/own-files", files = own) };
-                Err(Setback::Failed(prompt!(
-                    "team/checks-failed",
-                    failing = trial.report.failing(),
-                    failures = trial.report.feedback(),
-                    own = own
-                )))
-            }
+            Ruling::Again { .. } => Err(checks_failed(&trial.report, &entry.own_files)),
         }
-    }
-
-    /// For a task that makes no commit to judge.
-    pub(super) fn pass_own_checks(&self, job: &HeldTask, repo: Option<&Repo>) -> Result<(), Setback> {
-        let crew = self.crew;
-        let checks = Checks { commands: crew.own_checks(&job.task), ..crew.options.contract.checks.clone() };
-        let report = startable(match repo {
-            Some(repo) => crew.site_at(repo, BENCH, &crew.tip()).run(&checks),
-            None => crew.run.site().run(&checks),
-        })?;
-        if report.passed() {
-            return Ok(());
-        }
-        Err(Setback::Failed(prompt!(
-            "team/checks-failed",
-            failing = report.failing(),
-            failures = report.feedback(),
-            own = ""
-        )))
     }
 
     /// Returns the tree and the message as the hooks leave them.
-    fn run_hooks(&self, job: &HeldTask, bench: &Worktree, work: &str) -> Result<(String, String), Setback> {
-        self.show(job, "running the commit hooks");
-        let message = self.message(job);
-        let file = bench.stage_for_hooks(&job.branch, &self.crew.tip(), work, &message)?;
+    fn run_hooks(
+        &self,
+        job: &HeldTask,
+        bench: &Worktree,
+        parent: &str,
+        work: &str,
+    ) -> Result<(String, String), Setback> {
+        job.log("running the commit hooks");
+        let message = job.message();
+        let file = bench.stage_for_hooks(&job.branch, parent, work, &message)?;
         let run = |hook: &str| {
             startable(
                 self.crew.run_in(bench, &self.crew.at_root(&format!("git hook run --ignore-missing {hook}"))),
@@ -176,17 +156,20 @@ impl Worker<'_> {
         let message = fs::read_text(&file)?.unwrap_or(message);
         Ok((bench.deliver_index()?, message))
     }
+}
 
-    /// The checks may pass without such a file only because no test needs it.
-    pub(super) fn refuse_ignored_sources(worktree: &Worktree) -> Result<(), Setback> {
-        match worktree.untold_sources()?.join(", ") {
-            files if files.is_empty() => Ok(()),
-            files => Err(Setback::Failed(prompt!("team/ignored", files = text::one_line(&files, 500)))),
-        }
+impl HeldTask<'_> {
+    pub(super) fn pass_own_checks_in_place(&self) -> Result<(), Setback> {
+        let checks = Checks {
+            commands: self.crew.own_checks(&self.task),
+            ..self.crew.options.contract.checks.clone()
+        };
+        let report = startable(self.crew.run.site().run(&checks))?;
+        if report.passed() { Ok(()) } else { Err(checks_failed(&report, &[])) }
     }
 
-    fn message(&self, job: &HeldTask) -> String {
-        let task = &job.task;
+    fn message(&self) -> String {
+        let task = &self.task;
         let own = [text::one_line(&task.subject, 100), task.handoff.clone().unwrap_or_default()];
         let mut parts = task.commit_message.clone().map_or(own.to_vec(), |asked| vec![asked]);
         parts.retain(|part| !part.is_empty());
@@ -197,6 +180,17 @@ impl Worker<'_> {
             task.id
         )
     }
+}
+
+fn checks_failed(report: &Report, own_files: &[String]) -> Setback {
+    let own = text::one_line(&own_files.join(", "), 1000);
+    let own = if own.is_empty() { own } else { prompt!("team/own-files", files = own) };
+    Setback::Failed(prompt!(
+        "team/checks-failed",
+        failing = report.failing(),
+        failures = report.feedback(),
+        own = own
+    ))
 }
 
 /// A command could start before, so the task has broken it if it can't now.

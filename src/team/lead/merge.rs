@@ -1,52 +1,123 @@
-//! From a task's finished branch to the team's, one task at a time.
+//! From a task's finished branch into the queue.
 
-use super::crew::locked;
-use super::worker::{HeldTask, Setback, Worker};
+use super::gate::Gate;
+use super::held::{HeldTask, Setback};
+use super::queue::Entry;
+use super::worker::{Attempt, Worker};
 use crate::catalog::prompt;
-
 use crate::run::RunEvent;
-use crate::sys::text;
-use crate::team::git::{Conflict, Repo, Worktree};
+use crate::sys::{Result, text};
+use crate::team::git::{BENCH, Conflict, Repo, Worktree};
+use crate::verify::Evidence;
+use crate::workspace::dependencies;
 
-impl Worker<'_> {
-    /// The task's branch is checked out and clean. Returns its commit on the team's branch.
+impl<'a> Worker<'_, 'a> {
+    /// The task's branch is checked out and clean.
     pub(super) fn merge(
         &self,
-        job: &mut HeldTask,
-        repo: &Repo,
+        job: &mut HeldTask<'a>,
+        repo: &'a Repo,
         worktree: &Worktree,
-    ) -> Result<Option<String>, Setback> {
+    ) -> Result<Attempt, Setback> {
         self.show(job, "merging");
-        let mut merging = locked(&self.crew.merging);
-        if let Some(conflict) = worktree.merge(&self.crew.tip())? {
+        let own_files = worktree.own_files()?;
+        let mut door = self.queue.enter();
+        if let Some(conflict) = self.merge_checked_work(job, repo, worktree)? {
             // Others merge while the model works. If that brings a second conflict they wait, so that there is no third.
-            drop(merging);
+            drop(door);
             self.resolve(job, worktree, &conflict)?;
-            merging = locked(&self.crew.merging);
-            if let Some(conflict) = worktree.merge(&self.crew.tip())? {
+            door = self.queue.enter();
+            if let Some(conflict) = self.merge_checked_work(job, repo, worktree)? {
                 self.resolve(job, worktree, &conflict)?;
             }
         }
         let (tip, work) = (self.crew.tip(), worktree.save(&job.branch)?);
-        if repo.have_same_tree(&tip, &work)? {
-            Self::refuse_ignored_sources(worktree)?;
-            self.pass_own_checks(job, Some(repo))?;
-            return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| None)?);
+        let sources = worktree.untold_sources(&own_files)?;
+        let onto = self.queue.hoped_for().unwrap_or_else(|| tip.clone());
+        let tree = repo.merged_tree(&onto, &work)?.ok_or(Setback::Overtaken)?;
+        if repo.have_same_tree(&tip, &work)? && self.crew.own_checks(&job.task).is_empty() {
+            refuse_ignored_sources(worktree, &sources)?;
+            return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| Attempt::Merged(None))?);
         }
+        let entry = Entry { job: job.clone(), work, own_files, link: None };
+        let installs = !dependencies::changed(&repo.git, &onto, &tree)?.is_empty();
+        if installs || !sources.is_empty() {
+            self.queue.drain();
+            return self
+                .land_alone(entry, Gate::new(self.crew, repo), worktree, installs, &sources)
+                .map(Attempt::Merged);
+        }
+        self.show(job, "waiting for the checks");
+        self.queue.push(entry, repo.commit(&tree, &[&onto], "The queue", false)?);
+        drop(door);
+        Ok(Attempt::Queued)
+    }
 
-        let (commit, evidence) = self.gate(job, repo, worktree, &work)?;
-        self.record(job, |task| task.merged_commit = Some(commit.clone()))?;
-        repo.publish(&job.branch, &tip, &commit)?;
-        self.crew.set_tip(&commit);
-        self.crew
-            .update(|manifest| manifest.evidence = Some(evidence.following(manifest.evidence.take())))?;
-        drop(merging);
-        Ok(Some(commit))
+    /// A conflict with the queue's work is settled once that is checked, so that none of it gets onto the task's branch before.
+    fn merge_checked_work(
+        &self,
+        job: &HeldTask,
+        repo: &Repo,
+        worktree: &Worktree,
+    ) -> Result<Option<Conflict>> {
+        if let Some(hoped_for) = self.queue.hoped_for()
+            && repo.merged_tree(&hoped_for, &worktree.save(&job.branch)?)?.is_none()
+        {
+            self.queue.drain();
+        }
+        worktree.merge(&self.crew.tip())
+    }
+
+    /// For work whose verdict needs the worker's copy as it is now: it `installs` packages there, or left ignored `sources`.
+    fn land_alone(
+        &self,
+        entry: Entry<'a>,
+        mut gate: Gate<'a>,
+        worktree: &Worktree,
+        installs: bool,
+        sources: &[String],
+    ) -> Result<Option<String>, Setback> {
+        let (mut batch, bench) = ([entry], gate.bench()?);
+        if installs {
+            bench.copy.borrow_installations(&worktree.copy)?;
+            if self.crew.manifest().on_runner {
+                // The worker may have installed them in another job.
+                bench.detach_at(&batch[0].work)?;
+                self.crew.set_up(&bench)?;
+            }
+        }
+        let mut judge = || -> Result<Evidence, Setback> {
+            gate.link(&mut batch[0], &self.crew.tip())?;
+            let evidence = gate.judge(&batch)?;
+            refuse_ignored_sources(worktree, sources).map(|()| evidence)
+        };
+        let evidence = judge().or_else(|setback| {
+            bench.copy.return_borrowed()?;
+            Err(setback)
+        })?;
+        if installs {
+            bench.copy.keep_borrowed()?;
+            [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(batch[0].head()))?;
+        }
+        gate.publish(&mut batch, evidence).map(|()| batch[0].commit())
+    }
+
+    /// Gives a worker the dependencies that its teammates have added.
+    pub(super) fn catch_up_installations(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {
+        let bench = repo.worktree(BENCH);
+        if bench.installed_for()?.is_none() || bench.installed_for()? == worktree.installed_for()? {
+            return Ok(());
+        }
+        let _one_at_a_time = self.queue.enter();
+        self.queue.drain();
+        worktree.copy.borrow_installations(&bench.copy)?;
+        worktree.copy.keep_borrowed()?;
+        worktree.mark_installed(&bench.installed_for()?.unwrap_or_default())
     }
 
     fn resolve(&self, job: &mut HeldTask, worktree: &Worktree, conflict: &Conflict) -> Result<(), Setback> {
-        let (task_id, worker) = self.names(job);
-        self.report(job, &RunEvent::TaskConflict { task_id, worker, files: conflict.paths() });
+        let (task_id, worker) = job.names();
+        job.report(&RunEvent::TaskConflict { task_id, worker, files: conflict.paths() });
         let section = prompt!(
             "team/conflict",
             conflict = conflict.describe(),
@@ -54,16 +125,25 @@ impl Worker<'_> {
         );
         let setback = match self.turn(job, &[section]) {
             Ok(_) => match worktree.settle(conflict, &job.branch)? {
-                Ok(commit) => return self.record(job, |task| task.built_commit = Some(commit)),
+                Ok(commit) => return job.record(|task| task.built_commit = Some(commit)),
                 Err(fault) => Setback::Unresolved(format!("the conflict was not resolved: {fault}")),
             },
             Err(Setback::Failed(reason)) => Setback::Unresolved(reason),
             Err(setback) => setback,
         };
         if let Some(kept) = worktree.keep_changes()? {
-            self.log(job, &format!("the unfinished resolution is kept as {kept}"));
+            job.log(&format!("the unfinished resolution is kept as {kept}"));
         }
         worktree.reset_branch(&job.branch, &conflict.ours)?;
         Err(setback)
     }
+}
+
+/// The checks may pass without such a file only because no test needs it.
+fn refuse_ignored_sources(worktree: &Worktree, sources: &[String]) -> Result<(), Setback> {
+    if sources.is_empty() {
+        return Ok(());
+    }
+    worktree.mark_told(sources)?;
+    Err(Setback::Failed(prompt!("team/ignored", files = text::one_line(&sources.join(", "), 500))))
 }

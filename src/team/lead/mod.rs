@@ -1,15 +1,18 @@
 //! The leader: the one process that hands out a team's tasks and merges their results.
 
 mod baseline;
+mod batch;
 mod bench;
 mod board;
 mod crew;
 mod finish;
 mod gate;
+mod held;
 mod judging;
 mod land;
 mod merge;
 mod planner;
+mod queue;
 mod shift;
 mod spare;
 mod start;

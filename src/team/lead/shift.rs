@@ -6,10 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::board::{Board, Seat};
 use super::crew::{Crew, locked};
+use super::gate::Gate;
+use super::held::{Fate, HeldTask};
+use super::queue::Queue;
 use super::worker::Worker;
 use crate::run::{RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Result, time};
-use crate::team::store::Task;
+use crate::sys::{Result, time};
 
 /// How soon the leader sees what another process did to the list.
 const WATCH: Duration = Duration::from_millis(200);
@@ -18,6 +20,9 @@ struct Shift<'a> {
     crew: &'a Crew<'a>,
     board: Mutex<Board<'a>>,
     changed: Condvar,
+    queue: Queue<'a>,
+    /// Tasks that the queue has sent back to their workers. Lock the board first.
+    returned: Mutex<Vec<HeldTask<'a>>>,
 }
 
 impl Crew<'_> {
@@ -27,15 +32,21 @@ impl Crew<'_> {
             crew: self,
             board: Mutex::new(Board::load(self.team, &self.seats, only)?),
             changed: Condvar::new(),
+            returned: Mutex::default(),
+            queue: Queue::default(),
         };
         self.forward_messages()?;
+
         std::thread::scope(|scope| {
-            for seat in &self.seats {
-                scope.spawn(|| shift.staff(seat));
+            let workers: Vec<_> = self.seats.iter().map(|seat| scope.spawn(|| shift.staff(seat))).collect();
+            if let Some(repo) = &self.repo {
+                scope.spawn(|| shift.check(Gate::new(self, repo)));
             }
             if let Err(stop) = shift.watch(only.is_none()) {
                 shift.halt(stop);
             }
+            workers.into_iter().for_each(|worker| drop(worker.join()));
+            shift.queue.close();
         });
         let stop = locked(&shift.board).stop.take();
         stop.map_or(Ok(()), Err)
@@ -54,39 +65,85 @@ impl Crew<'_> {
     }
 }
 
-impl Shift<'_> {
-    fn staff(&self, seat: &Seat) {
+impl<'a> Shift<'a> {
+    fn staff(&self, seat: &'a Seat) {
         let earmark = || locked(&self.board).earmark(seat);
-        let worker = match Worker::new(self.crew, seat, &earmark) {
+        let worker = match Worker::new(self.crew, seat, &self.queue, &earmark) {
             Ok(worker) => worker,
             Err(error) => return self.halt(error.into()),
         };
         loop {
-            let cancel = self.crew.turns.child();
-            let task = match self.next(&worker, &cancel) {
-                Ok(Some(task)) => task,
+            let job = match self.next(&worker) {
+                Ok(Some(job)) => job,
                 Ok(None) => return,
-                Err(error) => return self.halt(error.into()),
+                Err(error) => {
+                    self.halt(error.into());
+                    continue;
+                }
             };
-            let id = task.id.clone();
-            // The others would wait for ever for a worker that had panicked.
-            let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| worker.work(task, &cancel)));
-            if let Err(stop) =
-                ended.unwrap_or_else(|_| Err(Stop::new(StopReason::Error, "a worker met a bug in omghc")))
-            {
+            let id = job.task.id.clone();
+            let is_over = unless_bug(|| worker.work(job)).and_then(|ended| ended);
+            if is_over.unwrap_or_else(|stop| {
                 self.halt(stop);
+                true
+            }) {
+                self.leave(&id);
             }
-            locked(&self.board).leave(&id);
-            self.changed.notify_all();
         }
     }
 
-    fn next(&self, worker: &Worker, cancel: &Cancel) -> Result<Option<Task>> {
-        let mut board = locked(&self.board);
-        while !board.closed {
-            if let Some(task) = board.claim(worker.seat, cancel)? {
+    fn check(&self, mut gate: Gate<'a>) {
+        let settle = |mut job: HeldTask<'a>, ended| match job.conclude(ended) {
+            Ok(Fate::Again) => {
+                let _board = locked(&self.board);
+                locked(&self.returned).push(job);
                 self.changed.notify_all();
-                return Ok(Some(task));
+            }
+            over => {
+                over.err().into_iter().for_each(|stop| self.halt(stop));
+                self.leave(&job.task.id);
+            }
+        };
+        self.queue.serve(|batch| {
+            let ids: Vec<_> = batch.iter().map(|entry| entry.job.task.id.clone()).collect();
+            unless_bug(|| gate.decide(batch, &settle)).unwrap_or_else(|stop| {
+                self.halt(stop);
+                ids.iter().for_each(|id| self.leave(id));
+                Vec::new()
+            })
+        });
+    }
+
+    fn leave(&self, id: &str) {
+        locked(&self.board).leave(id);
+        self.changed.notify_all();
+    }
+
+    fn next(&self, worker: &Worker<'_, 'a>) -> Result<Option<HeldTask<'a>>> {
+        let (crew, name, mut board) = (self.crew, &worker.seat.name, locked(&self.board));
+        loop {
+            if let Some(job) = locked(&self.returned).extract_if(.., |job| job.worker == *name).next() {
+                return Ok(Some(job));
+            }
+            let cancel = crew.turns.child();
+            if board.closed {
+                // A task in the queue may yet come back.
+                if !board.is_working() {
+                    return Ok(None);
+                }
+            } else if let Some(task) = board.claim(worker.seat, &cancel)? {
+                drop(board);
+                self.changed.notify_all();
+                let job = HeldTask {
+                    crew,
+                    worker: name.clone(),
+                    branch: crew.team.task_branch(&task.id),
+                    task,
+                    cancel,
+                };
+                let (task_id, worker) = job.names();
+                job.report(&RunEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
+                return Ok(Some(job));
             }
             board = if worker.spare.is_empty() {
                 self.changed.wait(board).unwrap_or_else(PoisonError::into_inner)
@@ -97,7 +154,6 @@ impl Shift<'_> {
                 locked(&self.board)
             };
         }
-        Ok(None)
     }
 
     /// Keeps the first reason. Turns that the limit on rounds has let begin may finish.
@@ -156,4 +212,10 @@ impl Shift<'_> {
             board = self.changed.wait_timeout(board, WATCH).unwrap_or_else(PoisonError::into_inner).0;
         }
     }
+}
+
+/// The others would wait for ever for a thread that had panicked.
+fn unless_bug<T>(work: impl FnOnce() -> T) -> Result<T, Stop> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .map_err(|_| Stop::new(StopReason::Error, "a worker met a bug in omghc"))
 }

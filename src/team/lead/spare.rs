@@ -16,7 +16,6 @@ pub(super) struct Spare<'a>(RefCell<Option<Waiting<'a>>>);
 
 struct Waiting<'a> {
     task: String,
-    turn: Turn,
     process: Started<'a>,
     since: Instant,
 }
@@ -26,10 +25,9 @@ impl<'a> Spare<'a> {
         self.0.borrow().is_none()
     }
 
-    /// Only ever a saving: if anything fails, the task starts a process of its own.
-    pub(super) fn start(&self, context: &'a Context, task: String, turn: Turn) {
-        let process = Copilot::find(context).and_then(|copilot| copilot.start(&turn)).ok();
-        self.0.replace(process.map(|process| Waiting { task, turn, process, since: Instant::now() }));
+    pub(super) fn start(&self, context: &'a Context, task: String, turn: &Turn) {
+        let process = Copilot::start_early(context, turn);
+        self.0.replace(process.map(|process| Waiting { task, process, since: Instant::now() }));
     }
 
     /// Stops the process, unless it is still good for `task`.
@@ -41,12 +39,9 @@ impl<'a> Spare<'a> {
         self.0.borrow_mut().take_if(|spare| spare.since.elapsed() > SHELF_LIFE);
     }
 
-    /// The process with its turn, if it was started just as `wanted` would be.
-    pub(super) fn take(&self, task: &Task, wanted: &Turn) -> Option<(Turn, Started<'a>)> {
+    /// The process, if it was started for `task`.
+    pub(super) fn take(&self, task: &Task) -> Option<Started<'a>> {
         self.drop_if_old();
-        let Waiting { turn, process, .. } = self.0.borrow_mut().take_if(|spare| spare.task == task.id)?;
-        let is_same = (&turn.dir, &turn.model.model, &turn.model.effort, turn.permissions)
-            == (&wanted.dir, &wanted.model.model, &wanted.model.effort, wanted.permissions);
-        is_same.then_some((turn, process))
+        self.0.borrow_mut().take_if(|spare| spare.task == task.id).map(|spare| spare.process)
     }
 }

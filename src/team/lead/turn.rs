@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::worker::{HeldTask, Setback, Worker};
+use super::held::{HeldTask, Setback};
+use super::worker::Worker;
 use crate::catalog::{Role, prompt};
 use crate::copilot::reply::{self, Promise};
 use crate::copilot::{Driver, Event, Outcome, Turn};
@@ -37,7 +38,7 @@ impl Handoff {
     }
 }
 
-impl Worker<'_> {
+impl Worker<'_, '_> {
     /// Has the task done. `holds_work`: an earlier attempt's changes are there.
     pub(super) fn build(&self, job: &HeldTask, holds_work: bool) -> Result<Handoff, Setback> {
         self.crew.forward_messages()?;
@@ -119,15 +120,19 @@ impl Worker<'_> {
                 // Not sooner, when it would compete with this process's own start-up.
                 if has_begun.replace(true) { self.spare.drop_if_old() } else { self.start_spare() }
             }
-            Event::Message(message) => self.log(job, &message),
+            Event::Message(message) => job.log(&message),
             Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
             _ => {}
         };
         let mut call = |turn: &Turn, started| {
-            self.log(job, &format!("Copilot session {}", turn.session));
-            crew.run.supervise(crew.task_timeout(), turn, started, prompt, job.cancel, on_event)
+            job.log(&format!("Copilot session {}", turn.session));
+            crew.run.supervise(crew.task_timeout(), turn, started, prompt, &job.cancel, on_event)
         };
-        let ended = match self.spare.take(&job.task, turn).map(|(turn, spare)| call(&turn, Some(spare))) {
+        let ended = match self
+            .spare
+            .take(&job.task)
+            .map(|spare| call(&Turn { session: spare.session(), ..turn.clone() }, Some(spare)))
+        {
             // A process that died while it waited is no fault of the task's.
             Some(Err(stop)) if stop.is_transient() && !has_begun.get() => call(turn, None),
             Some(ended) => ended,
@@ -159,7 +164,7 @@ impl Worker<'_> {
             && let Some(task) = (self.earmark)()
             && let Ok((_, turn)) = self.plan_turn(&task)
         {
-            self.spare.start(self.crew.run.context, task.id, turn);
+            self.spare.start(self.crew.run.context, task.id, &turn);
         }
     }
 

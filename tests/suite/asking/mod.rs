@@ -3,6 +3,7 @@
 mod account;
 mod bundle;
 mod copilots_files;
+mod early;
 mod failures;
 mod ghost;
 mod handoff;

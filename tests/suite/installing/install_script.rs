@@ -10,7 +10,8 @@ const SCRIPTS: [&str; 2] = ["install.sh", "install.ps1"];
 /// Neither omghc nor Copilot is installed, and only the stand-ins and a few basic programs are on PATH.
 fn fresh_machine(npm: &str) -> Sandbox {
     let mut sandbox = Sandbox::new();
-    let link = "for p in sh pwsh mkdir ln cp dirname git chmod; do ln -s \"$(command -v $p)\" ../bin; done";
+    let link =
+        "for p in sh pwsh mkdir ln cp dirname git chmod sed; do ln -s \"$(command -v $p)\" ../bin; done";
     sandbox.command("sh").args(["-c", link]).run().success();
     let listing = "printf '[v1]\\n\"omghc 1.0.0 (path+file://%s)\" = []\\n' \"$7\" >\"$5/.crates.toml\"";
     sandbox.program("cargo", &format!("mkdir -p \"$5/bin\"; {listing}; {}", copy_omghc("\"$5/bin\"")));

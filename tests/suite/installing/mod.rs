@@ -9,6 +9,7 @@ mod plugin;
 mod project_files;
 mod prompt;
 mod rc_files;
+mod releases;
 mod snippets;
 mod update;
 
