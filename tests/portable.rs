@@ -1,7 +1,6 @@
 //! The main paths on any system, with only git, Node.js and the real Copilot CLI, offline.
 
 #[path = "../src/copilot/loopback.rs"]
-#[expect(dead_code, reason = "the suite uses the rest")]
 mod loopback;
 
 use std::path::{Path, PathBuf};

@@ -4,8 +4,15 @@ use clap::{Arg, Command};
 
 use crate::sys::{Error, Result, text};
 
-/// Sent on as text, one of these would leave work without the limit or the check that the user asked for.
-const BUDGET_AND_CHECK_FLAGS: [&str; 10] = [
+/// Sent on as text, one of these would leave work without the limit, the check or the delivery that the user asked for.
+const BUDGET_AND_CHECK_FLAGS: [&str; 17] = [
+    "sandbox",
+    "escalate",
+    "commit",
+    "branch",
+    "pr",
+    "issue",
+    "race",
     "verify",
     "protect",
     "check-timeout",

@@ -37,6 +37,7 @@ impl Context {
 
     fn with_settings(env: Env, project: Project, loaded: load::Loaded) -> Self {
         let load::Loaded { settings, values, warnings } = loaded;
+        let is_sandboxed = settings.sandbox;
         Self {
             env: host::adopt_provider(env),
             project,
@@ -45,6 +46,7 @@ impl Context {
             values,
             warnings,
         }
+        .sandboxed_if(is_sandboxed)
     }
 
     /// In another directory, with its settings and this context's switch.

@@ -89,6 +89,12 @@ fn refusal(path: &[String], value: &Value, below: &Table, trusted: bool) -> Opti
     if trusted {
         return None;
     }
+    if key.name == "sandbox"
+        && value.as_bool() == Some(false)
+        && below.get(key.name).and_then(Value::as_bool) == Some(true)
+    {
+        return Some("`sandbox` is ignored: a project can only turn it on".to_owned());
+    }
     if key.name == "permissions" {
         let widens = level(value) > below.get(key.name).and_then(level);
         return widens.then(|| "`permissions` is ignored: a project can only narrow them".to_owned());

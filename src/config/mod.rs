@@ -1,5 +1,6 @@
 //! Layered settings, and the choice of model that follows from them.
 
+mod allowance;
 mod context;
 pub(crate) mod edit;
 pub(crate) mod host;
@@ -17,3 +18,5 @@ pub(crate) use load::describe_toml_error;
 pub(crate) use models::{ModelChoice, ModelRequest, Tier};
 pub use settings::Permissions;
 pub(crate) use settings::Settings;
+
+pub(crate) use allowance::Allowance;

@@ -57,6 +57,8 @@ pub(crate) struct ModelRequest {
     pub(crate) tier: Option<Tier>,
     /// `$ecomode`: one tier lower.
     pub(crate) eco: bool,
+    /// The role that does the work climbs the tiers.
+    pub(crate) escalates: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -122,6 +124,34 @@ impl Context {
             model = fallbacks.remove(0);
         }
         ModelChoice { model, fallbacks, effort, reason }
+    }
+
+    /// The tiers that `request` climbs, lightest first, each with another model. Empty where it stays on one.
+    pub(crate) fn ladder(&self, request: &ModelRequest) -> Vec<Tier> {
+        let mut tiers = vec![Tier::Haiku, Tier::Sonnet, Tier::Opus];
+        tiers.dedup_by_key(|tier| self.tier_model(*tier).0);
+        tiers.retain(|_| request.escalates && request.model.is_none());
+        tiers
+    }
+
+    /// What the user should know of a request to escalate.
+    pub(crate) fn about_ladder(&self, request: &ModelRequest) -> Option<String> {
+        let models: Vec<_> = self.ladder(request).into_iter().map(|tier| self.tier_model(tier).0).collect();
+        request.escalates.then(|| match &models[..] {
+            [] => "a model is named, so the run does not escalate".to_owned(),
+            [only] => {
+                format!("every tier is {only}, so there is nothing to escalate to: see the settings tiers.*")
+            }
+            _ => format!("escalating: {}", models.join(" → ")),
+        })
+    }
+
+    /// `request` on a rung of its ladder, or on the top one.
+    pub(crate) fn on_rung(&self, request: ModelRequest, rung: usize) -> ModelRequest {
+        let ladder = self.ladder(&request);
+        let Some(&tier) = ladder.get(rung).or(ladder.last()) else { return request };
+        let role = request.role.or(Some(("agent".to_owned(), tier)));
+        ModelRequest { role, tier: Some(tier), eco: false, ..request }
     }
 
     fn tier_choice(&self, tier: Tier, eco: bool, why: &str) -> (String, String, Option<Tier>) {

@@ -11,6 +11,14 @@ pub(super) const KEYS: &[Key] = &[
     Key::user("model", "", "The model for `__`. Unset: `COPILOT_MODEL`, else `claude-haiku-4.5`."),
     Key::user("effort", "", "Reasoning effort, for models that take one: `low`, `medium`, `high` and so on."),
     Key::shared("permissions", "'all'", "`all`, `workspace` or `read-only`. A project can only narrow it."),
+    Key::shared(
+        "sandbox",
+        "false",
+        "Confine the agent and the checks, as `--sandbox` does. A project can only turn it on.",
+    ),
+    Key::user("sandbox_read", "[]", "More paths that the sandbox may read, such as `~/work/lib`."),
+    Key::user("sandbox_write", "[]", "More paths that the sandbox may write."),
+    Key::user("sandbox_vars", "[]", "Variables that the sandbox keeps although they look like secrets."),
     Key::user(
         "session_ttl",
         "'7d'",
@@ -32,6 +40,10 @@ pub(crate) struct Settings {
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
     pub(crate) permissions: Permissions,
+    pub(crate) sandbox: bool,
+    pub(crate) sandbox_read: Vec<String>,
+    pub(crate) sandbox_write: Vec<String>,
+    pub(crate) sandbox_vars: Vec<String>,
     #[serde(deserialize_with = "time::deserialize_days")]
     pub(crate) session_ttl: Duration,
     pub(crate) copilot: String,

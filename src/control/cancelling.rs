@@ -72,7 +72,7 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
 pub(super) fn stop(context: &Context, run: &Record) -> Result<()> {
     let project = &context.project;
     match &run.origin {
-        Origin::Project => {
+        Origin::Project | Origin::Attempt => {
             run.cancel(&context.cancel.or_after(Some(PATIENCE))).map_err(|error| match error.kind() {
                 ErrorKind::Timeout => Error::new(ErrorKind::Busy, format!("{} has not stopped yet", run.id))
                     .with_hint(format!("its process, {}, may be suspended", run.pid)),

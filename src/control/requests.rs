@@ -5,10 +5,12 @@ use std::time::Duration;
 use super::launch::Launch;
 use super::running::Running;
 use crate::config::Context;
+use crate::delivery::DeliveryFlags;
 use crate::run::TermFlags;
 use crate::sys::{Error, Result};
 use crate::team;
 use crate::workflow::{self, Row, WORKFLOWS};
+use crate::workflow::{Pick, Race};
 
 /// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
 #[derive(Debug, Clone, Default)]
@@ -70,6 +72,18 @@ impl Terms {
         self
     }
 
+    /// Starts on the lightest tier, and moves up when the work makes no progress.
+    pub fn escalate(mut self) -> Self {
+        self.0.model.escalate = true;
+        self
+    }
+
+    /// Confines the agent and the checks to the project.
+    pub fn sandbox(mut self) -> Self {
+        self.0.model.sandbox = true;
+        self
+    }
+
     pub(super) fn flags(&self) -> Result<&TermFlags> {
         if self.0.budget.max_credits.is_some_and(|credits| !credits.is_finite() || credits <= 0.0) {
             return Err(Error::usage("max_credits must be a number above 0"));
@@ -87,12 +101,61 @@ impl Terms {
 pub struct Workflow {
     name: String,
     task: String,
+    delivery: DeliveryFlags,
+    race: Race,
 }
 
 impl Workflow {
     /// `name` is that of its command.
     pub fn new(name: impl Into<String>, task: impl Into<String>) -> Self {
-        Self { name: name.into(), task: task.into() }
+        Self {
+            name: name.into(),
+            task: task.into(),
+            delivery: DeliveryFlags::default(),
+            race: Race::default(),
+        }
+    }
+
+    /// Commits the run's changes, and none of the user's.
+    pub fn commit(mut self) -> Self {
+        self.delivery.commit = true;
+        self
+    }
+
+    /// Works in a true copy, and leaves the commits on this new branch.
+    pub fn branch(mut self, name: impl Into<String>) -> Self {
+        self.delivery.branch = Some(name.into());
+        self
+    }
+
+    /// Pushes that branch, or one that omghc names, and opens a pull request with `gh`.
+    pub fn pull_request(mut self) -> Self {
+        self.delivery.pr = true;
+        self
+    }
+
+    /// Takes the task from the GitHub issue with this number or URL. The workflow's own task may then be empty.
+    pub fn issue(mut self, number_or_url: impl Into<String>) -> Self {
+        self.delivery.issue = Some(number_or_url.into());
+        self
+    }
+
+    /// Makes this many attempts at once, each in a true copy. The first that is accepted wins.
+    pub fn race(mut self, attempts: u32) -> Self {
+        self.race.attempts = Some(attempts);
+        self
+    }
+
+    /// Gives a race's attempts these models, in turn.
+    pub fn models(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.race.models = ids.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Lets every attempt of a race finish, and a reviewer choose among the accepted.
+    pub fn pick_best(mut self) -> Self {
+        self.race.pick = Pick::Best;
+        self
     }
 
     /// An error means that no run was recorded and no model was called.
@@ -105,9 +168,13 @@ impl Workflow {
         let request = workflow::Request {
             task: self.task.clone(),
             terms: terms.flags()?.clone(),
+            delivery: self.delivery.clone(),
+            race: self.race.clone(),
             ..workflow::Request::default()
         };
-        Running::start(Launch::New(context.with_own_switch(), request.prepare(context, row)?.into(), None))
+        let context = context.with_own_switch().sandboxed_if(terms.0.model.sandbox);
+        let prepared = request.prepare(&context, row)?;
+        Running::start(Launch::New(context, prepared.into(), None))
     }
 }
 
@@ -118,17 +185,31 @@ pub struct Team {
     workers: String,
     work: String,
     is_list: bool,
+    pull_request: bool,
+    issue: Option<String>,
 }
 
 impl Team {
     /// A planner splits `goal`. `workers` is written as `3:executor` or `2:executor,1:writer`.
     pub fn new(workers: impl Into<String>, goal: impl Into<String>) -> Self {
-        Self { workers: workers.into(), work: goal.into(), is_list: false }
+        Self { workers: workers.into(), work: goal.into(), is_list: false, pull_request: false, issue: None }
     }
 
     /// With no planner. `list` is the text of a task list, in any form that `--tasks` takes.
     pub fn with_tasks(workers: impl Into<String>, list: impl Into<String>) -> Self {
         Self { is_list: true, ..Self::new(workers, list) }
+    }
+
+    /// Leaves the current branch alone, and opens a pull request with `gh`.
+    pub fn pull_request(mut self) -> Self {
+        self.pull_request = true;
+        self
+    }
+
+    /// Takes the goal from the GitHub issue with this number or URL. The team's own goal may then be empty.
+    pub fn issue(mut self, number_or_url: impl Into<String>) -> Self {
+        self.issue = Some(number_or_url.into());
+        self
     }
 
     /// An error means that no run was recorded and no model was called.
@@ -143,6 +224,7 @@ impl Team {
         request.words = vec![self.workers.clone(), goal];
         request.tasks = self.is_list.then(|| "-".into());
         request.is_new = true;
+        (request.pr, request.issue) = (self.pull_request, self.issue.clone());
         request.flags = terms.flags()?.clone().into();
         let prepared = request.prepare(&context.with_own_switch(), &list)?;
         Running::start(Launch::Team(

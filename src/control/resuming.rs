@@ -51,7 +51,7 @@ impl Unfinished {
                 Origin::Actions => fs::write(&run.folder.join("dismissed"), "")?,
                 Origin::Goal(session) => drop(goal::set_aside(context, session, goal::Status::Dropped)?),
                 Origin::Mode(_) => super::cancelling::stop(context, run)?,
-                Origin::Project | Origin::Task(_) => run.dismiss()?,
+                Origin::Project | Origin::Attempt | Origin::Task(_) => run.dismiss()?,
             }
         }
         self.hints.iter().try_for_each(|hint| hints::clear(&context.project, &hint.mode).map(drop))
@@ -69,6 +69,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Resu
     if run.is_done() {
         return Err(Error::usage(format!("{} is already done", run.id)));
     }
+    let context = &context.clone().sandboxed_if(run.sandbox || terms.model.sandbox);
     match &run.origin {
         Origin::Goal(_) | Origin::Mode(_) if run.is_live() => {
             Err(Error::new(ErrorKind::Busy, format!("{} still holds its Copilot session", run.id))
@@ -88,6 +89,8 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Resu
         Origin::Mode(session) => {
             from_hint(context, &Hint::new(&run.mode, session.as_deref().unwrap_or_default(), "", ""), terms)
         }
+        Origin::Attempt => Err(Error::usage(format!("{} is one attempt of a run", run.id))
+            .with_hint(format!("`omghc continue {}` resumes them all", run.whole_id()))),
         Origin::Task(id) => Ok(Launch::Task(at(context, &run.dir)?, *id, terms.clone())),
         _ if run.mode == "team" => resume_team(context, run.name.as_deref(), terms),
         _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone())),
@@ -95,6 +98,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Resu
 }
 
 fn from_hint(context: &Context, hint: &Hint, terms: &TermFlags) -> Result<Launch> {
+    let context = &context.clone().sandboxed_if(terms.model.sandbox);
     let mut known = modes::read(&context.project, &hint.mode)?.unwrap_or_default().0;
     known.extend(hint.state_snapshot.clone());
     let known = serde_json::Value::Object(known);

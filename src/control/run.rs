@@ -3,6 +3,7 @@ use super::requests::Terms;
 use super::resuming;
 use super::running::Running;
 use crate::config::Context;
+use crate::run::Origin;
 use crate::run::{Account, Checkpoints, Record, RunEvent, RunKind, RunStatus, Spent, Undone};
 use crate::sys::{Error, Result, text};
 use crate::team::{self, Team};
@@ -130,6 +131,15 @@ impl Run {
                 round.is_none(),
                 only_lists,
             ),
+            (RunKind::Workflow, _, edits)
+                if record.origin == Origin::Attempt || edits.is_none() && record.has_attempts() =>
+            {
+                Err(Error::usage(format!(
+                    "{} worked in a copy, so it has changed none of your files",
+                    record.id
+                ))
+                .with_hint("`git branch -D NAME` deletes a branch that it left"))
+            }
             (RunKind::Team | RunKind::Workflow, ..) => {
                 let Undone { restored, mixed } =
                     Checkpoints::of(context, record).undo(context, round, only_lists)?;

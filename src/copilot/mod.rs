@@ -1,6 +1,7 @@
 //! All that omghc knows of Copilot CLI's flags, events and files: one turn in, one typed outcome out.
 
 pub(crate) mod approvals;
+mod confined_home;
 mod event;
 mod faults;
 pub(crate) mod ledger;

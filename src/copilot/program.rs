@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{Context, host};
+use crate::sandbox;
 use crate::sys::{Error, ErrorKind, Result, fs, process, text, time};
 
 const OLDEST_SUPPORTED: [u32; 3] = [1, 0, 60];
+const OLDEST_WITH_SANDBOX: [u32; 3] = [1, 0, 93];
 const MANUAL: [&str; 2] = ["help", "config"];
 const INSTALL: &str = "npm install -g @github/copilot";
 
@@ -39,17 +41,23 @@ impl<'a> Copilot<'a> {
     /// Finds the program and refuses one that is too old or would not reach the right provider.
     pub(crate) fn find(context: &'a Context) -> Result<Self> {
         host::require_provider(&context.env)?;
+        sandbox::require(&context.env)?;
+        let (oldest, user) = if context.is_sandboxed() {
+            (OLDEST_WITH_SANDBOX, "the sandbox")
+        } else {
+            (OLDEST_SUPPORTED, "omghc")
+        };
         let copilot = Self::locate(context)?;
         // Copilot updates itself past its package, so the package can only show that it is new enough.
-        if copilot.packaged_version().is_some_and(|version| version >= OLDEST_SUPPORTED) {
+        if copilot.packaged_version().is_some_and(|version| version >= oldest) {
             return Ok(copilot);
         }
         match copilot.version()? {
-            Some(version) if version < OLDEST_SUPPORTED => {
-                let [found, needed] = [version, OLDEST_SUPPORTED].map(|[a, b, c]| format!("{a}.{b}.{c}"));
+            Some(version) if version < oldest => {
+                let [found, needed] = [version, oldest].map(|[a, b, c]| format!("{a}.{b}.{c}"));
                 Err(Error::new(
                     ErrorKind::CopilotTooOld,
-                    format!("Copilot CLI {found} is too old: omghc needs {needed} or later"),
+                    format!("Copilot CLI {found} is too old: {user} needs {needed} or later"),
                 )
                 .with_hint(format!("update it with `{INSTALL}`")))
             }

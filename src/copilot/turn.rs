@@ -6,11 +6,14 @@ use std::process::{Command, ExitStatus};
 use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
+use crate::sandbox::{self, Policy};
 use crate::sys::Project;
 use crate::sys::{Env, Result, process};
+use crate::sys::{Error, fs};
 
 /// Copilot refuses a lower `--max-ai-credits`.
 const LOWEST_CREDIT_CAP: f64 = 30.0;
+const TOKENS: &str = "GH_TOKEN,GITHUB_TOKEN,COPILOT_GITHUB_TOKEN";
 const HISTORY_TOOL: &str = "omghc_history-git";
 
 /// The part of omghc that started a Copilot process. Hooks and nested calls read it from the environment.
@@ -101,7 +104,7 @@ impl Turn {
 impl Copilot<'_> {
     /// Prompt mode. The prompt goes to stdin, where no length or leading dash can break it.
     pub(crate) fn prompt_command(&self, turn: &Turn) -> Result<Command> {
-        let mut command = self.session_command(turn);
+        let mut command = self.session_command(turn)?;
         command.args(["--output-format=json", "--no-ask-user"]);
         for attachment in &turn.attachments {
             command.arg("--attachment").arg(attachment);
@@ -110,7 +113,9 @@ impl Copilot<'_> {
             // Nobody is watching, and a forgotten dev server would hold the turn for ten minutes.
             let wait = self.context.env.var("COPILOT_TASK_WAIT_TIMEOUT_SECONDS").unwrap_or("60");
             command.env("COPILOT_TASK_WAIT_TIMEOUT_SECONDS", wait);
-            command.arg("--secret-env-vars=GH_TOKEN,GITHUB_TOKEN,COPILOT_GITHUB_TOKEN");
+            if !self.context.is_sandboxed() {
+                command.arg(format!("--secret-env-vars={TOKENS}"));
+            }
             if turn.permissions != Permissions::ReadOnly {
                 command.arg("--plugin-dir").arg(plugin::ensure(self.context)?);
             }
@@ -127,20 +132,20 @@ impl Copilot<'_> {
     }
 
     /// Copilot's own screen on the turn's session, perhaps with a first prompt.
-    pub(crate) fn interactive_command(&self, turn: &Turn, prompt: Option<&str>) -> Command {
-        let mut command = self.session_command(turn);
+    pub(crate) fn interactive_command(&self, turn: &Turn, prompt: Option<&str>) -> Result<Command> {
+        let mut command = self.session_command(turn)?;
         // The user drives this one, so the plugin's hooks must not stand aside.
         command.env_remove("OMGHC_DRIVER").env_remove("OMGHC_DRIVEN_SESSION");
         command.args(prompt.map(|prompt| format!("--interactive={prompt}")));
         command.args(&self.context.settings.copilot_args).args(&turn.extra_args);
-        command
+        Ok(command)
     }
 
     pub(crate) fn interactive(&self, turn: &Turn, prompt: Option<&str>) -> Result<ExitStatus> {
-        process::interactive(self.interactive_command(turn, prompt))
+        process::interactive(self.interactive_command(turn, prompt)?)
     }
 
-    fn session_command(&self, turn: &Turn) -> Command {
+    fn session_command(&self, turn: &Turn) -> Result<Command> {
         let mut command = turn.env.as_ref().unwrap_or(&self.context.env).command(&self.program);
         command.current_dir(&turn.dir).arg("-C").arg(&turn.dir);
         command.arg(format!("--session-id={}", turn.session));
@@ -188,6 +193,33 @@ impl Copilot<'_> {
             );
         }
         command.envs(turn.vars.iter().cloned());
-        command
+        self.confine(turn, &mut command).map(|()| command)
+    }
+
+    fn confine(&self, turn: &Turn, command: &mut Command) -> Result<()> {
+        if !self.context.is_sandboxed() {
+            return Ok(());
+        }
+        if self
+            .context
+            .settings
+            .copilot_args
+            .iter()
+            .chain(&turn.extra_args)
+            .any(|arg| arg == "--no-sandbox" || arg.starts_with("--config-dir"))
+        {
+            return Err(Error::usage("Copilot's flags --no-sandbox and --config-dir would lift the sandbox"));
+        }
+        let env = turn.env.as_ref().unwrap_or(&self.context.env).clone();
+        let env = turn.vars.iter().fold(env, |env, (name, value)| env.with_var(name, value));
+        fs::create_private_dir(&env.copilot_home().join("session-state"))?;
+        let policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())
+            .unwrap_or_default();
+        let hidden = [TOKENS.to_owned()].into_iter().chain(sandbox::hidden_vars(&env)).collect::<Vec<_>>();
+        command.arg("--sandbox").arg(format!("--secret-env-vars={}", hidden.join(",")));
+        command.env("COPILOT_HOME", super::confined_home::prepare(&env, &policy, &turn.dir)?);
+        // The first would make the folder a trusted one, and the second names a file that git could not write.
+        command.env_remove("COPILOT_ALLOW_ALL").env_remove("GIT_TRACE");
+        Ok(())
     }
 }

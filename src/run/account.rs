@@ -2,10 +2,14 @@
 
 use serde::Serialize;
 
+use super::record::Delivered;
+use super::{Done, Stop, StopReason};
 use super::{Record, RunEvent, Spent};
+use crate::copilot::Usage;
 use crate::copilot::reply;
 use crate::sys::{Result, text, time};
 use crate::verify::{CheckResult, Evidence};
+use std::collections::BTreeMap;
 
 const MAX_NAMES_LISTED: usize = 50;
 
@@ -22,6 +26,22 @@ pub(crate) struct Account {
     reviews: Vec<Review>,
     /// What happened outside any round, such as to a team's tasks.
     notes: Vec<String>,
+    /// How each attempt of a race ended. The rounds are those of the one that won or came furthest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attempts: Vec<Attempt>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    models: BTreeMap<String, Usage>,
+    #[serde(flatten)]
+    delivered: Delivered,
+    #[serde(flatten)]
+    spent: Spent,
+}
+
+#[derive(Debug, Serialize)]
+struct Attempt {
+    run: String,
+    status: String,
+    detail: String,
     #[serde(flatten)]
     spent: Spent,
 }
@@ -58,10 +78,31 @@ impl Account {
             rounds: Vec::new(),
             reviews: Vec::new(),
             notes: Vec::new(),
+            attempts: Vec::new(),
+            models: record.models.clone(),
+            delivered: record.delivered.clone(),
             spent: record.spent,
         };
         let mut said = String::new();
+        let attempts = record.attempts()?;
+        for (_, attempt) in attempts.iter().filter(|_| attempts.len() > 1) {
+            let detail = attempt.stop.as_ref().map(|stop| stop.detail.clone()).unwrap_or_default();
+            account.attempts.push(Attempt {
+                run: attempt.id.clone(),
+                status: attempt.status().to_string(),
+                detail,
+                spent: attempt.spent,
+            });
+        }
         for event in record.events()? {
+            let event = match event {
+                RunEvent::Attempt { attempt, event }
+                    if attempt == record.leader.unwrap_or(1) && !matches!(*event, RunEvent::End(_)) =>
+                {
+                    *event
+                }
+                other => other,
+            };
             match event {
                 RunEvent::Baseline { checks } if account.first_failure.is_empty() => {
                     account.first_failure = checks;
@@ -102,12 +143,44 @@ impl Account {
         Ok(account)
     }
 
-    /// Whatever a user or a model wrote is in a code block, where it stays text.
+    /// Of a run that is about to end so.
+    pub(crate) fn at_end(record: &Record, ending: &Result<Done, Stop>) -> Result<Self> {
+        let (reason, detail, evidence) = match ending {
+            Ok(done) => (StopReason::Done, &done.detail, done.evidence.clone()),
+            Err(stop) => (stop.reason, &stop.detail, None),
+        };
+        Ok(Self { status: reason.to_string(), detail: Some(detail.clone()), evidence, ..Self::of(record)? })
+    }
+
+    /// Leaves out whole parts from the end, since a code block that is cut would let its text out.
+    pub(crate) fn markdown_within(&self, bytes: usize) -> String {
+        let mut used = 0;
+        let fitting = self.parts().into_iter().filter(|part| {
+            used += part.len() + 2;
+            used <= bytes
+        });
+        let shown = fitting.collect::<Vec<_>>().join("\n\n");
+        if used <= bytes { shown } else { format!("{shown}\n\n`omghc report {}` has the rest.", self.run) }
+    }
+
     pub(crate) fn markdown(&self) -> String {
+        self.parts().join("\n\n")
+    }
+
+    /// Whatever a user or a model wrote is in a code block, where it stays text.
+    fn parts(&self) -> Vec<String> {
         let mut parts =
             vec![format!("# {}: {}", self.run, self.status), text::fenced(&text::abridge(&self.task, 4000))];
         parts.extend(self.detail.as_deref().map(text::fenced));
         parts.push(format!("{:.1} credits, {}.", self.spent.usage.credits, time::brief(self.spent.time())));
+        let by_model = |(model, usage): (&String, &Usage)| {
+            format!(
+                "{model}: {:.1} credits, {}",
+                usage.credits,
+                text::count(usize::try_from(usage.requests).unwrap_or(usize::MAX), "request")
+            )
+        };
+        parts.extend(listing("By model", &self.models.iter().map(by_model).collect::<Vec<_>>()));
         if let Some(evidence) = &self.evidence {
             parts.extend(["## Evidence".to_owned(), evidence.lines().swap_remove(0)]);
             for (title, names) in
@@ -116,6 +189,17 @@ impl Account {
                 parts.extend(listing(&format!("{}{}", title[..1].to_uppercase(), &title[1..]), names));
             }
         }
+        let ended = |attempt: &Attempt| {
+            format!(
+                "{}: {}, {}, {:.1} credits: {}",
+                attempt.run,
+                attempt.status,
+                text::count(attempt.spent.iterations as usize, "round"),
+                attempt.spent.usage.credits,
+                text::one_line(&attempt.detail, 300)
+            )
+        };
+        parts.extend(listing("Attempts", &self.attempts.iter().map(ended).collect::<Vec<_>>()));
         if !self.first_failure.is_empty() {
             parts.push("## At the start".to_owned());
             parts.extend(failures(&self.first_failure));
@@ -152,7 +236,7 @@ impl Account {
                 text::fenced(&text::abridge(&self.notes.join("\n"), 20_000))
             ));
         }
-        parts.join("\n\n")
+        parts
     }
 }
 

@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::attempt::{Commons, Whole};
 use super::footing::Footing;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, transcript};
+use crate::sandbox;
 use crate::sys::{
     Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
@@ -36,6 +38,8 @@ pub(crate) struct ActiveRun<'a> {
     pub(super) paused_until: Mutex<Option<Instant>>,
     /// Each turn since the last look at the files, with its transcript's length at the start.
     pub(super) turns: Mutex<Vec<(SessionId, u64)>>,
+    pub(super) whole: Option<Whole<'a>>,
+    pub(super) commons: Commons,
     record: Mutex<Record>,
     sink: Sink<'a>,
     opened: (Stopwatch, f64),
@@ -115,11 +119,18 @@ impl<'a> ActiveRun<'a> {
             paused_until: Mutex::new(None),
             turns: Mutex::default(),
             opened: (Stopwatch::start(), record.spent.seconds),
+            whole: None,
+            commons: Commons::default(),
             record: Mutex::new(record),
             sink,
             _locks: locks,
         };
-        run.update(|record| record.pid = std::process::id())?;
+        if run.record().sandbox && !context.is_sandboxed() {
+            return Err(
+                Error::usage("it ran in the sandbox, and can't go on outside").with_hint("add `--sandbox`")
+            );
+        }
+        run.update(|record| (record.pid, record.sandbox) = (std::process::id(), context.is_sandboxed()))?;
         Ok(run)
     }
 
@@ -127,6 +138,15 @@ impl<'a> ActiveRun<'a> {
         let Record { id: run, mode, task, budget, .. } = self.record();
         let resumed = self.record().log().exists();
         self.emit(&RunEvent::Start { run, mode, task, resumed, budget });
+        if self.context.is_sandboxed() && self.whole.is_none() {
+            let hidden = sandbox::hidden_vars(&self.context.env);
+            let without = if hidden.is_empty() {
+                String::new()
+            } else {
+                format!(", without {}", text::listed(&hidden, 6))
+            };
+            self.notice(format!("the agent and the checks run in the sandbox{without}"));
+        }
     }
 
     fn locked(&self) -> MutexGuard<'_, Record> {
@@ -148,7 +168,10 @@ impl<'a> ActiveRun<'a> {
         let mut record = self.locked();
         change(&mut record);
         record.updated_at = Timestamp::now();
-        record.write()
+        record.write()?;
+        let stored = self.whole.is_some().then(|| record.clone());
+        drop(record);
+        stored.map_or(Ok(()), |stored| self.report(&stored))
     }
 
     /// What [`ActiveRun::save`] stored under `key`, in this process or an earlier one.
@@ -180,9 +203,8 @@ impl<'a> ActiveRun<'a> {
     /// The next round's number, unless the budget forbids one. The caller counts it in `spent.iterations`.
     pub(crate) fn next_round(&self) -> Result<u32, Stop> {
         self.cancel.check()?;
-        let record = self.locked();
-        record.budget.allow_round(&record.spent)?;
-        Ok(record.spent.iterations + 1)
+        self.claim_round()?;
+        Ok(self.spent().iterations + 1)
     }
 
     pub(crate) fn phase(&self, name: &str) -> Result<()> {

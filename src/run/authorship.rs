@@ -130,6 +130,11 @@ impl Checkpoints {
         records::write(&self.folder.join("seen.json"), &seen).map(|()| seen)
     }
 
+    /// The files in which the user's changes can't be told from the run's.
+    pub(crate) fn mixed(&self) -> Result<BTreeSet<String>> {
+        Ok(self.seen()?.mixed)
+    }
+
     fn seen(&self) -> Result<Seen> {
         if let Some(seen) = records::read(&self.folder.join("seen.json"))? {
             return Ok(seen);

@@ -10,6 +10,8 @@ use crate::workspace::Snapshots;
 /// The tree when the run last stopped.
 pub(super) const END: &str = "end";
 pub(super) const HELD: &str = "held-";
+/// The tree at the last commit that the run made.
+const COMMITTED: &str = "committed";
 pub(super) const UNDO: &str = "undo-";
 
 #[derive(Debug, Clone)]
@@ -96,6 +98,25 @@ impl Checkpoints {
         self.git()?.run(&["rev-parse", &format!("{}^{{tree}}", self.round(0)?)])
     }
 
+    /// What the run's next commit starts from.
+    pub(crate) fn last_committed(&self) -> Result<String> {
+        self.find(COMMITTED)?.map_or_else(|| self.round(0), Ok)
+    }
+
+    pub(crate) fn note_committed(&self, tree: &str) -> Result<()> {
+        self.name(COMMITTED, tree)
+    }
+
+    /// Keeps a commit for as long as the run is kept.
+    pub(crate) fn keep_commit(&self, name: &str, commit: &str) -> Result<()> {
+        self.git()?.run(&["update-ref", &format!("{}/commits/{name}", self.refs), commit]).map(drop)
+    }
+
+    /// Copies those of an attempt into the user's repository, where they outlast its copy.
+    pub(crate) fn bring_home(&self, users: &Git) -> Result<()> {
+        crate::workspace::fetch(users, self.git()?.dir(), &format!("+{0}/*:{0}/*", self.refs))
+    }
+
     /// The last checkpoint before `round`. Planning rounds have none.
     pub(crate) fn before_round(&self, round: u32) -> Result<String> {
         let earlier =
@@ -118,7 +139,11 @@ impl Checkpoints {
     }
 
     pub(super) fn names(&self) -> Result<Vec<String>> {
-        let refs = self.git()?.run(&["for-each-ref", "--format=%(refname:lstrip=-1)", &self.refs])?;
+        let refs = self.git()?.run(&[
+            "for-each-ref",
+            "--format=%(refname:lstrip=-1)",
+            &format!("{}/*", self.refs),
+        ])?;
         Ok(refs.lines().filter(|name| !name.starts_with(HELD)).map(str::to_owned).collect())
     }
 }

@@ -49,6 +49,11 @@ impl ActiveRun<'_> {
         result
     }
 
+    /// Takes what has changed since the run's last work for the user's, and gives the snapshot.
+    pub(crate) fn settle_authors(&self) -> Result<String> {
+        Ok(Checkpoints::of(self.context, &self.record()).look(&self.clues()?, false)?.tree)
+    }
+
     /// Takes the last checkpoint, and the user's own files out of the evidence.
     pub(crate) fn end_editing(&self, ending: &mut Result<Done, Stop>) {
         let Some(checkpoints) = self.checkpoints() else { return };

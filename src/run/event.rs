@@ -102,6 +102,9 @@ pub enum RunEvent {
     /// How far a team has come.
     #[non_exhaustive]
     Progress { tasks: TaskCounts, credits: f64 },
+    /// Something happened in one attempt of a race. They are counted from 1.
+    #[non_exhaustive]
+    Attempt { attempt: u32, event: Box<Self> },
     /// The last event.
     End(Box<Summary>),
 }
@@ -111,6 +114,7 @@ impl RunEvent {
     pub(super) fn is_fleeting(&self) -> bool {
         match self {
             Self::Waiting { seconds_left, seconds, .. } => seconds_left != seconds,
+            Self::Attempt { event, .. } => event.is_fleeting(),
             other => {
                 matches!(other, Self::CheckOutput { .. } | Self::Activity { .. } | Self::Progress { .. })
             }
@@ -138,6 +142,15 @@ pub struct Summary {
     /// The proof of work on the code that is done.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
+    /// The last commit that it made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The branch that it left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The URL of its pull request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<String>,
     /// The error that ended it. It is not stored.
     #[serde(skip)]
     pub error: Option<Error>,

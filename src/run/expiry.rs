@@ -2,7 +2,9 @@
 
 use super::{Checkpoints, Record};
 use crate::config::Context;
+use crate::sys::fs;
 use crate::sys::{Git, Lock, Result, records};
+use crate::workspace;
 
 /// How many finished runs a project keeps.
 pub(crate) const KEPT_RUNS: usize = 20;
@@ -24,8 +26,11 @@ pub(crate) fn expired(context: &Context, kept: usize, takes_unfinished: bool) ->
 
 pub(crate) fn remove(context: &Context, run: &Record) -> Result<()> {
     let Some(lock) = Lock::try_acquire(&run.folder.join("lock"))? else { return Ok(()) };
-    if run.edits.is_some() {
-        Checkpoints::of(context, run).forget("")?;
+    if run.has_attempts() {
+        fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &run.refs)?)?;
+    }
+    if run.edits.is_some() || run.has_attempts() {
+        Checkpoints::of(context, run).forget("**/")?;
     }
     drop(lock);
     records::remove_dir(&run.folder)

@@ -27,12 +27,19 @@ pub(crate) struct ModelFlags {
     /// Reasoning effort
     #[arg(long, value_name = "LEVEL", value_parser = EFFORTS)]
     pub(crate) effort: Option<String>,
+    /// Start on the lightest tier, and move up when the work makes no progress [default: the setting `run.escalate`]
+    #[arg(long, conflicts_with = "model")]
+    pub(crate) escalate: bool,
+    /// Confine the agent and the checks to the project [default: the setting `sandbox`]
+    #[arg(long)]
+    pub(crate) sandbox: bool,
 }
 
 impl ModelFlags {
     pub(crate) fn lay_over(&self, request: &mut ModelRequest) {
         request.model = self.model.clone().or(request.model.take());
         request.effort = self.effort.clone().or(request.effort.take());
+        request.escalates |= self.escalate;
     }
 }
 

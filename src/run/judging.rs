@@ -25,6 +25,7 @@ impl ActiveRun<'_> {
     pub(crate) fn site_with<'s>(&'s self, mut site: Checkout<'s>) -> Checkout<'s> {
         site.owner = Some(self.record().owner());
         site.cancel = self.cancel.clone();
+        site.queue = self.part_of().map(|whole| &whole.commons.checks);
         site.on_progress = Box::new(|command, line| self.show_check(command, line));
         site
     }

@@ -2,6 +2,7 @@
 
 mod account;
 mod active;
+mod attempt;
 mod authorship;
 pub(crate) mod background;
 mod budget;
@@ -27,6 +28,7 @@ mod turn;
 
 pub(crate) use account::Account;
 pub(crate) use active::{ActiveRun, NewRun};
+pub(crate) use attempt::Whole;
 pub(crate) use authorship::UsersEdits;
 pub use budget::{Budget, Spent};
 pub(crate) use checkpoints::Checkpoints;

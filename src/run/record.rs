@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
+use crate::copilot::Usage;
 use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
 
@@ -41,6 +42,20 @@ pub(crate) struct Record {
     /// Set by `omghc continue --clear`.
     #[serde(default)]
     pub(crate) dismissed: bool,
+    /// It stays confined on every resume.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) sandbox: bool,
+    /// What was spent, by model.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) models: BTreeMap<String, Usage>,
+    /// The part of what was spent that each of its attempts has reported.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) shares: BTreeMap<String, Spent>,
+    /// The attempt that won, or that came furthest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) leader: Option<u32>,
+    #[serde(default)]
+    pub(crate) delivered: Delivered,
     /// The turns under way, each with its transcript's length at the start, so that a kill loses no usage.
     #[serde(default)]
     pub(super) in_flight: BTreeMap<SessionId, u64>,
@@ -58,12 +73,25 @@ pub(crate) struct Record {
     pub(crate) is_active: Option<bool>,
 }
 
+/// Where a run's work has gone.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Delivered {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) commit: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pull_request: Option<String>,
+}
+
 /// What else a run has, besides its record.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) enum Origin {
     /// A workflow or a local team, in `.omghc/state/runs/ID/`.
     #[default]
     Project,
+    /// In its run's `attempts/NUMBER/`. It is found by its id, and not listed.
+    Attempt,
     Actions,
     Task(u64),
     /// With its Copilot session, unless a script has switched it on.
@@ -93,6 +121,11 @@ impl Record {
             spent: Spent::default(),
             stop: None,
             dismissed: false,
+            sandbox: false,
+            models: BTreeMap::new(),
+            shares: BTreeMap::new(),
+            leader: None,
+            delivered: Delivered::default(),
             in_flight: BTreeMap::new(),
             state: Map::new(),
             unknown: Map::new(),
@@ -113,7 +146,7 @@ impl Record {
 
     /// Whether omghc knows what it has changed.
     pub(crate) fn has_changes(&self) -> bool {
-        self.edits.is_some() || self.kind() == RunKind::Team
+        self.edits.is_some() || self.kind() == RunKind::Team || self.has_attempts()
     }
 
     /// A team's merges and checks change files too, and are no tool calls.
@@ -124,7 +157,7 @@ impl Record {
     pub(crate) fn kind(&self) -> RunKind {
         match self.origin {
             Origin::Project if self.mode == "team" => RunKind::Team,
-            Origin::Project => RunKind::Workflow,
+            Origin::Project | Origin::Attempt => RunKind::Workflow,
             Origin::Actions => RunKind::Actions,
             Origin::Task(_) => RunKind::Task,
             Origin::Mode(_) => RunKind::Mode,
@@ -167,7 +200,12 @@ impl Record {
             Some((_, folder)) => Self::read(folder)?,
             None => Self::list(project)?.flatten().find(|record| record.name.as_deref() == Some(wanted)),
         };
-        found.ok_or_else(|| {
+        let attempt = || {
+            let (whole, number) = wanted.rsplit_once('-')?;
+            let (_, folder) = folders.iter().find(|(_, folder)| folder.ends_with(whole))?;
+            Self::read(folder).ok()??.attempt(number.parse().ok()?).ok()?
+        };
+        found.or_else(attempt).ok_or_else(|| {
             Error::not_found(format!("there is no run {wanted:?} in this project"))
                 .with_hint("`omghc status --all` lists them")
         })
@@ -175,11 +213,16 @@ impl Record {
 
     pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let file = folder.join("run.json");
+        let origin = if folder.with_file_name("").ends_with(super::attempt::FOLDER) {
+            Origin::Attempt
+        } else {
+            Origin::Project
+        };
         match records::read::<Self>(&file)? {
             Some(record) if record.format > FORMAT => {
                 Err(Error::corrupt(&file, "a newer omghc wrote it").with_hint("run `omghc update`"))
             }
-            record => Ok(record.map(|record| Self { folder: folder.to_owned(), ..record })),
+            record => Ok(record.map(|record| Self { folder: folder.to_owned(), origin, ..record })),
         }
     }
 
@@ -210,8 +253,18 @@ impl Record {
 
     pub(crate) fn summary(&self, stop: Stop, evidence: Option<Evidence>) -> Summary {
         let Stop { reason: stop_reason, detail, hint, error } = stop;
-        let Self { id: run, mode, name: team, spent, .. } = self.clone();
+        let Self {
+            id: run,
+            mode,
+            name: team,
+            spent,
+            delivered: Delivered { commit, branch, pull_request },
+            ..
+        } = self.clone();
         Summary {
+            commit,
+            branch,
+            pull_request,
             run,
             mode,
             team,
@@ -288,12 +341,12 @@ impl Record {
 
     /// Leaves a message for the run's next round.
     pub(crate) fn tell(&self, message: &str) -> Result<()> {
-        fs::append_json(&self.folder.join("told.jsonl"), &message)
+        fs::append_json(&self.whole_folder().join("told.jsonl"), &message)
     }
 
     /// Every message so far, oldest first.
     pub(crate) fn told(&self) -> Result<Vec<String>> {
-        let lines = fs::read_text(&self.folder.join("told.jsonl"))?.unwrap_or_default();
+        let lines = fs::read_text(&self.whole_folder().join("told.jsonl"))?.unwrap_or_default();
         Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 }

@@ -79,7 +79,7 @@ impl Checkpoints {
     }
 
     /// What no snapshot has, and restoring `target` would overwrite.
-    fn ignored_in_the_way(&self, target: &str, now: &str) -> Result<Vec<String>> {
+    pub(crate) fn ignored_in_the_way(&self, target: &str, now: &str) -> Result<Vec<String>> {
         let git = self.git()?;
         let coming = git.fields(&[
             "diff-tree",

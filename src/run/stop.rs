@@ -32,7 +32,7 @@ pub enum StopReason {
     ChecksFailed,
     /// A team has tasks that failed.
     TasksFailed,
-    /// A team's work is finished, but the user's branch could not take it.
+    /// The work is finished, but could not be brought where it should go.
     NotMerged,
     /// The model's reply was unusable twice.
     MalformedReply,

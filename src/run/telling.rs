@@ -67,6 +67,20 @@ impl RunEvent {
                 failures.chain([line]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
             }
             Self::End(summary) => conclusion(summary),
+            Self::Attempt { attempt, event } => format!(
+                "attempt {attempt}: {}",
+                match &**event {
+                    Self::End(summary) if summary.stop_reason == StopReason::Done => "accepted".to_owned(),
+                    Self::End(summary) => format!(
+                        "stopped as {}: {}",
+                        summary.stop_reason,
+                        text::one_line(&summary.detail, 200)
+                    ),
+                    // They all begin alike.
+                    Self::Baseline { .. } if *attempt > 1 => return None,
+                    other => other.line(verbose)?,
+                }
+            ),
             _ => return self.task_line(verbose),
         })
     }
@@ -184,14 +198,25 @@ fn iterations(mode: &str, spent: &Spent) -> String {
 }
 
 fn conclusion(
-    Summary { run, team, mode, stop_reason, detail, hint, spent, evidence, .. }: &Summary,
+    Summary {
+        run, team, mode, stop_reason, detail, hint, spent, evidence, commit, branch, pull_request, ..
+    }: &Summary,
 ) -> String {
     let rounds = if spent.iterations == 0 { String::new() } else { iterations(mode, spent) };
     let title = team.as_ref().map_or(run.clone(), |team| format!("team {team}"));
     let totals = joined([title, rounds, spent_credits(spent.usage.credits), time::brief(spent.time())]);
+    let places = [
+        ("commit", commit.as_deref().map(|commit| text::head(commit, 12))),
+        ("branch", branch.as_deref()),
+        ("pull request", pull_request.as_deref()),
+    ];
+    let places = places.into_iter().filter_map(|(what, place)| Some(format!("{what}: {}", place?)));
+    let totals = places.chain([totals]).collect::<Vec<_>>().join("\n");
     let command = match team {
         Some(team) => format!("omghc team resume {team}"),
-        None if ["task", "goal"].contains(&mode.as_str()) => format!("omghc continue {run}"),
+        None if branch.is_some() || ["task", "goal"].contains(&mode.as_str()) => {
+            format!("omghc continue {run}")
+        }
         None => "omghc continue".to_owned(),
     };
     let resume = match stop_reason {
@@ -208,6 +233,9 @@ fn conclusion(
         StopReason::Timeout => format!("`{command} --timeout TIME` goes on with a larger total"),
         StopReason::MaxCredits => format!("`{command} --max-credits N` goes on with a larger total"),
         _ if team.is_some() => format!("`{command}` goes on"),
+        StopReason::NeedsReview if branch.is_some() => {
+            format!("read `omghc diff {run}`, and accept it with `{command} --allow-test-changes`")
+        }
         StopReason::NeedsReview => {
             format!("read `omghc diff`, then `{command} --allow-test-changes` or `omghc undo`")
         }

@@ -3,6 +3,7 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
+use super::Record;
 use super::{ActiveRun, RunEvent, Stop, StopReason};
 use crate::catalog::prompt;
 use crate::config::ModelRequest;
@@ -15,12 +16,12 @@ const WAITS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 impl ActiveRun<'_> {
     /// A turn that this run pays for and cleans up after.
     pub(crate) fn new_turn(&self, driver: Driver, model: &ModelRequest) -> Turn {
-        let record = self.record();
-
+        let record = self.payer().record();
         Turn {
+            env: self.whole.as_ref().map(|whole| whole.agents_env.clone()),
             credits_left: record.budget.credits_left(&record.spent),
             run: Some(record.payer(&self.context.project)),
-            owner: Some(record.owner()),
+            owner: Some(self.record().owner()),
             vars: self.agents_vars(),
             ..Turn::new(self.context, driver, model)
         }
@@ -77,8 +78,8 @@ impl ActiveRun<'_> {
     ) -> Result<Outcome, Stop> {
         let mut waits = 0;
         loop {
-            self.wait_out_pause(cancel)?;
-            let record = self.record();
+            self.payer().wait_out_pause(cancel)?;
+            let record = self.payer().record();
             record.budget.allow_turn(&record.spent)?;
             let turn = Turn { credits_left: record.budget.credits_left(&record.spent), ..turn.clone() };
             match self.charged(&turn, started.take(), prompt, &cancel.or_after(limit), on_event) {
@@ -99,7 +100,7 @@ impl ActiveRun<'_> {
                 }
                 // Copilot's own cap ends a turn with no answer.
                 Err(error) if error.kind() == ErrorKind::EmptyAnswer => {
-                    record.budget.allow_turn(&self.spent())?;
+                    record.budget.allow_turn(&self.payer().spent())?;
                     return Err(error.into());
                 }
                 result => return Ok(result?),
@@ -144,10 +145,17 @@ impl ActiveRun<'_> {
         };
         let outcome = Copilot::find(self.context)
             .and_then(|copilot| copilot.run_in(started, turn, prompt, cancel, on_event));
-        let mut is_unmetered = false;
+        let (mut is_unmetered, has_limit) = (false, self.payer().record().budget.max_credits.is_some());
+        let by_model = |record: &mut Record| {
+            if usage.requests > 0 {
+                *record.models.entry(turn.model.model.clone()).or_default() += usage;
+            }
+        };
+        self.part_of().map_or(Ok(()), |whole| whole.update(by_model))?;
         self.update(|record| {
             let is_first = record.spent.usage.requests == 0 && usage.requests > 0;
-            is_unmetered = is_first && usage.credits <= 0.0 && record.budget.max_credits.is_some();
+            is_unmetered = is_first && usage.credits <= 0.0 && has_limit;
+            by_model(record);
             record.in_flight.remove(&turn.session);
             record.spent.usage += usage;
         })?;
@@ -161,7 +169,7 @@ impl ActiveRun<'_> {
 
     /// The thread that begins a pause counts it down. The others only wait.
     fn pause(&self, wait: Duration, is_outage: bool, cancel: &Cancel) -> Result<()> {
-        let mut paused_until = self.paused_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut paused_until = self.payer().paused_until.lock().unwrap_or_else(PoisonError::into_inner);
         if paused_until.is_some_and(|until| until > Instant::now()) {
             return Ok(());
         }

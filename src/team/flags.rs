@@ -53,10 +53,11 @@ impl RunFlags {
         options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
         options.task_timeout_seconds =
             self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
-        options.no_merge |= self.no_merge;
+        options.no_merge |= self.no_merge || manifest.pull_request.is_some();
         options.no_commit_hooks |= self.no_commit_hooks;
         self.terms.model.lay_over(&mut options.model);
         options.model.eco |= self.eco;
+        options.model.escalates |= is_new && context.settings.run.escalate;
         verify::unmatched_globs(context, &terms.protect)
     }
 }

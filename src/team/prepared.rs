@@ -31,7 +31,11 @@ impl Prepared {
         mut manifest: Manifest,
         flags: &RunFlags,
     ) -> Result<Self> {
-        let context = manifest.context(context);
+        let was_sandboxed = team.record(&context.project).ok().flatten().is_some_and(|record| record.sandbox);
+        if flags.terms.model.sandbox && manifest.actions.is_some() {
+            return Err(Error::usage("--sandbox is for a team on this machine"));
+        }
+        let context = manifest.context(context).sandboxed_if(flags.terms.model.sandbox || was_sandboxed);
         let mut warnings = flags.apply(&context, &mut manifest)?;
         warnings.extend(fitting::fit(&team, &context, &mut manifest)?);
         Ok(Self { context, team, manifest, warnings, list: None, budget: flags.terms.budget.budget() })

@@ -9,6 +9,7 @@ use super::prepared::Prepared;
 use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
 use crate::config::Context;
+use crate::delivery::{Delivery, Issue};
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::{ListFile, TaskList};
@@ -37,9 +38,12 @@ pub(crate) struct Request {
     /// Where the workers run
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
-    /// On Actions, end with a pull request
-    #[arg(long)]
-    pr: bool,
+    /// Leave your branch alone, push the work and open a pull request
+    #[arg(long, conflicts_with = "in_place")]
+    pub(crate) pr: bool,
+    /// Take the task from this GitHub issue
+    #[arg(long, value_name = "NUMBER|URL")]
+    pub(crate) issue: Option<String>,
     /// The role of three workers, in place of N:ROLE
     #[arg(long, value_name = "NAME")]
     role: Option<String>,
@@ -97,6 +101,10 @@ impl Request {
             (Some(role), None) => Some(format!("3:{role}").parse()?),
             (None, staffing) => staffing,
         };
+        let issue = self.issue.as_deref().map(|named| Issue::fetch(context, named)).transpose()?;
+        let task = issue
+            .as_ref()
+            .map_or(task.clone(), |issue| text::paragraphs(&[&issue.task(&task), &issue.as_data()]));
         let work = self.work(context, &task, terminal)?;
         let list = if let Some(Work::List(list)) = &work { Some(list.clone()) } else { None };
         let warnings = list.as_ref().map(TaskList::notices).unwrap_or_default();
@@ -124,8 +132,12 @@ impl Request {
                 "a team that works in place or has started on this machine can't run on Actions",
             ));
         }
+        manifest.issue = issue.or(manifest.issue);
         if self.pr && !moves {
-            return Err(Error::usage("--pr is for a new team with `--engine actions`"));
+            if manifest.run.is_some() || manifest.actions.is_some() {
+                return Err(Error::usage("--pr is for a new team"));
+            }
+            manifest.pull_request = Some(Delivery::pull_request_for(context, &manifest.title())?);
         }
         if moves {
             manifest.actions = Some(Remote::default());

@@ -8,6 +8,7 @@ use super::{Checks, Report, Runner};
 use crate::config::Context;
 use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
 use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
+use std::sync::Mutex;
 
 pub(crate) trait Site {
     fn snapshots(&self) -> &Snapshots;
@@ -60,6 +61,8 @@ pub(crate) struct Checkout<'a> {
     pub(crate) cancel: Cancel,
     pub(crate) on_progress: Watcher<'a>,
     pub(crate) holder: Holder<'a>,
+    /// Held while the checks run, by sites that must take turns.
+    pub(crate) queue: Option<&'a Mutex<()>>,
 }
 
 impl<'a> Checkout<'a> {
@@ -72,10 +75,11 @@ impl<'a> Checkout<'a> {
             cancel: context.cancel.clone(),
             on_progress: Box::new(|_, _| {}),
             holder: Box::new(Ok),
+            queue: None,
         }
     }
 
-    fn runner(&self) -> Runner<'_> {
+    pub(crate) fn runner(&self) -> Runner<'_> {
         Runner {
             env: &self.context.env,
             owner: self.owner.as_deref(),
@@ -84,20 +88,22 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    fn git(&self) -> Result<Git> {
+    /// For omghc's own commands: with no hooks, and in omghc's name.
+    pub(crate) fn git(&self) -> Result<Git> {
         let env = workspace::ignoring_build_output(&self.context.env, &self.store)?;
         Ok(Git::new(&env, &self.context.project.checkout)
             .with_settings(&[("core.hooksPath", NO_HOOKS)])
             .signed_by_omghc())
     }
 
-    fn run_in_new(
+    /// Makes `copy` at `commit`, fit to run `checks`, but without the ignored files in `without`.
+    pub(crate) fn furnish(
         &self,
         copy: &TrueCopy,
         checks: &Checks,
         commit: &str,
         without: &[String],
-    ) -> Result<Report> {
+    ) -> Result<()> {
         let Context { env, project, settings, .. } = self.context;
         let setup = settings.team.setup.clone().filter(|command| !command.trim().is_empty());
         let commands: Vec<_> = checks.commands.iter().chain(&setup).cloned().collect();
@@ -112,7 +118,7 @@ impl<'a> Checkout<'a> {
                 format!("in a copy of the project, the setting team.setup {}", prepared.account()),
             ));
         }
-        checks.run_in_copy(self.runner(), copy)
+        Ok(())
     }
 }
 
@@ -134,6 +140,7 @@ impl Site for Checkout<'_> {
     }
 
     fn run(&self, checks: &Checks) -> Result<Report> {
+        let _turn = self.queue.map(Mutex::lock);
         checks.run(self.runner(), &self.context.project.checkout)
     }
 
@@ -154,7 +161,10 @@ impl Site for Checkout<'_> {
             &git,
             &self.cancel,
         );
-        let report = self.run_in_new(&copy, checks, &commit, without);
+        let report = self.furnish(&copy, checks, &commit, without).and_then(|()| {
+            let _turn = self.queue.map(Mutex::lock);
+            checks.run_in_copy(self.runner(), &copy)
+        });
         copy.remove().and(report)
     }
 

@@ -62,6 +62,22 @@ impl Contract {
         Ok(self.accepts(&trial.report, self.first_report(site)?.as_ref()))
     }
 
+    /// What is wrong with the checks there, for a person. They could start before, so it counts if they can't now.
+    pub(crate) fn fault(&self, site: &dyn Site) -> Result<Option<String>> {
+        match self.examine(site) {
+            Ok(trial) => Ok((!self.passes(site, &trial)?).then(|| trial.report.account())),
+            Err(error) if error.kind() == ErrorKind::CheckUnusable => Ok(Some(error.to_string())),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The same for another tree, in a true copy.
+    pub(crate) fn fault_of(&self, site: &dyn Site, tree: &str) -> Result<Option<String>> {
+        let report = self.run_on(site, tree, &[])?;
+        Ok((!report.passed() && !self.accepts(&report, self.first_report(site)?.as_ref()))
+            .then(|| report.account()))
+    }
+
     /// A file that changes during each run is the checks' own output.
     fn on_still_tree(&self, site: &dyn Site, first: Option<&Report>) -> Result<Trial> {
         let (baseline, mut before) = (self.pinned()?, site.tree()?);

@@ -37,13 +37,21 @@ impl<'a> Cast<'a> {
 
     /// In a session of its own, with no more permissions than the role, the job and today's settings allow.
     pub(super) fn agent(&self, role: &str) -> Result<Agent<'a>> {
+        self.agent_on_rung(role, None)
+    }
+
+    /// With a `rung`, `--escalate` chooses its tier.
+    pub(super) fn agent_on_rung(&self, role: &str, rung: Option<usize>) -> Result<Agent<'a>> {
         let role = self.catalog.role(role, &mut |warning| self.run.notice(warning))?;
         let allowed = self.job.permissions.min(self.run.context.settings.permissions);
+        let model = rung
+            .into_iter()
+            .fold(role.model(&self.job.model), |model, rung| self.run.context.on_rung(model, rung));
         let turn = Turn {
             permissions: role.permissions(allowed),
             attachments: self.job.attachments.clone(),
             readable: [self.job.readable.as_slice(), std::slice::from_ref(&self.run.folder)].concat(),
-            ..self.run.new_turn(Driver::Loop, &role.model(&self.job.model))
+            ..self.run.new_turn(Driver::Loop, &model)
         };
         Ok(Agent {
             run: self.run,

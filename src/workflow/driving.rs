@@ -8,6 +8,7 @@ use super::job::Job;
 use super::proof::Proof;
 use super::table::Row;
 use super::timeline::Timeline;
+use super::{attempt, committing, in_copies};
 use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Done, Inbox, Stop, StopReason, Summary};
@@ -15,9 +16,8 @@ use crate::sys::{Error, Result, text};
 
 pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result<Summary> {
     let (context, record) = (run.context, run.record());
-    let job = run.load::<Job>(Job::KEY)?.and_then(|job| Some((Row::find(&job.workflow.name)?, job)));
-    let (row, job) =
-        job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
+    let job = run.load::<Job>(Job::KEY)?.filter(|job| Row::find(&job.workflow.name).is_some());
+    let job = job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
     run.announce();
     trace::record(
         &context.project,
@@ -25,22 +25,36 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
         json!({ "run": record.id, "task": text::one_line(&record.task, 200) }),
     );
 
-    let task = format!("{}\n\n{}", record.task, job.background.trim()).trim_end().to_owned();
-    let cast = &Cast { run: &run, job: &job, catalog: Catalog::open(context) };
-    let (proof, timeline, inbox) = (Proof::new(cast, &task), Timeline::of(&run), Inbox(&run));
-    let mut flow = Flow { run: &run, job: &job, task: task.clone(), cast, proof, timeline, inbox, ask_user };
-    let ending = if row.edits { edit(&mut flow, row) } else { (row.body)(&flow).map(Done::without_code) };
-    if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {
-        run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
-    }
+    context.about_ladder(&job.model).into_iter().for_each(|notice| run.notice(notice));
+    let ending = work(&run, &job, ask_user);
     let note = &|task: &str, reason: StopReason, detail: &str| {
         prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)
     };
     Ok(run.conclude(ending, &Audience { title: &record.id, session: Some(&job.session), note }))
 }
 
+/// The same for a run and for one of its attempts.
+pub(super) fn work(run: &ActiveRun, job: &Job, ask_user: Option<AskUser>) -> Result<Done, Stop> {
+    let row = Row::find(&job.workflow.name)
+        .ok_or_else(|| Error::usage(format!("there is no workflow {}", job.workflow.name)))?;
+    let task = format!("{}\n\n{}", run.record().task, job.background.trim()).trim_end().to_owned();
+    let cast = &Cast { run, job, catalog: Catalog::open(run.context) };
+    let (proof, timeline, inbox) = (Proof::new(cast, &task), Timeline::of(run), Inbox(run));
+    let mut flow = Flow { run, job, task: task.clone(), cast, proof, timeline, inbox, ask_user };
+    if row.edits && run.part_of().is_none() {
+        run.show_checks(&job.contract.checks);
+    }
+    if job.works_in_copies() {
+        return in_copies::work(&mut flow);
+    }
+    let ending = if row.edits { edit(&mut flow, row) } else { (row.body)(&flow).map(Done::without_code) };
+    if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {
+        run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
+    }
+    ending
+}
+
 fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
-    flow.run.show_checks(&flow.job.contract.checks);
     if !flow.timeline.checkpoints.are_kept() {
         flow.run.notice(
             "this folder is not in a git repository, so the run has no checkpoints and can't be undone",
@@ -48,7 +62,16 @@ fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
     }
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
-    let mut ending = (row.body)(flow).and_then(|detail| Ok(Done::proven(detail, flow.proof.evidence()?)));
+    committing::begin(flow)?;
+    let mut ending = (row.body)(flow).and_then(|detail| {
+        flow.proof.evidence()?;
+        attempt::refuse_work_in_submodules(flow.run)?;
+        committing::commit(flow, flow.job.delivery.title(&flow.run.record().task), &flow.task)?;
+        Ok(Done::proven(detail, flow.proof.evidence()?))
+    });
+    if let Err(stop) = &ending {
+        committing::commit_unfinished(flow, stop);
+    }
     flow.run.end_editing(&mut ending);
     ending
 }

@@ -5,7 +5,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Race;
 use crate::config::{ModelRequest, Permissions};
+use crate::delivery::Delivery;
 use crate::sys::{Error, ErrorKind, Result};
 use crate::verify::Contract;
 
@@ -28,6 +30,10 @@ pub(crate) struct Job {
     pub(crate) background: String,
     pub(crate) attachments: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
+    #[serde(default)]
+    pub(crate) delivery: Delivery,
+    #[serde(default)]
+    pub(crate) race: Race,
 }
 
 /// A workflow, and what only it was started with.
@@ -55,6 +61,11 @@ impl Choice {
 
 impl Job {
     pub(crate) const KEY: &str = "job";
+
+    /// Whether attempts in true copies do the work.
+    pub(crate) fn works_in_copies(&self) -> bool {
+        self.delivery.branch.is_some() || self.race.attempts() > 1
+    }
 
     /// For a workflow that has no loop.
     pub(super) fn refuse_round_flags(&self) -> Result<()> {

@@ -4,12 +4,18 @@
 //! so a resumed workflow runs from its top and skips what is done.
 
 pub(crate) mod advisor;
+mod arrival;
+mod attempt;
 mod autopilot;
 mod autoresearch;
+mod branch;
 mod cast;
+mod climbing;
+mod committing;
 mod documents;
 mod driving;
 mod flow;
+mod in_copies;
 mod interview;
 mod job;
 mod judgement;
@@ -18,6 +24,7 @@ mod objective;
 mod pipeline;
 mod planning;
 mod proof;
+mod race;
 mod ralplan;
 mod request;
 mod rounds;
@@ -25,8 +32,10 @@ mod stories;
 mod table;
 mod timeline;
 
+pub(crate) use arrival::ARRIVED;
 pub(crate) use driving::drive;
 pub(crate) use flow::AskUser;
 pub(crate) use job::Job;
+pub(crate) use race::{Pick, Race};
 pub(crate) use request::{Prepared, Request, RoundFlags};
 pub(crate) use table::{Row, WORKFLOWS};

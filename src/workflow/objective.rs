@@ -46,6 +46,7 @@ pub(super) struct Progress {
     pub(super) remarks: String,
     /// How many rounds in a row have changed nothing.
     pub(super) still: u32,
+    pub(super) climb: super::climbing::Climb,
     #[serde(flatten)]
     pub(super) standing: Standing,
     /// The pending answer has stopped the run for a review.

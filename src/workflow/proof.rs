@@ -5,11 +5,13 @@ use serde_json::json;
 use super::cast::Cast;
 use super::timeline::Timeline;
 use crate::project::trace;
+use crate::run::Record;
 use crate::run::{ActiveRun, Stop, StopReason};
+use crate::sys::Error;
 use crate::sys::Result;
 use crate::verify::{Baseline, Claim, Contract, Evidence, Ruling, Standing, Trial, review};
 
-const BASELINE: &str = "baseline";
+pub(super) const BASELINE: &str = "baseline";
 const EVIDENCE: &str = "evidence";
 
 pub(super) struct Proof<'a> {
@@ -122,4 +124,10 @@ impl<'a> Proof<'a> {
         }
         self.evidence()
     }
+}
+
+/// That of an attempt which is done.
+pub(super) fn evidence_of(attempt: &Record) -> Result<Evidence> {
+    serde_json::from_value(attempt.state.get(EVIDENCE).cloned().unwrap_or_default())
+        .map_err(|cause| Error::corrupt(&attempt.folder.join("run.json"), cause))
 }

@@ -2,11 +2,14 @@
 
 use clap::ArgMatches;
 
+use super::Race;
 use super::job::{Choice, Job};
 use super::table::Row;
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
+use crate::delivery::{Delivery, DeliveryFlags, commits};
+use crate::run::Record;
 use crate::run::{ActiveRun, Budget, NewRun, Sink, TermFlags};
 use crate::session::{self, ask::Attached};
 use crate::sys::{Error, Result, text};
@@ -21,6 +24,8 @@ pub(crate) struct Request {
     pub(crate) own: ArgMatches,
     pub(crate) terms: TermFlags,
     pub(crate) rounds: RoundFlags,
+    pub(crate) delivery: DeliveryFlags,
+    pub(crate) race: Race,
     pub(crate) role: Option<String>,
     pub(crate) eco: bool,
     pub(crate) session: Option<String>,
@@ -53,13 +58,18 @@ pub(crate) struct Prepared {
 impl Request {
     /// Refuses what can't work, and fills in the defaults.
     pub(crate) fn prepare(self, context: &Context, row: &Row) -> Result<Prepared> {
+        let delivery = Delivery::prepare(context, &self.delivery, &self.task)?;
         let contract = match self.inherited {
             Some(mut contract) => contract.amend(context, &self.terms.checks).map(|_| contract)?,
             None => Contract::new(context, row.purpose, &self.terms.checks)?,
         };
         let mut job = Job {
             workflow: Choice { name: row.name.to_owned(), own: serde_json::Map::new() },
-            model: ModelRequest { eco: self.eco, ..ModelRequest::default() },
+            model: ModelRequest {
+                eco: self.eco,
+                escalates: row.edits && context.settings.run.escalate,
+                ..ModelRequest::default()
+            },
             role: self.role,
             session: session::name(context, self.session.as_deref(), self.here)?,
             permissions: context.settings.permissions,
@@ -70,9 +80,15 @@ impl Request {
             background: self.attached.text,
             attachments: self.attached.attachments,
             readable: self.attached.readable,
+            delivery,
+            race: self.race.checked()?,
         };
         self.terms.model.lay_over(&mut job.model);
         let (mode, mut task) = (row.name, self.task.trim().to_owned());
+        if let Some(issue) = &job.delivery.issue {
+            (task, job.background) =
+                (issue.task(&task), text::paragraphs(&[&job.background, &issue.as_data()]));
+        }
         (row.prepare)(context, &self.own, &mut job, &mut task)?;
         if task.is_empty() {
             let from_input = (!job.background.is_empty()).then_some("Do what the input below asks.");
@@ -84,14 +100,14 @@ impl Request {
         }
         refuse_unfit(context, row, &job)?;
         let rounds = Budget {
-            max_iterations: row.rounds.or(Some(context.settings.run.max_iterations)),
+            max_iterations: Some(
+                row.rounds.unwrap_or(context.settings.run.max_iterations).saturating_mul(job.race.attempts()),
+            ),
             ..Budget::default()
         };
         let budget = self.terms.budget.budget().or(rounds);
-        Ok(Prepared {
-            job,
-            run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits: row.edits },
-        })
+        let edits = row.edits && job.delivery.branch.is_none();
+        Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits } })
     }
 }
 
@@ -107,6 +123,20 @@ fn refuse_unfit(context: &Context, row: &Row, job: &Job) -> Result<()> {
     if row.edits && job.permissions == Permissions::ReadOnly {
         return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))
             .with_hint("see `omghc config get permissions`"));
+    }
+    if !row.edits && (job.delivery.commits || job.works_in_copies()) {
+        return Err(Error::usage(format!("{mode} changes no code, so it has no commit, branch or race")));
+    }
+    if job.works_in_copies() {
+        commits::repository(context)?;
+    }
+    if let Some(branch) = &job.delivery.branch {
+        let wants_it =
+            |run: &Record| run.state.get(Job::KEY).is_some_and(|job| job["delivery"]["branch"] == *branch);
+        if let Some(other) = Record::live(&context.project)?.into_iter().find(wants_it) {
+            return Err(Error::usage(format!("{} is already working on the branch {branch}", other.id))
+                .with_hint("name another"));
+        }
     }
     if row.needs_check && job.contract.checks.is_empty() {
         return Err(Error::usage(format!("{mode} needs a check, and none was detected"))

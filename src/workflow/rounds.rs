@@ -1,6 +1,7 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
 use super::cast::Agent;
+use super::committing;
 use super::flow::Flow;
 use super::judgement::{Judgement, advice, judge};
 use super::objective::{Objective, Progress, Until};
@@ -34,7 +35,7 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     // Also after a resume, since the tree may have changed by hand.
     if progress.pending.is_none() {
         if progress.result.is_none() && objective.until != Until::Green {
-            next = Some(agent(flow, objective)?.started_early());
+            next = Some(agent(flow, objective, &progress)?.started_early());
         }
         let began = Instant::now();
         let trial = flow.proof.examine(&mut contract)?;
@@ -47,6 +48,7 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
             progress.base = flow.timeline.checkpoints.hold(trial.tree.clone())?;
             progress.tree.clone_from(&progress.base);
             progress.failure = trial.report.fingerprint();
+            progress.climb.note(&trial.report);
             flow.run.save(objective.key, &progress)?;
         }
         let claim = Claim { task: &objective.brief, answer: "" };
@@ -62,13 +64,15 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     loop {
         let before = flow.run.spent();
         if progress.pending.is_none() {
-            let agent = next.take().map_or_else(|| agent(flow, objective), Ok)?;
+            let agent = next.take().map_or_else(|| agent(flow, objective, &progress), Ok)?;
             take_turn(flow, agent, objective, &mut progress, &report)?;
         }
         if are_checks_slow && flow.run.next_round().is_ok() {
-            next = Some(agent(flow, objective)?.started_early());
+            next = Some(agent(flow, objective, &progress)?.started_early());
         }
+        let rung = progress.climb.rung;
         let ended = settle_round(flow, objective, &mut contract, &mut progress, before);
+        next.take_if(|_| progress.climb.rung != rung);
         flow.run.save(objective.key, &progress)?;
         report = ended?;
         if let Some(result) = progress.result {
@@ -77,9 +81,13 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     }
 }
 
-fn agent<'a>(flow: &Flow<'a>, objective: &Objective) -> Result<Agent<'a>, Stop> {
-    let agent = flow.cast.agent(objective.role)?;
-    if flow.job.fresh { Ok(agent) } else { agent.remembered(objective.key) }
+fn agent<'a>(flow: &Flow<'a>, objective: &Objective, progress: &Progress) -> Result<Agent<'a>, Stop> {
+    let agent = flow.cast.agent_on_rung(objective.role, Some(progress.climb.rung))?;
+    match progress.climb.rung {
+        _ if flow.job.fresh => Ok(agent),
+        0 => agent.remembered(objective.key),
+        rung => agent.remembered(&format!("{}.{rung}", objective.key)),
+    }
 }
 
 fn take_turn(
@@ -99,7 +107,8 @@ fn take_turn(
         ))?;
         failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
     }
-    let (opening, rules) = (opening(flow)?, rules(objective));
+    let (opening, rules) =
+        (opening(flow)?, paragraphs(&[&rules(objective), &committing::request_message(flow)?]));
     let rest =
         paragraphs(&[&prompt!("workflow/next-round"), &failures, &progress.remarks, &flow.inbox.news()?]);
     let prompt = paragraphs(&[
@@ -116,6 +125,7 @@ fn take_turn(
     let notes = format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
     fs::append(&flow.run.folder.join("progress.md"), &notes)?;
     flow.run.emit(&RunEvent::Reply { text: text::abridge(&answer, 3000) });
+    committing::note_message(flow, &answer)?;
     progress.pending = Some(answer);
     progress.transcript = agent.transcript();
     Ok(flow.timeline.count_round(objective.key, progress)?)
@@ -186,6 +196,17 @@ fn settle_round(
         .is_some_and(|stop| stop.reason == StopReason::NeedsReview || stop.hint.is_some());
     progress.pending.take_if(|_| !progress.awaits_person);
     flow.timeline.end_round(before, &trial.report, files_changed, &judgement.label);
+    progress.climb.note(&trial.report);
+    let is_stalled = judgement.stop.as_ref().is_some_and(|stop| stop.reason == StopReason::Stalled);
+    if !judgement.accepted
+        && (is_stalled || judgement.stop.is_none())
+        && let Some(note) = progress.climb.step_up(flow, is_stalled)?
+    {
+        progress.remarks = paragraphs(&[&note, &progress.remarks]);
+        (progress.still, progress.awaits_person, progress.pending) = (0, false, None);
+        progress.standing = Standing::after(progress.standing.warned);
+        return Ok(trial.report);
+    }
     if let Some(stop) = judgement.stop {
         progress.still = 0;
         return Err(stop);

@@ -14,6 +14,7 @@ use super::rounds::converge;
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::reply;
+use crate::run::Record;
 use crate::run::Stop;
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
@@ -68,6 +69,13 @@ fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
     });
     let wrong: Vec<_> = wrong.collect();
     file.set_ticks(&wrong)
+}
+
+/// Ticks, in the user's list, the stories that an attempt has built from its own.
+pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
+    let known: Vec<Story> =
+        attempt.state.get(KNOWN).and_then(|known| Vec::deserialize(known).ok()).unwrap_or_default();
+    set_ticks(open(file)?, &known, &vec![true; known.len()])
 }
 
 fn titles(stories: &[Story]) -> Vec<&str> {
@@ -185,6 +193,9 @@ fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
             let is_done: Vec<_> = (0..stories.len()).map(|at| done.contains_key(&done_key(at))).collect();
             let ticked = flow.run.as_own_work(|| Ok(set_ticks(open(file)?, &stories, &is_done)?));
             built.and(ticked)?;
+            flow.run.step(&format!("story.{}.committed", at + 1), || {
+                super::committing::commit(flow, &story.title, &story.title)
+            })?;
         }
     }
     let checks = flow.proof.prove()?.verdict();

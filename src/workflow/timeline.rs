@@ -65,12 +65,17 @@ impl<'a> Timeline<'a> {
     pub(super) fn begin_round(&self) -> Result<u32, Stop> {
         let round = self.run.next_round()?;
 
+        self.keep_progress(round - 1)?;
+        self.run.emit(&RunEvent::RoundStart { round });
+        Ok(round)
+    }
+
+    /// Keeps what the run believes after `round`, for an undo to go back to.
+    pub(super) fn keep_progress(&self, round: u32) -> Result<()> {
         let mut state = self.run.record().state;
         // A session would remember the work that is undone.
         state.retain(|key, _| key != Job::KEY && !key.ends_with(".session"));
-        records::write(&self.state_after(round - 1), &state)?;
-        self.run.emit(&RunEvent::RoundStart { round });
-        Ok(round)
+        records::write(&self.state_after(round), &state)
     }
 
     /// Takes the first checkpoint, or catches up with an undo and with the user's own edits.

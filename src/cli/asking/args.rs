@@ -59,6 +59,9 @@ pub(in crate::cli) struct Ask {
     /// Let the agent read and search, but not write or run
     #[arg(long, help_heading = "Agent")]
     pub(super) read_only: bool,
+    /// Confine the agent to the project [default: the setting `sandbox`]
+    #[arg(long, help_heading = "Agent")]
+    pub(super) sandbox: bool,
     /// Pass one more argument to Copilot CLI (repeatable)
     #[arg(
         short = 'X',

@@ -33,7 +33,7 @@ impl Ask {
         if self.set_model.is_some() || self.set_ttl.is_some() || self.config {
             return self.settings_shortcuts(env);
         }
-        let context = Context::new(env)?;
+        let context = Context::new(env)?.sandboxed_if(self.sandbox);
         let mut early = None;
         let words = self.read_words(&context, &mut |words| early = self.start_early(&context, words))?;
         if let Some(command) = words.command() {
@@ -252,7 +252,7 @@ fn resume(session: &Session, call: Prepared) -> Result<Exit> {
 
 pub(in crate::cli) fn explain_permissions_once(context: &Context, permissions: Permissions) {
     let told = context.env.state_dir().join("permissions-explained");
-    if permissions == Permissions::All && !told.exists() {
+    if permissions == Permissions::All && !context.is_sandboxed() && !told.exists() {
         output::warning(
             "the agent has all permissions: it runs any command and changes any\n\
              file without asking. `omghc config set permissions workspace` (or `read-only`)\n\

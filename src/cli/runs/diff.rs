@@ -7,6 +7,7 @@ use crate::config::Context;
 use crate::run::{Checkpoints, Origin, Record};
 use crate::sys::{Error, Result, process, text};
 use crate::team::actions;
+use crate::workflow;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -22,7 +23,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?.record;
+        let mut run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?.record;
         if let (Some(team), None) = (&run.name, &run.edits) {
             if self.round.is_some() {
                 return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.id))
@@ -36,7 +37,11 @@ impl Args {
                 false,
             );
         }
-        if run.origin != Origin::Project {
+        // Only the work that has arrived in the checkout is among the run's own checkpoints.
+        if run.has_attempts() && (self.round.is_some() || !run.state.contains_key(workflow::ARRIVED)) {
+            run = run.leading_attempt()?.unwrap_or(run);
+        }
+        if ![Origin::Project, Origin::Attempt].contains(&run.origin) {
             return Err(Error::usage(format!("{} has no checkpoints: only workflows and teams do", run.id))
                 .with_hint("use `git diff`"));
         }

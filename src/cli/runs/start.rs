@@ -8,10 +8,12 @@ use super::view::View;
 use crate::cli::{Exit, asking, output};
 use crate::config::Context;
 use crate::control::Launch;
+use crate::delivery::DeliveryFlags;
 use crate::run::{BudgetFlags, ModelFlags, TermFlags};
 use crate::sys::Result;
 use crate::tasks::TaskList;
 use crate::verify::{self, Amendment};
+use crate::workflow::Race;
 use crate::workflow::{Prepared, Request, RoundFlags, Row, WORKFLOWS};
 
 #[derive(Debug)]
@@ -67,6 +69,7 @@ impl clap::Subcommand for Command {
             ));
             if row.edits {
                 command = Amendment::augment_args(RoundFlags::augment_args(command));
+                command = Race::augment_args(DeliveryFlags::augment_args(command));
             }
             command.about(row.about).aliases(row.aliases)
         }))
@@ -103,6 +106,8 @@ impl FromArgMatches for Command {
         };
         if row.edits {
             request.rounds = RoundFlags::from_arg_matches(typed)?;
+            request.delivery = DeliveryFlags::from_arg_matches(typed)?;
+            request.race = Race::from_arg_matches(typed)?;
             request.terms.checks = Amendment::from_arg_matches(typed)?;
         }
         Ok(Self { row, args, request })
@@ -116,6 +121,7 @@ impl FromArgMatches for Command {
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { row, args, mut request } = self;
+        let context = &context.clone().sandboxed_if(args.model.sandbox);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
         request.attached = asking::piped(context, &args.file, args.no_stdin, &mut || {})?;
         let prepared = request.prepare(context, row)?;
@@ -132,7 +138,8 @@ impl Command {
 }
 
 fn show(Prepared { job, run: new }: &Prepared, list: Option<&TaskList>, json: bool) {
-    let checks = if new.edits { job.contract.checks.commands.as_slice() } else { &[] };
+    let checks =
+        if new.edits || job.works_in_copies() { job.contract.checks.commands.as_slice() } else { &[] };
     if json {
         return output::json(
             &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget, "list": list.map(TaskList::outline) }),

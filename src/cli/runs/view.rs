@@ -10,6 +10,8 @@ use crate::control::Launch;
 use crate::run::{RunEvent, Sink};
 use crate::sys::{Cancel, Result, text};
 use crate::workflow::AskUser;
+use indicatif::MultiProgress;
+use std::collections::BTreeMap;
 
 pub(super) struct View {
     json: bool,
@@ -18,11 +20,21 @@ pub(super) struct View {
     spinner: OnceLock<ProgressBar>,
     /// What the live line starts with.
     place: Mutex<String>,
+    /// A race's live lines, below the run's own.
+    rows: MultiProgress,
+    attempts: Mutex<BTreeMap<u32, Self>>,
 }
 
 impl View {
     pub(super) fn new(json: bool, verbose: bool) -> Self {
-        Self { json, verbose, spinner: OnceLock::new(), place: Mutex::default() }
+        Self {
+            json,
+            verbose,
+            spinner: OnceLock::new(),
+            place: Mutex::default(),
+            rows: MultiProgress::new(),
+            attempts: Mutex::default(),
+        }
     }
 
     /// Works on a run until it ends, unless that is left to another process.
@@ -38,7 +50,8 @@ impl View {
     }
 
     fn spinner(&self) -> &ProgressBar {
-        self.spinner.get_or_init(|| if self.json { ProgressBar::hidden() } else { output::spinner() })
+        self.spinner
+            .get_or_init(|| if self.json { ProgressBar::hidden() } else { self.rows.add(output::spinner()) })
     }
 
     fn show(&self, event: &RunEvent) {
@@ -51,7 +64,11 @@ impl View {
         }
         match event {
             RunEvent::Answer { text } if !text.is_empty() => spinner.suspend(|| asking::show_markdown(text)),
-            RunEvent::End(_) => spinner.finish_and_clear(),
+            RunEvent::Attempt { attempt, event } => self.show_row(*attempt, event),
+            RunEvent::End(_) => {
+                self.attempts.lock().unwrap_or_else(PoisonError::into_inner).clear();
+                spinner.finish_and_clear();
+            }
             _ => {}
         }
         if let Some(line) = event.line(self.verbose) {
@@ -62,6 +79,23 @@ impl View {
                     output::note(line);
                 }
             });
+        }
+    }
+
+    fn show_row(&self, attempt: u32, event: &RunEvent) {
+        let mut attempts = self.attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let above = attempts.range(..attempt).count() + 1;
+        let row = attempts.entry(attempt).or_insert_with(|| Self {
+            spinner: self.rows.insert(above, output::spinner()).into(),
+            ..Self::new(false, false)
+        });
+        let doing = if let RunEvent::End(summary) = event {
+            Some(summary.stop_reason.to_string())
+        } else {
+            row.activity(event)
+        };
+        if let Some(doing) = doing {
+            row.spinner().set_message(text::one_line(&format!("attempt {attempt}: {doing}"), 200));
         }
     }
 

@@ -159,7 +159,7 @@ impl Session {
             copilot.interactive_command(
                 &call.turn,
                 Some(call.prompt.as_str()).filter(|prompt| !prompt.is_empty()),
-            )
+            )?
         } else {
             call.require_prompt()?;
             copilot.prompt_command(&call.turn)?

@@ -4,6 +4,7 @@ mod check;
 mod installed;
 mod probe;
 mod project;
+mod sandbox;
 mod user;
 
 pub(crate) use check::{Check, Status};
@@ -52,6 +53,7 @@ impl Doctor {
         checks.push(installed::program(&context.env));
         checks.extend(installed::shells(&context.env));
         checks.push(installed::plugin(&context));
+        checks.push(sandbox::check(&context, with_probe));
         checks.extend([project::files(&context), project::stored(&context), project::runs(&context)]);
         let probe = with_probe.then(|| {
             let proofs = probe::run(&context);

@@ -89,7 +89,7 @@ fn gather(context: &Context) -> Result<Evidence> {
     Ok(Evidence { requests: model.requests(), hook_log })
 }
 
-fn scratch_env(user: &Env, scratch: &Path, model: &Model) -> Result<Env> {
+pub(super) fn scratch_env(user: &Env, scratch: &Path, model: &Model) -> Result<Env> {
     let project = scratch.join("project");
     let mode = json!({ "mode": "autoresearch", "active": false, "current_phase": MARKER });
     fs::write_json(&project.join(".omghc/state/autoresearch-state.json"), &mode)?;

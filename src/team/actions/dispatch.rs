@@ -1,10 +1,10 @@
 //! Checking that a team can run on Actions, and starting it.
 
-use super::github::Github;
 use super::refs::{Refs, STATE};
 use super::state::SharedState;
 use super::{MAX_WAVE, watching, workflow};
 use crate::config::Context;
+use crate::delivery::Github;
 use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
 use crate::team::lead::Leadership;
@@ -36,11 +36,7 @@ impl Remote {
             )
             .with_hint("run it on this machine, without `--engine actions`"));
         }
-        let followed = base
-            .branch
-            .as_ref()
-            .and_then(|branch| git.run(&["config", &format!("branch.{branch}.remote")]).ok());
-        let name = followed.filter(|name| name != ".").unwrap_or("origin".to_owned());
+        let name = Github::remote_of(&git, base.branch.as_deref());
         Ok(Self { name, pull_request, tip: base.commit.clone(), ..Self::default() })
     }
 }

@@ -1,4 +1,4 @@
-//! The repository on GitHub, through `gh`.
+//! A team's workflow and its runs, through `gh`.
 
 use std::time::Duration;
 
@@ -6,69 +6,17 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::workflow::FILE_NAME;
-use crate::config::Context;
-use crate::sys::{Env, Error, ErrorKind, Git, Result, process, time};
+use crate::delivery::Github;
+use crate::sys::{Error, ErrorKind, Result, time};
 
 const CLOCK_SKEW: Duration = Duration::from_secs(20);
 /// GitHub lists a run within seconds of its dispatch.
 const LONGEST_START: Duration = Duration::from_mins(5);
 
-pub(super) struct Github {
-    env: Env,
-    url: String,
-}
-
 impl Github {
-    pub(super) fn open(context: &Context, remote: &str) -> Result<Self> {
-        if context.env.which("gh").is_none() {
-            return Err(Error::not_found("GitHub's command `gh` was not found")
-                .with_hint("install it from https://cli.github.com, then run `gh auth login`"));
-        }
-        let url = Git::new(&context.env, &context.project.checkout).run(&["remote", "get-url", "--", remote]);
-        let url = url.map_err(|_| {
-            Error::not_found(format!("this repository has no remote {remote}"))
-                .with_hint("add its GitHub repository with `git remote add origin URL`")
-        })?;
-        // With several remotes, gh would otherwise choose one itself.
-        Ok(Self {
-            env: context.env.clone().with_var("GH_REPO", &url).with_var("GH_PROMPT_DISABLED", "1"),
-            url,
-        })
-    }
-
-    fn run(&self, args: &[&str], input: &str) -> Result<String> {
-        let mut command = self.env.command("gh");
-        command.args(args);
-        let output = process::output(command, input.as_bytes())?;
-        if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
-        }
-        Err(Error::new(
-            ErrorKind::Io,
-            format!(
-                "`gh {}` failed: {}",
-                args[..2].join(" "),
-                String::from_utf8_lossy(&output.stderr).trim()
-            ),
-        ))
-    }
-
-    fn json(&self, args: &[&str]) -> Result<Value> {
-        Ok(serde_json::from_str(&self.run(args, "")?).unwrap_or_default())
-    }
-
     /// Refuses a login, role or repository setting with which the team could not start or finish.
     pub(super) fn check_access(&self, wants_pull_request: bool) -> Result<()> {
-        let repository = self
-            .json(&["repo", "view", &self.url, "--json", "viewerPermission"])
-            .map_err(|error| error.with_hint("log in with `gh auth login`"))?;
-        if let Some(role @ ("READ" | "TRIAGE")) = repository["viewerPermission"].as_str() {
-            return Err(Error::new(
-                ErrorKind::Login,
-                format!("your permission in this repository is {role}, and starting a workflow needs WRITE"),
-            )
-            .with_hint("ask for it, or use a fork"));
-        }
+        self.require_write_access("starting a workflow")?;
         // Only an administrator can read this setting.
         let actions = wants_pull_request
             .then(|| self.json(&["api", "repos/{owner}/{repo}/actions/permissions/workflow"]).ok())
@@ -134,24 +82,6 @@ impl Github {
 
     pub(super) fn cancel(&self, run: &str) -> Result<()> {
         self.run(&["run", "cancel", run], "").map(drop)
-    }
-
-    /// Opens a pull request, unless the branch has one, and returns its URL.
-    pub(super) fn pull_request(
-        &self,
-        branch: &str,
-        base: Option<&str>,
-        title: &str,
-        body: &str,
-        draft: bool,
-    ) -> Result<String> {
-        if let Some(url) = self.json(&["pr", "list", "--head", branch, "--json", "url"])?[0]["url"].as_str() {
-            return Ok(url.to_owned());
-        }
-        let (title, base) = (format!("--title={title}"), base.map(|base| format!("--base={base}")));
-        let mut create = vec!["pr", "create", "--head", branch, &title, "--body-file", "-"];
-        create.extend(base.as_deref().into_iter().chain(draft.then_some("--draft")));
-        self.run(&create, body)
     }
 }
 

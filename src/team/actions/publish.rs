@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::RunnerJob;
-use super::github::Github;
 use super::refs::{RESULTS, STATE};
 use super::state::SharedState;
+use crate::delivery::{Github, Issue};
 use crate::run::{Stop, StopReason};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
 use crate::team::git::full;
@@ -105,13 +105,20 @@ impl RunnerJob<'_> {
             );
             let is_partial = remote.ending.as_ref().is_none_or(|ending| ending.reason != StopReason::Done);
             let github = Github::open(self.context, "origin")?;
-            self.notice(github.pull_request(
-                &branch,
-                base.and_then(|base| base.branch.as_deref()),
-                &title,
+            let body = text::paragraphs(&[
+                &asked.manifest.issue.as_ref().map(Issue::link).unwrap_or_default(),
                 &self.description(),
-                is_partial,
-            )?);
+            ]);
+            let open = || {
+                github.open_pull_request(
+                    &branch,
+                    base.and_then(|base| base.branch.as_deref()),
+                    &title,
+                    &body,
+                    is_partial,
+                )
+            };
+            self.notice(github.pull_request_of(&branch)?.map_or_else(open, Ok)?);
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! A team on Actions as this machine sees it.
 
-use super::github::Github;
 use super::refs::{RESULTS, Refs};
 use super::state::SharedState;
 use super::workflow;
 use crate::config::Context;
 use crate::copilot::{Usage, ledger};
+use crate::delivery::Github;
 use crate::run::{NewRun, Origin, Record, RunEvent, Stop, StopReason};
 use crate::sys::{Error, ErrorKind, Result};
 use crate::team::store::{Manifest, Remote, Status, Task, Team};

@@ -6,7 +6,7 @@ use super::Crew;
 use super::held::{HeldTask, Setback};
 use super::queue::{Entry, Link};
 use crate::catalog::prompt;
-use crate::sys::{ErrorKind, Result, fs, text};
+use crate::sys::{ErrorKind, Result, text};
 use crate::team::git::{BENCH, Repo, Worktree};
 use crate::verify::{Checks, Claim, Contract, Evidence, Halt, Report, Ruling, Site, Standing, Trial};
 
@@ -127,34 +127,9 @@ impl<'a> Gate<'a> {
         work: &str,
     ) -> Result<(String, String), Setback> {
         job.log("running the commit hooks");
-        let message = job.message();
-        let file = bench.stage_for_hooks(&job.branch, parent, work, &message)?;
-        let run = |hook: &str| {
-            startable(
-                self.crew.run_in(bench, &self.crew.at_root(&format!("git hook run --ignore-missing {hook}"))),
-            )
-        };
-        let output =
-            |report: &Report| text::fenced(report.failed().next().map_or("", |failed| &failed.output));
-        let mut report = run("pre-commit")?;
-        // A formatter refuses the commit that it has just mended.
-        if bench.restage(work)? && !report.passed() {
-            report = run("pre-commit")?;
-            bench.restage(work)?;
-        }
-        if !report.passed() {
-            return Err(Setback::Failed(prompt!("team/pre-commit", output = output(&report))));
-        }
-        let report = run("commit-msg -- .git/COMMIT_EDITMSG")?;
-        if !report.passed() {
-            return Err(Setback::Failed(prompt!(
-                "team/commit-msg",
-                message = text::fenced(&message),
-                output = output(&report)
-            )));
-        }
-        let message = fs::read_text(&file)?.unwrap_or(message);
-        Ok((bench.deliver_index()?, message))
+        let shell = &|line: &str| self.crew.run_in(bench, &self.crew.at_root(line));
+        startable(bench.pass_hooks(&job.branch, [parent, work], &job.message(), shell))?
+            .map_err(|refusal| Setback::Failed(refusal.into_text()))
     }
 }
 

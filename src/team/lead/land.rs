@@ -8,10 +8,10 @@ use super::finish::Verified;
 
 use super::start::Obstacle;
 use crate::run::{Stop, StopReason};
-use crate::sys::{ErrorKind, Result, text};
+use crate::sys::{Result, text};
 use crate::team::git::{BENCH, FRESH, Repo};
 use crate::team::store::{Base, Landing, LandingState};
-use crate::verify::{Checkout, Contract, Site};
+use crate::verify::{Checkout, Contract};
 use crate::workspace::{self, Mover, dependencies};
 
 const FRESH_COPY: &str = "a fresh copy";
@@ -207,7 +207,7 @@ impl Crew<'_> {
     fn fault_in(&self, checkout: &Path, contract: &Contract) -> Result<Option<String>, Stop> {
         let mut there = self.run.context.clone();
         checkout.clone_into(&mut there.project.checkout);
-        fault(contract, &self.run.site_with(Checkout::new(&there, &self.judge_store())))
+        Ok(contract.fault(&self.run.site_with(Checkout::new(&there, &self.judge_store())))?)
     }
 
     fn check_fresh_copy(&self, repo: &Repo, contract: &Contract, why: &str) -> Result<(), Stop> {
@@ -222,7 +222,7 @@ impl Crew<'_> {
         if self.options.no_merge && bench.installed_for()?.is_some() {
             fresh.copy.borrow_installations(&bench.copy)?;
         }
-        match fault(contract, &self.site_at(repo, FRESH, &self.tip()))? {
+        match contract.fault(&self.site_at(repo, FRESH, &self.tip()))? {
             Some(complaint) => Err(self.refused(repo, FRESH_COPY, &complaint)?),
             None => Ok(()),
         }
@@ -276,13 +276,4 @@ impl Crew<'_> {
 
 fn target(base: &Base) -> &str {
     base.branch.as_deref().unwrap_or("HEAD")
-}
-
-/// What is wrong with the checks there, for a person. They could start before, so it counts if they can't now.
-fn fault(contract: &Contract, site: &dyn Site) -> Result<Option<String>, Stop> {
-    match contract.examine(site) {
-        Ok(trial) => Ok((!contract.passes(site, &trial)?).then(|| trial.report.account())),
-        Err(error) if error.kind() == ErrorKind::CheckUnusable => Ok(Some(error.to_string())),
-        Err(error) => Err(error.into()),
-    }
 }

@@ -26,6 +26,7 @@ use serde_json::json;
 use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
+use crate::delivery::commits;
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
@@ -96,6 +97,26 @@ impl Leadership {
         self.team.import(manifest)
     }
 
+    /// Opens the pull request of a team that is to end with one, if it has merged anything.
+    fn deliver(&self, run: &ActiveRun, ending: Result<Done, Stop>) -> Result<Done, Stop> {
+        let Ok(Some(Manifest { pull_request: Some(request), base: Some(base), issue, .. })) =
+            self.team.manifest()
+        else {
+            return ending;
+        };
+        let tip = commits::repository(run.context)?.resolve(&format!("refs/heads/{}", self.team.branch()))?;
+        let Some(tip) = tip.filter(|tip| *tip != base.commit && run.overtime().check().is_ok()) else {
+            return ending;
+        };
+        request.notice_unpushed(run, &base.commit);
+        run.update(|record| {
+            (record.delivered.branch, record.delivered.commit) =
+                (Some(request.branch.clone()), Some(tip.clone()))
+        })?;
+        let title = issue.as_ref().map_or(run.record().task, |issue| issue.title.clone());
+        request.deliver(run, &tip, title.lines().next().unwrap_or_default(), issue.as_ref(), ending)
+    }
+
     /// Leads the team within `run`, and records the phase in which that left it.
     pub(super) fn direct(&self, run: &ActiveRun, manifest: Manifest) -> Result<Done, Stop> {
         let ending = Crew::new(run, &self.team, manifest).map_err(Stop::from).and_then(|crew| crew.lead());
@@ -135,6 +156,7 @@ impl<'a> Leader<'a> {
             .map_err(Stop::from)
             .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest)));
         run.end_editing(&mut ending);
+        let ending = leadership.deliver(&run, ending);
         let note = &|task: &str, reason: StopReason, detail: &str| {
             prompt!("team/outcome", team = name, task = task, reason = reason, detail = detail)
         };

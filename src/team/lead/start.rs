@@ -25,6 +25,11 @@ impl Crew<'_> {
         self.restore_missing_tasks()?;
         self.run.show_checks(&self.options.contract.checks);
         self.enrol()?;
+        self.run
+            .context
+            .about_ladder(&self.options.model)
+            .into_iter()
+            .for_each(|about| self.run.notice(about));
         if let Some(repo) = &self.repo {
             if let Some(setup) = &self.options.setup {
                 self.run.notice(format!("each new copy is set up with `{setup}`"));

@@ -60,7 +60,10 @@ impl Worker<'_, '_> {
         let role = crew.catalog.role(task.role.as_ref().unwrap_or(&self.seat.role), &mut drop)?;
         let mut turn = Turn {
             permissions: role.permissions(crew.run.context.settings.permissions),
-            ..crew.run.new_turn(Driver::Team, &role.model(&crew.options.model))
+            ..crew.run.new_turn(
+                Driver::Team,
+                &crew.run.context.on_rung(role.model(&crew.options.model), task.attempts as usize),
+            )
         };
         turn.vars.extend([
             ("OMGHC_TEAM", crew.team.name.clone()),

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
+use crate::delivery::{Issue, PullRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
 use crate::tasks::{Item, TaskList};
@@ -47,6 +48,11 @@ pub(crate) struct Manifest {
     /// `None` for a team on this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) actions: Option<Remote>,
+    /// What a team on this machine ends with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pull_request: Option<PullRequest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) issue: Option<Issue>,
     pub(crate) base: Option<Base>,
     /// `None` in a team that another tool made.
     pub(crate) options: Option<Options>,
@@ -142,6 +148,13 @@ impl Options {
 }
 
 impl Manifest {
+    /// A few words for the work.
+    pub(crate) fn title(&self) -> String {
+        let subject =
+            self.issue.as_ref().map_or_else(|| self.subject(&self.incoming), |issue| issue.title.clone());
+        subject.lines().next().unwrap_or_default().to_owned()
+    }
+
     /// For a team that starts in the context's directory.
     pub(crate) fn new(context: &Context, team: &Team) -> Self {
         let dir = dunce::canonicalize(context.env.cwd()).unwrap_or_else(|_| context.env.cwd().to_owned());

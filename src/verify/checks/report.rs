@@ -113,6 +113,15 @@ impl Report {
         self.0.iter().filter(|result| !result.passed)
     }
 
+    /// The failing tests, where a check that names none counts as more than any number of them.
+    pub(crate) fn failures(&self) -> usize {
+        self.failed()
+            .map(|check| {
+                check.tests.map(|tests| tests.failed).filter(|failed| *failed > 0).unwrap_or(1 << 20)
+            })
+            .sum()
+    }
+
     /// The failures, for a prompt. Empty when all passed.
     pub(crate) fn feedback(&self) -> String {
         self.failed().map(CheckResult::feedback).collect::<Vec<_>>().join("\n\n")

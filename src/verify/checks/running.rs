@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
+use crate::sandbox;
 use crate::sys::process::Supervised;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
 use crate::verify::results::{Reading, Reporting};
@@ -54,7 +55,8 @@ impl Checks {
         // omghc chose this command, and needs the results of every test program.
         let whole =
             if self.source == "detected" && line.starts_with("cargo test") { " --no-fail-fast" } else { "" };
-        let mut shell = reporting.env(runner.env).shell_command(&(Reporting::command(line) + whole));
+        let mut shell =
+            sandbox::confine(&reporting.env(runner.env), checkout, &(Reporting::command(line) + whole))?;
         let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
         // `CI` keeps test runners out of their watch mode.
         shell.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());

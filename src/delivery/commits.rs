@@ -1,0 +1,111 @@
+//! Commits in the user's name, made with plumbing, so that their index and their files stay out of it.
+
+use std::time::Duration;
+
+use crate::config::Context;
+use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, process, text};
+
+/// A signer that takes longer is waiting for a person.
+const SIGNING_TIME: Duration = Duration::from_secs(15);
+
+/// The context's, which must have a commit to build on.
+pub(crate) fn repository(context: &Context) -> Result<Git> {
+    let git = Git::new(&context.env, &context.project.checkout);
+    if context.project.is_git && git.resolve("HEAD")?.is_some() {
+        return Ok(git);
+    }
+    Err(Error::usage("a commit, a branch or a race needs a git repository with a commit")
+        .with_hint("run `git init` if need be, and commit the project"))
+}
+
+/// Fails unless git knows the user, and can sign for them unattended if it is set to.
+pub(super) fn require_author(git: &Git, cancel: &Cancel) -> Result<()> {
+    if !git.succeeds(&["var", "GIT_AUTHOR_IDENT"])? || !git.succeeds(&["var", "GIT_COMMITTER_IDENT"])? {
+        return Err(Error::usage("git does not know who you are, so it can't commit")
+            .with_hint("set user.name and user.email with `git config`"));
+    }
+    if is_set_to_sign(git)? {
+        create(git, "HEAD", &[], "A test of signing", Some(cancel)).map_err(|error| {
+            Error::usage(format!("git is set to sign, and can't do so unattended: {error}"))
+                .with_hint("unlock your key in its agent first")
+        })?;
+    }
+    Ok(())
+}
+
+/// A commit in the middle of one of these would become part of it.
+pub(crate) fn require_calm(git: &Git) -> Result<()> {
+    let dir = std::path::PathBuf::from(git.run(&["rev-parse", "--absolute-git-dir"])?);
+    let is_busy = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"]
+        .iter()
+        .any(|sign| dir.join(sign).exists());
+    if is_busy || !git.run(&["ls-files", "--unmerged"])?.is_empty() {
+        return Err(Error::usage(
+            "a merge, a rebase or the like is under way, so nothing can be committed here",
+        )
+        .with_hint("finish it first"));
+    }
+    Ok(())
+}
+
+pub(crate) fn is_set_to_sign(git: &Git) -> Result<bool> {
+    Ok(git.run(&["config", "--type=bool", "--default=false", "commit.gpgSign"])? == "true")
+}
+
+/// `tree` may be named by a commit that has it. With `signing`, it is signed unless that switch is thrown first.
+pub(crate) fn create(
+    git: &Git,
+    tree: &str,
+    parents: &[&str],
+    message: &str,
+    signing: Option<&Cancel>,
+) -> Result<String> {
+    let tree = format!("{tree}^{{tree}}");
+    let mut args = vec!["commit-tree", &tree];
+    args.extend(parents.iter().flat_map(|parent| ["-p", parent]));
+    let Some(cancel) = signing else { return git.run_with_input(&args, message.as_bytes()) };
+    let dir = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
+    let file = dir.path().join("message");
+    fs::write(&file, message)?;
+    let mut command = git.command(&args);
+    command.args(["--gpg-sign", "-F"]).arg(&file).env("SSH_ASKPASS_REQUIRE", "never");
+    for way_to_ask in ["GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"] {
+        command.env_remove(way_to_ask);
+    }
+    match process::output_unattended(command, &cancel.or_after(Some(SIGNING_TIME))) {
+        Ok(output) if output.status.success() => {
+            Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        }
+        Ok(output) => {
+            Err(Error::new(ErrorKind::Git, text::one_line(&String::from_utf8_lossy(&output.stderr), 200)))
+        }
+        Err(error) if error.kind() == ErrorKind::Timeout => {
+            Err(Error::new(ErrorKind::Git, "the signer waits for an answer"))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// The same, signed if git is set to.
+pub(crate) fn create_as_set(
+    git: &Git,
+    tree: &str,
+    parent: &str,
+    message: &str,
+    cancel: &Cancel,
+) -> Result<String> {
+    create(git, tree, &[parent], message, is_set_to_sign(git)?.then_some(cancel))
+}
+
+/// A commit of omghc's own, which only carries a tree from one repository to another.
+pub(crate) fn carrier(git: &Git, tree: &str, parent: &str) -> Result<String> {
+    create(&git.clone().signed_by_omghc(), tree, &[parent], "Uncommitted work", None)
+}
+
+pub(crate) fn tree_of(git: &Git, commit: &str) -> Result<String> {
+    git.run(&["rev-parse", &format!("{commit}^{{tree}}")])
+}
+
+pub(crate) fn message_of(git: &Git, commit: &str) -> Result<String> {
+    Ok(git.run(&["log", "--max-count=1", "--no-show-signature", "--format=%B", commit, "--"])? + "\n")
+}

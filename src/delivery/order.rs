@@ -1,0 +1,83 @@
+//! What is to become of a run's work. Whatever would fail at the end is refused at the start.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Issue, PullRequest, commits};
+use crate::config::Context;
+use crate::sys::{Error, Git, Result, text};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Delivery")]
+pub(crate) struct DeliveryFlags {
+    /// Commit the run's changes, and none of yours
+    #[arg(long)]
+    pub(crate) commit: bool,
+    /// Work in a copy of the project, and leave the commits on this new branch
+    #[arg(long, value_name = "NAME")]
+    pub(crate) branch: Option<String>,
+    /// Push that branch, which omghc can name itself, and open a pull request
+    #[arg(long)]
+    pub(crate) pr: bool,
+    /// Take the task from this GitHub issue
+    #[arg(long, value_name = "NUMBER|URL")]
+    pub(crate) issue: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Delivery {
+    pub(crate) commits: bool,
+    pub(crate) branch: Option<String>,
+    pub(crate) pull_request: Option<PullRequest>,
+    pub(crate) issue: Option<Issue>,
+}
+
+impl Delivery {
+    /// `task` is the user's own words.
+    pub(crate) fn prepare(context: &Context, flags: &DeliveryFlags, task: &str) -> Result<Self> {
+        let issue = flags.issue.as_deref().map(|named| Issue::fetch(context, named)).transpose()?;
+        let mut delivery =
+            Self { issue, commits: flags.commit || flags.pr || flags.branch.is_some(), ..Self::default() };
+        if !delivery.commits {
+            return Ok(delivery);
+        }
+        let git = commits::repository(context)?;
+        commits::require_author(&git, &context.cancel)?;
+        delivery.branch =
+            flags.branch.clone().or_else(|| flags.pr.then(|| unused_name(delivery.title(task))));
+        let Some(branch) = &delivery.branch else { return commits::require_calm(&git).map(|()| delivery) };
+        require_new(&git, branch)?;
+        delivery.pull_request = flags.pr.then(|| PullRequest::prepare(context, branch)).transpose()?;
+        Ok(delivery)
+    }
+
+    /// For a team, which makes its own commits.
+    pub(crate) fn pull_request_for(context: &Context, title: &str) -> Result<PullRequest> {
+        commits::repository(context)?;
+        PullRequest::prepare(context, &unused_name(title))
+    }
+
+    /// A few words for the work.
+    pub(crate) fn title<'a>(&'a self, task: &'a str) -> &'a str {
+        self.issue.as_ref().map_or(task, |issue| &issue.title).trim().lines().next().unwrap_or_default()
+    }
+}
+
+fn unused_name(title: &str) -> String {
+    format!("omghc/{}-{}", text::slug(title, "work"), &text::digest(uuid::Uuid::new_v4())[..4])
+}
+
+fn require_new(git: &Git, branch: &str) -> Result<()> {
+    if branch.starts_with('-')
+        || branch == "HEAD"
+        || !git.succeeds(&["check-ref-format", &format!("refs/heads/{branch}")])?
+    {
+        return Err(Error::usage(format!("git does not take {branch:?} as a branch's name")));
+    }
+    let is_within = |inner: &str, outer: &str| format!("{inner}/").starts_with(&format!("{outer}/"));
+    let all = git.run(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
+    all.lines().find(|other| is_within(other, branch) || is_within(branch, other)).map_or(Ok(()), |other| {
+        Err(Error::usage(format!("there is already a branch {other}"))
+            .with_hint("name a new one; `omghc continue` goes on with a run that has stopped"))
+    })
+}

@@ -1,0 +1,141 @@
+//! A run that is one attempt of another: it works in a copy, and spends from the other's budget.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use super::{ActiveRun, Budget, NewRun, Origin, Record, Sink, Spent, Stop};
+use crate::config::Context;
+use crate::copilot::Usage;
+use crate::sys::{Cancel, Env, Result, fs};
+
+pub(super) const FOLDER: &str = "attempts";
+
+pub(crate) struct Whole<'a> {
+    pub(crate) run: &'a ActiveRun<'a>,
+    /// What the attempt's agents run in.
+    pub(crate) agents_env: Env,
+}
+
+/// What a run's attempts take turns at.
+#[derive(Default)]
+pub(super) struct Commons {
+    /// Those that have begun a round which is not counted yet.
+    rounds: Mutex<BTreeSet<String>>,
+    /// Checks may share a database or a port.
+    pub(super) checks: Mutex<()>,
+}
+
+impl Record {
+    /// Its attempts are counted from 1.
+    pub(crate) fn attempt(&self, number: u32) -> Result<Option<Self>> {
+        Self::read(&self.attempt_folder(number))
+    }
+
+    fn attempt_folder(&self, number: u32) -> PathBuf {
+        self.folder.join(FOLDER).join(number.to_string())
+    }
+
+    /// Those that have begun, each with its number.
+    pub(crate) fn attempts(&self) -> Result<Vec<(u32, Self)>> {
+        let numbers = fs::list(&self.folder.join(FOLDER))?
+            .into_iter()
+            .filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
+        let found = numbers
+            .collect::<BTreeSet<u32>>()
+            .into_iter()
+            .map(|number| Ok(self.attempt(number)?.map(|attempt| (number, attempt))));
+        found.filter_map(Result::transpose).collect()
+    }
+
+    pub(crate) fn has_attempts(&self) -> bool {
+        self.folder.join(FOLDER).exists()
+    }
+
+    /// The attempt whose work stands for the run's.
+    pub(crate) fn leading_attempt(&self) -> Result<Option<Self>> {
+        self.attempt(self.leader.unwrap_or(1))
+    }
+
+    /// The folder of the run that it is an attempt of, else its own.
+    pub(super) fn whole_folder(&self) -> &std::path::Path {
+        self.folder.ancestors().nth(2).filter(|_| self.origin == Origin::Attempt).unwrap_or(&self.folder)
+    }
+
+    /// The id of that run.
+    pub(crate) fn whole_id(&self) -> &str {
+        self.id
+            .rsplit_once('-')
+            .filter(|_| self.origin == Origin::Attempt)
+            .map_or(&self.id, |(whole, _)| whole)
+    }
+}
+
+impl<'a> ActiveRun<'a> {
+    /// Starts or resumes one. `context` is in its copy.
+    pub(crate) fn attempt(
+        context: &'a Context,
+        whole: Whole<'a>,
+        number: u32,
+        task: String,
+        sink: Sink<'a>,
+    ) -> Result<Self> {
+        let of = whole.run.record();
+        let (id, new) =
+            (format!("{}-{number}", of.id), NewRun { mode: of.mode.clone(), task, ..NewRun::default() });
+        let record = Record {
+            refs: format!("{}/{id}", of.refs),
+            edits: Some(context.project.checkout.clone()),
+            origin: Origin::Attempt,
+            ..Record::new(id, new, context.env.cwd(), of.attempt_folder(number))
+        };
+        let mut run = Self::take_up(context, &record, Budget::default(), sink)?;
+        run.whole = Some(whole);
+        run.report(&run.record()).map(|()| run)
+    }
+
+    /// The run whose budget counts.
+    pub(super) fn payer(&self) -> &ActiveRun<'a> {
+        self.whole.as_ref().map_or(self, |whole| whole.run)
+    }
+
+    /// For delivering the work of a run whose time is up. Only a person stops that.
+    pub(crate) fn overtime(&self) -> Cancel {
+        let payer = self.payer();
+        payer.context.cancel.or_file(payer.record().cancel_file())
+    }
+
+    /// Takes one of the rounds that are left, so that attempts side by side can't pass the limit together.
+    pub(super) fn claim_round(&self) -> Result<(), Stop> {
+        let (payer, id) = (self.payer(), self.record().id);
+        let mut claims = payer.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        let Record { budget, spent, .. } = payer.record();
+        let others = claims.iter().filter(|other| **other != id).map(|_| 1).sum::<u32>();
+        budget.allow_round(&Spent { iterations: spent.iterations + others, ..spent })?;
+        claims.insert(id);
+        Ok(())
+    }
+
+    /// Adds what this attempt has spent since its last report to the whole run's totals.
+    pub(super) fn report(&self, own: &Record) -> Result<()> {
+        let Some(Whole { run: whole, .. }) = &self.whole else { return Ok(()) };
+        let mut claims = whole.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = whole.record().shares.get(&own.id).copied().unwrap_or_default();
+        if own.spent.iterations > before.iterations || own.stop.is_some() {
+            claims.remove(&own.id);
+        }
+        if (own.spent.iterations, own.spent.usage) == (before.iterations, before.usage) {
+            return Ok(());
+        }
+        whole.update(|record| {
+            record.spent.iterations += own.spent.iterations.saturating_sub(before.iterations);
+            record.spent.usage += Usage::between(before.usage, own.spent.usage);
+            record.shares.insert(own.id.clone(), own.spent);
+        })
+    }
+
+    /// The run that this is an attempt of.
+    pub(crate) fn part_of(&self) -> Option<&'a ActiveRun<'a>> {
+        self.whole.as_ref().map(|whole| whole.run)
+    }
+}

@@ -1,0 +1,145 @@
+//! One attempt at a job: the ordinary workflow, as a run of its own in a true copy.
+
+use std::path::PathBuf;
+
+use super::job::Job;
+use super::{Race, driving};
+use crate::config::Context;
+use crate::delivery::{Delivery, commits};
+use crate::run::{ActiveRun, Checkpoints, RunEvent, Stop, StopReason, Whole};
+use crate::sys::{Cancel, Error, Git, Project, Result, fs, process, text};
+use crate::verify::Checkout;
+use crate::workspace::{self, Scratch, TrueCopy};
+
+pub(super) struct Attempt<'a> {
+    pub(super) run: &'a ActiveRun<'a>,
+    pub(super) job: &'a Job,
+    pub(super) number: u32,
+    /// Also thrown when another attempt wins.
+    pub(super) cancel: &'a Cancel,
+}
+
+impl Attempt<'_> {
+    /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
+    pub(super) fn make(&self, base: &str) -> Result<bool, Stop> {
+        let (users, record) = (self.run.context, self.run.record());
+        let copy = self.copy(base)?;
+        let scratch = Scratch::new(&users.env, &copy.dir)?;
+        let tagged = process::tagged(&users.env, &record.owner());
+        let mut context = users.clone();
+        context.env = scratch
+            .temp_vars()
+            .into_iter()
+            .fold(copy.env(&tagged)?, |env, (name, value)| env.with_var(name, value));
+        (context.project, context.cancel) = (Project::find(&copy.dir), self.cancel.clone());
+        let agents_env =
+            scratch.vars().fold(copy.agent_env(&tagged)?, |env, (name, value)| env.with_var(name, value));
+        let sink = &|event: &RunEvent| self.relay(event);
+        let run = ActiveRun::attempt(
+            &context,
+            Whole { run: self.run, agents_env },
+            self.number,
+            copy.redirect(&record.task)?,
+            sink,
+        )?;
+        let job = self.job_in(&copy, &run)?;
+        run.save(Job::KEY, &job)?;
+        run.announce();
+        let ending = driving::work(&run, &job, None).map_err(|stop| match self.run.cancel.check() {
+            Ok(()) if self.cancel.check().is_err() => {
+                Stop::new(StopReason::Cancelled, "another attempt has won")
+            }
+            _ => stop,
+        });
+        Checkpoints::of(&context, &run.record()).bring_home(&commits::repository(users)?)?;
+        Ok(run.finish(ending).stop_reason == StopReason::Done)
+    }
+
+    fn copy(&self, base: &str) -> Result<TrueCopy> {
+        let (context, record) = (self.run.context, self.run.record());
+        let mut site = self
+            .run
+            .site_with(Checkout::new(context, &self.run.folder.join(format!("copy-{}", self.number))));
+        site.cancel = self.cancel.clone();
+        let room = workspace::copies_dir(&context.env, &context.project, &record.refs)?
+            .join(self.number.to_string());
+        let copy = TrueCopy::at(room, &site.git()?, self.cancel);
+        match record.attempt(self.number)? {
+            None => site.furnish(&copy, &self.job.contract.checks, base, &[])?,
+            Some(_) if copy.dir.join(".git").exists() => {}
+            Some(attempt) => {
+                return Err(Error::not_found(format!(
+                    "the copy that {} worked in is gone: {}",
+                    attempt.id,
+                    copy.dir.display()
+                ))
+                .with_hint(format!(
+                    "`omghc diff {}` shows what it had done; start the task again",
+                    attempt.id
+                )));
+            }
+        }
+        Ok(copy)
+    }
+
+    /// With whatever leads into the user's checkout leading into the copy.
+    fn job_in(&self, copy: &TrueCopy, attempt: &ActiveRun) -> Result<Job, Stop> {
+        let delivery = Delivery { branch: None, pull_request: None, ..self.job.delivery.clone() };
+        let mut job = Job {
+            delivery,
+            race: Race::default(),
+            background: copy.redirect(&self.job.background)?,
+            ..self.job.clone()
+        };
+        job.model.model = self.job.race.model_of(self.number).map(str::to_owned).or(job.model.model);
+        for command in &mut job.contract.checks.commands {
+            *command = copy.redirect(command)?;
+        }
+        if let Some(users) = job.workflow.get::<Option<PathBuf>>("prd")? {
+            let list = attempt.step("list", || {
+                let own = PathBuf::from(copy.redirect(&users.to_string_lossy())?);
+                if own.starts_with(&copy.dir) && fs::is_same_file_content(&own, &users) {
+                    return Ok(own);
+                }
+                let apart = attempt.folder.join("list").join(users.file_name().unwrap_or_default());
+                fs::write(&apart, fs::read_verbatim(&users)?.unwrap_or_default())?;
+                Ok(apart)
+            })?;
+            job.workflow.set("prd", list)?;
+        }
+        Ok(job)
+    }
+
+    /// An only attempt is the run itself, to whoever watches.
+    fn relay(&self, event: &RunEvent) {
+        match event {
+            RunEvent::Start { .. } | RunEvent::Answer { .. } => {}
+            _ if self.job.race.attempts() > 1 => {
+                self.run.emit(&RunEvent::Attempt { attempt: self.number, event: event.clone().into() })
+            }
+            RunEvent::End(_) => {}
+            _ => self.run.emit(event),
+        }
+    }
+}
+
+/// A commit can't carry such work out of a copy.
+pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
+    let git = |context: &Context| Git::new(&context.env, &context.project.checkout);
+    let Some(whole) = run.part_of().filter(|_| run.context.project.checkout.join(".gitmodules").exists())
+    else {
+        return Ok(());
+    };
+    let start = Checkpoints::of(run.context, &run.record()).round(0)?;
+    let kept =
+        workspace::undeliverable(&git(whole.context), &git(run.context), &start, &run.folder.join("kept"))?;
+    if kept.is_empty() {
+        return Ok(());
+    }
+    let detail = format!(
+        "work inside a submodule can't leave a copy, so it is kept as a patch: {}",
+        text::listed(&kept, 5)
+    );
+    Err(Stop::new(StopReason::Blocked, detail)
+        .with_hint("run the task without `--branch`, `--pr` and `--race`"))
+}

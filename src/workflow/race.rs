@@ -1,0 +1,209 @@
+//! `--race`: several attempts at once, and which of them wins.
+
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Attempt;
+use super::flow::Flow;
+use crate::catalog::prompt;
+use crate::copilot::reply;
+use crate::run::{Checkpoints, Record, RunEvent, Stop, StopReason};
+use crate::sys::{Error, Result, text};
+use crate::verify::Report;
+
+const MOST_ATTEMPTS: u32 = 8;
+const COMPARED_BYTES: usize = 80 << 10;
+const WINNER: &str = "winner";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "Race")]
+pub(crate) struct Race {
+    /// Make N attempts at once, each in a copy of the project
+    #[arg(long = "race", id = "race", value_name = "N")]
+    pub(crate) attempts: Option<u32>,
+    /// The attempts' models, in turn
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',', requires = "race", conflicts_with_all = ["model", "escalate"])]
+    pub(crate) models: Vec<String>,
+    /// Which accepted attempt wins
+    #[arg(long, value_enum, default_value_t, requires = "race")]
+    pub(crate) pick: Pick,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pick {
+    /// The first, and the others stop
+    #[default]
+    First,
+    /// A reviewer's choice, when all have ended
+    Best,
+}
+
+impl Race {
+    pub(crate) fn attempts(&self) -> u32 {
+        self.attempts.unwrap_or(1)
+    }
+
+    pub(super) fn checked(self) -> Result<Self> {
+        if !(1..=MOST_ATTEMPTS).contains(&self.attempts()) {
+            return Err(Error::usage(format!("a race has between 1 and {MOST_ATTEMPTS} attempts")));
+        }
+        if self.models.len() > self.attempts() as usize
+            || self.models.iter().any(|model| model.trim().is_empty())
+        {
+            return Err(Error::usage(
+                "a race takes at most one model for each attempt, and each needs a name",
+            ));
+        }
+        Ok(self)
+    }
+
+    pub(super) fn model_of(&self, attempt: u32) -> Option<&str> {
+        self.models.iter().cycle().nth(attempt as usize - 1).map(|model| model.trim())
+    }
+}
+
+/// Runs the attempts that are not done, each from the commit `base`, and gives the winner.
+pub(super) fn winner(flow: &Flow, base: &str) -> Result<Record, Stop> {
+    let number = flow.run.step(WINNER, || {
+        let first = run_all(flow, base)?;
+        let attempts = flow.run.record().attempts()?;
+        let accepted: Vec<_> = attempts.iter().filter(|(_, attempt)| attempt.is_done()).collect();
+        let number = match accepted[..] {
+            [] => return Err(defeat(flow, &attempts)?),
+            [_, _, ..] if flow.job.race.pick == Pick::Best => compare(flow, &accepted)?,
+            [(number, _), ..] => first.unwrap_or(*number),
+        };
+        if attempts.len() > 1 {
+            flow.run.notice(format!(
+                "attempt {number} wins; `omghc diff {}-NUMBER` shows any of them",
+                flow.run.record().id
+            ));
+        }
+        Ok(number)
+    })?;
+    flow.run.update(|record| record.leader = Some(number))?;
+    Ok(flow
+        .run
+        .record()
+        .leading_attempt()?
+        .ok_or_else(|| Error::corrupt(&flow.run.folder, "the winner's record is missing"))?)
+}
+
+/// Gives the first that was accepted now.
+fn run_all(flow: &Flow, base: &str) -> Result<Option<u32>, Stop> {
+    let (run, job, race) = (flow.run, flow.job, &flow.job.race);
+    let done: Vec<_> = run
+        .record()
+        .attempts()?
+        .into_iter()
+        .filter(|(_, attempt)| attempt.is_done())
+        .map(|(number, _)| number)
+        .collect();
+    if race.pick == Pick::First && !done.is_empty() {
+        return Ok(None);
+    }
+    if let count @ 2.. = race.attempts() {
+        run.notice(format!(
+            "{count} attempts race on one budget, which can cost {count} times as much as one"
+        ));
+    }
+    let (cancel, first) = (run.cancel.child(), Mutex::new(None));
+    let make = |number: u32| {
+        let is_accepted = Attempt { run, job, number, cancel: &cancel }.make(base)?;
+        if is_accepted {
+            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(number);
+            if race.pick == Pick::First {
+                cancel.cancel();
+            }
+        }
+        Ok::<_, Stop>(())
+    };
+    let endings: Vec<_> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (1..=race.attempts())
+            .filter(|number| !done.contains(number))
+            .map(|number| scope.spawn(move || make(number)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    let first = first.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if first.is_none() && done.is_empty() {
+        endings.into_iter().collect::<Result<(), _>>()?;
+    }
+    Ok(first)
+}
+
+/// The run stops as the attempt that came furthest did. One that tampered with the tests comes last.
+fn defeat(flow: &Flow, attempts: &[(u32, Record)]) -> Result<Stop> {
+    let rank = |attempt: &Record| {
+        let last = attempt.events().unwrap_or_default().into_iter().rev().find_map(|event| match event {
+            RunEvent::RoundEnd { checks, .. } => Some(Report(checks).failures()),
+            _ => None,
+        });
+        (
+            last.is_none(),
+            attempt.stop.as_ref().is_none_or(|stop| stop.reason == StopReason::NeedsReview),
+            last,
+        )
+    };
+    let Some((number, Record { stop: Some(stop), .. })) =
+        attempts.iter().min_by_key(|(_, attempt)| rank(attempt))
+    else {
+        return Ok(Error::interrupted().into());
+    };
+    flow.run.update(|record| record.leader = Some(*number))?;
+    let is_own = attempts.len() == 1 || stop.reason == StopReason::Interrupted;
+    Ok(match flow.run.cancel.check() {
+        Err(error) => error.into(),
+        Ok(()) if is_own => stop.clone(),
+        Ok(()) => Stop {
+            detail: format!("no attempt was accepted, and attempt {number} came furthest: {}", stop.detail),
+            ..stop.clone()
+        },
+    })
+}
+
+/// A reviewer's choice. Accepted work is not given up for want of one.
+fn compare(flow: &Flow, accepted: &[&(u32, Record)]) -> Result<u32, Stop> {
+    flow.run.phase("comparing the attempts")?;
+    let show = |(number, attempt): &&(u32, Record)| {
+        let checkpoints = Checkpoints::of(flow.run.context, attempt);
+        let diff = checkpoints.snapshots.describe(
+            &checkpoints.round(0)?,
+            &checkpoints.end(flow.run.context)?,
+            COMPARED_BYTES / accepted.len(),
+        )?;
+        Ok(format!("## Attempt {number}\n\n{}", text::fenced(&diff)))
+    };
+    let shown = accepted.iter().map(show).collect::<Result<Vec<_>>>()?.join("\n\n");
+    let parse = |answer: &str| {
+        let named = reply::tagged(answer, "winner").pop().and_then(|number| number.parse().ok());
+        let number = named.filter(|named| accepted.iter().any(|(number, _)| number == named));
+        number
+            .map(|number| (number, answer.to_owned()))
+            .ok_or("it needs the number of one attempt between <winner> and </winner>".to_owned())
+    };
+    match flow
+        .cast
+        .reader("code-reviewer")?
+        .ask_for(&prompt!("workflow/compare", task = flow.task, attempts = shown), parse)
+    {
+        Ok((number, findings)) => {
+            flow.run.emit(&RunEvent::Review { role: "code-reviewer".to_owned(), approved: true, findings });
+            Ok(number)
+        }
+        Err(stop)
+            if [StopReason::MalformedReply, StopReason::MaxCredits, StopReason::Timeout]
+                .contains(&stop.reason) =>
+        {
+            flow.run.notice(format!("no reviewer has chosen, so the lowest number wins: {}", stop.detail));
+            Ok(accepted[0].0)
+        }
+        Err(stop) => Err(stop),
+    }
+}
