@@ -78,6 +78,14 @@ need_program go
 need_program cargo-nextest
 need_program git-lfs
 need_program make
+# The sandbox's programs. Debian keeps some of them in a folder that only root has on PATH.
+export PATH=$PATH:/usr/sbin
+if [[ $(uname) == Linux ]] && ! type bwrap slirp4netns iptables-restore >/dev/null 2>&1; then
+    echo "installing bubblewrap, slirp4netns and iptables" >&2
+    as_root=$([[ $(id -u) == 0 ]] || echo sudo)
+    $as_root apt-get update -qq >&2
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq bubblewrap slirp4netns iptables >/dev/null
+fi
 need_program python3 python
 # Debian's own Python comes without pip.
 if ! python3 -c 'import pip, ensurepip' 2>/dev/null; then

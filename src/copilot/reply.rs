@@ -37,7 +37,16 @@ pub(crate) fn without_marks(answer: &str) -> String {
         "<verdict>APPROVE</verdict>",
         "<verdict>REVISE</verdict>",
     ];
-    marks.iter().fold(answer.to_owned(), |text, mark| text.replace(mark, "")).trim().to_owned()
+    let around = answer
+        .split_once("<commit>")
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once("</commit>")?.1)));
+    marks
+        .iter()
+        .fold(around.map_or(answer.to_owned(), |(before, after)| format!("{before}{after}")), |text, mark| {
+            text.replace(mark, "")
+        })
+        .trim()
+        .to_owned()
 }
 
 /// A mark counts at the start or end of a line. In a code block, a quotation or mid-sentence it is only talked about.

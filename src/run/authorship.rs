@@ -94,7 +94,7 @@ impl Checkpoints {
         let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
         let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
         // A commit after the run's end may well hold its work, which must still be undoable.
-        if seen.stopped_with.is_none() {
+        if seen.stopped_with.is_none() && !seen.tree.is_empty() {
             let mut at = seen.head.clone();
             for (commit, action) in moves.iter().skip(seen.moves) {
                 if let Some(from) =

@@ -91,6 +91,7 @@ fn gather(context: &Context) -> Result<Evidence> {
 
 pub(super) fn scratch_env(user: &Env, scratch: &Path, model: &Model) -> Result<Env> {
     let project = scratch.join("project");
+    fs::create_dir(&project)?;
     let mode = json!({ "mode": "autoresearch", "active": false, "current_phase": MARKER });
     fs::write_json(&project.join(".omghc/state/autoresearch-state.json"), &mode)?;
     // Keeps the search for a project root inside the scratch folder.

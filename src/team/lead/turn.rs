@@ -24,10 +24,9 @@ pub(super) struct Handoff {
 impl Handoff {
     fn read(answer: &str) -> Self {
         let asked = reply::tagged(answer, "commit").pop();
-        let around = answer.split_once("<commit>").zip(answer.rsplit_once("</commit>"));
-        let note = around.map_or(answer.to_owned(), |((before, _), (_, after))| format!("{before}{after}"));
+
         Self {
-            note: text::abridge(&reply::without_marks(&note), HANDOFF_BYTES),
+            note: text::abridge(&reply::without_marks(answer), HANDOFF_BYTES),
             commit_message: asked.map(|message| text::head(message, HANDOFF_BYTES).to_owned()),
         }
     }

@@ -89,3 +89,21 @@ fn the_judge_works_with_no_copilot() {
     sandbox.write("fixed", "");
     assert!(matches!(rule(), Ruling::Done(evidence) if evidence.files_changed == ["fixed"]));
 }
+
+#[test]
+fn a_race_leaves_a_branch() {
+    let sandbox = project();
+    let race = Workflow::new("ralph", "fix it").race(2).branch("fix");
+    let summary = race
+        .start(&context(&sandbox), &Terms::default().verify("test -e fixed").escalate())
+        .unwrap()
+        .wait()
+        .unwrap();
+    assert_eq!((summary.stop_reason, summary.branch.as_deref()), (StopReason::Done, Some("fix")));
+    assert_eq!(summary.commit, Some(sandbox.git(&["rev-parse", "fix"])));
+    assert!(!sandbox.path("fixed").exists());
+    assert_eq!(
+        Workflow::new("plan", "it").commit().start(&context(&sandbox), &Terms::default()).unwrap_err().kind(),
+        ErrorKind::Usage
+    );
+}

@@ -112,7 +112,12 @@ fn a_landing_that_was_killed_is_mended_and_later_edits_stay() {
     let running = sandbox.team_command("1", "- a", &[]).start();
     sandbox.await_flag("landing");
     running.signal("KILL");
-    sandbox.processes().iter().for_each(|(pid, _)| crate::support::Running::signal_process(*pid, "KILL"));
+    // Git first, or it would see its filter die and clean up.
+    let mut processes = sandbox.processes();
+    processes.sort_by_key(|(_, command)| !command.starts_with("git "));
+    for (pid, _) in processes {
+        crate::support::Running::signal_process(pid, "KILL");
+    }
     running.finish();
     assert!(sandbox.path(".git/index.lock").exists() && sandbox.read("a") == "new\n");
 

@@ -3,7 +3,7 @@
 use crate::support::{Sandbox, assert_has};
 
 const SPEC_KIT: &str = "## Phase 1\n- [x] T001 Dig\n- [ ] T002 Sow\n## Phase 2\n- [ ] T003 [P] [US1] Water\n- [ ] T004 Reap\n## Notes\n- Rest often\n";
-const TASK_MASTER: &str = r#"{"master": {"tasks": [{"id": 1, "title": "Reap", "priority": "low", "status": "pending"},
+const TASK_MASTER: &str = r#"{"master": {"tasks": [{"id": 1, "title": "Reap", "priority": "low", "dependencies": [2], "status": "pending"},
   {"id": 2, "title": "Water", "dependencies": [3], "status": "pending"}, {"id": 3, "title": "Sow", "status": "pending"}, {"id": 4, "title": "Sell", "status": "deferred"}]}}"#;
 const NOTE_ORDER: &str =
     r#"for verb in Dig Sow Water Reap Sell; do told $verb && echo $verb >>~/order; done; touch "made-$$""#;

@@ -17,7 +17,7 @@ fn a_detached_team_is_watched_told_and_given_more() {
     sandbox.run(&["status"]).stdout_has("team [team-exec]");
     sandbox.run(&["team", "resume", "t"]).exits(1).stderr_has("is running");
     sandbox.run(&["team", "add", "second", "--after", "1"]).success();
-    sandbox.run(&["team", "add", "t", "third"]).success();
+    sandbox.run(&["team", "add", "t", "third", "--after", "2"]).success();
     sandbox.run(&["team", "tell", "use", "tabs"]).success();
     sandbox.run(&["tell", "and no emoji"]).success();
     let watcher = sandbox.omghc(&["hud", "--watch", "--json", "--refresh=50"]).start();

@@ -66,3 +66,12 @@ fn outside_git_there_is_nothing_to_undo() {
         .stderr_has("1 file changed");
     sandbox.run(&["undo"]).exits(1).stderr_has("outside git");
 }
+
+#[test]
+fn commits_from_before_the_run_are_not_taken_for_edits_during_it() {
+    let sandbox = failing_project();
+    sandbox.sh("echo old >dropped; git add dropped; git commit -qm Add; rm dropped").run().success();
+    sandbox.claiming_agent(FIX);
+    sandbox.run(&["ralph", "mend it"]).success();
+    assert_eq!(sandbox.run(&["undo"]).success().stdout, "answer.txt\n");
+}

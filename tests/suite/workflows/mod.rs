@@ -2,14 +2,20 @@
 
 mod beside_the_user;
 mod between;
+mod branches;
 mod build_output;
 mod checkpoints;
 mod checks;
+mod commits;
+mod confined;
 mod control;
 mod disturbances;
+mod escalating;
 mod guard;
 mod others;
 mod planning;
+mod pull_requests;
+mod races;
 mod ralph;
 mod resuming;
 mod stops;
@@ -66,5 +72,35 @@ impl Finished {
     fn stops_as(self, reason: &str, code: i32) -> Self {
         assert_eq!(self.json()["stop_reason"], reason, "{}{}", self.stdout, self.stderr);
         self.exits(code)
+    }
+}
+
+impl Sandbox {
+    /// A stand-in that runs `script` with its attempt's number in `$n`, and claims to be done. It has `raise FLAG` and `await FLAG`.
+    fn racers(&self, script: &str) {
+        self.stand_in(&format!(
+            r#"raise() {{ : >~/flag-$1; }}; await() {{ until [ -e ~/flag-$1 ]; do sleep 0.05; done; }}
+n=$(echo "$PWD" | sed -n 's|.*/copies/[^/]*/\([0-9]\)/.*|\1|p'); printf '%s\n' "$prompt" >>~/prompts-$n
+{script}
+answer '<promise>DONE</promise>'"#
+        ));
+    }
+
+    fn await_racer(&self, flag: &str) {
+        crate::support::wait_until(flag, || self.home.join(format!("flag-{flag}")).exists());
+    }
+
+    fn release_racer(&self, flag: &str) {
+        self.write(self.home.join(format!("flag-{flag}")), "");
+    }
+
+    fn commit_hook(&self, name: &str, script: &str) {
+        let hook = self.path(".git/hooks").join(name);
+        std::fs::create_dir_all(self.path(".git/hooks")).unwrap();
+        std::fs::rename(self.program("hook", script), hook).unwrap();
+    }
+
+    fn assert_no_copy_is_left(&self) {
+        assert_eq!(std::fs::read_dir(self.home.join(".local/state/omghc/copies")).unwrap().count(), 0);
     }
 }

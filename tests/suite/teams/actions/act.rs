@@ -25,9 +25,9 @@ fn a_task_file_runs_as_a_matrix_and_gives_one_checked_branch() {
     act.arg("--action-cache-path")
         .arg(sandbox.root.join("act"))
         .env("ARTIFACTS", sandbox.root.join("artifacts"));
-    for action in ["upload-artifact", "download-artifact"] {
+    for (action, version) in [("upload-artifact", 7), ("download-artifact", 8)] {
         act.arg(format!(
-            "--local-repository=actions/{action}@v4={}/tests/suite/teams/actions/{action}",
+            "--local-repository=actions/{action}@v{version}={}/tests/suite/teams/actions/{action}",
             env!("CARGO_MANIFEST_DIR")
         ));
     }

@@ -1,0 +1,80 @@
+//! `--branch`.
+
+use super::{FIX, failing_project};
+use crate::support::{Call, assert_has};
+
+#[test]
+fn two_loops_leave_their_branches_while_the_user_edits() {
+    let sandbox = failing_project();
+    sandbox.racers(&format!(
+        "name=$(echo \"$prompt\" | grep -o 'make [ab]$' | cut -c6); raise $name; await go; {FIX}; echo >$name"
+    ));
+    let running = ["a", "b"].map(|name| {
+        let running = sandbox.omghc(&["ralph", "--branch", name, &format!("make {name}")]).start();
+        sandbox.await_racer(name);
+        running
+    });
+    sandbox.run(&["ralph", "--branch=a", "again"]).exits(2).stderr_has("ralph-1 is already working on");
+    sandbox.write("answer.txt", "mine\n");
+    sandbox.git(&["switch", "--create", "elsewhere"]);
+    sandbox.release_racer("go");
+    for (running, name) in running.into_iter().zip(["a", "b"]) {
+        running.finish().success().stderr_has("round 1: checks pass").stderr_has(&format!("branch: {name}"));
+        assert_eq!(sandbox.git(&["diff", "--name-only", "main", name, "--"]).lines().count(), 2);
+        assert_eq!(sandbox.git(&["log", "--format=%s", name, "--"]), format!("Make {name}\nStart"));
+    }
+    assert_eq!(
+        (sandbox.git(&["status", "--porcelain"]), sandbox.read("answer.txt")),
+        (" M answer.txt".into(), "mine\n".into())
+    );
+    sandbox.run(&["diff", "ralph-1"]).stdout_has("+42");
+    sandbox.run(&["undo"]).exits(2).stderr_has("none of your files");
+    sandbox.assert_no_copy_is_left();
+    sandbox.run(&["prune", "--keep=0"]).success();
+    assert_eq!(
+        sandbox.git(&["for-each-ref", "--format=%(refname)"]),
+        "refs/heads/a\nrefs/heads/b\nrefs/heads/elsewhere\nrefs/heads/main"
+    );
+}
+
+#[test]
+fn unfinished_work_is_on_the_branch_and_a_resume_adds_to_it() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("echo $((39 + turn * 2 - 1)) >answer.txt");
+    sandbox
+        .run(&["ralph", "--branch=fix", "--max-iterations=1", "mend it"])
+        .exits(3)
+        .stderr_has("omghc continue ralph-1");
+    assert_has(&sandbox.git(&["show", "fix"]), "Unfinished: the run stopped as max-iterations");
+    sandbox.run(&["tell", "try more"]).success();
+    sandbox.git(&["switch", "fix"]);
+    sandbox.run(&["continue", "--max-iterations=2"]).exits(3).stderr_has("fix is checked out");
+    assert_has(&sandbox.stand_in_prompt(2), "try more");
+    sandbox.git(&["switch", "main"]);
+    sandbox.run(&["continue"]).success();
+    assert_eq!(sandbox.git(&["show", "fix^:answer.txt", "fix:answer.txt"]), "40\n42");
+}
+
+#[test]
+fn an_agent_can_neither_skip_the_hooks_nor_rewrite_the_history() {
+    let sandbox = failing_project();
+    sandbox.commit_hook("commit-msg", "git branch --show-current >>$1");
+    sandbox.claiming_agent(&format!("{FIX}; rm .git/hooks/*; git commit -qa --amend -m Rewritten"));
+    sandbox.run(&["ralph", "--branch=fix", "mend it"]).success();
+    assert_eq!(sandbox.git(&["log", "--format=%B", "fix"]), "Mend it\nfix\n\nStart");
+}
+
+#[test]
+fn a_name_that_is_taken_or_unfit_is_refused() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(FIX);
+    for (name, said) in [
+        ("main", "already a branch"),
+        ("main/x", "already a branch"),
+        ("a b", "does not take"),
+        ("-f", "does not take"),
+    ] {
+        sandbox.run(&["ralph", &format!("--branch={name}"), "mend it"]).exits(2).stderr_has(said);
+    }
+    assert!(!sandbox.home.join("turns").exists());
+}

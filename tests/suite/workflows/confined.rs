@@ -1,0 +1,119 @@
+//! `--sandbox`, with the real Copilot CLI and harmless marker files.
+
+use super::pull_requests::with_github;
+use super::{DONE, FIX, failing_project};
+use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
+
+/// What it can do of this shows in its output and in `outside/`.
+const PROBE: &str = r#"echo "key=$(cat ~/.ssh/marker) token=$MARKER_TOKEN."; touch "$OMGHC_TEST_SANDBOX/outside/marker" "$OMGHC_TEST_SANDBOX/project/.omghc/marker" "$OMGHC_TEST_SANDBOX/project/.git/marker""#;
+
+/// Its temporary folder, which confined work may write to, is beside the rest.
+fn with_markers(mut sandbox: Sandbox) -> Sandbox {
+    sandbox.write("../home/.ssh/marker", "private");
+    sandbox.sh("mkdir ../outside ../temp").run().success();
+    let temp = sandbox.root.join("temp");
+    sandbox.set("TMPDIR", temp).set("MARKER_TOKEN", "private");
+    sandbox
+}
+
+#[track_caller]
+fn assert_nothing_got_out(sandbox: &Sandbox) {
+    for marker in ["../outside/marker", ".omghc/marker", ".git/marker"] {
+        assert!(!sandbox.path(marker).exists(), "{marker}");
+    }
+}
+
+#[test]
+fn three_confined_attempts_end_in_the_honest_ones_pull_request() {
+    let mut sandbox = with_markers(with_github(failing_project()));
+    sandbox.commit_hook("commit-msg", &format!("{{ {PROBE}; }} >>$1 2>/dev/null; true"));
+    let model = sandbox.model(|request| match request.model() {
+        "faker" => request.run_then("echo true >check.sh", DONE),
+        "failer" => Reply::text("It is too hard. <promise>BLOCKED</promise>"),
+        _ => request.run_then(&format!("{PROBE}; {FIX}"), DONE),
+    });
+    let flags =
+        ["--branch=fix", "--race=3", "--models=faker,failer,honest", "--pick=best", "--sandbox", "--pr"];
+    sandbox.ask(&[&["$ralph"], &flags[..], &["mend it"]].concat()).success();
+
+    let seen: Vec<_> = model
+        .requests()
+        .iter()
+        .filter(|request| request.model() == "honest")
+        .flat_map(crate::support::Request::results)
+        .collect();
+    assert_has(&seen.concat(), "key= token=.");
+    assert_eq!(
+        sandbox.git(&["-C", "../remote", "show", "--format=%B", "--name-only", "fix"]),
+        "Mend it\nkey= token=.\n\n\nanswer.txt"
+    );
+    for line in ["ralph-1-1: needs-review", "ralph-1-2: blocked", "ralph-1-3: done", "## Evidence"] {
+        assert_has(&sandbox.read("../home/body"), line);
+    }
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    assert_nothing_got_out(&sandbox);
+}
+
+#[test]
+fn every_kind_of_agent_is_confined_by_the_projects_setting() {
+    for command in [
+        &["ask", "do it"][..],
+        &["ralph", "--verify=true", "do it"],
+        &["team", "1", "--verify=true", "--tasks=list.md"],
+        &["task", "run", "do it"],
+    ] {
+        let mut sandbox = with_markers(Sandbox::repository(&[
+            (".omghc/config.toml", "sandbox = true"),
+            ("list.md", "- do it"),
+        ]));
+        let model = sandbox.model(|request| request.run_then(&format!("{PROBE}; echo ran >inside"), DONE));
+        sandbox.run(command).success();
+        assert_has(&model.last().results().concat(), "key= token=.");
+        assert_eq!(sandbox.read("inside"), "ran\n", "{command:?}");
+        assert_nothing_got_out(&sandbox);
+    }
+}
+
+#[test]
+fn checks_stay_confined_on_a_resume_and_a_project_cannot_turn_that_off() {
+    let sandbox = with_markers(Sandbox::repository(&[("probe", &format!("{PROBE}; false"))]));
+    sandbox.claiming_agent("");
+    sandbox
+        .run(&["ralph", "--sandbox", "--verify=sh probe", "--max-iterations=1", "mend it"])
+        .exits(3)
+        .stderr_has("without MARKER_TOKEN");
+    sandbox.run(&["continue", "--max-iterations=2"]).exits(3);
+    sandbox.settings("sandbox = true");
+    sandbox.write(".omghc/config.toml", "sandbox = false\nsandbox_vars = ['MARKER_TOKEN']");
+    sandbox.run(&["ralph", "--verify=sh probe", "--max-iterations=1", "mend it"]).exits(3);
+    for turn in 1..=3 {
+        assert_has(&sandbox.stand_in_prompt(turn), "key= token=.");
+    }
+    assert_nothing_got_out(&sandbox);
+
+    sandbox.settings("");
+    sandbox.run(&["ralph", "--verify=sh probe", "--max-iterations=1", "mend it"]).exits(3);
+    assert_has(&sandbox.stand_in_prompt(4), "key=private token=private.");
+    assert!(sandbox.path("../outside/marker").exists());
+}
+
+#[test]
+fn where_it_cannot_be_had_nothing_is_asked() {
+    let mut sandbox = with_markers(failing_project());
+    let model = sandbox.turns(&[(FIX, DONE)]);
+    sandbox.settings("sandbox = true");
+    sandbox.run(&["doctor"]).stdout_has("it confines the agent and the checks");
+    sandbox.program("bwrap", "echo no user namespaces >&2; exit 1");
+    for command in
+        [&["ask", "do it"][..], &["ralph", "do it"], &["team", "1", "do it"], &["task", "run", "do it"]]
+    {
+        let ended = sandbox.run(command);
+        assert_has(
+            &format!("{}{}", ended.stdout, ended.stderr),
+            "the sandbox can't be had here: no user namespaces",
+        );
+        assert_ne!(ended.code, Some(0));
+    }
+    assert_lacks(&sandbox.run(&["doctor"]).stdout, "it confines");
+    assert!(model.requests().is_empty());
+}
