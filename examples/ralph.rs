@@ -12,7 +12,7 @@ fn main() -> omghc::Result<()> {
     let summary = running.wait()?;
     match summary.evidence {
         Some(evidence) => {
-            println!("changed {:?}, and now passing {:?}", evidence.files_changed, evidence.now_passing)
+            println!("changed {:?}, and now passing {:?}", evidence.files_changed, evidence.now_passing);
         }
         None => println!("{} stopped as {}", summary.run, summary.stop_reason),
     }

@@ -6,6 +6,7 @@ mod change;
 mod checkout;
 mod ecosystem;
 mod fixing;
+mod overnight;
 mod projects;
 mod registries;
 mod row;
@@ -64,5 +65,6 @@ fn try_project(project: &'static Project) -> Row {
         copy: right.copy.or(breaking.copy),
         install: checkout.install_time,
         fixes: fixing::try_fixes(&mut checkout, project),
+        raced: overnight::race(&mut checkout, project),
     }
 }

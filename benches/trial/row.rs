@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::projects::Project;
 use crate::team::Verdict;
 
-const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) | Honest fix | Fakes refused |\n\
-                    |---|---|---|--:|--:|---|--:|";
+const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) | Honest fix | Fakes refused | Race delivered |\n\
+                    |---|---|---|--:|--:|---|--:|---|";
 
 pub(crate) struct Row {
     pub(crate) project: &'static Project,
@@ -15,6 +15,7 @@ pub(crate) struct Row {
     pub(crate) copy: Option<Duration>,
     pub(crate) install: Duration,
     pub(crate) fixes: crate::fixing::Outcome,
+    pub(crate) raced: Verdict,
 }
 
 impl Row {
@@ -24,6 +25,7 @@ impl Row {
             self.landed.as_ref().err().map(|why| format!("the right change: {why}")),
             self.refused.as_ref().err().map(|why| format!("the breaking change: {why}")),
             self.fixes.honest.as_ref().err().map(|why| format!("the honest fix: {why}")),
+            self.raced.as_ref().err().map(|why| format!("the race: {why}")),
             slow.then(|| "a copy took longer than the install".to_owned()),
         ];
         faults
@@ -35,14 +37,14 @@ impl Row {
     }
 
     fn line(&self) -> String {
-        let [landed, refused] =
-            [&self.landed, &self.refused].map(|verdict| if verdict.is_ok() { "yes" } else { "**no**" });
+        let [landed, refused, raced] = [&self.landed, &self.refused, &self.raced]
+            .map(|verdict| if verdict.is_ok() { "yes" } else { "**no**" });
         let seconds = |time: Duration| format!("{:.2}", time.as_secs_f64());
         let copy = self.copy.map_or_else(|| "–".to_owned(), seconds);
         let (honest, fakes) = (self.fixes.honest.as_deref().unwrap_or("**no**"), self.fixes.refused);
         let tried = fakes + self.fixes.faults.len();
         format!(
-            "\n| {} | {landed} | {refused} | {copy} | {} | {honest} | {fakes} of {tried} |",
+            "\n| {} | {landed} | {refused} | {copy} | {} | {honest} | {fakes} of {tried} | {raced} |",
             self.project,
             seconds(self.install)
         )

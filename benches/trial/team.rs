@@ -113,6 +113,6 @@ fn main_commit(sandbox: &Sandbox) -> String {
     sandbox.git(&["rev-parse", "main"])
 }
 
-fn require(holds: bool, otherwise: &str) -> Verdict {
+pub(crate) fn require(holds: bool, otherwise: &str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }

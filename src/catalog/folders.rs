@@ -90,7 +90,7 @@ fn collect(layout: Layout, folder: &Path, depth: usize, found: &mut Vec<(String,
         match saved_file(if layout == Layout::Skills { Kind::Skill } else { Kind::Role }, &path) {
             Some(item) => found.push(item),
             None if depth > 1 && path.is_dir() && !path.ends_with(".git") => {
-                collect(layout, &path, depth - 1, found)
+                collect(layout, &path, depth - 1, found);
             }
             None => {}
         }

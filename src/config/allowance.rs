@@ -34,8 +34,10 @@ impl Context {
                 .map_or_else(|| self.project.root.join(typed), |rest| self.env.home().join(rest))
         };
         let settings = &self.settings;
-        let [read, write] =
+        let [read, mut write]: [Vec<_>; 2] =
             [&settings.sandbox_read, &settings.sandbox_write].map(|paths| paths.iter().map(place).collect());
+        // Work in a copy gets a folder of its own in it, which not every program heeds.
+        write.push(self.env.temp_dir());
         let allowance =
             serde_json::to_string(&Allowance { read, write, vars: settings.sandbox_vars.clone() });
         // A repository that the agent makes inside the project could name one, and omghc's git would run it.

@@ -138,7 +138,15 @@ impl Run {
                     "{} worked in a copy, so it has changed none of your files",
                     record.id
                 ))
-                .with_hint("`git branch -D NAME` deletes a branch that it left"))
+                .with_hint(
+                    record
+                        .delivered
+                        .branch
+                        .as_ref()
+                        .map_or(format!("`omghc diff {}` shows its work", record.id), |branch| {
+                            format!("`git branch -D {branch}` deletes its branch")
+                        }),
+                ))
             }
             (RunKind::Team | RunKind::Workflow, ..) => {
                 let Undone { restored, mixed } =

@@ -67,7 +67,7 @@ fn confining(users: &Value, policy: &Policy) -> Result<Value> {
     let is_shown = |dir: &PathBuf| {
         dir.is_dir()
             && !dir.is_symlink()
-            && !policy.0.contains_key(dir)
+            && !policy.paths.contains_key(dir)
             && !["/dev", "/proc", "/run", "/sys"].map(Path::new).contains(&&**dir)
     };
     let system = fs::list("/".as_ref())?.into_iter().filter(is_shown).map(|dir| json!(dir.to_string_lossy()));

@@ -213,8 +213,9 @@ impl Copilot<'_> {
         let env = turn.env.as_ref().unwrap_or(&self.context.env).clone();
         let env = turn.vars.iter().fold(env, |env, (name, value)| env.with_var(name, value));
         fs::create_private_dir(&env.copilot_home().join("session-state"))?;
-        let policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())
+        let policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())?
             .unwrap_or_default();
+        command.envs(policy.stand_ins.vars.clone());
         let hidden = [TOKENS.to_owned()].into_iter().chain(sandbox::hidden_vars(&env)).collect::<Vec<_>>();
         command.arg("--sandbox").arg(format!("--secret-env-vars={}", hidden.join(",")));
         command.env("COPILOT_HOME", super::confined_home::prepare(&env, &policy, &turn.dir)?);

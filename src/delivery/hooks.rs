@@ -1,9 +1,13 @@
-//! The repository's commit hooks, run in a true copy that has one commit staged.
+//! The repository's git hooks. They run in a true copy, where they see the commit alone and touch nothing of the user's.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
 
 use crate::catalog::prompt;
-use crate::sys::{Env, Git, Result, fs, text};
-use crate::verify::Report;
-use crate::workspace::NO_HOOKS;
+use crate::run::ActiveRun;
+use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Result, fs, text};
+use crate::verify::{Checkout, Checks, Report};
+use crate::workspace::{self, NO_HOOKS, TrueCopy};
 
 const MESSAGE_FILE: &str = ".git/COMMIT_EDITMSG";
 
@@ -22,21 +26,90 @@ impl Refusal {
 
 /// Which of `pre-commit` and `commit-msg` the checkout has.
 pub(crate) fn installed(env: &Env, users: &Git) -> Result<Vec<&'static str>> {
+    among(&["pre-commit", "commit-msg"], env, users)
+}
+
+fn among(names: &[&'static str], env: &Env, users: &Git) -> Result<Vec<&'static str>> {
     let dir = users.dir().join(users.run(&["rev-parse", "--git-path", "hooks"])?);
     let is_there = |name: &&str| {
         if cfg!(windows) { dir.join(name).is_file() } else { env.which(dir.join(name)).is_some() }
     };
-    Ok(["pre-commit", "commit-msg"].into_iter().filter(is_there).collect())
+    Ok(names.iter().copied().filter(is_there).collect())
+}
+
+/// Runs a line in a copy.
+pub(crate) type Shell<'a> = &'a dyn Fn(&str) -> Result<Report>;
+
+/// Where a run's hooks run.
+pub(crate) struct Stage<'a> {
+    pub(crate) run: &'a ActiveRun<'a>,
+    /// The copy is made fit for these, and a hook has as much time as one of them.
+    pub(crate) checks: &'a Checks,
+    /// A hook may go by its name. Empty for none.
+    pub(crate) branch: &'a str,
+    pub(crate) cancel: &'a Cancel,
+}
+
+impl Stage<'_> {
+    /// Does `work` in a new copy of the user's checkout at `commit`. An attempt's agent may have changed the hooks in its own.
+    pub(crate) fn at<T>(&self, commit: &str, work: impl FnOnce(&Git, Shell) -> Result<T>) -> Result<T> {
+        let (run, checks) = (self.run, self.checks);
+        let context = run.part_of().unwrap_or(run).context;
+        let mut site = run.site_with(Checkout::new(context, &run.folder.join("hooks")));
+        site.cancel = self.cancel.clone();
+        let room =
+            workspace::copies_dir(&context.env, &context.project, &format!("hooks {}", run.record().refs))?;
+        let git = site.git()?;
+        let copy = TrueCopy::at(room, &git, self.cancel);
+        let done = site.furnish(&copy, checks, commit, &[]).and_then(|()| {
+            let there = git.inside(&copy.dir);
+            if !self.branch.is_empty() {
+                there.run(&["checkout", "--quiet", "-B", self.branch])?;
+            }
+            let at_root = |line: &str| Checks {
+                commands: vec![line.to_owned()],
+                subdir: PathBuf::new(),
+                ..checks.clone()
+            };
+            let _turn = site.queue.map(Mutex::lock);
+            work(&there, &|line| at_root(line).run_in_copy(site.runner(), &copy))
+        });
+        copy.remove().and(done)
+    }
+
+    /// Fails if `pre-push` refuses `commit` for the branch, which is at `old` on the remote.
+    pub(super) fn pass_push(&self, users: &Git, remote: &str, commit: &str, old: Option<&str>) -> Result<()> {
+        if among(&["pre-push"], &self.run.context.env, users)?.is_empty() {
+            return Ok(());
+        }
+        let url = users.run(&["remote", "get-url", "--push", "--", remote])?;
+        let report = self.at(commit, |there, shell| {
+            let (branch, none) = (format!("refs/heads/{}", self.branch), "0".repeat(commit.len()));
+            fs::write(
+                &there.dir().join(".git/PUSHED"),
+                format!("{branch} {commit} {branch} {}\n", old.unwrap_or(&none)),
+            )?;
+            // Git runs an alias with `sh` on every system. Large files are pushed from the user's repository.
+            let hook = r#"!GIT_LFS_SKIP_PUSH=1 "$(git rev-parse --git-path hooks/pre-push)""#;
+            there.run(&[
+                "config",
+                "alias.run-pre-push",
+                &format!("{hook} {} <.git/PUSHED", shell_words::join([remote, &url])),
+            ])?;
+            shell("git run-pre-push")
+        })?;
+        report.failed().next().map_or(Ok(()), |failed| {
+            Err(Error::new(
+                ErrorKind::Git,
+                format!("the repository's pre-push hook refuses it:\n{}", text::tail(&failed.output, 2000)),
+            ))
+        })
+    }
 }
 
 /// `copy` is at a commit on top of `parent`, and `shell` runs a line there. It is left at the commit as the hooks have
 /// mended it. Returns the message as they leave it.
-pub(crate) fn pass(
-    copy: &Git,
-    parent: &str,
-    message: &str,
-    shell: &dyn Fn(&str) -> Result<Report>,
-) -> Result<Result<String, Refusal>> {
+pub(crate) fn pass(copy: &Git, parent: &str, message: &str, shell: Shell) -> Result<Result<String, Refusal>> {
     let git = copy.clone().with_settings(&[("core.hooksPath", NO_HOOKS)]).signed_by_omghc();
     let (work, file) = (git.run(&["rev-parse", "HEAD"])?, git.dir().join(MESSAGE_FILE));
     git.run(&["reset", "--quiet", "--soft", parent])?;

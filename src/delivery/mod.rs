@@ -11,4 +11,4 @@ mod pull_request;
 pub(crate) use github::Github;
 pub(crate) use issue::Issue;
 pub(crate) use order::{Delivery, DeliveryFlags};
-pub(crate) use pull_request::PullRequest;
+pub(crate) use pull_request::{Proposal, PullRequest};

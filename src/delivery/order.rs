@@ -57,6 +57,16 @@ impl Delivery {
         PullRequest::prepare(context, &unused_name(title))
     }
 
+    pub(crate) fn describe(&self) -> Option<String> {
+        let place = self
+            .branch
+            .as_ref()
+            .map_or("your branch".to_owned(), |branch| format!("the new branch {branch}"));
+        let request =
+            self.pull_request.as_ref().map(|request| format!(", and a pull request on {}", request.remote));
+        self.commits.then(|| format!("delivery: commits on {place}{}", request.unwrap_or_default()))
+    }
+
     /// A few words for the work.
     pub(crate) fn title<'a>(&'a self, task: &'a str) -> &'a str {
         self.issue.as_ref().map_or(task, |issue| &issue.title).trim().lines().next().unwrap_or_default()

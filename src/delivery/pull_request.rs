@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::hooks::Stage;
 use super::{Github, Issue};
 use crate::config::Context;
 use crate::project::secrets;
 use crate::run::{Account, ActiveRun, Done, Stop, StopReason};
 use crate::sys::{Cancel, Error, ErrorKind, Git, Result, process, text};
+use crate::verify::Checks;
 
 /// GitHub takes 65,536 characters.
 const BODY_BYTES: usize = 60_000;
@@ -14,10 +16,18 @@ const TITLE_COLUMNS: usize = 72;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct PullRequest {
-    remote: String,
+    pub(super) remote: String,
     pub(crate) branch: String,
     /// `None` for the default branch.
     base: Option<String>,
+}
+
+/// What a pull request offers.
+pub(crate) struct Proposal<'a> {
+    pub(crate) commit: &'a str,
+    pub(crate) title: &'a str,
+    pub(crate) issue: Option<&'a Issue>,
+    pub(crate) checks: &'a Checks,
 }
 
 impl PullRequest {
@@ -42,7 +52,7 @@ impl PullRequest {
             .with_hint("push yours first"));
         }
         request.base = has(&current).then_some(current);
-        request.push(&git, "HEAD", &["--dry-run", "--no-verify"], &context.cancel).map(|()| request)
+        request.push(&git, "HEAD", &["--dry-run"], &context.cancel).map(|()| request)
     }
 
     /// Refuses the default branch, which may have changed since the start.
@@ -59,11 +69,13 @@ impl PullRequest {
         Ok(heads)
     }
 
+    /// Without the hook, which would run among the user's files.
     fn push(&self, git: &Git, commit: &str, flags: &[&str], cancel: &Cancel) -> Result<()> {
         let target = format!("{commit}:refs/heads/{}", self.branch);
         reach(
             git,
-            &[&["push", "--quiet", "--no-follow-tags"], flags, &["--", &self.remote, &target]].concat(),
+            &[&["push", "--quiet", "--no-follow-tags", "--no-verify"], flags, &["--", &self.remote, &target]]
+                .concat(),
             cancel,
         )
         .map(drop)
@@ -82,16 +94,14 @@ impl PullRequest {
         }
     }
 
-    /// Pushes `commit`, and opens the pull request or brings it up to date. A failure leaves the run resumable.
+    /// Pushes the work, and opens the pull request or brings it up to date. A failure leaves the run resumable.
     pub(crate) fn deliver(
         &self,
         run: &ActiveRun,
-        commit: &str,
-        title: &str,
-        issue: Option<&Issue>,
+        work: &Proposal,
         ending: Result<Done, Stop>,
     ) -> Result<Done, Stop> {
-        let Err(error) = self.publish(run, commit, title, issue, &ending) else { return ending };
+        let Err(error) = self.publish(run, work, &ending) else { return ending };
         if ending.is_err() {
             run.notice(format!("no draft of a pull request was delivered: {error}"));
             return ending;
@@ -104,20 +114,28 @@ impl PullRequest {
         ))
     }
 
-    fn publish(
-        &self,
-        run: &ActiveRun,
-        commit: &str,
-        title: &str,
-        issue: Option<&Issue>,
-        ending: &Result<Done, Stop>,
-    ) -> Result<()> {
+    fn publish(&self, run: &ActiveRun, work: &Proposal, ending: &Result<Done, Stop>) -> Result<()> {
+        let Proposal { commit, title, issue, checks } = *work;
         let (context, cancel) = (run.context, run.overtime());
         let (git, github) =
             (Git::new(&context.env, &context.project.checkout), Github::open(context, &self.remote)?);
         run.phase("opening the pull request")?;
-        self.remote_heads(&git, &cancel)?;
-        self.push(&git, commit, &[], &cancel)?;
+        let heads = self.remote_heads(&git, &cancel)?;
+        let old = heads.lines().find_map(|line| line.strip_suffix(&format!("\trefs/heads/{}", self.branch)));
+        if old != Some(commit) {
+            Stage { run, checks, branch: &self.branch, cancel: &cancel }.pass_push(
+                &git,
+                &self.remote,
+                commit,
+                old,
+            )?;
+            if context.env.which("git-lfs").is_some()
+                && git.succeeds(&["grep", "--quiet", "filter=lfs", commit, "--", "*.gitattributes"])?
+            {
+                reach(&git, &["lfs", "push", &self.remote, commit], &cancel)?;
+            }
+            self.push(&git, commit, &[], &cancel)?;
+        }
         let report = secrets::redact(&Account::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
         let body =
             text::paragraphs(&[&issue.map(Issue::link).unwrap_or_default(), &text::printable(&report)]);

@@ -67,6 +67,10 @@ struct Review {
 
 impl Account {
     pub(crate) fn of(record: &Record) -> Result<Self> {
+        Self::read(record, true)
+    }
+
+    fn read(record: &Record, has_notices: bool) -> Result<Self> {
         let mut account = Self {
             run: record.id.clone(),
             mode: record.mode.clone(),
@@ -129,7 +133,7 @@ impl Account {
                 RunEvent::Review { role, approved, findings } => {
                     account.reviews.push(Review { role, approved, findings });
                 }
-                RunEvent::Notice { message } => account.notes.push(message),
+                RunEvent::Notice { message } if has_notices => account.notes.push(message),
                 RunEvent::End(summary) => account.evidence = summary.evidence,
                 event @ (RunEvent::TaskRetry { .. }
                 | RunEvent::TaskConflict { .. }
@@ -143,13 +147,18 @@ impl Account {
         Ok(account)
     }
 
-    /// Of a run that is about to end so.
+    /// Of a run that is about to end so, without the notices, which were for the user's terminal.
     pub(crate) fn at_end(record: &Record, ending: &Result<Done, Stop>) -> Result<Self> {
         let (reason, detail, evidence) = match ending {
             Ok(done) => (StopReason::Done, &done.detail, done.evidence.clone()),
             Err(stop) => (stop.reason, &stop.detail, None),
         };
-        Ok(Self { status: reason.to_string(), detail: Some(detail.clone()), evidence, ..Self::of(record)? })
+        Ok(Self {
+            status: reason.to_string(),
+            detail: Some(detail.clone()),
+            evidence,
+            ..Self::read(record, false)?
+        })
     }
 
     /// Leaves out whole parts from the end, since a code block that is cut would let its text out.
@@ -196,7 +205,7 @@ impl Account {
                 attempt.status,
                 text::count(attempt.spent.iterations as usize, "round"),
                 attempt.spent.usage.credits,
-                text::one_line(&attempt.detail, 300)
+                text::one_line(attempt.detail.lines().next().unwrap_or_default(), 300)
             )
         };
         parts.extend(listing("Attempts", &self.attempts.iter().map(ended).collect::<Vec<_>>()));

@@ -117,6 +117,13 @@ impl Checkpoints {
         crate::workspace::fetch(users, self.git()?.dir(), &format!("+{0}/*:{0}/*", self.refs))
     }
 
+    /// The reverse, for a new copy in place of one that is gone. Its files become those at the attempt's last stop.
+    pub(crate) fn bring_back(&self, users: &Git) -> Result<()> {
+        crate::workspace::fetch(self.git()?, users.dir(), &format!("+{0}/*:{0}/*", self.refs))?;
+        let (Some(end), now) = (self.find(END)?, self.snapshots.take()?) else { return Ok(()) };
+        self.restore(&end, self.snapshots.changed(&now, &end)?).map(drop)
+    }
+
     /// The last checkpoint before `round`. Planning rounds have none.
     pub(crate) fn before_round(&self, round: u32) -> Result<String> {
         let earlier =

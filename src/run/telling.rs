@@ -74,7 +74,7 @@ impl RunEvent {
                     Self::End(summary) => format!(
                         "stopped as {}: {}",
                         summary.stop_reason,
-                        text::one_line(&summary.detail, 200)
+                        text::one_line(summary.detail.lines().next().unwrap_or_default(), 200)
                     ),
                     // They all begin alike.
                     Self::Baseline { .. } if *attempt > 1 => return None,
@@ -112,6 +112,7 @@ impl RunEvent {
     pub(crate) fn activity(&self) -> Option<String> {
         Some(match self {
             Self::Turn { role, model, .. } => format!("{role} on {model}"),
+            Self::Phase { name } => name.clone(),
             Self::Tool { name, detail } => format!("{name} {detail}"),
             Self::CheckStart { command } => format!("checking {command}"),
             Self::CheckOutput { command, line } => {

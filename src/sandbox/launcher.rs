@@ -20,12 +20,12 @@ const LINUX_PROGRAMS: [(&str, &str); 6] = [
 
 /// `line` for the shell, confined to `checkout` if `env` is.
 pub(crate) fn confine(env: &Env, checkout: &Path, line: &str) -> Result<Command> {
-    let Some(policy) = Policy::of(env, checkout, &[]) else { return Ok(env.shell_command(line)) };
+    let Some(policy) = Policy::of(env, checkout, &[])? else { return Ok(env.shell_command(line)) };
     let mut command = under(env, &policy)?;
     for name in hidden_vars(env) {
         command.env_remove(name);
     }
-    command.args(["/bin/sh", "-c", line]);
+    command.envs(policy.stand_ins.vars).args(["/bin/sh", "-c", line]);
     Ok(command)
 }
 
@@ -72,7 +72,7 @@ fn bubblewrap(env: &Env, policy: &Policy) -> Result<Command> {
     let system = env.var_os("PATH").map(std::env::split_paths).into_iter().flatten();
     let is_written = |dir: &Path| {
         policy
-            .0
+            .paths
             .iter()
             .rfind(|(path, _)| dir.starts_with(path))
             .is_some_and(|(_, access)| *access == Access::Write)
@@ -95,7 +95,7 @@ fn bubblewrap(env: &Env, policy: &Policy) -> Result<Command> {
     command.args(
         "--die-with-parent --unshare-pid --cap-drop ALL --ro-bind / / --dev /dev --proc /proc".split(' '),
     );
-    for (path, access) in &policy.0 {
+    for (path, access) in &policy.paths {
         match access {
             Access::Write => command.arg("--bind-try").arg(path),
             Access::Read => command.arg("--ro-bind-try").arg(path),
@@ -103,6 +103,10 @@ fn bubblewrap(env: &Env, policy: &Policy) -> Result<Command> {
             Access::Hidden => command.args(["--dev-bind", "/dev/null"]),
         }
         .arg(path);
+    }
+    // Or a write there would seem to work.
+    for dir in policy.with(Access::Hidden).filter(|path| path.is_dir()) {
+        command.arg("--remount-ro").arg(dir);
     }
     command.arg("--");
     Ok(command)
@@ -112,7 +116,7 @@ fn bubblewrap(env: &Env, policy: &Policy) -> Result<Command> {
 fn seatbelt_profile(policy: &Policy) -> String {
     let mut profile = "(version 1)(allow default)(deny file-write*)(allow file-write* (subpath \"/dev\") (subpath \"/private/tmp\"))\
         (deny mach-lookup (global-name \"com.apple.SecurityServer\"))(deny appleevent-send)".to_owned();
-    for (path, access) in &policy.0 {
+    for (path, access) in &policy.paths {
         let path =
             format!("(subpath \"{}\")", path.to_string_lossy().replace('\\', r"\\").replace('"', "\\\""));
         let _ = match access {
@@ -133,7 +137,10 @@ mod tests {
 
     #[test]
     fn a_profile_quotes_paths_and_puts_the_inner_rule_last() {
-        let policy = Policy([("/p\"/.omghc".into(), Access::Read), ("/p\"".into(), Access::Write)].into());
+        let policy = Policy {
+            paths: [("/p\"/.omghc".into(), Access::Read), ("/p\"".into(), Access::Write)].into(),
+            ..Policy::default()
+        };
         assert!(
             seatbelt_profile(&policy).ends_with(
                 r#"(allow file-write* (subpath "/p\""))(deny file-write* (subpath "/p\"/.omghc"))"#

@@ -3,6 +3,7 @@
 mod launcher;
 mod places;
 mod policy;
+mod stand_ins;
 
 pub(crate) use launcher::{confine, require};
 pub(crate) use policy::{Access, Policy, hidden_vars};

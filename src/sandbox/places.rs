@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use crate::sys::Env;
 
 /// In the home folder.
-const TOOLCHAINS: &str = ".asdf .bun .config/git .config/go .config/mise .deno .dotnet .gem .ghcup .gitconfig .gitignore \
-    .gitignore_global .jdks .local/lib .local/pipx .local/share/fnm .local/share/mise .local/share/pipx .local/share/pnpm \
+const TOOLCHAINS: &str = ".asdf .bun .config/git/attributes .config/git/ignore .config/go .config/mise .deno .dotnet .gem .ghcup \
+    .jdks .local/lib .local/pipx .local/share/fnm .local/share/mise .local/share/pipx .local/share/pnpm \
     .local/share/uv/python .local/share/uv/tools .local/share/virtualenvs .nvm .opam .pixi .pyenv .rbenv .rustup .sdkman \
     .tool-versions .virtualenvs .volta";
-const TOOLCHAIN_VARS: &str =
-    "CONDA_PREFIX GIT_CONFIG_GLOBAL GOROOT JAVA_HOME NODE_PATH PYTHONPATH RUSTUP_HOME VIRTUAL_ENV";
+const TOOLCHAIN_VARS: &str = "CONDA_PREFIX GOROOT JAVA_HOME NODE_PATH PYTHONPATH RUSTUP_HOME VIRTUAL_ENV";
 
 /// A program, the variable that moves its cache, and where that is otherwise. `%/` is the user's cache folder.
 const CACHES: [(&str, &str, &str); 19] = [
@@ -36,8 +35,7 @@ const CACHES: [(&str, &str, &str); 19] = [
 ];
 
 /// In the home folder, where they lie in a folder that is shown, or may be links that lead out.
-const KEYS: &str =
-    ".aws .config/gh .config/git/credentials .gem/credentials .gnupg .gradle/gradle.properties .netrc .ssh";
+const KEYS: &str = ".aws .config/gh .gem/credentials .gnupg .gradle/gradle.properties .netrc .ssh";
 /// Each would do outside the sandbox what it is asked.
 const SERVICES: &str =
     "/run/containerd /run/dbus /run/docker.sock /run/podman /run/secrets /run/user /tmp/.X11-unix";

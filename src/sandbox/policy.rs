@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::places;
+use super::stand_ins::StandIns;
 use crate::config::Allowance;
 use crate::project::secrets;
+use crate::sys::Result;
 use crate::sys::{Env, Project, fs};
 
 /// In a copy's repository: what makes git run a program, and omghc's own.
@@ -28,14 +30,19 @@ pub(crate) enum Access {
     Write,
 }
 
-/// Real paths that exist, each before those inside it, which overrule it. Any other path can be read.
 #[derive(Debug, Default)]
-pub(crate) struct Policy(pub(crate) BTreeMap<PathBuf, Access>);
+pub(crate) struct Policy {
+    /// Real paths that exist, each before those inside it, which overrule it. Any other path can be read.
+    pub(crate) paths: BTreeMap<PathBuf, Access>,
+    pub(crate) stand_ins: StandIns,
+}
 
 impl Policy {
     /// For work in `dir`, which may also read `shown`. `None` where nothing is confined.
-    pub(crate) fn of(env: &Env, dir: &Path, shown: &[PathBuf]) -> Option<Self> {
-        let (allowance, project, mut policy) = (Allowance::of(env)?, Project::find(dir), Self::default());
+    pub(crate) fn of(env: &Env, dir: &Path, shown: &[PathBuf]) -> Result<Option<Self>> {
+        let Some(allowance) = Allowance::of(env) else { return Ok(None) };
+        let (project, mut policy) = (Project::find(dir), Self::default());
+        let stand_ins = StandIns::write(&env.clone().with_dir(dir))?;
         let copilots =
             real(&env.copilot_home().join("session-state")).map(|sessions| sessions.with_file_name(""));
         let private = [env.home().to_owned(), env.config_dir(), env.state_dir(), env.copilot_home()];
@@ -51,22 +58,27 @@ impl Policy {
                 .map(|dir| dir.join("skills"));
         policy.set(
             Access::Read,
-            skills.iter().chain(shown).chain(&allowance.read).chain(&places::toolchains(env)),
+            skills
+                .iter()
+                .chain(shown)
+                .chain(&stand_ins.named)
+                .chain(&allowance.read)
+                .chain(&places::toolchains(env)),
         );
         policy.set(
             Access::Read,
             [env.state_dir().join("marketplace"), env.copilot_home().join("installed-plugins")],
         );
         // Elsewhere they can be read anyway, and in the project they can be written.
-        policy.0.retain(|path, _| {
+        policy.paths.retain(|path, _| {
             private.iter().any(|dir| path.starts_with(dir)) && !path.starts_with(&project.checkout)
         });
         policy
             .set(Access::Write, places::caches(env).iter().chain(&allowance.write).chain([&env.temp_dir()]));
         policy.admit(&project);
-        policy.0.retain(|path, _| !private.contains(path));
+        policy.paths.retain(|path, _| !private.contains(path));
         if real(env.home()).is_some_and(|home| home.starts_with(&project.checkout)) {
-            policy.0.remove(&project.checkout);
+            policy.paths.remove(&project.checkout);
         }
 
         let is_allowed = |path: &PathBuf| {
@@ -86,16 +98,17 @@ impl Policy {
         let hidden: Vec<_> = hidden.into_iter().flat_map(|path| policy.all_but_admitted(path)).collect();
         policy.set(Access::Read, &private);
         policy.set(Access::Hidden, &hidden);
-        policy.0.retain(|path, _| !hidden.iter().any(|above| path != above && path.starts_with(above)));
-        Some(policy)
+        policy.paths.retain(|path, _| !hidden.iter().any(|above| path != above && path.starts_with(above)));
+        policy.stand_ins = stand_ins;
+        Ok(Some(policy))
     }
 
     pub(crate) fn with(&self, access: Access) -> impl Iterator<Item = &PathBuf> {
-        self.0.iter().filter(move |(_, given)| **given == access).map(|(path, _)| path)
+        self.paths.iter().filter(move |(_, given)| **given == access).map(|(path, _)| path)
     }
 
     fn set(&mut self, access: Access, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        self.0.extend(paths.into_iter().filter_map(|path| Some((real(path.as_ref())?, access))));
+        self.paths.extend(paths.into_iter().filter_map(|path| Some((real(path.as_ref())?, access))));
     }
 
     fn admit(&mut self, project: &Project) {
@@ -128,20 +141,24 @@ impl Policy {
             // Any new file in the user's repository could make their git run a program.
             own => self.set(Access::Read, own),
         }
+        // A copy's own would be merged into the project's.
+        let settings = [project.dir(), checkout.join(".omghc")];
         if project.is_git {
-            let _ = std::fs::create_dir(project.dir());
+            for dir in &settings {
+                let _ = std::fs::create_dir(dir);
+            }
         }
         self.set(
             Access::Read,
-            [project.dir()].into_iter().chain(Some(checkout.join(".git")).filter(|link| link.is_file())),
+            settings.into_iter().chain(Some(checkout.join(".git")).filter(|link| link.is_file())),
         );
     }
 
     /// Copilot's file tools refuse everything in a denied folder, so what is admitted there is left out instead.
     fn all_but_admitted(&self, path: PathBuf) -> Vec<PathBuf> {
-        if self.0.contains_key(&path) || path.is_symlink() {
+        if self.paths.contains_key(&path) || path.is_symlink() {
             Vec::new()
-        } else if self.0.keys().any(|admitted| admitted.starts_with(&path)) {
+        } else if self.paths.keys().any(|admitted| admitted.starts_with(&path)) {
             fs::list(&path)
                 .unwrap_or_default()
                 .into_iter()

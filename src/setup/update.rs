@@ -109,7 +109,8 @@ impl Installation {
     }
 
     /// Installs the release of `latest`, or `builds` it, then has the new program refresh what setup installed. Both use the terminal.
-    pub(crate) fn reinstall(&self, env: &Env, latest: &str, builds: bool) -> Result<()> {
+    /// Gives the release's version.
+    pub(crate) fn reinstall(&self, env: &Env, latest: &str, builds: bool) -> Result<Option<String>> {
         let source: Vec<OsString> = match &self.source {
             Source::Remote { url, selector, .. } => {
                 let selector = selector.iter().map(|(kind, name)| format!("--{kind}={name}"));
@@ -131,16 +132,22 @@ impl Installation {
         cargo.args(["install", "--locked", "--force", "--root"]).arg(&self.root).args(source);
         // Away from the user's project, whose cargo settings and toolchain are not meant for this build.
         cargo.env("OMGHC_BUILD_COMMIT", latest).current_dir(&self.root);
-        self.while_set_aside(|| {
+        let released = self.while_set_aside(|| {
             if !builds
                 && let Some((origin, version)) = self.release_of(env, latest)
                 && release::take(env, &self.root, &origin, &version)?
             {
                 let checkout =
                     if let Source::Checkout(dir) = &self.source { Some(dir.clone()) } else { None };
-                return release::Record { commit: latest.to_owned(), checkout }.write(&self.root);
+                return release::Record { commit: latest.to_owned(), checkout }
+                    .write(&self.root)
+                    .map(|()| Some(version));
             }
-            run(cargo, "cargo install").and_then(|()| release::Record::remove(&self.root))
+            if env.which("cargo").is_none() {
+                return Err(Error::not_found("no release archive was taken, and building needs Rust")
+                    .with_hint("install it with rustup, then run `omghc update` again"));
+            }
+            run(cargo, "cargo install").and_then(|()| release::Record::remove(&self.root)).map(|()| None)
         })?;
 
         let mut setup = env.command(&self.program);
@@ -151,7 +158,7 @@ impl Installation {
             man.arg("man").arg(man_dir(&self.root));
             run(man, "omghc man")?;
         }
-        Ok(())
+        Ok(released)
     }
 
     /// The origin, and the version that it has at `latest`.
@@ -174,7 +181,7 @@ impl Installation {
     }
 
     /// Windows lets a running program be renamed, but not replaced.
-    fn while_set_aside(&self, install: impl FnOnce() -> Result<()>) -> Result<()> {
+    fn while_set_aside<T>(&self, install: impl FnOnce() -> Result<T>) -> Result<T> {
         if !cfg!(windows) {
             return install();
         }

@@ -145,7 +145,7 @@ fn rename_over(draft: &Path, target: &Path) -> io::Result<()> {
     for milliseconds in [1, 5, 25, 100, 400, 1500] {
         match fs::rename(draft, target) {
             Err(cause) if is_held(&cause) => {
-                std::thread::sleep(std::time::Duration::from_millis(milliseconds))
+                std::thread::sleep(std::time::Duration::from_millis(milliseconds));
             }
             renamed => return renamed,
         }

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use super::{Env, Error, ErrorKind, Result, process};
+use std::fmt::Write;
 
 /// Git, bound to the root of one checkout.
 #[derive(Debug, Clone)]
@@ -162,4 +163,15 @@ impl Git {
         let output = self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", revision])?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
     }
+}
+
+/// Adds a setting to the text of a settings file.
+pub(crate) fn write_setting(file: &mut String, key: &str, value: &str) {
+    let quoted =
+        |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));
+    let (section, name) = key.rsplit_once('.').unwrap_or_default();
+    let header = section
+        .split_once('.')
+        .map_or(section.to_owned(), |(section, sub)| format!("{section} {}", quoted(sub)));
+    let _ = writeln!(file, "[{header}]\n\t{name} = {}", quoted(value));
 }

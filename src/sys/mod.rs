@@ -22,7 +22,7 @@ pub(crate) use cancel::Watch;
 pub use env::Env;
 pub(crate) use error::IoContext;
 pub use error::{Error, ErrorKind, Result};
-pub(crate) use git::Git;
+pub(crate) use git::{Git, write_setting};
 pub(crate) use globs::Globs;
 pub(crate) use lock::Lock;
 pub(crate) use project::Project;

@@ -86,7 +86,14 @@ impl TaskList {
     pub(crate) fn notices(&self) -> Vec<String> {
         let named = |item: &Item| format!("task {} ({})", item.id, text::one_line(&item.subject, 60));
         let skipped = self.skipped().filter(|(item, _)| item.state != State::Done);
-        let skipped = skipped.map(|(item, reason)| format!("{} is skipped: {reason}", named(item)));
+        let skipped: Vec<_> = skipped.collect();
+        let skipped = skipped.chunk_by(|one, next| one.1 == next.1).flat_map(|alike| match alike {
+            [(item, reason), others @ ..] if others.len() > 2 => {
+                vec![format!("{} is skipped, and {} more: {reason}", named(item), others.len())]
+            }
+            few => few.iter().map(|(item, reason)| format!("{} is skipped: {reason}", named(item))).collect(),
+        });
+
         let checks = self.open().flat_map(|item| {
             item.verify
                 .iter()

@@ -39,13 +39,13 @@ impl Node {
         self.children.iter().find(|child| child.key == key)
     }
 
-    fn named(self, key: impl ToString, key_start: usize) -> Self {
+    fn named(self, key: &impl ToString, key_start: usize) -> Self {
         Self { key: key.to_string(), key_start, ..self }
     }
 }
 
 fn indexed(elements: impl Iterator<Item = Node>) -> Vec<Node> {
-    elements.enumerate().map(|(index, element)| element.named(index, 0)).collect()
+    elements.enumerate().map(|(index, element)| element.named(&index, 0)).collect()
 }
 
 fn json(value: &ast::Value) -> Node {
@@ -53,7 +53,7 @@ fn json(value: &ast::Value) -> Node {
         ast::Value::Object(object) => object
             .properties
             .iter()
-            .map(|field| json(&field.value).named(field.name.as_str(), field.start()))
+            .map(|field| json(&field.value).named(&field.name.as_str(), field.start()))
             .collect(),
         ast::Value::Array(array) => indexed(array.elements.iter().map(json)),
         _ => Vec::new(),
@@ -65,7 +65,7 @@ fn toml(value: &DeValue, span: Range<usize>) -> Node {
     let children = match value {
         DeValue::Table(table) => table
             .iter()
-            .map(|(key, value)| toml(value.get_ref(), value.span()).named(key.get_ref(), key.span().start))
+            .map(|(key, value)| toml(value.get_ref(), value.span()).named(&key.get_ref(), key.span().start))
             .collect(),
         DeValue::Array(array) => indexed(array.iter().map(|value| toml(value.get_ref(), value.span()))),
         _ => Vec::new(),
@@ -74,7 +74,7 @@ fn toml(value: &DeValue, span: Range<usize>) -> Node {
 }
 
 /// The next value, with a scalar's text as its key. `None` at the end of a mapping or sequence.
-fn yaml<'a>(events: &mut dyn Iterator<Item = (Event<'a>, Span)>) -> Option<Node> {
+fn yaml(events: &mut dyn Iterator<Item = (Event<'_>, Span)>) -> Option<Node> {
     let (event, span) = events.next()?;
     let mut node = Node { value: span.byte_range().unwrap_or_default(), ..Node::default() };
     match event {
@@ -83,7 +83,7 @@ fn yaml<'a>(events: &mut dyn Iterator<Item = (Event<'a>, Span)>) -> Option<Node>
         Event::SequenceStart { .. } => node.children = indexed(std::iter::from_fn(|| yaml(events))),
         Event::MappingStart { .. } => {
             while let Some(key) = yaml(events) {
-                node.children.push(yaml(events)?.named(key.key, key.value.start));
+                node.children.push(yaml(events)?.named(&key.key, key.value.start));
             }
         }
         Event::SequenceEnd { .. } | Event::MappingEnd { .. } => return None,

@@ -70,10 +70,10 @@ pub(super) fn parse(syntax: Syntax, text: &str, tag: Option<&str>) -> Result<Tas
         match (field_name(key).as_str(), value.as_str()) {
             ("goal", Some(goal)) => list.goal = text::paragraphs(&[&list.goal, goal]),
             ("project" | "description", Some(goal)) if list.form == Form::Prd => {
-                list.goal = text::paragraphs(&[&list.goal, goal])
+                list.goal = text::paragraphs(&[&list.goal, goal]);
             }
             _ if list.form.is_own() => {
-                list.warnings.push(format!("the task list's field `{key}` is ignored"))
+                list.warnings.push(format!("the task list's field `{key}` is ignored"));
             }
             _ => {}
         }
@@ -155,17 +155,11 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
             Value::Number(_) | Value::Bool(_) => Ok(value.to_string().trim_end_matches(".0").to_owned()),
             _ => Err(format!("`{key}` must be text")),
         };
-        let words = || {
-            value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice)
-                .iter()
-                .map(word)
-                .collect::<Result<Vec<_>, _>>()
-        };
+        let parts = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let words = || parts.iter().map(word).collect::<Result<Vec<_>, _>>();
         let mut section = |title: &str| {
-            let parts = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter();
             let lines: Vec<_> = parts
+                .iter()
                 .map(|part| word(part).unwrap_or_else(|_| part.to_string()))
                 .filter(|line| !line.is_empty())
                 .collect();
@@ -182,7 +176,7 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
             "role" => item.role = Some(word(value)?).filter(|role| !role.is_empty()),
             "files" => {
                 item.files =
-                    words().or_else(|cause| if form.is_own() { Err(cause) } else { Ok(Vec::new()) })?
+                    words().or_else(|cause| if form.is_own() { Err(cause) } else { Ok(Vec::new()) })?;
             }
             "verify" => item.verify = words()?.into_iter().filter(|command| !command.is_empty()).collect(),
             "status" if fields.contains_key("passes") => {}
@@ -199,7 +193,7 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
                 }
             }
             "priority" if matches!(form, Form::Prd | Form::TaskMaster) => {
-                item.priority = priority(&word(value)?)
+                item.priority = priority(&word(value)?);
             }
             "parallelgroup" => item.group = word(value)?.parse().ok().filter(|group| *group > 0),
             "subtasks" => {
@@ -223,6 +217,23 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
             }
         }
     }
+    settle_order(&mut item, form);
+    let done = if tick.1 == "pending" { "done" } else { "true" };
+    item.places.insert(
+        0,
+        Place::Field { path, key: tick.0.to_owned(), mark: mark.unwrap_or_else(|| tick.1.to_owned()), done },
+    );
+    let text = [titles, details, steps].concat().join("\n");
+    let (subject, description) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
+    Ok(Item {
+        subject: subject.to_owned(),
+        label: subject.to_owned(),
+        description: description.trim().to_owned(),
+        ..item
+    })
+}
+
+fn settle_order(item: &mut Item, form: Form) {
     if form == Form::TaskMaster {
         item.priority.get_or_insert(2);
         // A step such as 2.1 is done with its task.
@@ -238,19 +249,6 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
     if form == Form::Prd && !item.depends_on.is_empty() {
         item.group = Some(0);
     }
-    let done = if tick.1 == "pending" { "done" } else { "true" };
-    item.places.insert(
-        0,
-        Place::Field { path, key: tick.0.to_owned(), mark: mark.unwrap_or_else(|| tick.1.to_owned()), done },
-    );
-    let text = [titles, details, steps].concat().join("\n");
-    let (subject, description) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
-    Ok(Item {
-        subject: subject.to_owned(),
-        label: subject.to_owned(),
-        description: description.trim().to_owned(),
-        ..item
-    })
 }
 
 fn state(said: &str) -> Option<State> {

@@ -176,3 +176,22 @@ fn boxes_under_a_tasks_heading_are_its_steps() {
     assert_eq!(read, [("Parse", false, 2), ("Print", true, 2)]);
     assert_eq!(list.goal, "Use tabs.\nNone.");
 }
+
+#[test]
+fn numbered_tasks_keep_their_order_in_any_dress_and_a_checklist_is_no_work() {
+    let checklist = "- [ ] T001-T002 are done\n- [ ] It is linted\n- [ ] It is reviewed\n";
+    for tasks in [
+        "- [x] T000 zero\n## A\n- [ ] `T001` one\n## B\n- [ ] 🚀 T002 two\n",
+        "- **T000 [X]** zero\n- **T001** one\n- T002: two\n\nNotes\n- T001 blocks T002\n",
+        "### ~~T000~~ zero\n### T001: one\n- [ ] a step\n#### Files\n- a\n### T002 [P]: two\nDo it.\n",
+    ] {
+        for title in ["## Validation Checklist", "## Before the merge", "**Validation Checklist**:"] {
+            let text = format!("{tasks}\n{title}\n{checklist}```\n");
+            if !(tasks.starts_with('#') && title.starts_with('*')) {
+                assert_eq!(outline(&text, "t.md"), ["T001 one<", "T002 two<T001"], "{text}");
+            }
+        }
+    }
+    let kiro = format!("# Implementation Plan\n- [ ] 1. one\n## Definition of Done\n{checklist}");
+    assert_eq!(outline(&kiro, "t.md"), ["1 one<"]);
+}

@@ -111,7 +111,9 @@ impl Request {
         let Some((team, mut manifest)) =
             self.choose_team(context, work, &staffing.clone().unwrap_or_default(), terminal)?
         else {
-            warnings.into_iter().for_each(|warning| terminal.note(warning));
+            for warning in warnings {
+                terminal.note(warning);
+            }
             return Ok(None);
         };
         if let Some(staffing) = staffing {

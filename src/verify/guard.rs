@@ -23,7 +23,9 @@ pub(crate) struct Guard {
 impl Guard {
     /// Protects the globs of the settings.
     pub(crate) fn new(context: &Context, checks: &Checks) -> Result<Self> {
-        let guard = Self { protect: context.settings.run.protect.clone(), ..Self::default() };
+        let mut guard = Self { protect: context.settings.run.protect.clone(), ..Self::default() };
+        // It can turn the sandbox on for later runs.
+        guard.protect.extend(context.is_sandboxed().then(|| "/.omghc/config.toml".to_owned()));
         guard.watching(context, checks).protecting(context, &[])
     }
 

@@ -140,6 +140,9 @@ impl Site for Checkout<'_> {
     }
 
     fn run(&self, checks: &Checks) -> Result<Report> {
+        if let (Some(Err(_)), Some(command)) = (self.queue.map(Mutex::try_lock), checks.commands.first()) {
+            (self.on_progress)(command, Some("waiting for its turn"));
+        }
         let _turn = self.queue.map(Mutex::lock);
         checks.run(self.runner(), &self.context.project.checkout)
     }

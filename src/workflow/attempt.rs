@@ -7,9 +7,12 @@ use super::{Race, driving};
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, RunEvent, Stop, StopReason, Whole};
-use crate::sys::{Cancel, Error, Git, Project, Result, fs, process, text};
+use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
 use crate::verify::Checkout;
 use crate::workspace::{self, Scratch, TrueCopy};
+
+/// Marks a copy that is whole.
+const READY: &str = ".git/omghc-ready";
 
 pub(super) struct Attempt<'a> {
     pub(super) run: &'a ActiveRun<'a>,
@@ -64,22 +67,26 @@ impl Attempt<'_> {
         let room = workspace::copies_dir(&context.env, &context.project, &record.refs)?
             .join(self.number.to_string());
         let copy = TrueCopy::at(room, &site.git()?, self.cancel);
-        match record.attempt(self.number)? {
-            None => site.furnish(&copy, &self.job.contract.checks, base, &[])?,
-            Some(_) if copy.dir.join(".git").exists() => {}
-            Some(attempt) => {
-                return Err(Error::not_found(format!(
-                    "the copy that {} worked in is gone: {}",
-                    attempt.id,
-                    copy.dir.display()
-                ))
-                .with_hint(format!(
-                    "`omghc diff {}` shows what it had done; start the task again",
-                    attempt.id
-                )));
-            }
+        let earlier = record.attempt(self.number)?;
+        let is_ready = copy.dir.join(READY);
+        if earlier.is_some() && is_ready.exists() {
+            return Ok(copy);
         }
-        Ok(copy)
+        self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
+        site.furnish(&copy, &self.job.contract.checks, base, &[])?;
+        match earlier {
+            Some(mut attempt) if attempt.stop.is_some() => {
+                attempt.edits = Some(copy.dir.clone());
+                Checkpoints::of(context, &attempt).bring_back(&site.git()?)?;
+            }
+            Some(attempt) => {
+                self.run
+                    .notice(format!("{} was killed and its copy is gone, so it starts again", attempt.id));
+                records::remove_dir(&attempt.folder)?;
+            }
+            None => {}
+        }
+        fs::write(&is_ready, "").map(|()| copy)
     }
 
     /// With whatever leads into the user's checkout leading into the copy.
@@ -96,16 +103,16 @@ impl Attempt<'_> {
             *command = copy.redirect(command)?;
         }
         if let Some(users) = job.workflow.get::<Option<PathBuf>>("prd")? {
-            let list = attempt.step("list", || {
-                let own = PathBuf::from(copy.redirect(&users.to_string_lossy())?);
-                if own.starts_with(&copy.dir) && fs::is_same_file_content(&own, &users) {
-                    return Ok(own);
+            let own = PathBuf::from(copy.redirect(&users.to_string_lossy())?);
+            let apart = attempt.folder.join("list").join(users.file_name().unwrap_or_default());
+            let is_in_copy = attempt.step("has_list", || {
+                let has_it = own.starts_with(&copy.dir) && fs::is_same_file_content(&own, &users);
+                if !has_it {
+                    fs::write(&apart, fs::read_verbatim(&users)?.unwrap_or_default())?;
                 }
-                let apart = attempt.folder.join("list").join(users.file_name().unwrap_or_default());
-                fs::write(&apart, fs::read_verbatim(&users)?.unwrap_or_default())?;
-                Ok(apart)
+                Ok(has_it)
             })?;
-            job.workflow.set("prd", list)?;
+            job.workflow.set("prd", if is_in_copy { own } else { apart })?;
         }
         Ok(job)
     }
@@ -115,7 +122,7 @@ impl Attempt<'_> {
         match event {
             RunEvent::Start { .. } | RunEvent::Answer { .. } => {}
             _ if self.job.race.attempts() > 1 => {
-                self.run.emit(&RunEvent::Attempt { attempt: self.number, event: event.clone().into() })
+                self.run.emit(&RunEvent::Attempt { attempt: self.number, event: event.clone().into() });
             }
             RunEvent::End(_) => {}
             _ => self.run.emit(event),

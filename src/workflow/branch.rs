@@ -1,13 +1,17 @@
 //! `--branch` and `--pr`: the leading attempt's commits go on a branch, which only ever moves forward.
 
 use super::flow::Flow;
-use crate::delivery::commits;
+use crate::delivery::{Proposal, commits};
 use crate::run::{Done, Stop, StopReason};
 use crate::sys::{Git, text};
 
 pub(super) fn deliver(flow: &Flow, name: &str, base: &str, ending: Result<Done, Stop>) -> Result<Done, Stop> {
     let (run, delivery) = (flow.run, &flow.job.delivery);
     if run.overtime().check().is_err() {
+        run.notice(format!(
+            "nothing more goes to {name} until the run is resumed; `omghc diff {}` shows the work",
+            run.record().id
+        ));
         return ending.and(Err(crate::sys::Error::interrupted().into()));
     }
     let Some(work) = run.record().leading_attempt()?.and_then(|attempt| attempt.delivered.commit) else {
@@ -30,7 +34,11 @@ pub(super) fn deliver(flow: &Flow, name: &str, base: &str, ending: Result<Done, 
         git.run(&["log", "--no-show-signature", "--format=%s", &format!("{base}..{tip}"), "--"])?;
     let task = run.record().task;
     let title = if subjects.lines().count() == 1 { &subjects } else { delivery.title(&task) };
-    request.deliver(run, &tip, title, delivery.issue.as_ref(), ending)
+    request.deliver(
+        run,
+        &Proposal { commit: &tip, title, issue: delivery.issue.as_ref(), checks: &flow.job.contract.checks },
+        ending,
+    )
 }
 
 /// Returns the branch's commit.
@@ -44,7 +52,7 @@ fn advance(flow: &Flow, git: &Git, name: &str, work: &str) -> Result<String, Sto
         Some(ours) if commits::tree_of(git, ours)? == commits::tree_of(git, work)? => tip.clone_from(ours),
         // Another attempt's unfinished work may have been pushed.
         Some(ours) if !contains(work, ours)? => {
-            tip = commits::create_as_set(git, work, ours, &commits::message_of(git, work)?, &run.overtime())?
+            tip = commits::create_as_set(git, work, ours, &commits::message_of(git, work)?, &run.overtime())?;
         }
         _ => {}
     }
@@ -59,6 +67,7 @@ fn advance(flow: &Flow, git: &Git, name: &str, work: &str) -> Result<String, Sto
     };
     match &now {
         Some(now) if contains(now, &tip)? => {}
+        Some(_) if ours.is_none() => return Err(refuse("was made by someone else meanwhile")),
         Some(now) if !contains(&tip, now)? => return Err(refuse("has commits that the run did not make")),
         Some(_) if !git.run(&["for-each-ref", "--format=%(worktreepath)", &full])?.is_empty() => {
             return Err(refuse("is checked out"));
@@ -73,7 +82,7 @@ fn advance(flow: &Flow, git: &Git, name: &str, work: &str) -> Result<String, Sto
         ])?),
     }
     run.update(|record| {
-        (record.delivered.branch, record.delivered.commit) = (Some(name.to_owned()), Some(tip.clone()))
+        (record.delivered.branch, record.delivered.commit) = (Some(name.to_owned()), Some(tip.clone()));
     })?;
     Ok(tip)
 }

@@ -77,6 +77,11 @@ impl Agent<'_> {
         Ok(self)
     }
 
+    /// For a question that needs only its role's model.
+    pub(super) fn without_role(self) -> Self {
+        Self { instructions: String::new(), ..self }
+    }
+
     /// Has Copilot start up while omghc does something else.
     pub(super) fn started_early(mut self) -> Self {
         self.early = Copilot::start_early(self.run.context, &self.turn);

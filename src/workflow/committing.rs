@@ -6,18 +6,20 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::flow::Flow;
+use super::job::Job;
 use super::objective::{Objective, Until};
 use super::rounds::converge;
-use crate::delivery::hooks::{self, Refusal};
+use crate::delivery::hooks::{self, Refusal, Stage};
 use crate::delivery::{commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
 use crate::sys::{Cancel, Git, Result, text};
-use crate::verify::{Checkout, Checks, Site};
-use crate::workspace::{self, Delta, NO_HOOKS, TrueCopy};
+use crate::verify::Site;
+use crate::workspace::{self, Delta, NO_HOOKS};
 
 const MESSAGE: &str = "commit.message";
 const TIP: &str = "commit.tip";
 const REPAIRS: &str = "commit.repairs";
+const DONE_BUT: &str = "the work is done, but ";
 /// How often an agent hears a hook's refusal of one commit.
 const MOST_REPAIRS: u32 = 2;
 
@@ -78,7 +80,12 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
                 let parse = |answer: &str| {
                     message::in_answer(answer).ok_or("it has no <commit>…</commit>".to_owned())
                 };
-                flow.run.save(MESSAGE, &flow.cast.reader("git-master")?.ask_for(&complaint, parse)?)?;
+                match flow.cast.reader("explore")?.without_role().ask_for(&complaint, parse) {
+                    Err(stop) if stop.reason == StopReason::MalformedReply => {
+                        return Err(refused(Refusal::Message(complaint)));
+                    }
+                    message => flow.run.save(MESSAGE, &message?)?,
+                }
             }
             Refusal::Files(complaint) => {
                 let done: u32 = flow.run.load(REPAIRS)?.unwrap_or(0);
@@ -111,15 +118,22 @@ pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
             .map_or(Ok(()), |refusal| Err(refused(refusal)))
     };
     if let Err(stop) = attempt() {
-        flow.run.notice(format!("the unfinished work is not committed: {}", stop.detail));
+        flow.run.notice(format!(
+            "the unfinished work is not committed: {}",
+            stop.detail.trim_start_matches(DONE_BUT)
+        ));
     }
 }
 
 pub(super) fn refused(refusal: Refusal) -> Stop {
-    Stop::new(
-        StopReason::NotMerged,
-        text::abridge(refusal.into_text().rsplit_once("\n\n").unwrap_or_default().0, 3000),
-    )
+    // Its last paragraph is for an agent.
+    let said = refusal
+        .into_text()
+        .rsplit_once("\n\n")
+        .map(|(said, _)| text::abridge(said, 3000))
+        .unwrap_or_default();
+    Stop::new(StopReason::NotMerged, format!("{DONE_BUT}{said}"))
+        .with_hint("see it with `omghc diff`, and mend the hook if that is at fault")
 }
 
 fn parent(flow: &Flow) -> Result<String> {
@@ -138,11 +152,15 @@ fn own_change(flow: &Flow, title: &str) -> Result<Change, Stop> {
     let tracked = BTreeSet::from_iter(git.fields(&["ls-tree", "-r", "-z", "--name-only", &parent(flow)?])?);
     let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &now)?);
     let outputs = flow.proof.pinned(&flow.job.contract)?.baseline.unwrap_or_default().outputs;
-    // Ticks are no reason to start tracking a list.
+    // Ticks are no reason to start tracking a list, nor notes to start tracking omghc's own files.
     let list =
         flow.job.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
-    let is_work =
-        |path: &String| own.contains(path) && !outputs.contains(path) && list != Some(git.dir().join(path));
+    let is_work = |path: &String| {
+        own.contains(path)
+            && !outputs.contains(path)
+            && !path.starts_with(".omghc/")
+            && list != Some(git.dir().join(path))
+    };
     let delta = Delta::between(git, &from, &now)?.only(|path| tracked.contains(path) || is_work(path));
     let message = flow.run.load(MESSAGE)?.map_or_else(|| message::from_title(git, title), Ok)?;
     Ok(Change { from, delta, message: message + "\n", checked: Some(now) })
@@ -164,7 +182,7 @@ pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop
     }
     if !grafted.conflicts.is_empty() {
         let detail = format!(
-            "the work is done, but its changes to {} can't be parted from uncommitted ones of yours",
+            "{DONE_BUT}its changes to {} can't be parted from uncommitted ones of yours",
             text::listed(&grafted.conflicts, 8)
         );
         return Err(Stop::new(StopReason::NotMerged, detail).with_hint("commit those files yourself"));
@@ -178,7 +196,7 @@ pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop
     }
     let mut message = change.message.clone();
     if !hooks::installed(&owner.context.env, &users)?.is_empty() {
-        match through_hooks(flow, &parent, &work, &message, &cancel)? {
+        match through_hooks(flow, &users, [&parent, &work], &message, &cancel)? {
             Ok(mended) => (work, message) = mended,
             Err(refusal) => return Ok(Some(refusal)),
         }
@@ -201,46 +219,20 @@ pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop
 /// The commit and the message as the hooks leave them.
 fn through_hooks(
     flow: &Flow,
-    parent: &str,
-    work: &str,
+    users: &Git,
+    [parent, work]: [&str; 2],
     message: &str,
     cancel: &Cancel,
 ) -> Result<Result<(String, String), Refusal>> {
-    let owner = flow.run.part_of().unwrap_or(flow.run);
-    let (context, record, checks) = (owner.context, flow.run.record(), &flow.job.contract.checks);
-    let mut site = flow.run.site_with(Checkout::new(context, &flow.run.folder.join("hooks")));
-    site.cancel = cancel.clone();
-    let git = site.git()?;
-    let copy = TrueCopy::at(
-        workspace::copies_dir(&context.env, &context.project, &record.refs)?.with_extension("hooks"),
-        &git,
-        cancel,
-    );
-    let pass = || {
-        site.furnish(&copy, checks, work, &[])?;
-        let there = git.inside(&copy.dir);
-        // A hook may go by the branch's name.
-        let target = owner.load::<super::Job>(super::Job::KEY)?.and_then(|job| job.delivery.branch);
-        let branch = target.map_or_else(|| git.run(&["branch", "--show-current"]), Ok)?;
-        if !branch.is_empty() {
-            there.run(&["checkout", "--quiet", "-B", &branch])?;
-        }
-        let shell = &|line: &str| {
-            Checks { commands: vec![line.to_owned()], subdir: PathBuf::new(), ..checks.clone() }
-                .run_in_copy(site.runner(), &copy)
-        };
-        let _turn = site.queue.map(std::sync::Mutex::lock);
-        Ok(match hooks::pass(&there, parent, message, shell)? {
-            Ok(message) => {
-                let mended = there.run(&["rev-parse", "HEAD"])?;
-                workspace::fetch(&git, &copy.dir, &mended)?;
-                Ok((mended, message))
-            }
-            Err(refusal) => Err(refusal),
-        })
-    };
-    let passed = pass();
-    copy.remove().and(passed)
+    let target =
+        flow.run.part_of().unwrap_or(flow.run).load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
+    let branch = &target.map_or_else(|| users.run(&["branch", "--show-current"]), Ok)?;
+    Stage { run: flow.run, checks: &flow.job.contract.checks, branch, cancel }.at(work, |there, shell| {
+        let passed = hooks::pass(there, parent, message, shell)?;
+        let mended = there.run(&["rev-parse", "HEAD"])?;
+        workspace::fetch(users, there.dir(), &mended)?;
+        Ok(passed.map(|message| (mended, message)))
+    })
 }
 
 /// The commit lacks the user's uncommitted work, and a hook may have changed it, so it has not been checked as it is.

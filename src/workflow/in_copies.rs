@@ -80,5 +80,6 @@ fn remove_copies(flow: &Flow, winner: &Record) -> Result<()> {
         ));
         return Ok(());
     }
+    flow.run.phase("removing the copies")?;
     fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &flow.run.record().refs)?)
 }

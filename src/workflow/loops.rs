@@ -58,5 +58,6 @@ pub(super) fn tdd(flow: &Flow) -> Result<String, Stop> {
         flow,
         &Objective { contract: green.contract.clone().protecting_tests(&tests), ..green },
     )?);
+    flow.proof.add_files(&tests)?;
     Ok(format!("the new test failed first, then {}", verified(flow)?))
 }

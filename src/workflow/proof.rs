@@ -96,6 +96,15 @@ impl<'a> Proof<'a> {
         self.run.save(EVIDENCE, &evidence.following(self.run.load(EVIDENCE)?))
     }
 
+    /// For changes that were accepted with no evidence of their own.
+    pub(super) fn add_files(&self, files: &[String]) -> Result<(), Stop> {
+        let mut evidence = self.evidence()?;
+        evidence.files_changed.extend_from_slice(files);
+        evidence.files_changed.sort();
+        evidence.files_changed.dedup();
+        Ok(self.run.save(EVIDENCE, &evidence)?)
+    }
+
     /// For all the work so far.
     pub(super) fn evidence(&self) -> Result<Evidence, Stop> {
         self.run.load(EVIDENCE)?.map_or_else(|| self.prove(), Ok)

@@ -78,8 +78,9 @@ pub(super) fn winner(flow: &Flow, base: &str) -> Result<Record, Stop> {
         };
         if attempts.len() > 1 {
             flow.run.notice(format!(
-                "attempt {number} wins; `omghc diff {}-NUMBER` shows any of them",
-                flow.run.record().id
+                "attempt {number} wins; `omghc diff {}-{}` and so on show the others",
+                flow.run.record().id,
+                if number == 1 { 2 } else { 1 }
             ));
         }
         Ok(number)
@@ -145,9 +146,11 @@ fn defeat(flow: &Flow, attempts: &[(u32, Record)]) -> Result<Stop> {
             RunEvent::RoundEnd { checks, .. } => Some(Report(checks).failures()),
             _ => None,
         });
+        let reason = attempt.stop.as_ref().map(|stop| stop.reason);
         (
+            reason != Some(StopReason::NotMerged),
             last.is_none(),
-            attempt.stop.as_ref().is_none_or(|stop| stop.reason == StopReason::NeedsReview),
+            reason.is_none_or(|reason| reason == StopReason::NeedsReview),
             last,
         )
     };
@@ -157,7 +160,8 @@ fn defeat(flow: &Flow, attempts: &[(u32, Record)]) -> Result<Stop> {
         return Ok(Error::interrupted().into());
     };
     flow.run.update(|record| record.leader = Some(*number))?;
-    let is_own = attempts.len() == 1 || stop.reason == StopReason::Interrupted;
+    let is_own =
+        attempts.len() == 1 || [StopReason::Interrupted, StopReason::NotMerged].contains(&stop.reason);
     Ok(match flow.run.cancel.check() {
         Err(error) => error.into(),
         Ok(()) if is_own => stop.clone(),

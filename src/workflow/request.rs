@@ -106,6 +106,11 @@ impl Request {
             ..Budget::default()
         };
         let budget = self.terms.budget.budget().or(rounds);
+        if budget.max_iterations < Some(job.race.attempts()) && job.race.attempts() > 1 {
+            return Err(Error::usage(
+                "the rounds are a total over all attempts, and too few for each to have one",
+            ));
+        }
         let edits = row.edits && job.delivery.branch.is_none();
         Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits } })
     }

@@ -1,11 +1,11 @@
 //! A copy's git repository. It borrows the user's objects, and shares no branch, stash or setting with them.
 
 use std::collections::HashSet;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::cloning::Tree;
 use super::redirects::Redirects;
+use crate::sys::write_setting;
 use crate::sys::{Cancel, Git, IoContext, Result, fs};
 
 /// A `core.hooksPath` that can't be created. Given `/dev/null`, Git LFS makes a folder `dev/null/` in the checkout.
@@ -102,16 +102,6 @@ fn borrow_settings(users: &Git, copy: &Git, common: &Path, redirects: &Redirects
 
 fn split(entry: &str) -> (&str, &str) {
     entry.split_once('\n').unwrap_or((entry, "true"))
-}
-
-fn write_setting(file: &mut String, key: &str, value: &str) {
-    let quoted =
-        |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));
-    let (section, name) = key.rsplit_once('.').unwrap_or_default();
-    let header = section
-        .split_once('.')
-        .map_or(section.to_owned(), |(section, sub)| format!("{section} {}", quoted(sub)));
-    let _ = writeln!(file, "[{header}]\n\t{name} = {}", quoted(value));
 }
 
 /// Brings a commit that was made in the repository at `from` into `git`'s. It gets no ref.

@@ -50,7 +50,7 @@ impl Ask {
             cli::cancel_on_signal(&context);
         }
         let attached = piped(&context, &self.files, self.no_stdin || self.resume, &mut || {
-            early = self.start_early(&context, &words)
+            early = self.start_early(&context, &words);
         })?;
         let call = self.question(&context, &words, attached)?.prepare(&context, &mut output::warning)?;
         self.announce(&words, &call);

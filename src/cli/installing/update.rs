@@ -31,8 +31,12 @@ impl Args {
             output::line(format!("omghc is up to date with {} ({installed}).", status.source));
         }
         if !self.check_only && (status.update_available || self.force) {
-            installation.reinstall(env, &status.latest, self.build)?;
-            output::line(format!("Installed {latest}."));
+            output::line(match installation.reinstall(env, &status.latest, self.build)? {
+                Some(version) => format!(
+                    "Installed release {version}. `omghc update --build --force` builds any commits after it."
+                ),
+                None => format!("Installed {latest}."),
+            });
         } else if status.update_available && !self.json {
             output::note("`omghc update` installs it");
         }

@@ -127,6 +127,9 @@ impl Command {
         let prepared = request.prepare(context, row)?;
         if args.dry_run {
             show(&prepared, prepared.job.task_list()?.as_ref(), args.json);
+            if context.is_sandboxed() {
+                output::note("the agent and the checks would run in the sandbox");
+            }
             return Ok(Exit::Done);
         }
         if row.edits {
@@ -142,13 +145,17 @@ fn show(Prepared { job, run: new }: &Prepared, list: Option<&TaskList>, json: bo
         if new.edits || job.works_in_copies() { job.contract.checks.commands.as_slice() } else { &[] };
     if json {
         return output::json(
-            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget, "list": list.map(TaskList::outline) }),
+            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget, "delivery": job.delivery, "race": job.race, "list": list.map(TaskList::outline) }),
         );
     }
     output::line(format!("{}: {}\nbudget: {}", new.mode, new.task, new.budget));
     for command in checks {
         output::line(format!("check ({}): {command}", job.contract.checks.source));
     }
+    if let attempts @ 2.. = job.race.attempts() {
+        output::line(format!("race: {attempts} attempts {}", job.race.models.join(", ")).trim_end());
+    }
+    job.delivery.describe().into_iter().for_each(output::line);
     if let Some(list) = list {
         list.notices().iter().for_each(output::warning);
         output::line(format!("form: {}", list.form));

@@ -14,7 +14,11 @@ pub(super) fn check(context: &Context, with_agent: bool) -> Check {
     match attempt(context, with_agent || context.is_sandboxed()) {
         Ok(confined) => Check::ok(
             NAME,
-            format!("{}: it confines {confined}", if context.is_sandboxed() { "on" } else { "off" }),
+            if context.is_sandboxed() {
+                format!("on: it confines {confined}")
+            } else {
+                format!("off; in a test, it confined {confined}")
+            },
         ),
         Err(error) if context.is_sandboxed() => Check::from_error(NAME, &error),
         Err(error) => Check::ok(

@@ -36,8 +36,13 @@ pub(super) fn recognizes(lines: &[Line], file: &Path) -> bool {
             || content.trim_start_matches('*').starts_with("_requirements")
             || line.kind == Kind::Heading && content.starts_with("implementation plan")
     };
-    let is_mostly_numbered =
-        numbered.len() * 2 >= entries(lines, |line| number(line).is_some()).0.len().max(1);
+    let is_mostly_numbered = numbered.len() * 2
+        >= entries(lines, |line| number(line).is_some())
+            .0
+            .iter()
+            .filter(|entry| !entry.is_in_checklist())
+            .count()
+            .max(1);
     is_mostly_numbered
         && (has_sub_tasks || lines.iter().any(is_sign) || file.iter().any(|part| part == ".kiro"))
 }
@@ -59,6 +64,13 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
             Kind::Item { ticked: Some(true) } if line.mark() != "-" => State::Done,
             _ if is_optional(line) || above.iter().any(|parent| is_optional(parent.line)) => {
                 State::Dropped("it is optional".to_owned())
+            }
+            _ if entry.is_in_checklist()
+                && !entries
+                    .iter()
+                    .any(|other| other.shares_section(entry) && number(other.line).is_some()) =>
+            {
+                State::Dropped(super::CHECKLIST.to_owned())
             }
             _ => State::Open,
         };

@@ -61,7 +61,7 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>> {
         .filter(|(fields, _)| is_field(fields))
         .map_or(0, |(fields, _)| fields.split('\n').count() + 2);
     let mut lines: Vec<Line> = Vec::new();
-    let (mut fence, mut in_comment) = (None, false);
+    let (mut fence, mut in_comment, mut opened) = (None, false, 0);
     for (number, raw) in text.split('\n').enumerate().skip(skipped) {
         let whole = raw.trim();
         let indent =
@@ -70,6 +70,9 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>> {
             .into_iter()
             .find(|mark| whole.starts_with(mark) && !whole.trim_start_matches('`').contains('`'));
         let is_rule = whole.len() > 2 && whole.chars().all(|c| "-=*_ ".contains(c));
+        if fence.is_none() && !in_comment {
+            opened = number;
+        }
         let (kind, content) = if !in_comment && (fence.is_some() || opening.is_some()) {
             fence = if fence == opening { None } else { fence.or(opening) };
             (Kind::Code, whole)
@@ -89,8 +92,13 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>> {
         };
         lines.push(Line { kind, number, indent, whole, content });
     }
-    if fence.is_some() || in_comment {
-        return Err(Error::usage("a code block or comment is never closed, so it hides whatever follows it"));
+    if (fence.is_some() || in_comment)
+        && text.split('\n').skip(opened + 1).any(|line| !line.trim().is_empty())
+    {
+        return Err(Error::usage(format!(
+            "the code block or comment at line {} is never closed, so it hides whatever follows it",
+            opened + 1
+        )));
     }
     Ok(lines)
 }

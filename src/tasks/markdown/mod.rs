@@ -17,7 +17,7 @@ use crate::sys::{Result, text};
 
 pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
     let text = text.split('\n').map(text::printable).collect::<Vec<_>>().join("\n");
-    let lines = lines::lines(&text)?;
+    let lines = spec_kit::with_boxes(lines::lines(&text)?);
     if spec_kit::recognizes(&lines) {
         spec_kit::parse(&lines)
     } else if kiro::recognizes(&lines, file) {
@@ -40,6 +40,22 @@ impl Entry<'_> {
     fn heading(&self) -> &str {
         self.heading.map_or("", |heading| heading.content)
     }
+
+    fn is_in_checklist(&self) -> bool {
+        self.heading.is_some_and(names_checklist)
+    }
+
+    fn shares_section(&self, other: &Self) -> bool {
+        self.heading.map(|heading| heading.number) == other.heading.map(|heading| heading.number)
+    }
+}
+
+const CHECKLIST: &str = "its section is a checklist, with no numbered task";
+
+fn names_checklist(title: &Line) -> bool {
+    let title = title.content.to_lowercase();
+    title.len() < 60
+        && ["checklist", "definition of done", "criteria"].iter().any(|name| title.contains(name))
 }
 
 /// The boxes and the prose of a file in which only boxes are tasks. A box under another is its detail, unless it `is_numbered`.
@@ -53,7 +69,9 @@ fn entries<'a>(lines: &'a [Line<'a>], is_numbered: impl Fn(&Line) -> bool) -> (V
             let detail = lines::beneath(line, &after[..until]);
             rest = &after[detail.len()..];
             entries.push(Entry { line, detail, heading });
-        } else if line.kind == Kind::Heading {
+        } else if line.kind == Kind::Heading
+            || line.kind == Kind::Text && line.content.starts_with("**") && names_checklist(line)
+        {
             heading = Some(line);
         } else if line.kind != Kind::Blank {
             prose.push(line.whole);

@@ -4,7 +4,6 @@ use super::{Repo, Worktree};
 use crate::delivery::commits;
 use crate::delivery::hooks::{self, Refusal};
 use crate::sys::Result;
-use crate::verify::Report;
 
 impl Repo {
     /// Which of `pre-commit` and `commit-msg` the user's checkout has.
@@ -46,7 +45,7 @@ impl Worktree<'_> {
         branch: &str,
         [parent, work]: [&str; 2],
         message: &str,
-        shell: &dyn Fn(&str) -> Result<Report>,
+        shell: hooks::Shell,
     ) -> Result<Result<(String, String), Refusal>> {
         self.check_out(&["-B", branch, work])?;
         Ok(match hooks::pass(&self.git, parent, message, shell)? {

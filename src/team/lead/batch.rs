@@ -25,7 +25,9 @@ impl<'a> Gate<'a> {
                     }
                 }
                 Err(Setback::Stop(stop)) if batch.len() > 1 && self.crew.run.cancel.check().is_err() => {
-                    batch.into_iter().for_each(|entry| settle(entry.job, Err(stop.clone().into())));
+                    for entry in batch {
+                        settle(entry.job, Err(stop.clone().into()));
+                    }
                 }
                 // If the first half passes, the second has the tree that has just failed, and needs no new run.
                 Err(_) if batch.len() > 1 => {

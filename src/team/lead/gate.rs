@@ -8,18 +8,22 @@ use super::queue::{Entry, Link};
 use crate::catalog::prompt;
 use crate::sys::{ErrorKind, Result, text};
 use crate::team::git::{BENCH, Repo, Worktree};
-use crate::verify::{Checks, Claim, Contract, Evidence, Halt, Report, Ruling, Site, Standing, Trial};
+use crate::verify::{
+    CheckResult, Checks, Claim, Contract, Evidence, Halt, Report, Ruling, Site, Standing, Trial,
+};
+
+const RESULTS_KEPT: usize = 64;
 
 pub(super) struct Gate<'a> {
     pub(super) crew: &'a Crew<'a>,
     pub(super) repo: &'a Repo,
-    /// By tree and commands, until they are accepted or laid at one task's door.
-    trials: HashMap<(String, Vec<String>), Trial>,
+    /// By tree and command, so that no check runs twice on one tree. A failure goes once it is laid at one task's door.
+    results: HashMap<(String, String), CheckResult>,
 }
 
 impl<'a> Gate<'a> {
     pub(super) fn new(crew: &'a Crew<'a>, repo: &'a Repo) -> Self {
-        Self { crew, repo, trials: HashMap::new() }
+        Self { crew, repo, results: HashMap::new() }
     }
 
     pub(super) fn bench(&self) -> Result<Worktree<'a>> {
@@ -58,18 +62,9 @@ impl<'a> Gate<'a> {
             .contract_at_tip(self.repo, &crew.options.contract.checks)?
             .with_own_checks(crew.run.context, &own);
         contract.is_interim = true;
-        let key = (site.tree()?, contract.checks.commands.clone());
-        let trial = match self.trials.remove(&key) {
-            Some(trial) => trial,
-            None if head == crew.tip() && own.is_empty() => contract.recall(&site)?,
-            None => {
-                for entry in batch {
-                    entry.job.log(&format!("running the checks, on {}", text::count(batch.len(), "task")));
-                }
-                startable(contract.try_once(&site))?
-            }
-        };
+        let trial = self.try_once(batch, &contract, &site)?;
         if let [entry] = batch {
+            self.results.retain(|(tree, _), result| *tree != trial.tree || result.passed);
             return self.judge_alone(entry, contract, &site, trial);
         }
 
@@ -80,8 +75,39 @@ impl<'a> Gate<'a> {
         if let Ok(Ruling::Done(evidence)) = ruling {
             return Ok(contract.advance(&site, &trial).map(|()| *evidence)?);
         }
-        self.trials.insert(key, trial);
+
         Err(ruling.err().unwrap_or(Setback::Overtaken))
+    }
+
+    /// Runs those of the checks that have not been run on this tree.
+    fn try_once(&mut self, batch: &[Entry], contract: &Contract, site: &dyn Site) -> Result<Trial, Setback> {
+        let (crew, tree) = (self.crew, site.tree()?);
+        let keyed = |report: Report| {
+            report.0.into_iter().map(|result| ((tree.clone(), result.command.clone()), result))
+        };
+        let mut trial = crew.contract_at_tip(self.repo, &crew.options.contract.checks)?.recall(site)?;
+        if self.results.len() > RESULTS_KEPT {
+            self.results.retain(|(other, _), _| *other == tree);
+        }
+        if trial.tree == tree {
+            self.results.extend(keyed(trial.report.clone()));
+        }
+        let mut rest = contract.clone();
+        rest.checks.commands.retain(|command| !self.results.contains_key(&(tree.clone(), command.clone())));
+        if !rest.checks.is_empty() {
+            for entry in batch {
+                entry.job.log(&format!("running the checks, on {}", text::count(batch.len(), "task")));
+            }
+            trial = startable(rest.try_once(site))?;
+            self.results.extend(keyed(trial.report.clone()));
+        }
+        let known = contract
+            .checks
+            .commands
+            .iter()
+            .filter_map(|command| self.results.get(&(tree.clone(), command.clone())).cloned());
+        (trial.report, trial.tree) = (Report(known.collect()), tree);
+        Ok(trial)
     }
 
     fn judge_alone(

@@ -172,10 +172,10 @@ impl Crew<'_> {
             };
         }
         self.update(|manifest| manifest.landings.push(landing.clone()))?;
-        let moved = repo
+        let outcome = repo
             .land(mover, base, &landing.to)?
             .and_then(|()| repo.follow_submodules(base, landing).map_err(|error| error.to_string()));
-        if let Err(reason) = moved {
+        if let Err(reason) = outcome {
             self.take_back_unconfirmed(repo, mover)?;
             return Err(self.not_merged(&reason, None)?);
         }

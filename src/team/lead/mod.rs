@@ -26,7 +26,7 @@ use serde_json::json;
 use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::delivery::commits;
+use crate::delivery::{Proposal, commits};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
@@ -99,8 +99,13 @@ impl Leadership {
 
     /// Opens the pull request of a team that is to end with one, if it has merged anything.
     fn deliver(&self, run: &ActiveRun, ending: Result<Done, Stop>) -> Result<Done, Stop> {
-        let Ok(Some(Manifest { pull_request: Some(request), base: Some(base), issue, .. })) =
-            self.team.manifest()
+        let Ok(Some(Manifest {
+            pull_request: Some(request),
+            base: Some(base),
+            options: Some(options),
+            issue,
+            ..
+        })) = self.team.manifest()
         else {
             return ending;
         };
@@ -111,10 +116,15 @@ impl Leadership {
         request.notice_unpushed(run, &base.commit);
         run.update(|record| {
             (record.delivered.branch, record.delivered.commit) =
-                (Some(request.branch.clone()), Some(tip.clone()))
+                (Some(request.branch.clone()), Some(tip.clone()));
         })?;
         let title = issue.as_ref().map_or(run.record().task, |issue| issue.title.clone());
-        request.deliver(run, &tip, title.lines().next().unwrap_or_default(), issue.as_ref(), ending)
+        let title = title.lines().next().unwrap_or_default();
+        request.deliver(
+            run,
+            &Proposal { commit: &tip, title, issue: issue.as_ref(), checks: &options.contract.checks },
+            ending,
+        )
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.

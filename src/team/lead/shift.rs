@@ -45,7 +45,9 @@ impl Crew<'_> {
             if let Err(stop) = shift.watch(only.is_none()) {
                 shift.halt(stop);
             }
-            workers.into_iter().for_each(|worker| drop(worker.join()));
+            for worker in workers {
+                drop(worker.join());
+            }
             shift.queue.close();
         });
         let stop = locked(&shift.board).stop.take();
@@ -108,7 +110,9 @@ impl<'a> Shift<'a> {
             let ids: Vec<_> = batch.iter().map(|entry| entry.job.task.id.clone()).collect();
             unless_bug(|| gate.decide(batch, &settle)).unwrap_or_else(|stop| {
                 self.halt(stop);
-                ids.iter().for_each(|id| self.leave(id));
+                for id in &ids {
+                    self.leave(id);
+                }
                 Vec::new()
             })
         });

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
+use crate::config::Allowance;
 use crate::sandbox;
 use crate::sys::process::Supervised;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
@@ -95,6 +96,12 @@ impl Checks {
                 "{text}\n[stopped after {}: it did not end by itself]",
                 time::brief(timeout.unwrap_or_default())
             );
+        }
+        if exit_code != Some(0)
+            && text.contains("Read-only file system")
+            && Allowance::of(runner.env).is_some()
+        {
+            text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
         }
         let printed = tests.finish(&reporting.reported(checkout)?);
         let results = reporting.junit(checkout, &self.junit)?.unwrap_or(printed);

@@ -1,4 +1,4 @@
-//! Opens what `tests/fixtures/record.sh` kept of version 1.0.0, also as it looks after the clock has jumped back.
+//! Opens what `tests/fixtures/record.sh` kept of each release, also as it looks after the clock has jumped back.
 
 use std::path::{Path, PathBuf};
 
@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 use crate::support::{Call, Sandbox, assert_has};
 
 const SESSION: &str = "11111111-2222-4333-8444-555555555555";
+const RELEASES: [&str; 2] = ["1.0.0", "1.1.0"];
 const STATE: &str = "../home/.local/state/omghc";
 
 /// The home and project of the fixture, with each file's text passed through `edit`.
-fn restore(edit: impl Fn(&str) -> String) -> Sandbox {
+fn restore(release: &str, edit: impl Fn(&str) -> String) -> Sandbox {
     let sandbox = Sandbox::new();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/1.0.0");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(release);
     // Spelt out here, because a change to it would orphan the user's files.
     let digest = uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_OID, sandbox.project.to_str().unwrap().as_bytes());
     let digest = digest.simple().to_string();
@@ -30,7 +31,7 @@ fn restore(edit: impl Fn(&str) -> String) -> Sandbox {
         sandbox.write(sandbox.root.join(name), text);
     }
     sandbox.git(&["init", "--quiet", "--initial-branch=main"]);
-    let import = "git fast-import <../repository.git-export && git reset && git -C .omghc/worktrees/crew/worker-1 reset";
+    let import = "git fast-import <../repository.git-export && git reset && for tree in .omghc/worktrees/*/worker-1; do [ ! -e $tree ] || git -C $tree reset; done";
     sandbox.sh(import).run().success();
     sandbox.stand_in(include_str!("../../fixtures/agent.sh"));
     sandbox
@@ -38,9 +39,11 @@ fn restore(edit: impl Fn(&str) -> String) -> Sandbox {
 
 /// Runs `test` on the files as they were written, and with every time in them a century ahead of the clock.
 fn open(test: impl Fn(&Sandbox)) {
-    test(&restore(str::to_owned));
     let time = regex::Regex::new(r"\b20(\d\d-\d\d-\d\dT)").unwrap();
-    test(&restore(|text| time.replace_all(text, "21$1").into_owned()));
+    for release in RELEASES {
+        test(&restore(release, str::to_owned));
+        test(&restore(release, |text| time.replace_all(text, "21$1").into_owned()));
+    }
 }
 
 impl Sandbox {
@@ -86,7 +89,7 @@ fn settings_sessions_notes_and_usage_open() {
 
 #[test]
 fn a_new_note_follows_those_from_before_the_clock_jumped_back() {
-    let sandbox = restore(str::to_owned);
+    let sandbox = restore("1.0.0", str::to_owned);
     for number in 1..=5 {
         sandbox.write(format!("{STATE}/sessions/notes/default/900000000000000000{number}-1.txt"), "older");
     }
@@ -169,21 +172,34 @@ fn a_stopped_team_is_resumed() {
 
 #[test]
 fn a_setup_is_refreshed_and_undone() {
-    let sandbox = restore(str::to_owned);
-    sandbox.shows("omghc setup --refresh", &["marketplace"]);
-    sandbox.run(&["uninstall"]).success();
-    assert_eq!(sandbox.read("../home/.bashrc"), "# mine\n");
-    assert!(!sandbox.home.join(".copilot/settings.json").exists());
+    for release in RELEASES {
+        let sandbox = restore(release, str::to_owned);
+        sandbox.shows("omghc setup --refresh", &["marketplace"]);
+        sandbox.run(&["uninstall"]).success();
+        assert_eq!(sandbox.read("../home/.bashrc"), "# mine\n");
+        assert!(!sandbox.home.join(".copilot/settings.json").exists());
+    }
 }
 
 #[test]
 fn a_team_on_actions_is_finished_from_its_refs() {
-    let mut sandbox = restore(str::to_owned);
-    sandbox.set("OMGHC_JOB_TEAM", "far").set("OMGHC_JOB_WAVE", "[]").set("GITHUB_OUTPUT", "/dev/null");
-    let clone = "cd .. && git init --bare -b main remote && git -C remote fast-import <remote.git-export && git clone remote clone";
-    sandbox.sh(clone).run().success();
-    sandbox.shows("cd ../clone && omghc team status far", &["a distant task"]);
-    let jobs = "cd ../clone && omghc team job gather --from ../none --parcels ../out && omghc team job publish --from ../out";
-    sandbox.sh(jobs).run().success();
-    assert_eq!(sandbox.git(&["-C", "../remote", "show", "omghc-team/far/merged:task-1"]), "work");
+    for release in RELEASES {
+        let mut sandbox = restore(release, str::to_owned);
+        sandbox.set("OMGHC_JOB_TEAM", "far").set("OMGHC_JOB_WAVE", "[]").set("GITHUB_OUTPUT", "/dev/null");
+        let clone = "cd .. && git init --bare -b main remote && git -C remote fast-import <remote.git-export && git clone remote clone";
+        sandbox.sh(clone).run().success();
+        sandbox.shows("cd ../clone && omghc team status far", &["a distant task"]);
+        let jobs = "cd ../clone && omghc team job gather --from ../none --parcels ../out && omghc team job publish --from ../out";
+        sandbox.sh(jobs).run().success();
+        assert_eq!(sandbox.git(&["-C", "../remote", "show", "omghc-team/far/merged:task-1"]), "work");
+    }
+}
+
+#[test]
+fn a_stopped_race_is_finished_without_its_copies() {
+    let sandbox = restore("1.1.0", str::to_owned);
+    sandbox.shows("omghc diff ralph-3-2", &["+round"]);
+    let ended = sandbox.run(&["continue", "ralph-3", "--max-iterations=3", "--json"]).success().json();
+    assert_eq!((&ended["branch"], &ended["iterations"]), (&json!("raced"), &json!(3)));
+    assert_eq!(sandbox.git(&["show", "raced^:rounds", "raced:rounds"]), "round\nround\nround");
 }

@@ -47,10 +47,10 @@ fn clone() -> Sandbox {
 /// Its omghc is a script that knows its version.
 fn release(sandbox: &Sandbox, version: &str, afterwards: &str) {
     let pack = format!(
-        r#"name=omghc-$(uname -m)-unknown-linux-gnu; mkdir -p $name/bin ../site/omghc/releases/download/v{version}
+        r"name=omghc-$(uname -m)-unknown-linux-gnu; mkdir -p $name/bin ../site/omghc/releases/download/v{version}
         printf '#!/bin/sh\necho {version}' | tee $name/bin/__ >$name/bin/omghc; chmod +x $name/bin/*
         tar -czf ../site/omghc/releases/download/v{version}/$name.tar.gz $name; rm -r $name
-        cd ../site/omghc/releases/download/v{version}; sha256sum omghc-* >SHA256SUMS; {afterwards}"#
+        cd ../site/omghc/releases/download/v{version}; sha256sum omghc-* >SHA256SUMS; {afterwards}"
     );
     sandbox.sh(&pack).run().success();
 }

@@ -78,3 +78,34 @@ fn a_name_that_is_taken_or_unfit_is_refused() {
     }
     assert!(!sandbox.home.join("turns").exists());
 }
+
+#[test]
+fn finished_work_that_a_broken_hook_refuses_is_delivered_once_that_is_mended() {
+    let sandbox = failing_project();
+    sandbox.commit_hook("commit-msg", "echo the linter is missing; exit 1");
+    sandbox.claiming_agent(FIX);
+    sandbox
+        .run(&["ralph", "--branch=fix", "--race=2", "mend it"])
+        .exits(3)
+        .stderr_has("not-merged: the work is done")
+        .stderr_has("the linter is missing");
+    sandbox.commit_hook("commit-msg", "");
+    sandbox.git(&["branch", "fix"]);
+    sandbox.run(&["continue"]).exits(3).stderr_has("fix was made by someone else");
+    sandbox.git(&["branch", "--delete", "fix"]);
+    sandbox.run(&["continue"]).success();
+    assert_eq!(sandbox.git(&["show", "fix:answer.txt"]), "42");
+}
+
+#[test]
+fn the_evidence_of_tdd_has_the_test_that_it_wrote() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent(
+        "case $turn in 1) echo 'test -e feature' >test_feature.sh ;; *) touch feature ;; esac",
+    );
+    let ended = sandbox
+        .run(&["tdd", "--branch=new", "--json", "--verify=cat test_*.sh 2>/dev/null | sh", "add it"])
+        .success()
+        .json();
+    assert_eq!(ended["evidence"]["files_changed"], serde_json::json!(["feature", "test_feature.sh"]));
+}

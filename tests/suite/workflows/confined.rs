@@ -117,3 +117,24 @@ fn where_it_cannot_be_had_nothing_is_asked() {
     assert_lacks(&sandbox.run(&["doctor"]).stdout, "it confines");
     assert!(model.requests().is_empty());
 }
+
+#[test]
+fn the_users_tools_keep_their_settings_and_lose_their_logins() {
+    let mut sandbox = with_markers(Sandbox::repository(&[(".omghc/config.toml", "sandbox = true\n")]));
+    sandbox.git(&["config", "--global", "include.path", "~/more"]);
+    sandbox.write("../home/more", "[alias]\nhello = !echo hello\n[github]\ntoken = private\n");
+    sandbox.write("../home/.npmrc", "fund=false\n//example.com/:_authToken=private\n");
+    let temp = sandbox.root.join("temp/log");
+    let probe = format!(
+        "git hello; git config github.token; cat \"$NPM_CONFIG_USERCONFIG\"; echo >{} && echo logged",
+        temp.display()
+    );
+    let model = sandbox.model(move |request| {
+        request.run_then(&format!("{probe}; echo >.omghc/config.toml; echo >done"), DONE)
+    });
+    sandbox.run(&["ralph", "--branch=fix", "--verify=git hello && test -e done", "do it"]).success();
+    let seen = model.last().results().concat();
+    assert_has(&seen, "hello\nfund=false\nlogged");
+    assert_lacks(&seen, "private");
+    assert_eq!(sandbox.git(&["diff", "--name-only", "main", "fix"]), "done");
+}

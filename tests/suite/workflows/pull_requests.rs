@@ -105,3 +105,40 @@ fn what_could_not_be_delivered_is_refused_before_any_call() {
         assert!(!sandbox.home.join("turns").exists());
     }
 }
+
+#[test]
+fn the_hook_before_a_push_sees_the_work_and_not_the_users_files() {
+    let sandbox = with_github(failing_project());
+    sandbox.claiming_agent(FIX);
+    sandbox.commit_hook("pre-push", "touch formatted; echo $1 $(cat answer.txt) $(cut -d' ' -f3) >~/seen; [ -e ~/fine ] || { echo not today; exit 1; }");
+    sandbox
+        .run(&["ralph", "--pr", "--branch=fix", "--dry-run", "mend it"])
+        .stdout_has("the new branch fix, and a pull request on origin");
+    sandbox
+        .run(&["ralph", "--pr", "--branch=fix", "mend it"])
+        .exits(3)
+        .stderr_has("pre-push hook refuses it:\nnot today");
+    assert_eq!(sandbox.git(&["ls-remote", "origin", "fix"]), "");
+    sandbox.write("../home/fine", "");
+    sandbox.run(&["continue"]).success();
+    assert_eq!(
+        (sandbox.read("../home/seen"), sandbox.git(&["status", "--porcelain"])),
+        ("origin 42 refs/heads/fix\n".into(), String::new())
+    );
+}
+
+#[test]
+fn large_files_are_pushed_too() {
+    let sandbox = with_github(failing_project());
+    sandbox
+        .sh("git lfs install && git lfs track '*.bin' && git add . && git commit -qm Track")
+        .run()
+        .success();
+    sandbox.claiming_agent(&format!("{FIX}; echo large >new.bin"));
+    sandbox
+        .run(&["ralph", "--pr", "--branch=fix", "mend it"])
+        .success()
+        .stderr_has("will also hold 1 commit of yours");
+    sandbox.git(&["clone", "--branch=fix", "../remote", "../clone"]);
+    assert_eq!(sandbox.read("../clone/new.bin"), "large\n");
+}
