@@ -92,6 +92,10 @@ if ! python3 -c 'import pip, ensurepip' 2>/dev/null; then
     need_conda python python pip
     export PATH=$OMGHC_TEST_TOOLS/python/bin:$PATH
 fi
+# A version manager's shim costs more than most of the tests' scripts do.
+if [[ $(command -v python3) == */shims/* ]]; then
+    PATH=$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$PATH
+fi
 if [[ ! -e $OMGHC_TEST_TOOLS/pytest/installed ]]; then
     python3 -m pip install --quiet --disable-pip-version-check --target "$OMGHC_TEST_TOOLS/pytest" pytest==8.3.5 >&2
     touch "$OMGHC_TEST_TOOLS/pytest/installed"

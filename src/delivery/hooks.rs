@@ -54,7 +54,7 @@ impl Stage<'_> {
     /// Does `work` in a new copy of the user's checkout at `commit`. An attempt's agent may have changed the hooks in its own.
     pub(crate) fn at<T>(&self, commit: &str, work: impl FnOnce(&Git, Shell) -> Result<T>) -> Result<T> {
         let (run, checks) = (self.run, self.checks);
-        let context = run.part_of().unwrap_or(run).context;
+        let context = run.payer().context;
         let mut site = run.site_with(Checkout::new(context, &run.folder.join("hooks")));
         site.cancel = self.cancel.clone();
         let room =

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Origin;
 use super::attempt::{Commons, Whole};
 use super::footing::Footing;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
@@ -92,8 +93,8 @@ impl<'a> ActiveRun<'a> {
         })?;
         let mut record = Record::read(&stored.folder)?.unwrap_or_else(|| stored.clone());
         record.edits = record.edits.map(|_| context.project.checkout.clone());
-        let editing =
-            record.edits.as_deref().map(|checkout| lock_checkout(&context.project, checkout)).transpose()?;
+        let shared = record.edits.as_deref().filter(|_| record.origin != Origin::Attempt);
+        let editing = shared.map(|checkout| lock_checkout(&context.project, checkout)).transpose()?;
         process::stop_tagged(&record.owner());
         fs::remove(&record.cancel_file())?;
         let killed = record.in_flight.clone().into_iter().collect();

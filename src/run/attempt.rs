@@ -94,8 +94,8 @@ impl<'a> ActiveRun<'a> {
         run.report(&run.record()).map(|()| run)
     }
 
-    /// The run whose budget counts.
-    pub(super) fn payer(&self) -> &ActiveRun<'a> {
+    /// The run whose budget counts, and whose context is the user's.
+    pub(crate) fn payer(&self) -> &ActiveRun<'a> {
         self.whole.as_ref().map_or(self, |whole| whole.run)
     }
 

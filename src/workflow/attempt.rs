@@ -3,16 +3,19 @@
 use std::path::PathBuf;
 
 use super::job::Job;
-use super::{Race, driving};
+use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
-use crate::run::{ActiveRun, Checkpoints, RunEvent, Stop, StopReason, Whole};
+use crate::run::{ActiveRun, Checkpoints, Done, RunEvent, Stop, StopReason, Whole};
 use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
 use crate::verify::Checkout;
 use crate::workspace::{self, Scratch, TrueCopy};
 
 /// Marks a copy that is whole.
 const READY: &str = ".git/omghc-ready";
+
+/// Carries a job to its end.
+pub(super) type Work = fn(&ActiveRun, &Job) -> Result<Done, Stop>;
 
 pub(super) struct Attempt<'a> {
     pub(super) run: &'a ActiveRun<'a>,
@@ -24,7 +27,7 @@ pub(super) struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
-    pub(super) fn make(&self, base: &str) -> Result<bool, Stop> {
+    pub(super) fn make(&self, base: &str, work: Work) -> Result<bool, Stop> {
         let (users, record) = (self.run.context, self.run.record());
         let copy = self.copy(base)?;
         let scratch = Scratch::new(&users.env, &copy.dir)?;
@@ -48,7 +51,7 @@ impl Attempt<'_> {
         let job = self.job_in(&copy, &run)?;
         run.save(Job::KEY, &job)?;
         run.announce();
-        let ending = driving::work(&run, &job, None).map_err(|stop| match self.run.cancel.check() {
+        let ending = work(&run, &job).map_err(|stop| match self.run.cancel.check() {
             Ok(()) if self.cancel.check().is_err() => {
                 Stop::new(StopReason::Cancelled, "another attempt has won")
             }

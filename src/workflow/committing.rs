@@ -170,7 +170,7 @@ fn own_change(flow: &Flow, title: &str) -> Result<Change, Stop> {
 pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
     // The user's repository has the say on hooks and signing, and not a copy that an agent has had.
-    let owner = run.part_of().unwrap_or(run);
+    let owner = run.payer();
     let (git, users) = (checkpoints.git()?, commits::repository(owner.context)?);
     let (parent, cancel) =
         (parent(flow)?, if change.checked.is_some() { run.cancel.clone() } else { run.overtime() });
@@ -224,8 +224,7 @@ fn through_hooks(
     message: &str,
     cancel: &Cancel,
 ) -> Result<Result<(String, String), Refusal>> {
-    let target =
-        flow.run.part_of().unwrap_or(flow.run).load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
+    let target = flow.run.payer().load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
     let branch = &target.map_or_else(|| users.run(&["branch", "--show-current"]), Ok)?;
     Stage { run: flow.run, checks: &flow.job.contract.checks, branch, cancel }.at(work, |there, shell| {
         let passed = hooks::pass(there, parent, message, shell)?;

@@ -45,7 +45,7 @@ pub(super) fn work(run: &ActiveRun, job: &Job, ask_user: Option<AskUser>) -> Res
         run.show_checks(&job.contract.checks);
     }
     if job.works_in_copies() {
-        return in_copies::work(&mut flow);
+        return in_copies::work(&mut flow, |attempt, job| work(attempt, job, None));
     }
     let ending = if row.edits { edit(&mut flow, row) } else { (row.body)(&flow).map(Done::without_code) };
     if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {

@@ -1,5 +1,6 @@
 //! A job whose attempts work in true copies. The winner's work ends on a branch, or in the user's checkout.
 
+use super::attempt::Work;
 use super::flow::Flow;
 use super::{arrival, branch, race};
 use crate::delivery::commits;
@@ -10,13 +11,13 @@ use crate::workspace::{self, dependencies};
 /// The commit that the attempts start from.
 const BASE: &str = "base";
 
-pub(super) fn work(flow: &mut Flow) -> Result<Done, Stop> {
+pub(super) fn work(flow: &mut Flow, attempt: Work) -> Result<Done, Stop> {
     let (run, job) = (flow.run, flow.job);
     if job.delivery.branch.is_none() {
         flow.timeline.catch_up()?;
     }
     let base = run.step(BASE, || Ok(base(flow)?))?;
-    let winner = race::winner(flow, &base);
+    let winner = race::winner(flow, &base, attempt);
     let mut ending = winner.clone().and_then(|winner| achievement(flow, &base, &winner));
     if let Some(name) = &job.delivery.branch {
         ending = branch::deliver(flow, name, &base, ending);

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Race;
+use super::race_flags::Race;
 use crate::config::{ModelRequest, Permissions};
 use crate::delivery::Delivery;
 use crate::sys::{Error, ErrorKind, Result};

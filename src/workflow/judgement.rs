@@ -93,7 +93,7 @@ pub(super) fn judge(
 
 /// What the advisors want the agent to hear about its last turn. They spend from the run's budget.
 pub(super) fn advice(flow: &Flow, progress: &Progress, tree: &str) -> Result<Option<String>> {
-    let (context, record) = (flow.run.context, flow.run.record());
+    let (context, record) = (flow.run.context, flow.run.payer().record());
     if !advisor::is_enabled(context)
         || record.budget.credits_left(&record.spent).is_some_and(|left| left <= 0.0)
     {
@@ -102,7 +102,7 @@ pub(super) fn advice(flow: &Flow, progress: &Progress, tree: &str) -> Result<Opt
     let diff = flow.timeline.checkpoints.snapshots.describe(&progress.tree, tree, REVIEWED_DIFF_BYTES / 2)?;
     let review = advisor::review(
         context,
-        &record.id,
+        &flow.run.record().id,
         &replay::last_turn(&progress.transcript)?,
         &diff,
         &flow.run.cancel,

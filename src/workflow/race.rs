@@ -2,73 +2,22 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Work};
 use super::flow::Flow;
+use super::race_flags::Pick;
 use crate::catalog::prompt;
 use crate::copilot::reply;
 use crate::run::{Checkpoints, Record, RunEvent, Stop, StopReason};
 use crate::sys::{Error, Result, text};
 use crate::verify::Report;
 
-const MOST_ATTEMPTS: u32 = 8;
 const COMPARED_BYTES: usize = 80 << 10;
 const WINNER: &str = "winner";
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
-#[command(next_help_heading = "Race")]
-pub(crate) struct Race {
-    /// Make N attempts at once, each in a copy of the project
-    #[arg(long = "race", id = "race", value_name = "N")]
-    pub(crate) attempts: Option<u32>,
-    /// The attempts' models, in turn
-    #[arg(long, value_name = "ID,ID", value_delimiter = ',', requires = "race", conflicts_with_all = ["model", "escalate"])]
-    pub(crate) models: Vec<String>,
-    /// Which accepted attempt wins
-    #[arg(long, value_enum, default_value_t, requires = "race")]
-    pub(crate) pick: Pick,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Pick {
-    /// The first, and the others stop
-    #[default]
-    First,
-    /// A reviewer's choice, when all have ended
-    Best,
-}
-
-impl Race {
-    pub(crate) fn attempts(&self) -> u32 {
-        self.attempts.unwrap_or(1)
-    }
-
-    pub(super) fn checked(self) -> Result<Self> {
-        if !(1..=MOST_ATTEMPTS).contains(&self.attempts()) {
-            return Err(Error::usage(format!("a race has between 1 and {MOST_ATTEMPTS} attempts")));
-        }
-        if self.models.len() > self.attempts() as usize
-            || self.models.iter().any(|model| model.trim().is_empty())
-        {
-            return Err(Error::usage(
-                "a race takes at most one model for each attempt, and each needs a name",
-            ));
-        }
-        Ok(self)
-    }
-
-    pub(super) fn model_of(&self, attempt: u32) -> Option<&str> {
-        self.models.iter().cycle().nth(attempt as usize - 1).map(|model| model.trim())
-    }
-}
-
 /// Runs the attempts that are not done, each from the commit `base`, and gives the winner.
-pub(super) fn winner(flow: &Flow, base: &str) -> Result<Record, Stop> {
+pub(super) fn winner(flow: &Flow, base: &str, work: Work) -> Result<Record, Stop> {
     let number = flow.run.step(WINNER, || {
-        let first = run_all(flow, base)?;
+        let first = run_all(flow, base, work)?;
         let attempts = flow.run.record().attempts()?;
         let accepted: Vec<_> = attempts.iter().filter(|(_, attempt)| attempt.is_done()).collect();
         let number = match accepted[..] {
@@ -94,7 +43,7 @@ pub(super) fn winner(flow: &Flow, base: &str) -> Result<Record, Stop> {
 }
 
 /// Gives the first that was accepted now.
-fn run_all(flow: &Flow, base: &str) -> Result<Option<u32>, Stop> {
+fn run_all(flow: &Flow, base: &str, work: Work) -> Result<Option<u32>, Stop> {
     let (run, job, race) = (flow.run, flow.job, &flow.job.race);
     let done: Vec<_> = run
         .record()
@@ -113,7 +62,7 @@ fn run_all(flow: &Flow, base: &str) -> Result<Option<u32>, Stop> {
     }
     let (cancel, first) = (run.cancel.child(), Mutex::new(None));
     let make = |number: u32| {
-        let is_accepted = Attempt { run, job, number, cancel: &cancel }.make(base)?;
+        let is_accepted = Attempt { run, job, number, cancel: &cancel }.make(base, work)?;
         if is_accepted {
             first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(number);
             if race.pick == Pick::First {

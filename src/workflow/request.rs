@@ -2,8 +2,8 @@
 
 use clap::ArgMatches;
 
-use super::Race;
 use super::job::{Choice, Job};
+use super::race_flags::Race;
 use super::table::Row;
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
@@ -129,8 +129,10 @@ fn refuse_unfit(context: &Context, row: &Row, job: &Job) -> Result<()> {
         return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))
             .with_hint("see `omghc config get permissions`"));
     }
-    if !row.edits && (job.delivery.commits || job.works_in_copies()) {
-        return Err(Error::usage(format!("{mode} changes no code, so it has no commit, branch or race")));
+    if !row.edits && (job.delivery.commits || job.works_in_copies() || job.model.escalates) {
+        return Err(Error::usage(format!(
+            "{mode} changes no code, so it has nothing to commit, race or escalate"
+        )));
     }
     if job.works_in_copies() {
         commits::repository(context)?;

@@ -26,7 +26,11 @@ pub(crate) struct Snapshots {
 impl Snapshots {
     /// Of the checkout that `dir` is in. `store` is a folder that one process at a time uses for it.
     pub(crate) fn new(env: &Env, dir: &Path, store: &Path) -> Self {
-        let project = Project::find(dir);
+        let mut project = Project::find(dir);
+        // A repository that has broken must not pass for the one around it.
+        if dir.join(".git").exists() && Project::git_dir(dir).is_none() {
+            dir.clone_into(&mut project.checkout);
+        }
         let git =
             project.is_git.then(|| Git::new(env, &project.checkout).with_index(store.join("index")).synced());
         Self { env: env.clone().with_dir(project.checkout), store: store.to_owned(), git }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::support::{Call, Sandbox, assert_lacks};
+use crate::support::{Call, Sandbox, assert_lacks, without_pipe_note};
 
 fn for_each<S: Strategy>(cases: u32, inputs: &S, test: impl Fn(S::Value)) {
     let config =
@@ -69,6 +69,6 @@ fn flags_in_any_order_leave_the_words_after_them_as_typed() {
         let typed: Vec<_> = ["explain"].into_iter().chain(words.iter().map(String::as_str)).collect();
         let mut call = sandbox.command("__");
         let call = call.args(flags.join(" ").split(' ')).args(&typed).run().success();
-        assert_eq!(call.json()["prompt"], typed.join(" "));
+        assert_eq!(without_pipe_note(call.json()["prompt"].as_str().unwrap()), typed.join(" "));
     });
 }

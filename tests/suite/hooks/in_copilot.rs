@@ -64,6 +64,9 @@ fn ralph_in_interactive_copilot_has_its_skill_checks_memory_and_tools() {
         state.contains("\"task_description\": \"tidy up\"") && state.contains("completed")
     });
     assert_has(&model.last().history(), "omghc denied `touch tidied`: in plan mode");
+    // Typed before the turn has ended, it would be queued for good.
+    terminal.wait_for("0 files changed");
+    terminal.wait_for("? help");
     enter(&terminal, "/exit");
     assert_eq!(terminal.finish(), 0);
     sandbox.assert_no_process_is_left();

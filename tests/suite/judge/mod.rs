@@ -69,6 +69,7 @@ impl Sandbox {
         sandbox
             .set("PATH", path)
             .set("PYTHONPATH", tools().join("pytest"))
+            .set("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
             .set("NODE_PATH", tools().join("runners/node_modules"));
         sandbox.set("npm_config_update_notifier", "false").set("CGO_ENABLED", "0");
         sandbox.write("../home/edit", edit);

@@ -38,7 +38,10 @@ fn an_advisor_reads_the_turn_and_its_concern_reaches_the_agent() {
     assert_has(&stop(&sandbox), "qa: no test ran");
 
     let [request] = &model.requests()[..] else { panic!("it should be asked once") };
-    assert_eq!((request.model(), request.tools()), ("second-model", vec!["view", "grep", "glob"]));
+    assert_eq!(
+        (request.model(), request.tools()),
+        ("second-model", vec!["view", "grep", "glob", "omghc_history-git"])
+    );
     for part in ["Doubt claims", "[agent] all tests pass", "+fn untracked"] {
         assert_has(&request.prompt(), part);
     }
