@@ -139,6 +139,14 @@ impl Call<'_> {
         })
     }
 
+    /// For an operation that changes settings, which later runs outside the sandbox would obey.
+    pub(super) fn refuse_in_sandbox(&self) -> Result<()> {
+        if self.caller.is_agent() && self.context.is_sandboxed() {
+            return Err(Error::usage("in the sandbox, only the user can change that"));
+        }
+        Ok(())
+    }
+
     /// For an operation that edits the project's files.
     pub(super) fn refuse_in_plan_mode(&self) -> Result<()> {
         let session = self.caller.session.as_deref().filter(|_| self.caller.is_agent());

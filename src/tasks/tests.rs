@@ -182,7 +182,7 @@ fn numbered_tasks_keep_their_order_in_any_dress_and_a_checklist_is_no_work() {
     let checklist = "- [ ] T001-T002 are done\n- [ ] It is linted\n- [ ] It is reviewed\n";
     for tasks in [
         "- [x] T000 zero\n## A\n- [ ] `T001` one\n## B\n- [ ] 🚀 T002 two\n",
-        "- **T000 [X]** zero\n- **T001** one\n- T002: two\n\nNotes\n- T001 blocks T002\n",
+        "- **T000 [X]** zero\n- **T001 [ ]** one\n- T002: two\n\nNotes\n- T001 blocks T002\n",
         "### ~~T000~~ zero\n### T001: one\n- [ ] a step\n#### Files\n- a\n### T002 [P]: two\nDo it.\n",
     ] {
         for title in ["## Validation Checklist", "## Before the merge", "**Validation Checklist**:"] {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::job::Job;
+use super::proof::BASELINE;
 use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, Done, RunEvent, Stop, StopReason, Whole};
 use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
-use crate::verify::Checkout;
+use crate::verify::{Baseline, Checkout, Site};
 use crate::workspace::{self, Scratch, TrueCopy};
 
 /// Marks a copy that is whole.
@@ -29,7 +30,7 @@ impl Attempt<'_> {
     /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
     pub(super) fn make(&self, base: &str, work: Work) -> Result<bool, Stop> {
         let (users, record) = (self.run.context, self.run.record());
-        let copy = self.copy(base)?;
+        let (copy, is_new) = self.copy(base)?;
         let scratch = Scratch::new(&users.env, &copy.dir)?;
         let tagged = process::tagged(&users.env, &record.owner());
         let mut context = users.clone();
@@ -48,6 +49,10 @@ impl Attempt<'_> {
             copy.redirect(&record.task)?,
             sink,
         )?;
+        if is_new && let Some(baseline) = run.load::<Baseline>(BASELINE)? {
+            // Its ignored files are all new, and none of them is the agent's.
+            run.save(BASELINE, &Baseline { since: Some(run.site().now()?), ..baseline })?;
+        }
         let job = self.job_in(&copy, &run)?;
         run.save(Job::KEY, &job)?;
         run.announce();
@@ -61,7 +66,8 @@ impl Attempt<'_> {
         Ok(run.finish(ending).stop_reason == StopReason::Done)
     }
 
-    fn copy(&self, base: &str) -> Result<TrueCopy> {
+    /// Also says whether it was made just now.
+    fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
         let mut site = self
             .run
@@ -73,7 +79,7 @@ impl Attempt<'_> {
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
-            return Ok(copy);
+            return Ok((copy, false));
         }
         self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
         site.furnish(&copy, &self.job.contract.checks, base, &[])?;
@@ -89,7 +95,7 @@ impl Attempt<'_> {
             }
             None => {}
         }
-        fs::write(&is_ready, "").map(|()| copy)
+        fs::write(&is_ready, "").map(|()| (copy, true))
     }
 
     /// With whatever leads into the user's checkout leading into the copy.

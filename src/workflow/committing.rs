@@ -68,10 +68,12 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
     if !flow.job.delivery.commits {
         return Ok(());
     }
+    let mut last = None;
     for repairs in 0.. {
         let change = own_change(flow, title)?;
         let Some(refusal) = make(flow, &change)? else { break };
-        if repairs == MOST_REPAIRS {
+        let tried = Some((change.checked, change.message));
+        if repairs == MOST_REPAIRS || std::mem::replace(&mut last, tried.clone()) == tried {
             return Err(refused(refusal));
         }
         flow.run.notice("a commit hook refuses the commit, so it goes back to the agent");
@@ -133,7 +135,7 @@ pub(super) fn refused(refusal: Refusal) -> Stop {
         .map(|(said, _)| text::abridge(said, 3000))
         .unwrap_or_default();
     Stop::new(StopReason::NotMerged, format!("{DONE_BUT}{said}"))
-        .with_hint("see it with `omghc diff`, and mend the hook if that is at fault")
+        .with_hint("see it with `omghc diff`. If the hook is at fault, mend it; on a branch, one that git tracks is the agent's to mend, so `omghc tell` it to")
 }
 
 fn parent(flow: &Flow) -> Result<String> {

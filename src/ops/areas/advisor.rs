@@ -73,6 +73,7 @@ fn roster(call: &Call) -> Result<Roster> {
 
 /// The file to edit.
 fn target(call: &Call) -> Result<Scope> {
+    call.refuse_in_sandbox()?;
     let scope = match scope(call)? {
         Some(scope) => scope,
         None if Roster::effective(call.context)?
@@ -174,6 +175,7 @@ fn apply(call: &Call) -> Result<Reply> {
 }
 
 fn switch(call: &Call, enabled: bool) -> Result<Reply> {
+    call.refuse_in_sandbox()?;
     if let Some(name) = call.filled("name") {
         roster(call)?.get(name)?;
         advisor::upsert(

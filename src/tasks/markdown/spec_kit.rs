@@ -15,7 +15,7 @@ const ID: &str = r"T-?(?:[0-9]{3,}[A-Za-z]?(?:\.[0-9]+)?|XXX)\b";
 /// The id, and tags such as `[P]` and `[US1]` around it.
 static START: LazyLock<Regex> = LazyLock::new(|| {
     let tags = r"(?:[*`]*\[[\w?,/-]{1,12}\][*`]*:? +)*";
-    Regex::new(&format!(r"^(?:\p{{Extended_Pictographic}}\u{{FE0F}}? *)?{tags}[*_`~\[]*({ID})(?:\]|:|(?: +\[[PXx]\])+)?[*_`~]*[:.]? *(?:[-–—] +)?{tags}"))
+    Regex::new(&format!(r"^(?:\p{{Extended_Pictographic}}\u{{FE0F}}? *)?{tags}[*_`~\[]*({ID})(?:\]|:|(?: +\[[PXx ]\])+)?[*_`~]*[:.]? *(?:[-–—] +)?{tags}"))
         .expect("the pattern is valid")
 });
 

@@ -20,8 +20,18 @@ impl Repo {
     /// Removes the worktrees, and returns where what only they had is kept.
     pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
-        for worktree in self.worktrees()? {
-            kept.extend(worktree.retire()?);
+        let worktrees = self.worktrees()?;
+        // Deleting a large copy is mostly waiting for the disk.
+        let retired: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                worktrees.iter().map(|worktree| scope.spawn(|| worktree.retire())).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        for named in retired {
+            kept.extend(named?);
         }
         for dir in [&self.copies, &self.team.linked_worktrees_dir()] {
             let earlier = fs::list(dir)?

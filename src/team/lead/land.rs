@@ -28,7 +28,12 @@ impl Crew<'_> {
         if self.options.no_merge {
             self.check_fresh_copy(repo, contract, "your branch is not to move")?;
             self.name_new_dependencies(repo, &base.commit)?;
-            return Ok(Some(format!("the work is on {branch}, which `git merge {branch}` takes")));
+            let take = if self.manifest().pull_request.is_some() {
+                String::new()
+            } else {
+                format!(", which `git merge {branch}` takes")
+            };
+            return Ok(Some(format!("the work is on {branch}{take}")));
         }
         match clash {
             Some(Obstacle::Conflict(files)) => {

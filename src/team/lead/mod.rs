@@ -166,7 +166,13 @@ impl<'a> Leader<'a> {
             .map_err(Stop::from)
             .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest)));
         run.end_editing(&mut ending);
-        let ending = leadership.deliver(&run, ending);
+        let (was_done, mut ending) = (ending.is_ok(), leadership.deliver(&run, ending));
+        if was_done
+            && let Err(stop) = &ending
+            && let Err(error) = leadership.team.enter(Phase::Failed, &stop.reason.to_string())
+        {
+            ending = Err(error.into());
+        }
         let note = &|task: &str, reason: StopReason, detail: &str| {
             prompt!("team/outcome", team = name, task = task, reason = reason, detail = detail)
         };

@@ -109,3 +109,18 @@ fn the_evidence_of_tdd_has_the_test_that_it_wrote() {
         .json();
     assert_eq!(ended["evidence"]["files_changed"], serde_json::json!(["feature", "test_feature.sh"]));
 }
+
+#[test]
+fn a_copy_that_is_gone_is_made_again_with_the_work_so_far() {
+    let sandbox = failing_project();
+    sandbox.write(".git/info/exclude", "node_modules");
+    sandbox.write("node_modules/left/package.json", "{}");
+    sandbox
+        .sh("mkdir node_modules/left/bin; ln -s ../package.json node_modules/left/bin/left.js")
+        .run()
+        .success();
+    sandbox.claiming_agent(&format!("if [ -e half ]; then {FIX}; else touch half; fi"));
+    sandbox.run(&["ralph", "--branch=fix", "--max-iterations=1", "mend it"]).exits(3);
+    sandbox.sh("rm -r ~/.local/state/omghc/copies; omghc continue --max-iterations=2").run().success();
+    assert_eq!(sandbox.git(&["diff", "--name-only", "main", "fix"]), "answer.txt\nhalf");
+}

@@ -138,3 +138,16 @@ fn the_users_tools_keep_their_settings_and_lose_their_logins() {
     assert_lacks(&seen, "private");
     assert_eq!(sandbox.git(&["diff", "--name-only", "main", "fix"]), "done");
 }
+
+#[test]
+fn omghcs_tools_work_and_change_no_setting() {
+    let mut sandbox = with_markers(failing_project());
+    let model = sandbox.model(|request| match request.results().len() {
+        0 => Reply::tool("omghc-advisor", &serde_json::json!({ "op": "enable", "scope": "user" })),
+        1 => Reply::tool("omghc-memory", &serde_json::json!({ "op": "note", "text": "a note" })),
+        _ => Reply::text(DONE),
+    });
+    sandbox.run(&["ralph", "--sandbox", "--verify=true", "do it"]).success();
+    assert_has(&model.last().results()[0], "only the user can change that");
+    assert_has(&sandbox.read(".omghc/memory/notepad/working.md"), "a note");
+}

@@ -142,3 +142,17 @@ fn large_files_are_pushed_too() {
     sandbox.git(&["clone", "--branch=fix", "../remote", "../clone"]);
     assert_eq!(sandbox.read("../clone/new.bin"), "large\n");
 }
+
+#[test]
+fn a_teams_resume_delivers_what_is_left() {
+    let sandbox = with_github(failing_project());
+    sandbox.claiming_agent(FIX);
+    sandbox.write("../home/down", "");
+    sandbox.omghc(&["team", "1", "--pr", "--tasks=-"]).pipe("- mend it").exits(3);
+    sandbox
+        .sh("rm ~/down; omghc team resume")
+        .run()
+        .success()
+        .stderr_has("pull request: https://example.com/pull/1");
+    assert_eq!(sandbox.read("../home/turns"), "\n");
+}
