@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::commit_message::MESSAGE;
 use super::flow::Flow;
 use super::job::Job;
 use super::objective::{Objective, Until};
@@ -16,7 +17,6 @@ use crate::sys::{Cancel, Git, Result, text};
 use crate::verify::Site;
 use crate::workspace::{self, Delta, NO_HOOKS};
 
-const MESSAGE: &str = "commit.message";
 const TIP: &str = "commit.tip";
 const REPAIRS: &str = "commit.repairs";
 const DONE_BUT: &str = "the work is done, but ";
@@ -46,21 +46,6 @@ pub(super) fn begin(flow: &Flow) -> Result<(), Stop> {
         flow.run.step(TIP, || Ok(Tip { commit, files: flow.timeline.start_tree()? }))?;
     }
     Ok(())
-}
-
-/// For the agent's prompt. It costs no call of its own.
-pub(super) fn request_message(flow: &Flow) -> Result<String> {
-    if flow.job.delivery.commits {
-        message::request(flow.timeline.checkpoints.git()?)
-    } else {
-        Ok(String::new())
-    }
-}
-
-pub(super) fn note_message(flow: &Flow, answer: &str) -> Result<()> {
-    message::in_answer(answer)
-        .filter(|_| flow.job.delivery.commits)
-        .map_or(Ok(()), |message| flow.run.save(MESSAGE, &message))
 }
 
 /// Commits the accepted work since the last commit, if the job asks for that. A hook's refusal goes to an agent.

@@ -11,6 +11,7 @@ mod autoresearch;
 mod branch;
 mod cast;
 mod climbing;
+mod commit_message;
 mod committing;
 mod documents;
 mod driving;

@@ -1,7 +1,7 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
 use super::cast::Agent;
-use super::committing;
+use super::commit_message;
 use super::flow::Flow;
 use super::judgement::{Judgement, advice, judge};
 use super::objective::{Objective, Progress, Until};
@@ -108,7 +108,7 @@ fn take_turn(
         failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
     }
     let (opening, rules) =
-        (opening(flow)?, paragraphs(&[&rules(objective), &committing::request_message(flow)?]));
+        (opening(flow)?, paragraphs(&[&rules(objective), &commit_message::request(flow)?]));
     let rest =
         paragraphs(&[&prompt!("workflow/next-round"), &failures, &progress.remarks, &flow.inbox.news()?]);
     let prompt = paragraphs(&[
@@ -125,7 +125,7 @@ fn take_turn(
     let notes = format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
     fs::append(&flow.run.folder.join("progress.md"), &notes)?;
     flow.run.emit(&RunEvent::Reply { text: text::abridge(&answer, 3000) });
-    committing::note_message(flow, &answer)?;
+    commit_message::note(flow, &answer)?;
     progress.pending = Some(answer);
     progress.transcript = agent.transcript();
     Ok(flow.timeline.count_round(objective.key, progress)?)
