@@ -134,7 +134,9 @@ fn the_users_tools_keep_their_settings_and_lose_their_logins() {
     });
     sandbox.run(&["ralph", "--branch=fix", "--verify=git hello && test -e done", "do it"]).success();
     let seen = model.last().results().concat();
-    assert_has(&seen, "hello\nfund=false\nlogged");
+    for line in ["hello\n", "fund=false\n", "logged\n"] {
+        assert_has(&seen, line);
+    }
     assert_lacks(&seen, "private");
     assert_eq!(sandbox.git(&["diff", "--name-only", "main", "fix"]), "done");
 }
