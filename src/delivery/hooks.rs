@@ -1,6 +1,5 @@
 //! The repository's git hooks. They run in a true copy, where they see the commit alone and touch nothing of the user's.
 
-use std::path::PathBuf;
 use std::sync::Mutex;
 
 use crate::catalog::prompt;
@@ -66,13 +65,9 @@ impl Stage<'_> {
             if !self.branch.is_empty() {
                 there.run(&["checkout", "--quiet", "-B", self.branch])?;
             }
-            let at_root = |line: &str| Checks {
-                commands: vec![line.to_owned()],
-                subdir: PathBuf::new(),
-                ..checks.clone()
-            };
+
             let _turn = site.queue.map(Mutex::lock);
-            work(&there, &|line| at_root(line).run_in_copy(site.runner(), &copy))
+            work(&there, &|line| checks.at_root(line).run_in_copy(site.runner(), &copy))
         });
         copy.remove().and(done)
     }

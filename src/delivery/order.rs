@@ -1,4 +1,4 @@
-//! What is to become of a run's work. Whatever would fail at the end is refused at the start.
+//! What is to become of a run's work. What can be seen to fail is refused at the start.
 
 use serde::{Deserialize, Serialize};
 

@@ -177,10 +177,7 @@ impl<'a> ActiveRun<'a> {
 
     /// What [`ActiveRun::save`] stored under `key`, in this process or an earlier one.
     pub(crate) fn load<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let parse = |value| {
-            T::deserialize(value).map_err(|cause| Error::corrupt(&self.folder.join("run.json"), cause))
-        };
-        self.locked().state.get(key).map(parse).transpose()
+        self.locked().load(key)
     }
 
     pub(crate) fn save(&self, key: &str, value: &impl Serialize) -> Result<()> {

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -228,6 +229,14 @@ impl Record {
 
     pub(super) fn write(&self) -> Result<()> {
         records::write(&self.folder.join("run.json"), self)
+    }
+
+    /// What its workflow has stored under `key`.
+    pub(crate) fn load<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let parse = |value| {
+            T::deserialize(value).map_err(|cause| Error::corrupt(&self.folder.join("run.json"), cause))
+        };
+        self.state.get(key).map(parse).transpose()
     }
 
     pub(crate) fn is_live(&self) -> bool {

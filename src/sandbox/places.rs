@@ -63,7 +63,7 @@ pub(super) fn toolchains(env: &Env) -> Vec<PathBuf> {
 
 /// Those of the installed tools are created, since nothing in the sandbox could do that.
 pub(super) fn caches(env: &Env) -> Vec<PathBuf> {
-    let users = env.path_var("XDG_CACHE_HOME").unwrap_or_else(|| env.cache_dir().with_file_name(""));
+    let users = env.cache_home();
     let place = |(program, variable, usual): (&'static str, &str, &str)| {
         let usual = usual
             .strip_prefix("%/")

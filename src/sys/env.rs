@@ -90,6 +90,11 @@ impl Env {
         self.platform.cache_dir().join("omghc")
     }
 
+    /// Where other programs keep their caches.
+    pub(crate) fn cache_home(&self) -> PathBuf {
+        self.path_var("XDG_CACHE_HOME").unwrap_or_else(|| self.platform.cache_dir().to_owned())
+    }
+
     pub(crate) fn temp_dir(&self) -> PathBuf {
         self.path_var("TMPDIR").filter(|dir| dir.is_dir()).unwrap_or_else(std::env::temp_dir)
     }

@@ -15,6 +15,7 @@ pub(crate) mod shell;
 pub(crate) mod shelter;
 mod stopwatch;
 pub(crate) mod text;
+mod threads;
 pub(crate) mod time;
 
 pub use cancel::Cancel;
@@ -27,3 +28,4 @@ pub(crate) use globs::Globs;
 pub(crate) use lock::Lock;
 pub(crate) use project::Project;
 pub(crate) use stopwatch::Stopwatch;
+pub(crate) use threads::side_by_side;

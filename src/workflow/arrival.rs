@@ -38,12 +38,7 @@ fn write(flow: &Flow, winner: &Record) -> Result<(), Stop> {
     let (context, checkpoints) = (flow.run.context, &flow.timeline.checkpoints);
     let (git, theirs) = (checkpoints.git()?, Checkpoints::of(context, winner));
     let (from, now) = (theirs.round(0)?, checkpoints.snapshots.take()?);
-    let outputs = winner
-        .state
-        .get(BASELINE)
-        .and_then(|stored| serde_json::from_value::<Baseline>(stored.clone()).ok())
-        .unwrap_or_default()
-        .outputs;
+    let outputs = winner.load::<Baseline>(BASELINE).ok().flatten().unwrap_or_default().outputs;
     let work = Delta::between(git, &from, &theirs.end(context)?)?;
     let mut merged = work.graft(git, &from, &now)?;
     // The checks write those again.

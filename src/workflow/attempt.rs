@@ -16,7 +16,7 @@ use crate::workspace::{self, Scratch, TrueCopy};
 const READY: &str = ".git/omghc-ready";
 
 /// Carries a job to its end.
-pub(super) type Work = fn(&ActiveRun, &Job) -> Result<Done, Stop>;
+pub(super) type Work<'a> = &'a (dyn Fn(&ActiveRun, &Job) -> Result<Done, Stop> + Sync);
 
 pub(super) struct Attempt<'a> {
     pub(super) run: &'a ActiveRun<'a>,

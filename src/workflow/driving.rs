@@ -16,8 +16,9 @@ use crate::sys::{Error, Result, text};
 
 pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result<Summary> {
     let (context, record) = (run.context, run.record());
-    let job = run.load::<Job>(Job::KEY)?.filter(|job| Row::find(&job.workflow.name).is_some());
-    let job = job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
+    let job = run.load::<Job>(Job::KEY)?.and_then(|job| Some((Row::find(&job.workflow.name)?, job)));
+    let (row, job) =
+        job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
     run.announce();
     trace::record(
         &context.project,
@@ -26,7 +27,7 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
     );
 
     context.about_ladder(&job.model).into_iter().for_each(|notice| run.notice(notice));
-    let ending = work(&run, &job, ask_user);
+    let ending = work(&run, row, &job, ask_user);
     let note = &|task: &str, reason: StopReason, detail: &str| {
         prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)
     };
@@ -34,9 +35,7 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
 }
 
 /// The same for a run and for one of its attempts.
-pub(super) fn work(run: &ActiveRun, job: &Job, ask_user: Option<AskUser>) -> Result<Done, Stop> {
-    let row = Row::find(&job.workflow.name)
-        .ok_or_else(|| Error::usage(format!("there is no workflow {}", job.workflow.name)))?;
+fn work(run: &ActiveRun, row: &Row, job: &Job, ask_user: Option<AskUser>) -> Result<Done, Stop> {
     let task = format!("{}\n\n{}", run.record().task, job.background.trim()).trim_end().to_owned();
     let cast = &Cast { run, job, catalog: Catalog::open(run.context) };
     let (proof, timeline, inbox) = (Proof::new(cast, &task), Timeline::of(run), Inbox(run));
@@ -45,7 +44,7 @@ pub(super) fn work(run: &ActiveRun, job: &Job, ask_user: Option<AskUser>) -> Res
         run.show_checks(&job.contract.checks);
     }
     if job.works_in_copies() {
-        return in_copies::work(&mut flow, |attempt, job| work(attempt, job, None));
+        return in_copies::work(&mut flow, &|attempt, job| work(attempt, row, job, None));
     }
     let ending = if row.edits { edit(&mut flow, row) } else { (row.body)(&flow).map(Done::without_code) };
     if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {

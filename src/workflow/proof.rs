@@ -137,6 +137,7 @@ impl<'a> Proof<'a> {
 
 /// That of an attempt which is done.
 pub(super) fn evidence_of(attempt: &Record) -> Result<Evidence> {
-    serde_json::from_value(attempt.state.get(EVIDENCE).cloned().unwrap_or_default())
-        .map_err(|cause| Error::corrupt(&attempt.folder.join("run.json"), cause))
+    attempt
+        .load(EVIDENCE)?
+        .ok_or_else(|| Error::corrupt(&attempt.folder.join("run.json"), "it has no evidence"))
 }

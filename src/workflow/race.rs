@@ -8,7 +8,7 @@ use super::race_flags::Pick;
 use crate::catalog::prompt;
 use crate::copilot::reply;
 use crate::run::{Checkpoints, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Error, Result, text};
+use crate::sys::{Error, Result, side_by_side, text};
 use crate::verify::Report;
 
 const COMPARED_BYTES: usize = 80 << 10;
@@ -71,16 +71,7 @@ fn run_all(flow: &Flow, base: &str, work: Work) -> Result<Option<u32>, Stop> {
         }
         Ok::<_, Stop>(())
     };
-    let endings: Vec<_> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (1..=race.attempts())
-            .filter(|number| !done.contains(number))
-            .map(|number| scope.spawn(move || make(number)))
-            .collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
+    let endings = side_by_side((1..=race.attempts()).filter(|number| !done.contains(number)), make);
     let first = first.into_inner().unwrap_or_else(PoisonError::into_inner);
     if first.is_none() && done.is_empty() {
         endings.into_iter().collect::<Result<(), _>>()?;

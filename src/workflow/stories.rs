@@ -73,8 +73,7 @@ fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
 
 /// Ticks, in the user's list, the stories that an attempt has built from its own.
 pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
-    let known: Vec<Story> =
-        attempt.state.get(KNOWN).and_then(|known| Vec::deserialize(known).ok()).unwrap_or_default();
+    let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
     set_ticks(open(file)?, &known, &vec![true; known.len()])
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::redirects::Redirects;
-use crate::sys::{Cancel, IoContext, Result, fs, shell};
+use crate::sys::{Cancel, IoContext, Result, fs, shell, side_by_side};
 
 /// A larger file is data or a program, and no launcher or setting.
 const MAX_REDIRECTED_BYTES: u64 = 1 << 20;
@@ -77,14 +77,8 @@ impl Tree {
             }
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        std::thread::scope(|scope| {
-            let shares = files.chunks(files.len().div_ceil(threads).max(64));
-            let running: Vec<_> =
-                shares.map(|share| scope.spawn(|| share.iter().try_for_each(clone))).collect();
-            running
-                .into_iter()
-                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
+        let shares = files.chunks(files.len().div_ceil(threads).max(64));
+        side_by_side(shares, |share| share.iter().try_for_each(clone)).into_iter().collect()
     }
 }
 

@@ -43,10 +43,12 @@ fn attempt(context: &Context, with_agent: bool) -> Result<&'static str> {
     let model = model.or_cannot("listen on", "a loopback port")?;
     fs::write(&home.join("marker"), "private")?;
     fs::create_dir(&temp)?;
-    let cache =
-        context.env.path_var("XDG_CACHE_HOME").unwrap_or_else(|| context.env.cache_dir().with_file_name(""));
+
     let env = probe::scratch_env(&context.env, scratch.path(), &model)?.with_var("OMGHC_COPILOT", program);
-    let env = env.with_var("HOME", home).with_var("TMPDIR", temp).with_var("XDG_CACHE_HOME", cache);
+    let env = env
+        .with_var("HOME", home)
+        .with_var("TMPDIR", temp)
+        .with_var("XDG_CACHE_HOME", context.env.cache_home());
     let inner = Context::with_default_settings(env).sandboxed();
     let judge = |who: &str| {
         let has_leaked = scratch.path().join("outside").exists()

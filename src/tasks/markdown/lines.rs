@@ -38,6 +38,11 @@ impl Line<'_> {
         Place::Box { line: self.number, mark: self.mark().to_owned() }
     }
 
+    /// A heading's number of `#`.
+    pub(super) fn level(&self) -> usize {
+        self.whole.chars().take_while(|c| *c == '#').count()
+    }
+
     pub(super) fn has_box(&self) -> bool {
         matches!(self.kind, Kind::Item { ticked: Some(_) })
     }

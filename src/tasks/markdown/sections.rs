@@ -18,12 +18,12 @@ type Section<'a> = (&'a Line<'a>, &'a [Line<'a>]);
 
 /// The tasks' sections, and the lines outside them.
 fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) {
-    let level = |line: &Line| line.whole.chars().take_while(|c| *c == '#').count();
     let (mut sections, mut outside) = (Vec::new(), Vec::new());
     while let Some((line, after)) = rest.split_first() {
         rest = after;
         if line.kind == Kind::Heading && LABEL.is_match(line.content) {
-            let end = after.iter().position(|next| next.kind == Kind::Heading && level(next) <= level(line));
+            let end =
+                after.iter().position(|next| next.kind == Kind::Heading && next.level() <= line.level());
             let section;
             (section, rest) = after.split_at(end.unwrap_or(after.len()));
             sections.push((line, section));

@@ -41,12 +41,11 @@ pub(super) fn with_boxes(mut lines: Vec<Line>) -> Vec<Line> {
     if tasks.len() < 2 || boxed * 3 >= tasks.len() {
         return lines;
     }
-    let level = |line: &Line| line.whole.chars().take_while(|c| *c == '#').count();
     for at in tasks {
         let (task, rest) = (lines[at], &mut lines[at + 1..]);
         let is_inside = |line: &&Line| {
             task.kind == Kind::Heading
-                && (line.kind != Kind::Heading || level(line) > level(&task) && start(line).is_none())
+                && (line.kind != Kind::Heading || line.level() > task.level() && start(line).is_none())
         };
         let length = rest.iter().take_while(is_inside).count();
         let section = &mut rest[..length];

@@ -1,7 +1,7 @@
 //! Removing a team's worktrees and branches.
 
 use super::{Repo, full};
-use crate::sys::{Result, fs};
+use crate::sys::{Result, fs, side_by_side};
 use crate::team::store::Base;
 
 impl Repo {
@@ -20,17 +20,8 @@ impl Repo {
     /// Removes the worktrees, and returns where what only they had is kept.
     pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
-        let worktrees = self.worktrees()?;
         // Deleting a large copy is mostly waiting for the disk.
-        let retired: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                worktrees.iter().map(|worktree| scope.spawn(|| worktree.retire())).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        for named in retired {
+        for named in side_by_side(self.worktrees()?, |worktree| worktree.retire()) {
             kept.extend(named?);
         }
         for dir in [&self.copies, &self.team.linked_worktrees_dir()] {

@@ -1,6 +1,5 @@
 //! Making the team's copies, and running commands in them.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use super::crew::Crew;
@@ -34,7 +33,8 @@ impl Crew<'_> {
 
     pub(super) fn set_up(&self, worktree: &Worktree) -> Result<()> {
         if let Some(command) = &self.options.setup
-            && let Some(failed) = self.run_in(worktree, &self.at_root(command))?.failed().next()
+            && let Some(failed) =
+                self.run_in(worktree, &self.options.contract.checks.at_root(command))?.failed().next()
         {
             let detail =
                 format!("the set-up command `{command}` failed in a new copy:\n{}", failed.output.trim_end());
@@ -50,15 +50,6 @@ impl Crew<'_> {
         let bench = repo.worktree(BENCH);
         self.prepare(&bench)?;
         Ok(Some(bench))
-    }
-
-    /// One command for a copy's root, with the time that a check has.
-    pub(super) fn at_root(&self, command: &str) -> Checks {
-        Checks {
-            commands: vec![command.to_owned()],
-            subdir: PathBuf::new(),
-            ..self.options.contract.checks.clone()
-        }
     }
 
     /// Runs commands without announcing them.

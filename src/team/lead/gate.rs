@@ -153,7 +153,7 @@ impl<'a> Gate<'a> {
         work: &str,
     ) -> Result<(String, String), Setback> {
         job.log("running the commit hooks");
-        let shell = &|line: &str| self.crew.run_in(bench, &self.crew.at_root(line));
+        let shell = &|line: &str| self.crew.run_in(bench, &self.crew.options.contract.checks.at_root(line));
         startable(bench.pass_hooks(&job.branch, [parent, work], &job.message(), shell))?
             .map_err(|refusal| Setback::Failed(refusal.into_text()))
     }

@@ -73,6 +73,11 @@ impl Checks {
         }
     }
 
+    /// One other command, for the checkout's root, with the time that a check has.
+    pub(crate) fn at_root(&self, command: &str) -> Self {
+        Self { commands: vec![command.to_owned()], subdir: PathBuf::new(), ..self.clone() }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.commands.is_empty()
     }
