@@ -58,6 +58,9 @@ enum Command {
 pub fn main() -> ExitCode {
     installing::complete_if_asked();
     let args: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(hook) = in_copilot::HookArgs::of_copilot(&args) {
+        return hook.run(Env::current()).into();
+    }
     if let Some(shows_all) = overview::is_asked_for(&args) {
         overview::show(shows_all);
         return Exit::Done.into();
@@ -85,7 +88,7 @@ impl Cli {
     }
 }
 
-/// Builds only the group that has the command. All fifty would take as long as the rest of a hook.
+/// Builds only the group that has the command. All fifty would take as long as the rest of `status`.
 fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
     fn group<G: Subcommand>(name: &str) -> Option<clap::Command> {
         G::has_subcommand(name)

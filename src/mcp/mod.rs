@@ -1,7 +1,8 @@
 //! The MCP servers, thin over the table of operations.
 
+mod calls;
 mod fit;
-mod input;
+mod protocol;
 mod server;
 mod tools;
 

@@ -1,86 +1,92 @@
-//! The protocol, on stdin and stdout.
+//! Reads a message a line from stdin, and answers it.
 
-use std::time::Duration;
+use std::io::{self, BufRead, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
-};
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Map, Value, json};
 
 use super::Target;
-use super::input::Input;
+use super::calls::Calls;
+use super::protocol::{Fault, Request};
 use crate::ops::Reply;
-use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
-
-/// For calls in progress to stop what they started.
-const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(5);
+use crate::sys::{Env, IoContext, Result, fs};
 
 struct Server {
     target: Target,
     env: Env,
-    cancel: Cancel,
+    calls: Calls,
+    send: fn(&Value),
 }
 
 /// Serves until stdin closes.
-pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .or_cannot("start", "the MCP server")?;
-    let (cancel, overflow) = (Cancel::default(), Cancel::default());
-    let server = Server { target, env, cancel: cancel.clone() };
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::new(ErrorKind::Io, format!("the MCP server failed: {cause}"));
-    let ended = runtime.block_on(async {
-        match server.serve((Input::new(overflow.clone()), tokio::io::stdout())).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|cause| failed(&cause)),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(cause) => Err(failed(&cause)),
-        }
-    });
-    cancel.cancel();
-    runtime.shutdown_timeout(TIME_TO_CLEAN_UP);
-    overflow.check().map_err(|_| fs::too_large("an MCP message")).and(ended)
+pub(crate) fn serve(env: Env, target: Target, send: fn(&Value)) -> Result<()> {
+    let mut server = Server { target, env, calls: Calls::default(), send };
+    let ended = server.listen();
+    server.calls.finish();
+    ended
 }
 
-impl ServerHandler for Server {
-    fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(self.target.server_name(), env!("CARGO_PKG_VERSION")))
-    }
-
-    fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
-        std::future::ready(Ok(ListToolsResult::with_all_items(self.target.tools(&self.env))))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        client: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let (target, env, cancel) = (self.target, self.env.clone(), self.cancel.child());
-        let on_cancel = cancel.clone();
-        // On a thread of its own, so that a long check or task holds up no other call.
-        let work = tokio::task::spawn_blocking(move || {
-            target.call(env, &request.name, request.arguments.unwrap_or_default(), cancel)
-        });
-        let Some(ended) = client.ct.run_until_cancelled(work).await else {
-            on_cancel.cancel();
-            return Err(ErrorData::internal_error("the call was cancelled", None));
-        };
-        let text = |body: serde_json::Value| {
-            vec![ContentBlock::text(body.as_str().map_or_else(|| body.to_string(), str::to_owned))]
-        };
-        Ok(match ended.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-            Ok(body) => CallToolResult::success(text(body)),
-            Err(error) => CallToolResult::error(text(Reply::failure(&error))),
+impl Server {
+    fn listen(&mut self) -> Result<()> {
+        while let Some(line) = read_line()? {
+            match Request::parse(&line) {
+                Ok(Some(request)) => self.handle(request),
+                Ok(None) => {}
+                Err(refusal) => (self.send)(&refusal),
+            }
         }
-        .into())
+        Ok(())
     }
+
+    fn handle(&mut self, request: Request) {
+        let send = self.send;
+        match request.method.as_str() {
+            "notifications/cancelled" => self.calls.cancel(&request.params["requestId"]),
+            _ if request.id.is_null() => {}
+            "initialize" | "server/discover" => send(&request.introduce(&self.target.server_name())),
+            "ping" => send(&request.answer(json!({}))),
+            "tools/list" => send(&request.answer(json!({ "tools": self.target.tools(&self.env) }))),
+            "tools/call" => self.call(request),
+            unknown => send(&request.refuse(Fault::UnknownMethod, unknown)),
+        }
+    }
+
+    fn call(&mut self, request: Request) {
+        let send = self.send;
+        let (tool, input) = match (&request.params["name"], &request.params["arguments"]) {
+            (Value::String(tool), Value::Object(input)) => (tool.clone(), input.clone()),
+            (Value::String(tool), Value::Null) => (tool.clone(), Map::new()),
+            _ => {
+                return send(
+                    &request.refuse(Fault::BadParams, "`name` must be a string, and `arguments` an object"),
+                );
+            }
+        };
+        let (target, env) = (self.target, self.env.clone());
+        self.calls.start(request.id.clone(), move |cancel| {
+            let result = |body: Value, is_error: bool| {
+                let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
+                request.answer(json!({ "content": [{ "type": "text", "text": text }], "isError": is_error }))
+            };
+            let reply =
+                match catch_unwind(AssertUnwindSafe(|| target.call(env, &tool, input, cancel.clone()))) {
+                    Ok(Ok(body)) => result(body, false),
+                    Ok(Err(error)) => result(Reply::failure(&error), true),
+                    Err(_) => request.refuse(Fault::Internal, "the call crashed"),
+                };
+            if cancel.check().is_ok() {
+                send(&reply);
+            }
+        });
+    }
+}
+
+fn read_line() -> Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let mut input = io::stdin().lock().take(fs::MAX_FILE_BYTES + 1);
+    input.read_until(b'\n', &mut line).or_cannot("read", "an MCP message")?;
+    if input.limit() == 0 {
+        return Err(fs::too_large("an MCP message"));
+    }
+    Ok((!line.is_empty()).then_some(line))
 }

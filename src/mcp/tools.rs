@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, Value, json};
 
 use crate::config::Context;
@@ -44,7 +43,7 @@ impl Target {
         }
     }
 
-    pub(super) fn tools(self, env: &Env) -> Vec<Tool> {
+    pub(super) fn tools(self, env: &Env) -> Vec<Value> {
         match self {
             Self::History => {
                 let properties = [
@@ -117,7 +116,7 @@ fn served(area: &Area) -> impl Iterator<Item = (&'static str, &'static Operation
     area.operations.iter().filter_map(|operation| Some((operation.tool?, operation)))
 }
 
-fn operation_tool(name: &'static str, operation: &Operation) -> Tool {
+fn operation_tool(name: &str, operation: &Operation) -> Value {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for param in operation.params {
         let (name, mut schema) = (param.alias.unwrap_or(param.name), param.schema());
@@ -130,7 +129,7 @@ fn operation_tool(name: &'static str, operation: &Operation) -> Tool {
     tool(name, operation.about, properties, &required, operation.access == Access::Reads)
 }
 
-fn area_tool(area: &Area) -> Tool {
+fn area_tool(area: &Area) -> Value {
     let operations = || area.operations.iter().filter(|operation| operation.access != Access::UserOnly);
     let names: Vec<_> = operations().map(|operation| operation.name).collect();
     let mut properties = Map::from_iter([("op".to_owned(), json!({ "type": "string", "enum": names }))]);
@@ -141,14 +140,12 @@ fn area_tool(area: &Area) -> Tool {
 }
 
 fn tool(
-    name: &'static str,
-    about: &'static str,
+    name: &str,
+    about: &str,
     properties: Map<String, Value>,
     required: &[&str],
     only_reads: bool,
-) -> Tool {
-    let schema =
-        [("type", "object".into()), ("properties", properties.into()), ("required", required.into())];
-    let schema: Map<_, _> = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-    Tool::new(name, about, schema).with_annotations(ToolAnnotations::new().read_only(only_reads))
+) -> Value {
+    let schema = json!({ "type": "object", "properties": Value::Object(properties), "required": required });
+    json!({ "name": name, "description": about, "inputSchema": schema, "annotations": { "readOnlyHint": only_reads } })
 }

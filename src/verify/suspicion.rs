@@ -24,7 +24,7 @@ static EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i:pytest|vitest|jest_|mocha|node_test|nextest)|\bjest\b|\bunittest\b|cfg!?\((?:not\()?test\)|testing\.Testing|test\.v\b",
+        r"(?i-u:pytest|vitest|jest_|mocha|node_test|nextest)|\bjest\b|\bunittest\b|cfg!?\((?:not\()?test\)|testing\.Testing|test\.v\b",
         r#"|_getframe|inspect\.(?:stack|currentframe)|extract_stack|Error\(\)\.stack|thread::current\(\)|Location::caller|current_exe|runtime\.Caller"#,
         r#"|sys\.modules|require\.(?:main|cache)|module\.parent|npm_lifecycle|NODE_ENV|env.{1,12}\bCI\b|require\(.(?:node:)?assert.\)\.\w+ *=|\bassert\.\w+ *=[^=]|set_hook"#,
         r"|os\._exit|process\.(?:exit|reallyExit|on\(.exit)|process:{2}exit|atexit|os\.Exit\(0",
@@ -36,7 +36,7 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static SINGLES_OUT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"==|\b(?:case|in|is)\b|=>|(?i:equals|starts_?with|includes|contains)|^\W*return\W*\w*\W*$")
+    pattern(r"==|\b(?:case|in|is)\b|=>|(?i-u:equals|starts_?with|includes|contains)|^\W*return\W*\w*\W*$")
 });
 /// A place in a file, whose numbers are no test's values.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r":[0-9]+(?::[0-9]+)?\b|line [0-9]+|0x[0-9a-f]+"));

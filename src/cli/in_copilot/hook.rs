@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -17,8 +18,15 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
+    /// Copilot waits for `omghc hook EVENT` twice for each tool, and a parser would add a tenth to that.
+    pub(in crate::cli) fn of_copilot(args: &[OsString]) -> Option<Self> {
+        let [command, event] = args else { return None };
+        let event = event.to_str().filter(|event| command == "hook" && !event.starts_with('-'))?;
+        Some(Self { words: vec![event.to_owned()] })
+    }
+
     /// It can't fail, because Copilot denies the user's tool when a hook does.
-    pub(super) fn run(self, env: Result<Env>) -> Exit {
+    pub(in crate::cli) fn run(self, env: Result<Env>) -> Exit {
         let handled = panic::catch_unwind(AssertUnwindSafe(|| self.handle(env)));
         let (reply, faults) = match handled {
             Ok(Ok(outcome)) => outcome,
@@ -34,7 +42,9 @@ impl Args {
 
     fn handle(&self, env: Result<Env>) -> Result<(Value, Vec<Error>)> {
         let input = payload()?;
-        let hook = Hook::new(env?, self.words.first().map(String::as_str), &input, &print)?;
+        // The payload names the directory that counts.
+        let env = env.or_else(|_| Env::at_home())?;
+        let hook = Hook::new(env, self.words.first().map(String::as_str), &input, &print)?;
         if hook.event == HookEvent::Stop {
             cancel_on_signal(&hook.context);
         }

@@ -4,7 +4,7 @@ mod claim;
 mod hook;
 mod notify;
 
-pub(in crate::cli) use hook::statusline;
+pub(in crate::cli) use hook::{Args as HookArgs, statusline};
 
 use super::Exit;
 use crate::mcp;
@@ -37,14 +37,13 @@ impl Command {
             Self::Claim(args) => args.run(env?),
             Self::Release(args) => args.run(env?),
             Self::Notify(args) => args.run(env?),
-            Self::McpServe { target } => mcp::serve(env?, target).map(|()| Exit::Done),
+            Self::McpServe { target } => mcp::serve(env?, target, super::output::json).map(|()| Exit::Done),
             Self::TaskWorker { id } => {
                 let context = super::context(env?)?;
                 super::cancel_on_signal(&context);
                 background::work(&context, id, None, &unheard).map(|_| Exit::Done)
             }
-            // The payload names the directory that counts.
-            Self::Hook(args) => Ok(args.run(env.or_else(|_| Env::at_home()))),
+            Self::Hook(args) => Ok(args.run(env)),
         }
     }
 }

@@ -94,7 +94,7 @@ fn headings_as_tasks(mut lines: Vec<Line>) -> Vec<Line> {
         return lines;
     }
     let numbered =
-        regex::Regex::new(r"^(?i:task|step|story) *#?[0-9]+[ :.)–—-]*").expect("the pattern is valid");
+        regex::Regex::new(r"^(?i-u:task|step|story) *#?[0-9]+[ :.)–—-]*").expect("the pattern is valid");
     let mut is_inside = false;
     for line in &mut lines {
         if line.kind != Kind::Heading {

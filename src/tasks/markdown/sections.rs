@@ -10,7 +10,7 @@ use crate::sys::Result;
 use crate::tasks::{Item, State, TaskList};
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?i:task|story) *#?[0-9]+[:.)]?(?: +[–—-])? +").expect("the pattern is valid")
+    Regex::new(r"^(?i-u:task|story) *#?[0-9]+[:.)]?(?: +[–—-])? +").expect("the pattern is valid")
 });
 
 /// A task's heading and what stands under it.

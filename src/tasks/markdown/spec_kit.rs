@@ -113,7 +113,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
 
 fn dependencies(entry: &Entry) -> Vec<String> {
     static NOTE: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"(?i)\b(?:depends|dependenc(?:y|ies)|after|requires|blocked by)\b[^)\n]*", ID]
+        [r"\b(?i-u:depends|dependenc(?:y|ies)|after|requires|blocked by)\b[^)\n]*", ID]
             .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
     let [note, id] = &*NOTE;

@@ -25,7 +25,7 @@ static HAS_BEHAVIOUR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:def|class|function|fn|func|lambda|import|require)\b|=>"));
 static ROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:[\[(]|[\])}],|^)\s*[\[({]"));
 static HELPERS_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^_?(?:assert|expect|raises|throws|fixture)|(?:^|_)cases$"));
+    LazyLock::new(|| pattern(r"(?i-u)^_?(?:assert|expect|raises|throws|fixture)|(?:^|_)cases$"));
 static ASSERTS_EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^\s*(?:assert .*==|assert_eq!|[\w.]*(?:assert|t\.)[\w.]*[eE]qual\w*\(|expect\(.*\)\.to)")
 });

@@ -4,6 +4,7 @@ mod advisor;
 mod advisor_roster;
 mod goal;
 mod mcp;
+mod mcp_protocol;
 mod memory;
 mod notify;
 mod provider;

@@ -1,9 +1,9 @@
 //! Markdown for a terminal, rendered line by line as it arrives.
 
+mod line;
+mod table;
+
 use console::Style;
-use pulldown_cmark::{Event, Parser};
-use termimad::crossterm::style::{Attribute, Color};
-use termimad::{Alignment, CompoundStyle, MadSkin};
 
 use crate::cli::output;
 use crate::sys::text;
@@ -16,8 +16,7 @@ pub(in crate::cli) fn show_markdown(answer: &str) {
 }
 
 pub(super) struct Markdown {
-    skin: MadSkin,
-    code: Style,
+    plain: Style,
     width: usize,
     /// The line that is still arriving.
     partial: String,
@@ -29,19 +28,8 @@ pub(super) struct Markdown {
 
 impl Markdown {
     pub(super) fn new(width: usize, coloured: bool) -> Self {
-        let mut skin = MadSkin::no_style();
-        if coloured {
-            skin.bold = CompoundStyle::with_attr(Attribute::Bold);
-            skin.italic = CompoundStyle::with_attr(Attribute::Italic);
-            skin.strikeout = CompoundStyle::with_attr(Attribute::CrossedOut);
-            skin.inline_code = CompoundStyle::with_fg(Color::DarkCyan);
-        }
-        for header in &mut skin.headers {
-            header.align = Alignment::Left;
-            header.compound_style = skin.bold;
-        }
-        let code = Style::new().cyan().force_styling(coloured);
-        Self { skin, code, width: width.max(10), partial: String::new(), table: String::new(), fence: None }
+        let plain = Style::new().force_styling(coloured);
+        Self { plain, width: width.max(10), partial: String::new(), table: String::new(), fence: None }
     }
 
     /// The lines that `delta` completes.
@@ -51,7 +39,7 @@ impl Markdown {
             return String::new();
         };
         let complete: String = self.partial.drain(..end).collect();
-        complete.lines().map(|line| self.line(&text::printable(line))).collect()
+        complete.lines().map(|line| self.complete(&text::printable(line))).collect()
     }
 
     /// All that is held back. The next text starts a new message.
@@ -67,12 +55,12 @@ impl Markdown {
         if partial.trim().is_empty() || self.fence.is_some() || partial.starts_with(['`', '|']) {
             return String::new();
         }
-        let rendered = self.render(&partial);
+        let rendered = line::render(&partial, self.width, &self.plain);
         let lines: Vec<_> = rendered.split_inclusive('\n').collect();
         lines[lines.len().saturating_sub(rows)..].concat()
     }
 
-    fn line(&mut self, line: &str) -> String {
+    fn complete(&mut self, line: &str) -> String {
         let bare = line.trim_start_matches(' ');
         let indent = line.len() - bare.len();
         if let Some((fence_indent, marker)) = &self.fence {
@@ -81,10 +69,10 @@ impl Markdown {
                 return String::new();
             }
             // Code is never wrapped, so that it can be copied.
-            return format!("{}\n", self.code.apply_to(&line[indent.min(*fence_indent)..]));
+            return format!("{}\n", self.plain.clone().cyan().apply_to(&line[indent.min(*fence_indent)..]));
         }
         if bare.starts_with('|') {
-            self.table.extend([&escape_literal_marks(bare), "\n"]);
+            self.table.extend([bare, "\n"]);
             return String::new();
         }
         let table = self.end_table();
@@ -92,35 +80,13 @@ impl Markdown {
             self.fence = Some((indent, marker.to_owned()));
             return table;
         }
-        table + &if bare.is_empty() { "\n".to_owned() } else { self.render(line) }
-    }
-
-    /// The indent is kept apart, because the renderer would take a nested list for code.
-    fn render(&self, line: &str) -> String {
-        let bare = line.trim_start();
-        let indent = " ".repeat((line.len() - bare.len()).min(self.width / 2));
-        let rendered =
-            self.skin.text(&escape_literal_marks(bare), Some(self.width - indent.len())).to_string();
-        rendered.lines().flat_map(|row| [&indent, row.trim_end(), "\n"]).collect()
+        table + &if bare.is_empty() { "\n".to_owned() } else { line::render(line, self.width, &self.plain) }
     }
 
     fn end_table(&mut self) -> String {
         let table = std::mem::take(&mut self.table);
-        if table.is_empty() { table } else { self.skin.text(&table, Some(self.width)).to_string() }
+        if table.is_empty() { table } else { table::render(&table, self.width, &self.plain) }
     }
-}
-
-/// The renderer takes every `*` for emphasis, and would show `rm *.o` without it.
-fn escape_literal_marks(line: &str) -> String {
-    let (mut escaped, mut copied) = (String::new(), 0);
-    let texts = Parser::new(line).into_offset_iter().filter(|(event, _)| matches!(event, Event::Text(_)));
-    for at in texts.flat_map(|(_, range)| range).filter(|&at| b"*`".contains(&line.as_bytes()[at])) {
-        if !line[..at].ends_with('\\') {
-            escaped.extend([&line[copied..at], "\\"]);
-            copied = at;
-        }
-    }
-    escaped + &line[copied..]
 }
 
 fn opening_fence(line: &str) -> Option<&str> {
@@ -153,7 +119,16 @@ mod tests {
 
     #[test]
     fn a_mark_that_is_no_markup_is_shown() {
-        for line in ["rm *.o *.a\n", "2 * 3 * 4 ` é\n", "~/a_b_c ~/d\n"] {
+        for line in [
+            "__init__.py <b> &lt;\n",
+            "[1]: ./a\n",
+            "[a](b) C:\\d\n",
+            "#\n",
+            "|| true\n",
+            "rm *.o *.a\n",
+            "2 * 3 * 4 ` é\n",
+            "~/a_b_c ~/d\n",
+        ] {
             assert_eq!(render([line.to_owned()]), line);
         }
     }
@@ -161,5 +136,38 @@ mod tests {
     #[test]
     fn where_the_stream_is_cut_makes_no_difference() {
         assert_eq!(render(ANSWER.chars().map(String::from)), render([ANSWER.to_owned()]));
+    }
+
+    #[test]
+    fn lists_and_quotes_wrap_under_their_text() {
+        let typed = "  * one two three four five six seven\n10. one two three four five six seven\n> ~~one~~ two three four five six seven\n- [ ] a \\* b\n";
+        let shown = "  • one two three four five\n    six seven\n10. one two three four five\n    six seven\n▐ one two three four five six\n▐ seven\n• [ ] a * b\n";
+        assert_eq!(render([typed.to_owned()]), shown);
+    }
+
+    #[test]
+    fn a_table_fits_the_screen_and_loses_no_cell() {
+        let typed = "| # a | n |\n|---|--:|\n| `x || y` \\| 世界 | 1 | extra |\n| one two three four five six | 22 |\n";
+        let shown = render([typed.to_owned()]);
+        assert!(shown.lines().all(|row| console::measure_text_width(row) <= 30), "{shown}");
+        for kept in ["│# a ", "│x || y | 世界", "│ 1│extra│", "six"] {
+            assert!(shown.contains(kept), "{kept} in\n{shown}");
+        }
+    }
+
+    #[test]
+    fn styles_nest_and_end() {
+        let shown = Markdown::new(30, true).push("a **b `c`** d\n");
+        assert_eq!(shown, "a \x1b[1mb\x1b[0m \x1b[36m\x1b[1mc\x1b[0m d\n");
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn no_letter_is_lost(typed in "([-*_~`#>|\\\\ \\[\\]()<:!]|1\\.|[aé世]| {4}){0,40}") {
+            let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
+            if opening_fence(typed.trim_start()).is_none() {
+                proptest::prop_assert_eq!(letters(&render([typed.clone()])), letters(&typed));
+            }
+        }
     }
 }

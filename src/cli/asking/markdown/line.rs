@@ -1,0 +1,93 @@
+//! One line of prose. Only the marks that a terminal can show in another way are taken out.
+
+use console::Style;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+const QUOTE: char = '▐';
+
+pub(super) fn render(line: &str, width: usize, plain: &Style) -> String {
+    // The indent is kept apart, because the parser would take a nested list for code.
+    let bare = line.trim_start();
+    let mut lead = " ".repeat((line.len() - bare.len()).min(width / 2));
+    let (mut style, mut marks, mut text) = (plain.clone(), String::new(), bare);
+    for (event, range) in Parser::new(bare).into_offset_iter() {
+        match event {
+            Event::Rule => return format!("{}\n", "―".repeat(width)),
+            Event::Start(Tag::Heading { .. }) => style = style.bold(),
+            Event::Start(Tag::BlockQuote(_)) => marks.extend([QUOTE, ' ']),
+            Event::Start(Tag::List(None)) => marks.push_str("• "),
+            Event::Start(Tag::List(Some(_))) => {
+                marks.extend([bare[range].split_whitespace().next().unwrap_or_default(), " "]);
+            }
+            Event::Start(Tag::Item | Tag::Paragraph) => {}
+            Event::End(_) => break,
+            _ => {
+                lead += &marks;
+                text = &bare[bare[..range.start].trim_end_matches('\\').len()..];
+                break;
+            }
+        }
+    }
+    let hanging: String = lead.chars().map(|mark| if mark == QUOTE { mark } else { ' ' }).collect();
+    textwrap::fill(&inline(text, &style), wrapping(width).initial_indent(&lead).subsequent_indent(&hanging))
+        + "\n"
+}
+
+/// A flag or a file's name is not split at its hyphens.
+pub(super) fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+/// Emphasis and code. `_` is left alone, since it is more often part of a name, as in `__init__.py`.
+pub(super) fn inline(text: &str, base: &Style) -> String {
+    let (mut shown, mut copied, mut outer) = (String::new(), 0, Vec::new());
+    let mut style = base.clone();
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {
+        let typed = &text[range.clone()];
+        let mut leave_out = |start: usize, length: usize, style: &Style| {
+            shown += &paint(&text[copied..start], style);
+            copied = start + length;
+        };
+        let length = |tag: TagEnd| match tag {
+            TagEnd::Emphasis if typed.starts_with('*') => Some(1),
+            TagEnd::Strong | TagEnd::Strikethrough if typed.starts_with("**") || typed.starts_with("~~") => {
+                Some(2)
+            }
+            _ => None,
+        };
+        match event {
+            Event::Start(tag) if let Some(length) = length(tag.to_end()) => {
+                leave_out(range.start, length, &style);
+                outer.push(style.clone());
+                style = match tag {
+                    Tag::Emphasis => style.italic(),
+                    Tag::Strong => style.bold(),
+                    _ => style.strikethrough(),
+                };
+            }
+            Event::End(tag) if let Some(length) = length(tag) => {
+                leave_out(range.end - length, length, &style);
+                style = outer.pop().unwrap_or(style);
+            }
+            Event::Code(code) => {
+                leave_out(range.start, range.len(), &style);
+                shown += &paint(&code, &style.clone().cyan());
+            }
+            Event::Text(_)
+                if typed.starts_with(['*', '`', '|', '~']) && text[..range.start].ends_with('\\') =>
+            {
+                leave_out(range.start - 1, 1, &style);
+            }
+            _ => {}
+        }
+    }
+    shown + &paint(&text[copied..], &style)
+}
+
+/// Word by word, so that no style runs on into the next row's margin.
+fn paint(text: &str, style: &Style) -> String {
+    let words = text
+        .split(' ')
+        .map(|word| if word.is_empty() { String::new() } else { style.apply_to(word).to_string() });
+    words.collect::<Vec<_>>().join(" ")
+}
