@@ -1,3 +1,5 @@
+use toml::Value;
+
 use super::{sections, settings};
 use crate::sys::text;
 
@@ -41,6 +43,15 @@ impl Key {
         Self { additive: true, ..self }
     }
 
+    /// Every hook needs the defaults, and would wait noticeably longer for the TOML parser.
+    pub(super) fn default_value(&self) -> Value {
+        match self.default {
+            "[]" => Value::Array(Vec::new()),
+            "true" | "false" => (self.default == "true").into(),
+            other => other.parse().map_or_else(|_| other.trim_matches('\'').into(), Value::Integer),
+        }
+    }
+
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
         settings::KEYS.iter().chain(sections::KEYS.iter().copied().flatten())
     }
@@ -59,6 +70,18 @@ impl Key {
         match text::nearest(name, names()).or_else(|| names().find(|known| last(known) == last(name))) {
             Some(known) => format!("unknown setting `{name}` (did you mean `{known}`?)"),
             None => format!("unknown setting `{name}`"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_default_is_what_toml_makes_of_it() {
+        for key in Key::all().filter(|key| !key.default.is_empty()) {
+            assert_eq!(key.default_value(), key.default.parse::<Value>().unwrap(), "{}", key.name);
         }
     }
 }

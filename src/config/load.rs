@@ -64,9 +64,11 @@ pub(super) fn get<'a>(table: &'a Table, path: &[String]) -> Option<&'a Value> {
 }
 
 pub(super) fn defaults() -> Table {
-    let with_default = Key::all().filter(|key| !key.default.is_empty());
-    let lines: Vec<_> = with_default.map(|key| format!("{} = {}", key.name, key.default)).collect();
-    lines.join("\n").parse().expect("the defaults are TOML")
+    let mut values = Table::new();
+    for key in Key::all().filter(|key| !key.default.is_empty()) {
+        insert(&mut values, &key.name.split('.').collect::<Vec<_>>(), key.default_value());
+    }
+    values
 }
 
 pub(super) fn settings(values: Table) -> Result<Settings, String> {

@@ -21,21 +21,21 @@ const MAX_PAGE_BYTES: usize = 1 << 20;
 /// Every page by slug, and a warning for each that can't be read.
 pub(crate) fn list(project: &Project) -> Result<(Vec<Page>, Vec<String>)> {
     let mut pages = Vec::new();
-    let warnings = each_page(project, |page| pages.push(page))?;
+    let warnings = each_page(project, &files(project)?, |page| pages.push(page));
     Ok((pages, warnings))
 }
 
 /// Gives a warning for each page that can't be read. A purely generated index is no page.
-fn each_page(project: &Project, mut visit: impl FnMut(Page)) -> Result<Vec<String>> {
+fn each_page(project: &Project, files: &[(String, PathBuf)], mut visit: impl FnMut(Page)) -> Vec<String> {
     let mut warnings = Vec::new();
-    for (slug, file) in files(project)? {
-        match load(project, slug, &file) {
+    for (slug, file) in files {
+        match load(project, slug.clone(), file) {
             Ok(page) if page.slug == index::SLUG && index::is_all_generated(&page) => {}
             Ok(page) => visit(page),
             Err(error) => warnings.push(error.to_string()),
         }
     }
-    Ok(warnings)
+    warnings
 }
 
 pub(crate) fn read(project: &Project, slug: &str) -> Result<Page> {

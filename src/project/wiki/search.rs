@@ -6,12 +6,14 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use memchr::memmem::Finder;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::Serialize;
 
 use super::Page;
-use crate::sys::{Project, Result, text};
+use crate::sys::{Project, Result, side_by_side, text};
 
+const THREADS: usize = 4;
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;
 /// How many words of the body one word of the title or tags is worth.
@@ -45,11 +47,13 @@ pub(crate) struct Hit {
     pub(crate) snippet: String,
 }
 
+#[derive(Clone)]
 struct Term {
     word: String,
     stem: String,
     /// What the word's other forms start with.
     root: String,
+    finder: Finder<'static>,
     /// The worth of each word seen so far.
     worths: HashMap<String, f64>,
 }
@@ -61,13 +65,19 @@ impl Term {
         let root: String = shared.map(|(c, _)| c).collect();
         // "retries" has the stem "retri", which "retry" does not start with.
         let root = Some(root.trim_end_matches('i')).filter(|root| root.len() > 2).unwrap_or(word).to_owned();
-        Self { word: word.to_owned(), stem, root, worths: HashMap::new() }
+        Self {
+            word: word.to_owned(),
+            stem,
+            finder: Finder::new(&root).into_owned(),
+            root,
+            worths: HashMap::new(),
+        }
     }
 
     /// How often it occurs in lower-case text.
     fn frequency(&mut self, text: &str, stemmer: &Stemmer) -> f64 {
         let (mut total, mut counted_to) = (0.0, 0);
-        for at in memchr::memmem::find_iter(text.as_bytes(), &self.root) {
+        for at in self.finder.find_iter(text.as_bytes()) {
             if at < counted_to {
                 continue;
             }
@@ -99,16 +109,19 @@ fn terms(query: &str, stemmer: &Stemmer) -> Vec<Term> {
     terms
 }
 
-/// The best `limit` pages, best first.
+/// Each page's tally, and a warning for each that can't be read.
 #[expect(clippy::cast_precision_loss, reason = "a page's length is far below 2^52")]
-pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Found> {
-    let stemmer = Stemmer::create(Algorithm::English);
-    let mut terms = terms(&query.trim().to_lowercase(), &stemmer);
+fn tally(
+    project: &Project,
+    files: &[(String, PathBuf)],
+    mut terms: Vec<Term>,
+    stemmer: &Stemmer,
+) -> (Vec<Tally>, Vec<String>) {
     let mut tallies = Vec::new();
-    let warnings = super::each_page(project, |page| {
+    let warnings = super::each_page(project, files, |page| {
         let heading = format!("{} {} {}", page.title, page.slug, page.tags.join(" ")).to_lowercase();
         let body = page.body.to_lowercase();
-        let count = |term: &mut Term| (term.frequency(&heading, &stemmer), term.frequency(&body, &stemmer));
+        let count = |term: &mut Term| (term.frequency(&heading, stemmer), term.frequency(&body, stemmer));
         let frequencies = terms.iter_mut().map(count).collect();
         tallies.push(Tally {
             slug: page.slug,
@@ -116,7 +129,21 @@ pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Fou
             length: body.len() as f64 + 1.0,
             frequencies,
         });
-    })?;
+    });
+    (tallies, warnings)
+}
+
+/// The best `limit` pages, best first.
+pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Found> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let terms = terms(&query.trim().to_lowercase(), &stemmer);
+    let files = super::files(project)?;
+    let shares = files.chunks(files.len() / THREADS + 1);
+    let (mut tallies, mut warnings) = (Vec::new(), Vec::new());
+    for (counted, unread) in side_by_side(shares, |files| tally(project, files, terms.clone(), &stemmer)) {
+        tallies.extend(counted);
+        warnings.extend(unread);
+    }
 
     let scores = scores(&tallies, terms.len());
     let mut ranked: Vec<_> = scores.into_iter().zip(&tallies).filter(|(score, _)| *score > 0.0).collect();
