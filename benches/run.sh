@@ -18,4 +18,6 @@ fi
 need_npm oh-my-ghcopilot-0.2.0 oh-my-ghcopilot@0.2.0
 need_npm ralphy-4.7.2 ralphy-cli@4.7.2
 
-cargo bench --locked --bench figures -- "$@"
+# What users get: a benchmark's own build would also have the features that the tests' crates ask for.
+cargo install --quiet --locked --force --path . --root target/installed
+OMGHC_TEST_INSTALLED=$PWD/target/installed/bin cargo bench --locked --profile dev --bench figures -- "$@"

@@ -53,6 +53,17 @@ fn only_the_command_line_prints_and_only_one_file_starts_processes() {
     }
 }
 
+/// Such a pattern would pass here, where proptest brings every table, and panic once installed.
+#[test]
+fn no_pattern_needs_a_unicode_table_that_a_release_lacks() {
+    let flags_or_class = Regex::new(r"\(\?[a-z]*i[a-z]*[:)]|\\[pP]\{*\w+").unwrap();
+    for (_, path, code) in sources() {
+        for found in flags_or_class.find_iter(&code).map(|found| found.as_str()) {
+            assert!(found.ends_with("Extended_Pictographic"), "{path} has {found}");
+        }
+    }
+}
+
 #[test]
 fn no_files_of_a_folder_import_each_other_in_a_circle() {
     let import = Regex::new(r"use super::(\{[^;]*|[a-z_]+)").unwrap();
