@@ -11,6 +11,7 @@ pub(super) enum Exit {
     Usage = 2,
     /// Stopped, and can be resumed.
     Unfinished = 3,
+    Bug = 101,
     Interrupted = 130,
 }
 

@@ -1,6 +1,7 @@
 //! Arguments, and all printing.
 
 mod asking;
+mod bug;
 #[cfg(test)]
 mod docs_tests;
 mod exit;
@@ -56,6 +57,7 @@ enum Command {
 
 /// The whole `omghc` program. Not part of the library's interface.
 pub fn main() -> ExitCode {
+    bug::exit_after(|| Exit::Bug);
     installing::complete_if_asked();
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some(hook) = in_copilot::HookArgs::of_copilot(&args) {

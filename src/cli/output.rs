@@ -91,6 +91,10 @@ pub(super) fn misuse(error: &clap::Error) -> Exit {
     if error.use_stderr() { Exit::Usage } else { Exit::Done }
 }
 
+pub(super) fn bug(what: impl Display) {
+    labelled(&Style::new().red(), "error: ", format!("this is a bug in omghc, which {what}"));
+}
+
 fn labelled(style: &Style, label: &str, message: impl Display) {
     let label = style.clone().for_stderr().bold().apply_to(label);
     let _ = writeln!(io::stderr(), "{label}{}", text::printable(&message.to_string()));

@@ -13,7 +13,6 @@ pub(super) enum Fault {
     NotARequest = -32600,
     UnknownMethod = -32601,
     BadParams = -32602,
-    Internal = -32603,
     UnknownVersion = -32022,
 }
 

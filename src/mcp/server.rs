@@ -1,7 +1,6 @@
 //! Reads a message a line from stdin, and answers it.
 
 use std::io::{self, BufRead, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Map, Value, json};
 
@@ -68,12 +67,10 @@ impl Server {
                 let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
                 request.answer(json!({ "content": [{ "type": "text", "text": text }], "isError": is_error }))
             };
-            let reply =
-                match catch_unwind(AssertUnwindSafe(|| target.call(env, &tool, input, cancel.clone()))) {
-                    Ok(Ok(body)) => result(body, false),
-                    Ok(Err(error)) => result(Reply::failure(&error), true),
-                    Err(_) => request.refuse(Fault::Internal, "the call crashed"),
-                };
+            let reply = match target.call(env, &tool, input, cancel.clone()) {
+                Ok(body) => result(body, false),
+                Err(error) => result(Reply::failure(&error), true),
+            };
             if cancel.check().is_ok() {
                 send(&reply);
             }

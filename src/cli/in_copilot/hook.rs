@@ -1,11 +1,10 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Exit, cancel_on_signal, output};
+use crate::cli::{Exit, bug, cancel_on_signal, output};
 use crate::copilot::plugin::HookEvent;
 use crate::hooks::{self, Hook, statusline};
 use crate::sys::{Env, Error, Result, fs};
@@ -27,12 +26,11 @@ impl Args {
 
     /// It can't fail, because Copilot denies the user's tool when a hook does.
     pub(in crate::cli) fn run(self, env: Result<Env>) -> Exit {
-        let handled = panic::catch_unwind(AssertUnwindSafe(|| self.handle(env)));
-        let (reply, faults) = match handled {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(error)) => (json!({}), vec![error]),
-            Err(_) => (json!({}), Vec::new()),
-        };
+        bug::exit_after(|| {
+            print(&json!({}));
+            Exit::Done
+        });
+        let (reply, faults) = self.handle(env).unwrap_or_else(|error| (json!({}), vec![error]));
         print(&reply);
         for fault in &faults {
             output::failure(fault);
