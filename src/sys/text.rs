@@ -12,7 +12,9 @@ pub(crate) fn normalize(saved: &str) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let overrides_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let shows = |&c: &char| matches!(c, '\n' | '\t') || !(c.is_control() || overrides_direction(c));
-    console::strip_ansi_codes(text).chars().filter(shows).collect()
+    // A sequence that never ends would otherwise take all the later lines with it.
+    let lines: Vec<_> = text.split('\n').map(console::strip_ansi_codes).collect();
+    lines.join("\n").chars().filter(shows).collect()
 }
 
 /// Printable, on one line, and at most `columns` wide.
@@ -123,6 +125,11 @@ pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_unfinished_escape_sequence_ends_with_its_line() {
+        assert_eq!(printable("a \x1b]0;title\nb\x1bPq\n\nc\n"), "a \nb\n\nc\n");
+    }
 
     #[test]
     fn a_value_is_never_read_as_a_template() {

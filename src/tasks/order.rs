@@ -13,6 +13,7 @@ impl TaskList {
         }
         self.number()?;
         self.items.iter_mut().filter(|item| !item.is_open()).for_each(|item| item.depends_on.clear());
+        self.follow_headings()?;
         levels(self.items.iter().map(|item| (item.id.as_str(), item.depends_on.as_slice())))?;
         let is_sequence = match self.form {
             Form::SpecKit | Form::Kiro | Form::Ralphy => true,
@@ -28,6 +29,31 @@ impl TaskList {
         Ok(self)
     }
 
+    /// A dependency on task 3 means the heading with that number, wherever it stands.
+    fn follow_headings(&mut self) -> Result<()> {
+        if self.items.iter().all(|item| item.heading_number.is_none()) {
+            return Ok(());
+        }
+        let numbered: Vec<_> = self
+            .items
+            .iter()
+            .map(|item| (item.heading_number.or(item.id.parse().ok()), item.id.clone()))
+            .collect();
+        for Item { subject, depends_on, .. } in &mut self.items {
+            for dependency in depends_on {
+                let Ok(number) = dependency.parse() else { continue };
+                let mut meant = numbered.iter().filter(|(written, _)| *written == Some(number));
+                let (Some((_, id)), None) = (meant.next(), meant.next()) else {
+                    return Err(Error::usage(format!(
+                        "{subject:?} depends on task {number}, and no heading or more than one has that number"
+                    )));
+                };
+                id.clone_into(dependency);
+            }
+        }
+        Ok(())
+    }
+
     /// Ticked tasks are counted, so that ticking one changes no other's id.
     fn number(&mut self) -> Result<()> {
         let (mut ids, is_own) = (HashSet::new(), self.form.is_own());
@@ -38,6 +64,7 @@ impl TaskList {
                 .collect::<String>()
         };
         for (item, number) in self.items.iter_mut().zip(1..) {
+            item.heading_number.take_if(|_| item.id.parse::<u32>().is_ok());
             if item.id.is_empty() {
                 item.id = format!("{number}");
             }

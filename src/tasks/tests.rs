@@ -38,6 +38,18 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
 }
 
 #[test]
+fn every_numbered_heading_is_a_task_and_a_dependency_means_its_number() {
+    for steps in ["", "- [ ] step\n"] {
+        let plan = format!("## Task 0: a\n## 🛠️ TASK 1: b\n{steps}## Task 5：c\ndepends on: Task 1\n");
+        assert_eq!(outline(&plan, "t.md"), ["1 a<", "2 b<", "3 c<2"]);
+        for wrong in [plan.replace("on: Task 1", "on: 2"), plan.replace("Task 0", "Task 1")] {
+            let error = TaskList::parse(&wrong, Path::new("t.md")).unwrap_err().to_string();
+            assert!(error.contains("no heading or more than one"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn ticking_a_task_keeps_the_ids_and_frees_its_dependants() {
     let text = "- [X] one\n  - [ ] left over\n- [ ] three (after 1, 2)\n- [ ] four (after the release)";
     assert_eq!(outline(text, "t.md"), ["2 left over<", "3 three<2", "4 four (after the release)<"]);

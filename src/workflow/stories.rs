@@ -50,7 +50,7 @@ fn open(path: &Path) -> Result<ListFile> {
     file.list.items.retain(|item| !item.is_left_over);
     if file.list.items.iter().any(|item| item.mark().is_none()) {
         return Err(Error::usage(format!(
-            "cannot read stories from {}: its tasks have no place for a tick",
+            "cannot read stories from {}: a task has no place for a tick",
             path.display()
         ))
         .with_hint("write a `- [ ]` line for each, or give each a `title` field"));

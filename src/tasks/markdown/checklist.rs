@@ -1,7 +1,7 @@
 //! Markdown checklists and plain lines.
 
 use super::detail::item;
-use super::lines::{Kind, Line, beneath, lines};
+use super::lines::{EMOJI, Kind, Line, beneath, lines};
 use crate::sys::{Result, text};
 use crate::tasks::{Item, State, TaskList};
 
@@ -78,6 +78,7 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
             list.push(Item {
                 state,
                 places,
+                heading_number: line.number_in_heading(),
                 is_left_over: ticked_at.is_some(),
                 ..item(line.content, &detail[..own], heading)
             })?;
@@ -93,8 +94,8 @@ fn headings_as_tasks(mut lines: Vec<Line>) -> Vec<Line> {
     if lines.iter().any(Line::has_box) {
         return lines;
     }
-    let numbered =
-        regex::Regex::new(r"^(?i-u:task|step|story) *#?[0-9]+[ :.)–—-]*").expect("the pattern is valid");
+    let numbered = regex::Regex::new(&format!(r"^{EMOJI}(?i-u:task|step|story) *#?[0-9]+[ :：.)–—-]*"))
+        .expect("the pattern is valid");
     let mut is_inside = false;
     for line in &mut lines {
         if line.kind != Kind::Heading {

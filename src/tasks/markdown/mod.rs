@@ -16,7 +16,7 @@ use super::TaskList;
 use crate::sys::{Result, text};
 
 pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
-    let text = text.split('\n').map(text::printable).collect::<Vec<_>>().join("\n");
+    let text = text::printable(text);
     let lines = spec_kit::with_boxes(lines::lines(&text)?);
     if spec_kit::recognizes(&lines) {
         spec_kit::parse(&lines)

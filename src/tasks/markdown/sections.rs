@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::detail;
-use super::lines::{Kind, Line};
+use super::lines::{EMOJI, Kind, Line};
 use crate::sys::Result;
 use crate::tasks::{Item, State, TaskList};
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?i-u:task|story) *#?[0-9]+[:.)]?(?: +[–—-])? +").expect("the pattern is valid")
+    Regex::new(&format!(r"^{EMOJI}(?i-u:task|story) *#?[0-9]+(?:： *|[:.)]?(?: +[–—-])? +)"))
+        .expect("the pattern is valid")
 });
 
 /// A task's heading and what stands under it.
@@ -36,7 +37,7 @@ fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) 
 
 pub(super) fn recognizes(lines: &[Line]) -> bool {
     let (sections, _) = split(lines);
-    sections.len() > 1 && sections.iter().all(|(_, section)| section.iter().any(Line::has_box))
+    sections.len() > 1 && sections.iter().any(|(_, section)| section.iter().any(Line::has_box))
 }
 
 pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
@@ -50,9 +51,10 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
     for (heading, section) in sections {
         let boxes =
             |ticked| section.iter().filter(move |line| line.kind == Kind::Item { ticked: Some(ticked) });
-        let is_done = boxes(false).next().is_none();
+        let is_done = boxes(false).next().is_none() && boxes(true).next().is_some();
         list.push(Item {
             state: if is_done { State::Done } else { State::Open },
+            heading_number: heading.number_in_heading(),
             places: boxes(is_done).map(Line::place).collect(),
             ..detail::item(&LABEL.replace(heading.content, ""), section, "")
         })?;

@@ -48,7 +48,14 @@ pub(super) fn inline(text: &str, base: &Style) -> String {
             shown += &paint(&text[copied..start], style);
             copied = start + length;
         };
+        // In `a*b + c*d` and `src/*.py or lib/*.py`, the stars are the text.
+        let is_glued = || {
+            text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+                || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric())
+                || typed.starts_with("*.")
+        };
         let length = |tag: TagEnd| match tag {
+            _ if is_glued() => None,
             TagEnd::Emphasis if typed.starts_with('*') => Some(1),
             TagEnd::Strong | TagEnd::Strikethrough if typed.starts_with("**") || typed.starts_with("~~") => {
                 Some(2)

@@ -22,8 +22,8 @@ pub(super) struct Markdown {
     partial: String,
     /// A table is held back until its last row, which may widen a column.
     table: String,
-    /// The indent and marker of the open code block.
-    fence: Option<(usize, String)>,
+    /// What stands before the open code block's marker, and that marker.
+    fence: Option<(String, String)>,
 }
 
 impl Markdown {
@@ -62,23 +62,26 @@ impl Markdown {
 
     fn complete(&mut self, line: &str) -> String {
         let bare = line.trim_start_matches(' ');
-        let indent = line.len() - bare.len();
-        if let Some((fence_indent, marker)) = &self.fence {
-            if bare.starts_with(marker) && bare.trim_end().chars().all(|c| marker.starts_with(c)) {
+        self.fence.take_if(|(lead, _)| lead.contains('>') && !bare.starts_with('>'));
+        if let Some((lead, marker)) = &self.fence {
+            let is_margin = |c: &u8| *c == b' ' || *c == b'>' && lead.contains('>');
+            let code = &line[line.bytes().take(lead.len()).take_while(is_margin).count()..];
+            if code.trim_start().starts_with(marker) && code.trim().chars().all(|c| marker.starts_with(c)) {
                 self.fence = None;
                 return String::new();
             }
             // Code is never wrapped, so that it can be copied.
-            return format!("{}\n", self.plain.clone().cyan().apply_to(&line[indent.min(*fence_indent)..]));
+            return format!("{}\n", self.plain.clone().cyan().apply_to(code));
         }
         if bare.starts_with('|') {
             self.table.extend([bare, "\n"]);
             return String::new();
         }
         let table = self.end_table();
-        if let Some(marker) = opening_fence(bare) {
-            self.fence = Some((indent, marker.to_owned()));
-            return table;
+        if let Some((lead, marker)) = opening_fence(line) {
+            self.fence = Some((lead.to_owned(), marker.to_owned()));
+            let bullet = lead.trim_matches([' ', '>']);
+            return if bullet.is_empty() { table } else { format!("{table}{bullet}\n") };
         }
         table + &if bare.is_empty() { "\n".to_owned() } else { line::render(line, self.width, &self.plain) }
     }
@@ -89,10 +92,14 @@ impl Markdown {
     }
 }
 
-fn opening_fence(line: &str) -> Option<&str> {
-    let mark = line.chars().next().filter(|mark| "`~".contains(*mark))?;
-    let info = line.trim_start_matches(mark);
-    Some(&line[..line.len() - info.len()]).filter(|marker| marker.len() >= 3 && !info.contains('`'))
+/// The indent, bullets and quote marks before a fence, and its marker.
+fn opening_fence(line: &str) -> Option<(&str, &str)> {
+    let (lead, fence) = line.split_at(line.find(['`', '~'])?);
+    let is_lead = lead.trim_end_matches('>').chars().next_back().is_none_or(|last| last == ' ')
+        && lead.chars().all(|c| c.is_ascii_digit() || " >-*+.)".contains(c));
+    let info = fence.trim_start_matches(fence.chars().next()?);
+    let marker = &fence[..fence.len() - info.len()];
+    (is_lead && marker.len() >= 3 && !info.contains('`')).then_some((lead, marker))
 }
 
 #[cfg(test)]
@@ -126,11 +133,21 @@ mod tests {
             "#\n",
             "|| true\n",
             "rm *.o *.a\n",
+            "a*b + c*d, 2**3 + 4**2\n",
+            "*.pyc and build/*.o\n",
+            "src/*.py and tests/*.py\n",
+            "src/**/a and lib/**/b\n",
             "2 * 3 * 4 ` é\n",
             "~/a_b_c ~/d\n",
         ] {
             assert_eq!(render([line.to_owned()]), line);
         }
+    }
+
+    #[test]
+    fn a_fence_may_open_in_a_list_item_or_a_quote() {
+        let typed = "1. ```sh\n   rm *a*\n   ```\n2. **b**\n> ```\n> *c* > d\n> ```\n> ~~~\n*e*\n";
+        assert_eq!(render([typed.to_owned()]), "1.\nrm *a*\n2. b\n*c* > d\ne\n");
     }
 
     #[test]
@@ -165,7 +182,7 @@ mod tests {
         #[test]
         fn no_letter_is_lost(typed in "([-*_~`#>|\\\\ \\[\\]()<:!]|1\\.|[aé世]| {4}){0,40}") {
             let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
-            if opening_fence(typed.trim_start()).is_none() {
+            if opening_fence(&typed).is_none() {
                 proptest::prop_assert_eq!(letters(&render([typed.clone()])), letters(&typed));
             }
         }
