@@ -25,7 +25,7 @@ pub(crate) struct Item {
     /// Where its tick goes, and then those of its steps.
     pub(super) places: Vec<Place>,
     /// The 3 of `## Task 3`, which need not be its place in the list.
-    pub(super) heading_number: Option<u32>,
+    pub(super) heading_number: Option<String>,
     /// The lines of the boxes that stand for it and its siblings.
     pub(super) parents: Vec<usize>,
 }

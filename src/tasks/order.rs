@@ -34,21 +34,17 @@ impl TaskList {
         if self.items.iter().all(|item| item.heading_number.is_none()) {
             return Ok(());
         }
-        let numbered: Vec<_> = self
-            .items
-            .iter()
-            .map(|item| (item.heading_number.or(item.id.parse().ok()), item.id.clone()))
-            .collect();
+        let written = |item: &Item| item.heading_number.clone().unwrap_or_else(|| item.id.clone());
+        let numbered: Vec<_> = self.items.iter().map(|item| (written(item), item.id.clone())).collect();
         for Item { subject, depends_on, .. } in &mut self.items {
-            for dependency in depends_on {
-                let Ok(number) = dependency.parse() else { continue };
-                let mut meant = numbered.iter().filter(|(written, _)| *written == Some(number));
+            for number in depends_on.iter_mut().filter(|id| id.starts_with(char::is_numeric)) {
+                let mut meant = numbered.iter().filter(|(written, _)| written == number);
                 let (Some((_, id)), None) = (meant.next(), meant.next()) else {
                     return Err(Error::usage(format!(
                         "{subject:?} depends on task {number}, and no heading or more than one has that number"
                     )));
                 };
-                id.clone_into(dependency);
+                id.clone_into(number);
             }
         }
         Ok(())
@@ -64,7 +60,7 @@ impl TaskList {
                 .collect::<String>()
         };
         for (item, number) in self.items.iter_mut().zip(1..) {
-            item.heading_number.take_if(|_| item.id.parse::<u32>().is_ok());
+            item.heading_number.take_if(|_| item.id.starts_with(char::is_numeric));
             if item.id.is_empty() {
                 item.id = format!("{number}");
             }

@@ -50,6 +50,23 @@ fn every_numbered_heading_is_a_task_and_a_dependency_means_its_number() {
 }
 
 #[test]
+fn a_numbered_heading_may_be_decorated() {
+    for (heading, number) in [
+        ("**Task 2: b**", "2"),
+        ("🚀 **Task 2:** b", "2"),
+        ("2️⃣ Task 2 — b", "2"),
+        (":rocket: Story #2) b", "2"),
+        ("Task 2a: b", "2a"),
+        ("Task 1.2. b", "1.2"),
+    ] {
+        for steps in ["", "- [ ] step\n"] {
+            let plan = format!("## Task 1: -v\n{steps}## {heading}\n## Task 3\ndepends on：{number}\n");
+            assert_eq!(outline(&plan, "t.md"), ["1 -v<", "2 b<", "3 Task 3<2"], "{plan}");
+        }
+    }
+}
+
+#[test]
 fn ticking_a_task_keeps_the_ids_and_frees_its_dependants() {
     let text = "- [X] one\n  - [ ] left over\n- [ ] three (after 1, 2)\n- [ ] four (after the release)";
     assert_eq!(outline(text, "t.md"), ["2 left over<", "3 three<2", "4 four (after the release)<"]);

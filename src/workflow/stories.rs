@@ -48,10 +48,11 @@ fn open(path: &Path) -> Result<ListFile> {
     })?;
     // The boxes under a story are its criteria, which its own tick covers.
     file.list.items.retain(|item| !item.is_left_over);
-    if file.list.items.iter().any(|item| item.mark().is_none()) {
+    if let Some(item) = file.list.items.iter().find(|item| item.mark().is_none()) {
         return Err(Error::usage(format!(
-            "cannot read stories from {}: a task has no place for a tick",
-            path.display()
+            "cannot read stories from {}: task {} has no place for a tick",
+            path.display(),
+            item.id
         ))
         .with_hint("write a `- [ ]` line for each, or give each a `title` field"));
     }

@@ -1,7 +1,8 @@
 //! Markdown checklists and plain lines.
 
 use super::detail::item;
-use super::lines::{EMOJI, Kind, Line, beneath, lines};
+use super::lines::{Kind, Line, beneath, lines};
+use super::numbered::Numbered;
 use crate::sys::{Result, text};
 use crate::tasks::{Item, State, TaskList};
 
@@ -78,7 +79,9 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
             list.push(Item {
                 state,
                 places,
-                heading_number: line.number_in_heading(),
+                heading_number: Numbered::parse(line.whole)
+                    .filter(|_| line.level() > 0)
+                    .map(|heading| heading.number.to_owned()),
                 is_left_over: ticked_at.is_some(),
                 ..item(line.content, &detail[..own], heading)
             })?;
@@ -94,20 +97,17 @@ fn headings_as_tasks(mut lines: Vec<Line>) -> Vec<Line> {
     if lines.iter().any(Line::has_box) {
         return lines;
     }
-    let numbered = regex::Regex::new(&format!(r"^{EMOJI}(?i-u:task|step|story) *#?[0-9]+[ :：.)–—-]*"))
-        .expect("the pattern is valid");
     let mut is_inside = false;
     for line in &mut lines {
         if line.kind != Kind::Heading {
             line.indent += 2 * usize::from(is_inside);
             continue;
         }
-        let label = numbered.find(line.content);
+        let label = Numbered::parse(line.content);
         is_inside = label.is_some();
         if let Some(label) = label {
             line.kind = Kind::Item { ticked: None };
-            line.content =
-                Some(&line.content[label.end()..]).filter(|rest| !rest.is_empty()).unwrap_or(line.content);
+            line.content = label.subject;
         }
     }
     lines

@@ -15,7 +15,7 @@ pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
         detail.iter().filter(|line| line.kind != Kind::Blank).map(|line| line.indent).min().unwrap_or(0);
     let mut description = Vec::new();
     for line in detail {
-        let field = line.content.split_once(':').filter(|_| line.kind != Kind::Code);
+        let field = line.content.split_once([':', '：']).filter(|_| line.kind != Kind::Code);
         if !field.is_some_and(|(name, value)| read_field(&mut task, name, value)) {
             description.push(" ".repeat(line.indent.saturating_sub(margin)) + line.whole);
         }

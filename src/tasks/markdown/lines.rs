@@ -3,9 +3,6 @@
 use crate::sys::{Error, Result};
 use crate::tasks::ticks::Place;
 
-/// The pattern of what may decorate a heading's start.
-pub(super) const EMOJI: &str = r"(?:\p{Extended_Pictographic}[\u{FE0F}\u{200D}]* *)*";
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Blank,
@@ -44,13 +41,6 @@ impl Line<'_> {
     /// A heading's number of `#`.
     pub(super) fn level(&self) -> usize {
         self.whole.chars().take_while(|c| *c == '#').count()
-    }
-
-    pub(super) fn number_in_heading(&self) -> Option<u32> {
-        self.whole
-            .strip_prefix('#')?
-            .split(|c: char| !c.is_ascii_digit())
-            .find_map(|digits| digits.parse().ok())
     }
 
     pub(super) fn has_box(&self) -> bool {

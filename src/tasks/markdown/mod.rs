@@ -4,6 +4,7 @@ mod checklist;
 mod detail;
 mod kiro;
 mod lines;
+mod numbered;
 mod sections;
 mod spec_kit;
 

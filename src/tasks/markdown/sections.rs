@@ -1,33 +1,27 @@
 //! Plans with a heading for each task, whose boxes are its steps or criteria.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::detail;
-use super::lines::{EMOJI, Kind, Line};
+use super::lines::{Kind, Line};
+use super::numbered::Numbered;
 use crate::sys::Result;
 use crate::tasks::{Item, State, TaskList};
 
-static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"^{EMOJI}(?i-u:task|story) *#?[0-9]+(?:： *|[:.)]?(?: +[–—-])? +)"))
-        .expect("the pattern is valid")
-});
-
 /// A task's heading and what stands under it.
-type Section<'a> = (&'a Line<'a>, &'a [Line<'a>]);
+type Section<'a> = (Numbered<'a>, &'a [Line<'a>]);
 
 /// The tasks' sections, and the lines outside them.
 fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) {
     let (mut sections, mut outside) = (Vec::new(), Vec::new());
     while let Some((line, after)) = rest.split_first() {
         rest = after;
-        if line.kind == Kind::Heading && LABEL.is_match(line.content) {
+        if line.kind == Kind::Heading
+            && let Some(heading) = Numbered::parse(line.content).filter(|heading| !heading.is_step)
+        {
             let end =
                 after.iter().position(|next| next.kind == Kind::Heading && next.level() <= line.level());
             let section;
             (section, rest) = after.split_at(end.unwrap_or(after.len()));
-            sections.push((line, section));
+            sections.push((heading, section));
         } else {
             outside.push(line);
         }
@@ -54,9 +48,9 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
         let is_done = boxes(false).next().is_none() && boxes(true).next().is_some();
         list.push(Item {
             state: if is_done { State::Done } else { State::Open },
-            heading_number: heading.number_in_heading(),
+            heading_number: Some(heading.number.to_owned()),
             places: boxes(is_done).map(Line::place).collect(),
-            ..detail::item(&LABEL.replace(heading.content, ""), section, "")
+            ..detail::item(heading.subject, section, "")
         })?;
     }
     Ok(list)

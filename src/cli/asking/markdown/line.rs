@@ -50,9 +50,12 @@ pub(super) fn inline(text: &str, base: &Style) -> String {
         };
         // In `a*b + c*d` and `src/*.py or lib/*.py`, the stars are the text.
         let is_glued = || {
-            text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+            let inner = typed.trim_start_matches('*');
+            text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric() || "/.)]".contains(c))
                 || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric())
+                || inner.starts_with(['/', ')'])
                 || typed.starts_with("*.")
+                || typed.starts_with("*_")
         };
         let length = |tag: TagEnd| match tag {
             _ if is_glued() => None,
