@@ -5,10 +5,10 @@ use crate::support::{Call, Sandbox, assert_has};
 
 const STATE: &str = ".omghc/state/team-t";
 
-/// Task 1 is merged, and task 2 waits for the flag `go`.
+/// Task 1 is merged, and task 2 waits for the flag `go`. Without the dependencies, the queue could still be writing.
 fn halfway() -> (Sandbox, crate::support::Running) {
     let sandbox = Sandbox::with_workers(&[], &format!("{WRITE}; [ $id = 2 ] && raise second && await go"));
-    let running = sandbox.team_command("1", "- a\n- b\n- c", &[]).start();
+    let running = sandbox.team_command("1", "- a\n- b (after 1)\n- c (after 2)", &[]).start();
     sandbox.await_flag("second");
     (sandbox, running)
 }
