@@ -149,8 +149,9 @@ const DEPENDENCY_FIELDS: [&str; 5] = ["dependson", "depends", "deps", "dependenc
 fn ids_in(text: &str) -> Vec<String> {
     let words =
         text.split([',', ';', ' ', '\t', '&']).map(|word| word.trim_matches(['#', '`', '.', '[', ']', '"']));
-    let is_filler =
-        |word: &str| ["", "-", "and", "task", "tasks", "none", "nothing"].contains(&&*word.to_lowercase());
+    let is_filler = |word: &str| {
+        ["", "-", "and", "task", "tasks", "step", "steps", "none", "nothing"].contains(&&*word.to_lowercase())
+    };
     words.filter(|word| !is_filler(word)).map(str::to_owned).collect()
 }
 

@@ -23,6 +23,12 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
         "1. one\n  more\n2) two (after task 1)",
         "To do\n=====\n\none\ntwo (after: 1)\n",
         "# Plan\n## Task 1: one\nDo it\nwell.\n\n## Task 2 - two\n- a button\n- depends on: 1\n",
+        "## Task 1: one\n### Step 1: a\n### Files\n- b\n## Task 2: two\nDepends on Task 1.\n",
+        "## Task 1: one\n## Task 2: two (after 1)\n## Done when\n- [ ] all is well\n",
+        "## Step 3 - one\n- a\n## Step 5 - two\ndepends on: Step 3\n",
+        "# Plan\n## 1. one\nDo it.\nDo it well.\n## **2. two**\ndepends on: 1\n",
+        "## 1.1 one\n## 1.2 two\ndepends on: 1.1\n",
+        "## 1. First\n- one\n## 2. Then\n- two (after 1)\n",
         "Tasks:\none\ntwo (after 1)\n",
         "one\n  - detail\ntwo\n  - deps: 1\n",
         "[ ] one\n[] two\n\t**Depends on:** 1",
@@ -56,6 +62,11 @@ fn a_numbered_heading_may_be_decorated() {
         ("🚀 **Task 2:** b", "2"),
         ("2️⃣ Task 2 — b", "2"),
         (":rocket: Story #2) b", "2"),
+        ("[P] Task 2: b", "2"),
+        ("_Task 2_ b", "2"),
+        ("__Task 2:__ b", "2"),
+        ("[Task 2] b", "2"),
+        ("`Task 2`: b", "2"),
         ("Task 2a: b", "2a"),
         ("Task 1.2. b", "1.2"),
     ] {
@@ -63,6 +74,27 @@ fn a_numbered_heading_may_be_decorated() {
             let plan = format!("## Task 1: -v\n{steps}## {heading}\n## Task 3\ndepends on：{number}\n");
             assert_eq!(outline(&plan, "t.md"), ["1 -v<", "2 b<", "3 Task 3<2"], "{plan}");
         }
+    }
+}
+
+#[test]
+fn a_ticked_or_struck_heading_is_done_and_keeps_the_ids() {
+    for done in ["[x] Task 1: a", "~~Task 1: a~~"] {
+        assert_eq!(outline(&format!("## {done}\n## Task 2: b (after 1)\n"), "t.md"), ["2 b<"]);
+    }
+}
+
+#[test]
+fn a_numbered_heading_that_gives_no_task_is_named() {
+    for (plan, heading) in [
+        ("## Step 1\n- [ ] a\n## Step 2 - b\nDo it.\n", "Step 2 - b"),
+        ("## 1. First\n- a\n## 2️⃣ b\n", "2️⃣ b"),
+        ("## Phase 1\n### Task 1: a\n### Task 2: b\n#### Step 1\n## Phase 2\nDo it.\n", "Phase 2"),
+        ("## Task 1: a\n## Optional Task 2: b\n", "Optional Task 2: b"),
+        ("- [ ] a\n## Task 2: b\n", "Task 2: b"),
+    ] {
+        let warnings = TaskList::parse(plan, Path::new("t.md")).unwrap().warnings;
+        assert_eq!(warnings, [format!("these sections are notes, and no tasks: {heading:?}")]);
     }
 }
 

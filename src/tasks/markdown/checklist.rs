@@ -2,7 +2,7 @@
 
 use super::detail::item;
 use super::lines::{Kind, Line, beneath, lines};
-use super::numbered::Numbered;
+use super::sections::passed_over;
 use crate::sys::{Result, text};
 use crate::tasks::{Item, State, TaskList};
 
@@ -10,12 +10,11 @@ use crate::tasks::{Item, State, TaskList};
 pub(in crate::tasks) fn is_list(text: &str) -> bool {
     let lines = lines(text).unwrap_or_default();
     let is_prose = |line: &Line| line.kind == Kind::Text && line.indent == 0;
-    lines.iter().any(Line::has_box)
-        || (lines.iter().any(|line| matches!(line.kind, Kind::Item { .. })) && !lines.iter().any(is_prose))
+    lines.iter().any(Line::has_box) || (lines.iter().any(Line::is_item) && !lines.iter().any(is_prose))
 }
 
 pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
-    let lines = boxless_lists_as_prose(headings_as_tasks(lines));
+    let lines = boxless_lists_as_prose(lines);
     let outermost = lines
         .iter()
         .filter(|line| matches!(line.kind, Kind::Item { .. } | Kind::Text))
@@ -28,13 +27,14 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
             .count()
     };
     // Lines with bullets only beneath them are tasks with detail. One such line alone is the list's title.
-    let has_items = lines.iter().any(|line| matches!(line.kind, Kind::Item { .. }));
+    let has_items = lines.iter().any(Line::is_item);
     let has_boxes = lines.iter().any(Line::has_box);
     let is_plain = !has_items
         || (!has_boxes
             && outer(|kind| kind == Kind::Text) > 1
             && outer(|kind| matches!(kind, Kind::Item { .. })) == 0);
     let mut list = TaskList::default();
+    list.warnings.extend(passed_over(&lines, |line| line.is_item() || is_plain && line.kind == Kind::Text));
     let mut heading = "";
     let (mut at, mut ticked_at) = (0, None);
     while let Some(line) = lines.get(at) {
@@ -79,9 +79,6 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
             list.push(Item {
                 state,
                 places,
-                heading_number: Numbered::parse(line.whole)
-                    .filter(|_| line.level() > 0)
-                    .map(|heading| heading.number.to_owned()),
                 is_left_over: ticked_at.is_some(),
                 ..item(line.content, &detail[..own], heading)
             })?;
@@ -92,27 +89,6 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
     Ok(list)
 }
 
-/// In a file with no boxes, a heading such as "Task 2: …" is a task, and its section is the detail.
-fn headings_as_tasks(mut lines: Vec<Line>) -> Vec<Line> {
-    if lines.iter().any(Line::has_box) {
-        return lines;
-    }
-    let mut is_inside = false;
-    for line in &mut lines {
-        if line.kind != Kind::Heading {
-            line.indent += 2 * usize::from(is_inside);
-            continue;
-        }
-        let label = Numbered::parse(line.content);
-        is_inside = label.is_some();
-        if let Some(label) = label {
-            line.kind = Kind::Item { ticked: None };
-            line.content = label.subject;
-        }
-    }
-    lines
-}
-
 /// Beside lists with boxes, one that has none holds notes.
 fn boxless_lists_as_prose(mut lines: Vec<Line>) -> Vec<Line> {
     if !lines.iter().any(Line::has_box) {
@@ -120,9 +96,7 @@ fn boxless_lists_as_prose(mut lines: Vec<Line>) -> Vec<Line> {
     }
     let ends_list = |line: &Line| line.kind == Kind::Heading || line.kind == Kind::Text && line.indent == 0;
     for list in lines.split_mut(ends_list).filter(|list| !list.iter().any(Line::has_box)) {
-        list.iter_mut()
-            .filter(|line| matches!(line.kind, Kind::Item { .. }))
-            .for_each(|line| line.kind = Kind::Text);
+        list.iter_mut().filter(|line| line.is_item()).for_each(|line| line.kind = Kind::Text);
     }
     lines
 }

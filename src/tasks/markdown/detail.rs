@@ -15,8 +15,12 @@ pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
         detail.iter().filter(|line| line.kind != Kind::Blank).map(|line| line.indent).min().unwrap_or(0);
     let mut description = Vec::new();
     for line in detail {
-        let field = line.content.split_once([':', '：']).filter(|_| line.kind != Kind::Code);
-        if !field.is_some_and(|(name, value)| read_field(&mut task, name, value)) {
+        let is_read = match line.content.split_once([':', '：']) {
+            _ if line.kind == Kind::Code => false,
+            Some((name, value)) => read_field(&mut task, name, value),
+            None => read_dependency(&mut task, line.content, &[]),
+        };
+        if !is_read {
             description.push(" ".repeat(line.indent.saturating_sub(margin)) + line.whole);
         }
     }
@@ -28,15 +32,18 @@ pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
 
 /// `(depends on 1, 2)`, `(after 1)` or `(role: writer)` at the end of a subject.
 fn read_note(task: &mut Item, note: &str) -> bool {
-    if let Some((name, value)) = note.split_once(':') {
-        let is_dependency = ["after", "needs"].contains(&&*field_name(name));
-        return read_field(task, if is_dependency { "depends" } else { name }, value);
-    }
-    // Without a colon only numbers count, so that "(after the release)" stays text.
+    let short_names = ["after", "needs"];
+    let Some((name, value)) = note.split_once(':') else { return read_dependency(task, note, &short_names) };
+    read_field(task, if short_names.contains(&&*field_name(name)) { "depends" } else { name }, value)
+}
+
+/// Without a colon only numbers count, so that "(after the release)" stays text.
+fn read_dependency(task: &mut Item, note: &str, more_names: &[&str]) -> bool {
     let Some(start) = note.find(|c: char| c.is_ascii_digit()) else { return false };
     let (name, ids) = (field_name(&note[..start]), ids_in(&note[start..]));
-    let name = name.trim_end_matches("tasks").trim_end_matches("task");
-    let is_dependency = (DEPENDENCY_FIELDS.contains(&name) || ["after", "needs"].contains(&name))
+    let name =
+        ["tasks", "task", "steps", "step"].iter().find_map(|noun| name.strip_suffix(noun)).unwrap_or(&name);
+    let is_dependency = (DEPENDENCY_FIELDS.contains(&name) || more_names.contains(&name))
         && ids.iter().all(|id| id.parse::<u32>().is_ok());
     task.depends_on.extend(ids.into_iter().filter(|_| is_dependency));
     is_dependency

@@ -43,6 +43,10 @@ impl Line<'_> {
         self.whole.chars().take_while(|c| *c == '#').count()
     }
 
+    pub(super) fn is_item(&self) -> bool {
+        matches!(self.kind, Kind::Item { .. })
+    }
+
     pub(super) fn has_box(&self) -> bool {
         matches!(self.kind, Kind::Item { ticked: Some(_) })
     }
@@ -51,7 +55,7 @@ impl Line<'_> {
 /// The lines that belong to `item`: those indented further, and code blocks.
 pub(super) fn beneath<'a, 'b>(item: &Line, rest: &'a [Line<'b>]) -> &'a [Line<'b>] {
     // One stray space before a bullet does not nest it.
-    let step = |line: &Line| if matches!(line.kind, Kind::Item { .. }) { 2 } else { 1 };
+    let step = |line: &Line| if line.is_item() { 2 } else { 1 };
     let belongs = |line: &&Line| {
         matches!(line.kind, Kind::Blank | Kind::Code) || line.indent >= item.indent + step(line)
     };

@@ -4,26 +4,56 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let decoration = r"(?:[\W\d_\p{Extended_Pictographic}\u{FE0F}\u{200D}\u{20E3}]|:\w+:)*";
-    let number = r"\d+(?:\.\d+)*[a-z]?\b";
-    Regex::new(&format!(r"^{decoration}(?i-u:task|story|(step)) *#?({number})(?:\*\*)?[:：.)]*(?:\*\*)?(?:[–—-]| +[:–—-]+ )? *"))
-        .expect("the pattern is valid")
+use super::lines::{Kind, Line};
+
+/// How surely a heading names a task, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Task,
+    Step,
+    /// `2.`, `Phase 2` or `Optional task 2`, which may as well name a group or a note.
+    Other,
+}
+
+static LABELS: LazyLock<[(Rank, Regex); 5]> = LazyLock::new(|| {
+    let decoration = r"(?:[\W\d_\p{Extended_Pictographic}\u{FE0F}\u{200D}\u{20E3}]|:\w+:|\[\w\])*";
+    let number = r" *#?(\d+(?:\.\d+)*[a-z]?)(?:\b|_)";
+    [
+        (Rank::Task, format!("{decoration}(?i-u:task|story){number}")),
+        (Rank::Step, format!("{decoration}(?i-u:step){number}")),
+        (Rank::Other, format!(r"(?:{decoration}(?i-u:phase)|.*\b(?i-u:task)){number}")),
+        (Rank::Other, r"\W*(\d+(?:\.\d+)+)\b".to_owned()),
+        (Rank::Other, r"\W*(\d+)(?:[.:)]|\u{FE0F}?\u{20E3})".to_owned()),
+    ]
+    .map(|(rank, label)| {
+        let pattern = format!(r"^{label}[*_`~\]]*[:：.)]*[*_~]*(?:[–—-]| +[:–—-]+ )? *");
+        (rank, Regex::new(&pattern).expect("the pattern is valid"))
+    })
 });
 
 pub(super) struct Numbered<'a> {
-    pub(super) is_step: bool,
+    pub(super) rank: Rank,
     pub(super) number: &'a str,
     /// The whole heading, if it says no more.
     pub(super) subject: &'a str,
+    /// Ticked or struck out.
+    pub(super) is_done: bool,
 }
 
 impl<'a> Numbered<'a> {
-    pub(super) fn parse(heading: &'a str) -> Option<Self> {
-        let found = LABEL.captures(heading)?;
-        let (label, rest) = heading.split_at(found[0].len());
-        let rest = rest.strip_suffix("**").filter(|_| label.matches("**").count() == 1).unwrap_or(rest);
-        let subject = if rest.is_empty() { heading } else { rest };
-        Some(Self { is_step: found.get(1).is_some(), number: found.get(2)?.as_str(), subject })
+    pub(super) fn parse(line: &Line<'a>) -> Option<Self> {
+        let heading = (line.kind == Kind::Heading).then_some(line.content)?;
+        let (rank, found) =
+            LABELS.iter().find_map(|(rank, label)| Some((*rank, label.captures(heading)?)))?;
+        let (label, mut rest) = heading.split_at(found[0].len());
+        for mark in ["**", "__", "~~"].into_iter().filter(|mark| label.matches(mark).count() == 1) {
+            rest = rest.strip_suffix(mark).unwrap_or(rest);
+        }
+        Some(Self {
+            rank,
+            number: found.get(1)?.as_str(),
+            subject: if rest.is_empty() { heading } else { rest },
+            is_done: ["[x]", "[X]", "~~"].iter().any(|mark| label.starts_with(mark)),
+        })
     }
 }

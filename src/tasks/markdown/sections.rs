@@ -2,25 +2,27 @@
 
 use super::detail;
 use super::lines::{Kind, Line};
-use super::numbered::Numbered;
-use crate::sys::Result;
+use super::numbered::{Numbered, Rank};
+use crate::sys::{Result, text};
 use crate::tasks::{Item, State, TaskList};
 
 /// A task's heading and what stands under it.
 type Section<'a> = (Numbered<'a>, &'a [Line<'a>]);
 
-/// The tasks' sections, and the lines outside them.
+fn under<'a>(heading: &Line, after: &'a [Line<'a>]) -> &'a [Line<'a>] {
+    let end = after.iter().position(|next| next.kind == Kind::Heading && next.level() <= heading.level());
+    &after[..end.unwrap_or(after.len())]
+}
+
+/// The sections under the file's surest kind of heading, and the lines outside them.
 fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) {
+    let surest = rest.iter().filter_map(Numbered::parse).map(|heading| heading.rank).min();
     let (mut sections, mut outside) = (Vec::new(), Vec::new());
     while let Some((line, after)) = rest.split_first() {
         rest = after;
-        if line.kind == Kind::Heading
-            && let Some(heading) = Numbered::parse(line.content).filter(|heading| !heading.is_step)
-        {
-            let end =
-                after.iter().position(|next| next.kind == Kind::Heading && next.level() <= line.level());
-            let section;
-            (section, rest) = after.split_at(end.unwrap_or(after.len()));
+        if let Some(heading) = Numbered::parse(line).filter(|heading| Some(heading.rank) == surest) {
+            let section = under(line, after);
+            rest = &after[section.len()..];
             sections.push((heading, section));
         } else {
             outside.push(line);
@@ -31,7 +33,24 @@ fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) 
 
 pub(super) fn recognizes(lines: &[Line]) -> bool {
     let (sections, _) = split(lines);
-    sections.len() > 1 && sections.iter().any(|(_, section)| section.iter().any(Line::has_box))
+    let has_boxes = lines.iter().any(Line::has_box);
+    sections.first().is_some_and(|(heading, _)| match heading.rank {
+        Rank::Task => sections.len() > 1 || !has_boxes,
+        Rank::Step => !has_boxes,
+        Rank::Other => sections.len() > 1 && !lines.iter().any(Line::is_item),
+    })
+}
+
+/// A warning about the numbered headings that are no task and have none under them.
+pub(super) fn passed_over(lines: &[Line], is_in_task: impl Fn(&Line) -> bool) -> Option<String> {
+    let is_passed_over = |(at, line): &(usize, &Line)| {
+        Numbered::parse(line).is_some()
+            && !is_in_task(line)
+            && !under(line, &lines[at + 1..]).iter().any(&is_in_task)
+    };
+    let named = |(_, line): (usize, &Line)| format!("{:?}", text::one_line(line.content, 60));
+    let names: Vec<_> = lines.iter().enumerate().filter(is_passed_over).map(named).collect();
+    (!names.is_empty()).then(|| format!("these sections are notes, and no tasks: {}", names.join(", ")))
 }
 
 pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
@@ -39,13 +58,15 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
     let prose = outside.iter().filter(|line| !matches!(line.kind, Kind::Blank | Kind::Heading));
     let mut list =
         TaskList { goal: prose.map(|line| line.whole).collect::<Vec<_>>().join("\n"), ..TaskList::default() };
-    if outside.iter().any(|line| line.has_box()) {
-        list.warnings.push("the boxes outside the tasks' sections are notes, and no tasks".to_owned());
+    if outside.iter().any(|line| line.is_item()) {
+        list.warnings.push("the lists outside the tasks' sections are notes, and no tasks".to_owned());
     }
+    let is_in_task = |line: &Line| outside.binary_search_by_key(&line.number, |other| other.number).is_err();
+    list.warnings.extend(passed_over(lines, is_in_task));
     for (heading, section) in sections {
         let boxes =
             |ticked| section.iter().filter(move |line| line.kind == Kind::Item { ticked: Some(ticked) });
-        let is_done = boxes(false).next().is_none() && boxes(true).next().is_some();
+        let is_done = heading.is_done || boxes(false).next().is_none() && boxes(true).next().is_some();
         list.push(Item {
             state: if is_done { State::Done } else { State::Open },
             heading_number: Some(heading.number.to_owned()),
