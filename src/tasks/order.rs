@@ -25,6 +25,8 @@ impl TaskList {
         self.free_from_skipped();
         if is_sequence {
             self.chain();
+        } else {
+            self.point_out_dependencies_in_prose();
         }
         Ok(self)
     }
@@ -48,6 +50,22 @@ impl TaskList {
             }
         }
         Ok(())
+    }
+
+    /// A sentence may deny a dependency or speak of other tasks, so it is not followed.
+    fn point_out_dependencies_in_prose(&mut self) {
+        let speaks_of_one = |item: &&Item| {
+            let words = format!("{} {}", item.subject, item.description).to_lowercase();
+            item.depends_on.is_empty()
+                && ["depends on task", "depends on step"].iter().any(|said| words.contains(said))
+        };
+        let ids: Vec<_> = self.open().filter(speaks_of_one).map(|item| item.id.as_str()).collect();
+        if !ids.is_empty() {
+            self.warnings.push(format!(
+                "a sentence in task {} names a dependency, which is not followed: write a line such as `depends on: 1, 2`",
+                ids.join(", ")
+            ));
+        }
     }
 
     /// Ticked tasks are counted, so that ticking one changes no other's id.

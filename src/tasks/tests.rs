@@ -66,6 +66,7 @@ fn a_numbered_heading_may_be_decorated() {
         ("_Task 2_ b", "2"),
         ("__Task 2:__ b", "2"),
         ("[Task 2] b", "2"),
+        ("Task-2: b", "2"),
         ("`Task 2`: b", "2"),
         ("Task 2a: b", "2a"),
         ("Task 1.2. b", "1.2"),
@@ -78,8 +79,23 @@ fn a_numbered_heading_may_be_decorated() {
 }
 
 #[test]
-fn a_ticked_or_struck_heading_is_done_and_keeps_the_ids() {
-    for done in ["[x] Task 1: a", "~~Task 1: a~~"] {
+fn one_tasks_heading_holds_its_steps_unless_it_is_the_title() {
+    let steps = "- [ ] b\n- [ ] c\n";
+    assert_eq!(outline(&format!("# Plan\n### Task 1: a\n{steps}"), "t.md"), ["1 a<"]);
+    assert_eq!(outline(&format!("# Task 1: a\n{steps}"), "t.md"), ["1 b<", "2 c<"]);
+}
+
+#[test]
+fn a_dependency_in_a_sentence_is_pointed_out() {
+    let plan = "## Task 1: a\n## Task 2: b\nDepends on Task 1 for the types.\n";
+    let warnings = TaskList::parse(plan, Path::new("t.md")).unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.starts_with("a sentence in task 2 ")), "{warnings:?}");
+}
+
+#[test]
+fn a_crossed_off_heading_is_skipped_and_keeps_the_ids() {
+    assert_eq!(outline("## Task 1: ~~a~~ b\n", "t.md"), ["1 ~~a~~ b<"]);
+    for done in ["[x] Task 1: a", "~~Task 1: a~~", "Task 1: ~~a~~"] {
         assert_eq!(outline(&format!("## {done}\n## Task 2: b (after 1)\n"), "t.md"), ["2 b<"]);
     }
 }
@@ -91,6 +107,9 @@ fn a_numbered_heading_that_gives_no_task_is_named() {
         ("## 1. First\n- a\n## 2️⃣ b\n", "2️⃣ b"),
         ("## Phase 1\n### Task 1: a\n### Task 2: b\n#### Step 1\n## Phase 2\nDo it.\n", "Phase 2"),
         ("## Task 1: a\n## Optional Task 2: b\n", "Optional Task 2: b"),
+        ("## Task 1: a\n## Tasks 2-3: b\n", "Tasks 2-3: b"),
+        ("## Task 1: a\n## Final Task: b\n", "Final Task: b"),
+        ("## Task 1: a\n- [x] x\n### Task 1.2: b\n## Task 2: c\n", "Task 1.2: b"),
         ("- [ ] a\n## Task 2: b\n", "Task 2: b"),
     ] {
         let warnings = TaskList::parse(plan, Path::new("t.md")).unwrap().warnings;

@@ -48,7 +48,8 @@ fn open(path: &Path) -> Result<ListFile> {
     })?;
     // The boxes under a story are its criteria, which its own tick covers.
     file.list.items.retain(|item| !item.is_left_over);
-    if let Some(item) = file.list.items.iter().find(|item| item.mark().is_none()) {
+    let lacks_place = |item: &&Item| item.mark().is_none() && !matches!(item.state, State::Dropped(_));
+    if let Some(item) = file.list.items.iter().find(lacks_place) {
         return Err(Error::usage(format!(
             "cannot read stories from {}: task {} has no place for a tick",
             path.display(),

@@ -15,13 +15,14 @@ pub(super) enum Rank {
     Other,
 }
 
-static LABELS: LazyLock<[(Rank, Regex); 5]> = LazyLock::new(|| {
+static LABELS: LazyLock<[(Rank, Regex); 6]> = LazyLock::new(|| {
     let decoration = r"(?:[\W\d_\p{Extended_Pictographic}\u{FE0F}\u{200D}\u{20E3}]|:\w+:|\[\w\])*";
-    let number = r" *#?(\d+(?:\.\d+)*[a-z]?)(?:\b|_)";
+    let number = r"[ -]*#?(\d+(?:\.\d+)*[a-z]?)(?:\b|_)";
     [
         (Rank::Task, format!("{decoration}(?i-u:task|story){number}")),
         (Rank::Step, format!("{decoration}(?i-u:step){number}")),
-        (Rank::Other, format!(r"(?:{decoration}(?i-u:phase)|.*\b(?i-u:task)){number}")),
+        (Rank::Other, format!(r"(?:{decoration}(?i-u:phase)|.*\b(?i-u:tasks?)){number}")),
+        (Rank::Other, r".*\b(?i-u:task)\b *(\w{0,3}):".to_owned()),
         (Rank::Other, r"\W*(\d+(?:\.\d+)+)\b".to_owned()),
         (Rank::Other, r"\W*(\d+)(?:[.:)]|\u{FE0F}?\u{20E3})".to_owned()),
     ]
@@ -36,8 +37,8 @@ pub(super) struct Numbered<'a> {
     pub(super) number: &'a str,
     /// The whole heading, if it says no more.
     pub(super) subject: &'a str,
-    /// Ticked or struck out.
-    pub(super) is_done: bool,
+    /// With a tick or a line through it.
+    pub(super) is_crossed_off: bool,
 }
 
 impl<'a> Numbered<'a> {
@@ -53,7 +54,10 @@ impl<'a> Numbered<'a> {
             rank,
             number: found.get(1)?.as_str(),
             subject: if rest.is_empty() { heading } else { rest },
-            is_done: ["[x]", "[X]", "~~"].iter().any(|mark| label.starts_with(mark)),
+            is_crossed_off: ["[x]", "[X]", "~~"]
+                .iter()
+                .any(|mark| label.starts_with(mark) || rest.starts_with(mark))
+                && !rest.trim_matches('~').contains("~~"),
         })
     }
 }

@@ -32,18 +32,23 @@ fn split<'a>(mut rest: &'a [Line<'a>]) -> (Vec<Section<'a>>, Vec<&'a Line<'a>>) 
 }
 
 pub(super) fn recognizes(lines: &[Line]) -> bool {
-    let (sections, _) = split(lines);
+    let (sections, outside) = split(lines);
     let has_boxes = lines.iter().any(Line::has_box);
+    let is_title = |line: &Line| line.level() == 1 && Numbered::parse(line).is_some();
+    let holds_every_box = !outside.iter().any(|line| line.has_box()) && !lines.iter().any(is_title);
     sections.first().is_some_and(|(heading, _)| match heading.rank {
-        Rank::Task => sections.len() > 1 || !has_boxes,
+        Rank::Task => sections.len() > 1 || !has_boxes || holds_every_box,
         Rank::Step => !has_boxes,
         Rank::Other => sections.len() > 1 && !lines.iter().any(Line::is_item),
     })
 }
 
 /// A warning about the numbered headings that are no task and have none under them.
-pub(super) fn passed_over(lines: &[Line], is_in_task: impl Fn(&Line) -> bool) -> Option<String> {
-    let is_passed_over = |(at, line): &(usize, &Line)| {
+pub(super) fn passed_over<'a>(
+    lines: &'a [Line<'a>],
+    is_in_task: impl Fn(&Line<'a>) -> bool,
+) -> Option<String> {
+    let is_passed_over = |(at, line): &(usize, &Line<'a>)| {
         Numbered::parse(line).is_some()
             && !is_in_task(line)
             && !under(line, &lines[at + 1..]).iter().any(&is_in_task)
@@ -58,17 +63,30 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
     let prose = outside.iter().filter(|line| !matches!(line.kind, Kind::Blank | Kind::Heading));
     let mut list =
         TaskList { goal: prose.map(|line| line.whole).collect::<Vec<_>>().join("\n"), ..TaskList::default() };
-    if outside.iter().any(|line| line.is_item()) {
-        list.warnings.push("the lists outside the tasks' sections are notes, and no tasks".to_owned());
+    let has_boxes = lines.iter().any(Line::has_box);
+    if let Some(line) = outside.iter().find(|line| line.is_item() && line.has_box() == has_boxes) {
+        let first = text::one_line(line.content, 60);
+        list.warnings.push(format!(
+            "the items outside the tasks' sections, such as {first:?}, are notes, and no tasks"
+        ));
     }
     let is_in_task = |line: &Line| outside.binary_search_by_key(&line.number, |other| other.number).is_err();
     list.warnings.extend(passed_over(lines, is_in_task));
     for (heading, section) in sections {
         let boxes =
             |ticked| section.iter().filter(move |line| line.kind == Kind::Item { ticked: Some(ticked) });
-        let is_done = heading.is_done || boxes(false).next().is_none() && boxes(true).next().is_some();
+        let is_done = boxes(false).next().is_none() && boxes(true).next().is_some();
+        let state = if is_done {
+            list.warnings.extend(passed_over(section, Line::has_box));
+            State::Done
+        } else if heading.is_crossed_off {
+            // Not `Done`, since a loop could not take such a tick of its agent's out again.
+            State::Dropped("its heading is crossed off".to_owned())
+        } else {
+            State::Open
+        };
         list.push(Item {
-            state: if is_done { State::Done } else { State::Open },
+            state,
             heading_number: Some(heading.number.to_owned()),
             places: boxes(is_done).map(Line::place).collect(),
             ..detail::item(heading.subject, section, "")
