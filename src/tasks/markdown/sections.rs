@@ -53,8 +53,8 @@ pub(super) fn passed_over<'a>(
             && !is_in_task(line)
             && !under(line, &lines[at + 1..]).iter().any(&is_in_task)
     };
-    let named = |(_, line): (usize, &Line)| format!("{:?}", text::one_line(line.content, 60));
-    let names: Vec<_> = lines.iter().enumerate().filter(is_passed_over).map(named).collect();
+    let quote = |(_, line): (usize, &Line)| format!("{:?}", text::one_line(line.content, 60));
+    let names: Vec<_> = lines.iter().enumerate().filter(is_passed_over).map(quote).collect();
     (!names.is_empty()).then(|| format!("these sections are notes, and no tasks: {}", names.join(", ")))
 }
 
