@@ -74,7 +74,6 @@ impl Move {
             "HEAD.lock",
             "ORIG_HEAD.lock",
             "AUTO_MERGE.lock",
-            "packed-refs.lock",
             "objects/maintenance.lock",
             &branch,
         ])?;

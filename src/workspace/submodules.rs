@@ -6,14 +6,14 @@ use super::redirects::Redirects;
 use super::repository;
 use crate::sys::{Cancel, Git, Result, fs, text};
 
-fn paths(git: &Git) -> Result<Vec<String>> {
+pub(super) fn paths(git: &Git) -> Result<Vec<String>> {
     if !git.dir().join(".gitmodules").exists() {
         return Ok(Vec::new());
     }
     repository::entries_of_mode(git, "160000")
 }
 
-fn is_present(git: &Git) -> bool {
+pub(super) fn is_present(git: &Git) -> bool {
     git.dir().join(".git").exists()
 }
 

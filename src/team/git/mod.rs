@@ -138,7 +138,7 @@ impl Repo {
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
     pub(crate) fn keep(&self, name: &str, commit: &str) -> Result<String> {
-        let kept = format!("refs/omghc/kept/{}/{name}-{}", self.team.name, &commit[..10]);
+        let kept = format!("{}{name}-{}", self.team.kept_prefix(), &commit[..10]);
         self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
     }
 }
@@ -151,6 +151,10 @@ impl Team {
 
     pub(crate) fn task_branch(&self, id: &str) -> String {
         format!("{}task-{id}", self.branch_prefix())
+    }
+
+    fn kept_prefix(&self) -> String {
+        format!("refs/omghc/kept/{}/", self.name)
     }
 
     fn branch_prefix(&self) -> String {

@@ -77,10 +77,11 @@ impl Repo {
         Ok(all)
     }
 
-    /// Removes the locks that a killed git left on the team's branches. Only their leader may call it.
+    /// Removes the locks that a killed git left on the team's refs. Only their leader may call it.
     pub(crate) fn unlock_branches(&self) -> Result<()> {
-        self.git.remove_stale_locks(&["packed-refs.lock"])?;
-        let refs = fs::list(&self.common_dir.join(full(&self.team.branch_prefix())))?;
+        self.git.remove_stale_locks(&[])?;
+        let list = |prefix: String| fs::list(&self.common_dir.join(prefix));
+        let refs = [list(full(&self.team.branch_prefix()))?, list(self.team.kept_prefix())?].concat();
         let mut locks = refs.iter().filter(|path| path.extension().is_some_and(|ending| ending == "lock"));
         locks.try_for_each(|lock| fs::remove(lock).map(drop))
     }
@@ -321,8 +322,6 @@ impl Worktree<'_> {
         let git_dir = self
             .git_dir()
             .ok_or_else(|| Error::new(ErrorKind::Git, "the worktree's link to its repository is broken"))?;
-        ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"]
-            .iter()
-            .try_for_each(|lock| fs::remove(&git_dir.join(lock)).map(drop))
+        workspace::unlock(&self.git, &git_dir)
     }
 }

@@ -1,5 +1,6 @@
 //! Kills at seeded points: before and after the leader's git commands, and during a worker's turn.
 
+use super::WRITE;
 use crate::support::{Call, Sandbox, assert_lacks};
 
 const KILLS: usize = 30;
@@ -115,4 +116,43 @@ fn resume_stops_the_survivors_of_a_killed_leader_and_nothing_else() {
     sandbox.run(&["team", "resume"]).success();
     assert_eq!(sandbox.processes(), [(bystander.child.id(), "sleep 601".to_owned())]);
     bystander.child.kill().unwrap();
+}
+
+/// What a git that is killed halfway leaves in a copy, with a branch whose removal needs the packed refs.
+const LOCK_THE_COPY: &str = r#"git branch side && git pack-refs --all && mkdir -p .git/refs/heads/omghc-team/t
+    touch .git/index.lock .git/HEAD.lock .git/packed-refs.lock .git/packed-refs.new .git/refs/heads/side.lock
+    touch ".git/refs/heads/omghc-team/t/task-$id.lock" dep/.git/index.lock dep/.git/HEAD.lock"#;
+
+#[test]
+fn locks_that_a_worker_leaves_in_its_copy_stop_nothing() {
+    let sandbox = Sandbox::with_submodule(&format!("{LOCK_THE_COPY}\n{WRITE}"));
+    let ended = sandbox.team("1", "- a\n- b", &["--verify", "true"]).success();
+    assert_lacks(&ended.stderr, ".lock");
+    assert_eq!(sandbox.merged_tasks("main"), ["1", "2"]);
+    assert_eq!([sandbox.task_turns("1"), sandbox.task_turns("2")], [1, 1]);
+}
+
+#[test]
+fn resume_clears_the_locks_of_a_killed_git() {
+    for (format, in_checkout) in [
+        ("files", "packed-refs.lock packed-refs.new refs/heads/omghc-team/t/task-1.lock"),
+        ("reftable", "reftable/tables.list.lock"),
+    ] {
+        let mut sandbox = Sandbox::new();
+        sandbox.set("GIT_DEFAULT_REF_FORMAT", format);
+        let sandbox = sandbox.with_repository(&[]);
+        let locked = LOCK_THE_COPY.split(" dep/").next().unwrap();
+        sandbox.workers(&format!("{WRITE}\n[ $turn = 1 ] && {{ {locked}; raise locked; await never; }}"));
+        let leader = sandbox.team_command("1", "- a", &[]).start();
+        sandbox.await_flag("locked");
+        leader.signal("KILL");
+        leader.finish();
+        let lock = format!(
+            "git pack-refs --all && cd .git && for lock in {in_checkout}; do install -D /dev/null $lock; done"
+        );
+        sandbox.sh(&lock).run().success();
+        assert_lacks(&sandbox.run(&["team", "resume"]).success().stderr, ".lock");
+        assert_eq!(sandbox.read("file-1"), "1\n1\n", "{format}");
+        assert_eq!(sandbox.git(&["branch", "--all"]), "* main");
+    }
 }

@@ -10,7 +10,7 @@ impl Sandbox {
     }
 
     /// With the submodule `dep` at the first of its two commits.
-    fn with_submodule(work: &str) -> Self {
+    pub(super) fn with_submodule(work: &str) -> Self {
         let sandbox = Self::with_workers(&[], work);
         let set_up = "git config --global protocol.file.allow always
             git init -qb main ../dep && cd ../dep && echo 1 >version && git add . && git commit -qm One && echo 2 >version && git commit -qam Two
