@@ -104,6 +104,18 @@ pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<(
     replace(path, contents.as_ref(), 0o600, false)
 }
 
+/// Starts and ends the name of a file that is still being written.
+const DRAFT: &str = ".tmp";
+
+/// Removes what killed writes have left in a folder where nobody is writing.
+pub(crate) fn remove_drafts(dir: &Path) -> Result<()> {
+    let is_draft = |path: &&PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(DRAFT) && name.ends_with(DRAFT)
+    };
+    list(dir)?.iter().filter(is_draft).try_for_each(|draft| remove(draft).map(drop))
+}
+
 fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<()> {
     let dangling_link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
     let target = dunce::canonicalize(path).or_else(|_| dangling_link()).unwrap_or_else(|_| path.to_owned());
@@ -114,7 +126,7 @@ fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<(
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(new_mode));
         #[cfg(not(unix))]
         let _ = new_mode;
-        let mut draft = builder.suffix(".tmp").tempfile_in(dir)?;
+        let mut draft = builder.prefix(DRAFT).suffix(DRAFT).tempfile_in(dir)?;
         if let Ok(old) = fs::metadata(&target) {
             draft.as_file().set_permissions(old.permissions())?;
         }

@@ -32,6 +32,7 @@ impl Repo {
             kept.extend(
                 earlier.filter(|place| !kept.iter().any(|named| named.contains(place))).collect::<Vec<_>>(),
             );
+            fs::remove_drafts(dir)?;
             // It fails, as it should, when something is kept there.
             let _ = std::fs::remove_dir(dir);
         }

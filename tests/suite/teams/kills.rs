@@ -156,3 +156,12 @@ fn resume_clears_the_locks_of_a_killed_git() {
         assert_eq!(sandbox.git(&["branch", "--all"]), "* main");
     }
 }
+
+#[test]
+fn a_write_that_a_kill_cut_short_goes_with_the_copies() {
+    let cut_short = "cd ~/.local/state/omghc/copies/* && touch .tmpAb12Cd.tmp && raise cut";
+    let sandbox = Sandbox::with_workers(&[], &format!("{WRITE}; {cut_short}"));
+    sandbox.team("1", "- a", &[]).success();
+    sandbox.await_flag("cut");
+    assert_eq!(sandbox.sh("find ~/.local/state/omghc/copies -mindepth 1").run().stdout, "");
+}
