@@ -1,7 +1,6 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::time::Duration;
 
 use super::{Env, Error, ErrorKind, Result, process};
 use std::fmt::Write;
@@ -60,30 +59,6 @@ impl Git {
     /// What it writes survives a power cut.
     pub(crate) fn synced(self) -> Self {
         self.with_settings(&[("core.fsync", "loose-object,reference"), ("core.fsyncMethod", "batch")])
-    }
-
-    /// Removes the locks that a killed git has left on all refs, and those named from git's folder.
-    pub(crate) fn remove_stale_locks(&self, names: &[&str]) -> Result<()> {
-        let args = names.iter().flat_map(|name| ["--git-path", name]);
-        let places =
-            self.run(&["rev-parse", "--git-common-dir"].into_iter().chain(args).collect::<Vec<_>>())?;
-        let mut places = places.lines().map(|place| self.dir().join(place));
-        let common = places.next().unwrap_or_default();
-        let on_all_refs = ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"]
-            .map(|name| common.join(name));
-        let written = |lock: &Path| lock.metadata().and_then(|file| file.modified()).ok();
-        let locks: Vec<_> =
-            places.chain(on_all_refs).filter_map(|lock| Some((written(&lock)?, lock))).collect();
-        if locks.is_empty() {
-            return Ok(());
-        }
-        // Time for a git in another worktree to finish: as long as git itself waits for the packed refs.
-        std::thread::sleep(Duration::from_secs(1));
-        if process::is_git_running_in(self.dir()) {
-            return Ok(());
-        }
-        let mut stale = locks.iter().filter(|(seen, lock)| written(lock) == Some(*seen));
-        stale.try_for_each(|(_, lock)| super::fs::remove(lock).map(drop))
     }
 
     /// Runs a command for these paths, taken as they are written. With none it does nothing.

@@ -5,6 +5,7 @@ mod env;
 mod error;
 pub(crate) mod fs;
 mod git;
+pub(crate) mod git_locks;
 mod globs;
 mod lock;
 pub(crate) mod process;

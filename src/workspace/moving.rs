@@ -33,7 +33,7 @@ impl Mover {
             Self { lock: Lock::acquire_unless(&dir.join("moving"), cancel)?, journal: dir.join("move.json") };
         if let Some(mut left) = records::read::<Move>(&mover.journal)? {
             left.checkout = project.root.join(&left.checkout);
-            left.take_back(&git.inside(&left.checkout))?;
+            left.take_back(&git.inside(&left.checkout), true)?;
             fs::remove(&mover.journal)?;
         }
         Ok(mover)
@@ -57,26 +57,29 @@ impl Mover {
         records::write(&self.journal, &begun)?;
         let output = process::output_to_its_end(git.command(args), &self.lock)?;
         if !output.status.success() {
-            begun.take_back(git)?;
+            begun.take_back(git, output.status.code().is_none())?;
         }
         fs::remove(&self.journal).map(|_| output)
     }
 }
 
 impl Move {
-    fn take_back(&self, git: &Git) -> Result<()> {
+    /// A git that ended by itself has removed its locks, so any other is somebody else's.
+    fn take_back(&self, git: &Git, was_killed: bool) -> Result<()> {
         if !git.dir().exists() {
             return Ok(());
         }
-        let branch = format!("{}.lock", git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?);
-        git.remove_stale_locks(&[
-            "index.lock",
-            "HEAD.lock",
-            "ORIG_HEAD.lock",
-            "AUTO_MERGE.lock",
-            "objects/maintenance.lock",
-            &branch,
-        ])?;
+        if was_killed {
+            let branch = format!("{}.lock", git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?);
+            git.remove_stale_locks(&[
+                "index.lock",
+                "HEAD.lock",
+                "ORIG_HEAD.lock",
+                "AUTO_MERGE.lock",
+                "objects/maintenance.lock",
+                &branch,
+            ])?;
+        }
         if git.resolve("HEAD")?.as_ref() != Some(&self.from) {
             return Ok(());
         }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::status::Status;
 use super::{OUR_ACTION, Repo, full};
+use crate::sys::git_locks::REFTABLE_LOCK;
 use crate::sys::{Error, ErrorKind, Git, Globs, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
@@ -79,7 +80,13 @@ impl Repo {
 
     /// Removes the locks that a killed git left on the team's refs. Only their leader may call it.
     pub(crate) fn unlock_branches(&self) -> Result<()> {
-        self.git.remove_stale_locks(&[])?;
+        if let Some(held) =
+            self.git.remove_stale_locks(&[])?.iter().find(|held| held.ends_with(REFTABLE_LOCK))
+        {
+            let detail = format!("a git that is running in this repository may hold {}", held.display());
+            return Err(Error::new(ErrorKind::Busy, detail)
+                .with_hint(format!("let it end, then `omghc team resume {}`", self.team.name)));
+        }
         let list = |prefix: String| fs::list(&self.common_dir.join(prefix));
         let refs = [list(full(&self.team.branch_prefix()))?, list(self.team.kept_prefix())?].concat();
         let mut locks = refs.iter().filter(|path| path.extension().is_some_and(|ending| ending == "lock"));

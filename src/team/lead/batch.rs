@@ -58,7 +58,7 @@ impl<'a> Gate<'a> {
         linked
     }
 
-    /// Moves the team's branch and the tasks' in one step.
+    /// Moves the team's branch and the tasks' in one command.
     pub(super) fn publish(&self, batch: &mut [Entry], evidence: Evidence) -> Result<(), Setback> {
         let (crew, mut branches) = (self.crew, Vec::new());
         for entry in batch {

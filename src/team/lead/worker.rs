@@ -87,7 +87,8 @@ impl<'s, 'a> Worker<'s, 'a> {
         if let Some(commit) = &job.task.merged_commit
             && repo.contains(&self.crew.tip(), commit)?
         {
-            // The leader was stopped between the merge and its record.
+            // The leader was stopped before the merge's record, perhaps before git had moved both branches.
+            repo.set_branch(&job.branch, commit)?;
             return Ok(Attempt::Merged(Some(commit.clone())));
         }
         if worktree.is_unprepared() {

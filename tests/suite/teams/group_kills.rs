@@ -23,6 +23,7 @@ struct Tally {
 fn survive(dice: &mut Dice, span: u64, tally: &mut Tally) {
     let sandbox = Sandbox::with_workers(&[("old-1", "1"), ("old-2", "2"), ("old-3", "3")], WORK);
     let moving = sandbox.path(".git/omghc/move.json");
+    let mut said = String::new();
     for life in 0.. {
         let mut leader = if sandbox.path(".omghc/state/team-t/team.json").exists() {
             sandbox.omghc(&["team", "resume", "t"])
@@ -46,6 +47,7 @@ fn survive(dice: &mut Dice, span: u64, tally: &mut Tally) {
             kill(&sandbox, &running, spares_none);
         }
         let ended = running.finish();
+        said.push_str(&ended.stderr);
         if ended.code.is_some() {
             ended.success();
             break;
@@ -58,10 +60,10 @@ fn survive(dice: &mut Dice, span: u64, tally: &mut Tally) {
     assert_eq!(sandbox.merged_tasks("main"), ["1", "2", "3"]);
     assert_eq!(sandbox.git(&["ls-files"]).lines().count(), 300);
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
-    assert_eq!(sandbox.git(&["branch", "--all"]), "* main");
+    assert_eq!(sandbox.git(&["branch", "--all"]), "* main", "{said}");
     sandbox.assert_no_process_is_left();
     let left = "find .git -name '*.lock'; find ~/.local/state/omghc/copies -mindepth 1; git worktree list | tail -n +2";
-    assert_eq!(sandbox.sh(left).run().stdout, "");
+    assert_eq!(sandbox.sh(left).run().stdout, "", "{said}");
 }
 
 fn kill(sandbox: &Sandbox, leader: &Running, spares_none: bool) {

@@ -165,3 +165,58 @@ fn a_write_that_a_kill_cut_short_goes_with_the_copies() {
     sandbox.await_flag("cut");
     assert_eq!(sandbox.sh("find ~/.local/state/omghc/copies -mindepth 1").run().stdout, "");
 }
+
+#[test]
+fn a_kill_between_the_moves_of_two_branches_leaves_neither() {
+    let mut sandbox = Sandbox::with_workers(&[], WRITE);
+    sandbox.set("REAL_GIT", which::which("git").unwrap());
+    let halfway = r#"case "$*" in *"update-ref --stdin")
+        mkdir ../cut 2>/dev/null && { head -n 1 | "$REAL_GIT" "$@"; kill -KILL "$PPID"; exit; }
+    esac
+    exec "$REAL_GIT" "$@""#;
+    sandbox.program("git", halfway);
+    assert_eq!(sandbox.team("1", "- a", &["--verify", "true"]).code, None);
+    assert_eq!(sandbox.merged_tasks("omghc-team/t/merged"), ["1"]);
+    sandbox.run(&["team", "resume"]).success();
+    assert_eq!((sandbox.task_turns("1"), sandbox.git(&["branch", "--all"])), (1, "* main".to_owned()));
+}
+
+#[test]
+fn a_lock_that_stops_the_landing_is_the_users_and_stays() {
+    for lock in [".git/index.lock", ".git/HEAD.lock"] {
+        let sandbox = Sandbox::with_workers(&[], WRITE);
+        sandbox.write(lock, "mine");
+        sandbox.team("1", "- a", &[]).exits(3).stderr_has(lock);
+        assert_eq!(
+            (sandbox.read(lock), sandbox.git(&["status", "--porcelain"])),
+            ("mine".into(), String::new())
+        );
+        std::fs::remove_file(sandbox.path(lock)).unwrap();
+        sandbox.run(&["team", "resume"]).success();
+    }
+}
+
+#[test]
+fn resume_leaves_the_lock_of_a_git_in_another_worktree_and_names_it() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("GIT_DEFAULT_REF_FORMAT", "reftable");
+    let sandbox = sandbox.with_repository(&[]);
+    sandbox.workers(&format!("{WRITE}\n[ $turn = 1 ] && {{ raise begun; await never; }}"));
+    let leader = sandbox.team_command("1", "- a", &[]).start();
+    sandbox.await_flag("begun");
+    leader.signal("KILL");
+    leader.finish();
+    let slow = r"git worktree add -q ../other -b other && cd ../other && {
+        printf 'start\ncreate refs/heads/mine HEAD\nprepare\n'; until [ -e ../flag-go ]; do sleep 0.05; done; echo commit
+    } | git update-ref --stdin >../progress";
+    let users = sandbox.sh(slow).start();
+    crate::support::eventually(|| {
+        std::fs::read_to_string(sandbox.root.join("progress")).is_ok_and(|said| said.contains("prepare"))
+    });
+    let refused = sandbox.run(&["team", "resume"]);
+    sandbox.raise_flag("go");
+    users.finish().success();
+    refused.exits(1).stderr_has("tables.list.lock");
+    sandbox.run(&["team", "resume"]).success();
+    assert_eq!(sandbox.read("file-1"), "1\n1\n");
+}
