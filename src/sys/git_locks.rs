@@ -3,13 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Git, Result, fs, process};
+use super::{Error, ErrorKind, Git, Result, fs, process};
 
 /// No ref of a reftable repository can change while this exists.
 pub(crate) const REFTABLE_LOCK: &str = "reftable/tables.list.lock";
 
 /// As long as git itself waits for the packed refs.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// For work that can't go on while `lock` stays.
+pub(crate) fn held_error(lock: &Path) -> Error {
+    Error::new(
+        ErrorKind::Busy,
+        format!("a git that is running in this repository may hold {}", lock.display()),
+    )
+    .with_hint("let that git end, then try again")
+}
 
 impl Git {
     /// Removes the locks on all refs, and this checkout's that are named from git's folder.

@@ -7,6 +7,7 @@ use std::process::Output;
 use serde::{Deserialize, Serialize};
 
 use super::grafting::{Delta, Entry};
+use crate::sys::git_locks::held_error;
 use crate::sys::{Cancel, Git, Lock, Project, Result, fs, process, records, shelter};
 
 /// The right to move a project's branches and checkouts.
@@ -71,7 +72,7 @@ impl Move {
         }
         if was_killed {
             let branch = format!("{}.lock", git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?);
-            git.remove_stale_locks(&[
+            let held = git.remove_stale_locks(&[
                 "index.lock",
                 "HEAD.lock",
                 "ORIG_HEAD.lock",
@@ -79,6 +80,10 @@ impl Move {
                 "objects/maintenance.lock",
                 &branch,
             ])?;
+            // The journal stays with them, since only it says that they are not the user's.
+            if let Some(lock) = held.first() {
+                return Err(held_error(lock));
+            }
         }
         if git.resolve("HEAD")?.as_ref() != Some(&self.from) {
             return Ok(());

@@ -158,6 +158,7 @@ impl Repo {
             .map(|line| line.trim().trim_start_matches("error: ").trim_start_matches("fatal: "))
             .collect::<Vec<_>>()
             .join(" ");
+        let reason = if reason.is_empty() { format!("git ended with {}", output.status) } else { reason };
         Ok(if output.status.success() { Ok(()) } else { Err(reason) })
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::status::Status;
 use super::{OUR_ACTION, Repo, full};
-use crate::sys::git_locks::REFTABLE_LOCK;
+use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
 use crate::sys::{Error, ErrorKind, Git, Globs, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
@@ -83,9 +83,7 @@ impl Repo {
         if let Some(held) =
             self.git.remove_stale_locks(&[])?.iter().find(|held| held.ends_with(REFTABLE_LOCK))
         {
-            let detail = format!("a git that is running in this repository may hold {}", held.display());
-            return Err(Error::new(ErrorKind::Busy, detail)
-                .with_hint(format!("let it end, then `omghc team resume {}`", self.team.name)));
+            return Err(held_error(held));
         }
         let list = |prefix: String| fs::list(&self.common_dir.join(prefix));
         let refs = [list(full(&self.team.branch_prefix()))?, list(self.team.kept_prefix())?].concat();

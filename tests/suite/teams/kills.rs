@@ -220,3 +220,36 @@ fn resume_leaves_the_lock_of_a_git_in_another_worktree_and_names_it() {
     sandbox.run(&["team", "resume"]).success();
     assert_eq!(sandbox.read("file-1"), "1\n1\n");
 }
+
+/// A team whose landing runs `hit` once, as git's hook, while the user's branch is locked.
+fn landing_hit_by(hit: &str) -> Sandbox {
+    let sandbox = Sandbox::with_workers(&[], WRITE);
+    let hook = format!(
+        r#"[ "$1" = prepared ] && grep -q refs/heads/main && mkdir ../hit 2>/dev/null && {hit}; exit 0"#
+    );
+    sandbox.git_hook(".git/hooks/reference-transaction", &hook);
+    sandbox
+}
+
+#[test]
+fn the_locks_of_a_killed_landing_go_once_no_git_is_running() {
+    let sandbox = landing_hit_by("kill -KILL $(cat ../leader) $PPID");
+    sandbox.workers(&format!(r#"{WRITE}; echo $PPID >"$box/leader""#));
+    assert_eq!(sandbox.team("1", "- a", &[]).code, None);
+    let idle = "{ echo HEAD; until [ -e ../flag-go ]; do sleep 0.05; done; } | git cat-file --batch-check | { read -r _; touch ../flag-idle; cat; }";
+    let editors = sandbox.sh(idle).start();
+    sandbox.await_flag("idle");
+    let refused = sandbox.run(&["team", "resume"]);
+    sandbox.raise_flag("go");
+    editors.finish().success();
+    refused.exits(1).stderr_has("HEAD.lock");
+    sandbox.run(&["team", "resume"]).success();
+    assert_eq!(sandbox.merged_tasks("main"), ["1"]);
+}
+
+#[test]
+fn a_landing_whose_git_alone_is_killed_says_so() {
+    let sandbox = landing_hit_by("kill -KILL $PPID");
+    sandbox.team("1", "- a", &[]).exits(3).stderr_has("git ended with signal: 9");
+    sandbox.run(&["team", "resume"]).success();
+}

@@ -4,7 +4,7 @@ use super::WRITE;
 use crate::support::{Call, Sandbox, assert_has, assert_lacks};
 
 impl Sandbox {
-    fn git_hook(&self, path: &str, script: &str) {
+    pub(super) fn git_hook(&self, path: &str, script: &str) {
         self.write(path, "");
         std::fs::rename(self.program("hook-draft", script), self.path(path)).unwrap();
     }
