@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Error, ErrorKind, Git, Result, fs, process};
+use super::{Error, ErrorKind, Git, Result, fs, process_tree};
 
 /// No ref of a reftable repository can change while this exists.
 pub(crate) const REFTABLE_LOCK: &str = "reftable/tables.list.lock";
@@ -40,8 +40,10 @@ impl Git {
         std::thread::sleep(PATIENCE);
         let worktrees = self.run(&["worktree", "list", "--porcelain"])?;
         let mut worktrees = worktrees.lines().filter_map(|line| line.strip_prefix("worktree "));
-        let is_busy = process::is_git_running_in(self.dir());
-        let is_any_busy = worktrees.any(|dir| process::is_git_running_in(dir.as_ref()));
+        let gits = process_tree::running_gits();
+        let has_git = |checkout: &Path| gits.iter().any(|dir| dir.starts_with(checkout));
+        let is_busy = has_git(self.dir());
+        let is_any_busy = worktrees.any(|dir| has_git(dir.as_ref()));
         let mut held = Vec::new();
         for (_, lock) in locks.into_iter().filter(|(seen, lock)| written(lock) == Some(*seen)) {
             if is_busy || is_any_busy && shared.contains(&lock) {

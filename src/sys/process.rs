@@ -6,7 +6,7 @@ use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use super::process_tree::{self, TAGS};
-pub(crate) use super::process_tree::{is_git_running_in, stop_tagged, wake};
+pub(crate) use super::process_tree::{stop_tagged, wake};
 use super::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
 
 fn spawn(command: &mut Command) -> Result<Child> {

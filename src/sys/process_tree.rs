@@ -85,13 +85,14 @@ pub(crate) fn wake(pid: u32) {
     }
 }
 
-/// Whether a lock file of git's in `checkout` may have a live owner.
-pub(crate) fn is_git_running_in(checkout: &std::path::Path) -> bool {
+/// The folder of each running git.
+pub(super) fn running_gits() -> Vec<std::path::PathBuf> {
     let mut system = System::new();
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    system.processes().values().any(|process| {
-        ["git", "git.exe"].iter().any(|name| process.name() == *name)
-            && process.cwd().is_some_and(|dir| dir.starts_with(checkout))
-    })
+    let gits = system
+        .processes()
+        .values()
+        .filter(|process| ["git", "git.exe"].iter().any(|name| process.name() == *name));
+    gits.filter_map(|git| Some(git.cwd()?.to_owned())).collect()
 }

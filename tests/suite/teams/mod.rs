@@ -12,6 +12,7 @@ mod kills;
 mod landing;
 mod last_word;
 mod lists;
+mod locks;
 mod queue;
 mod rules;
 mod starting;
