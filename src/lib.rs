@@ -83,4 +83,4 @@ pub use run::{Budget, RunEvent, RunKind, RunStatus, Spent, StopReason, Summary, 
 pub use session::Session;
 pub use session::ask::Question;
 pub use sys::{Cancel, Env, Error, ErrorKind, Result};
-pub use verify::{CheckResult, Evidence, Tally};
+pub use verify::{CheckResult, Evidence, Failure, FailureKind, Review, Tally};

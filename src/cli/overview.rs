@@ -18,7 +18,7 @@ const EXAMPLES: &str =
 /// `editing` and `planning` stand for those workflows.
 const GROUPS: [(&str, &str); 8] = [
     ("Ask", "ask session list skill"),
-    ("Work until the checks pass", "editing team"),
+    ("Work until the checks pass", "editing team judge"),
     ("Plan", "planning"),
     ("Watch and steer a run", "status logs hud tell cancel continue diff undo report usage prune"),
     ("Project knowledge", "memory wiki trace"),
@@ -26,7 +26,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Install and configure", "setup doctor config update uninstall init completions man version"),
     ("Plumbing", "hook mcp-serve state"),
 ];
-const DAILY: &str = "ask list ralph ultraqa ultrawork team plan review status logs tell cancel continue diff undo report setup doctor";
+const DAILY: &str = "ask list ralph ultraqa ultrawork team judge plan review status logs tell cancel continue diff undo report setup doctor";
 
 /// Whether all commands are wanted, if `args` ask for this help.
 pub(super) fn is_asked_for(args: &[OsString]) -> Option<bool> {

@@ -54,6 +54,13 @@ impl Context {
         Ok(Self { cancel: self.cancel(), ..Self::new(self.env.clone().with_dir(dir))? })
     }
 
+    /// With the project's settings from another file.
+    pub(crate) fn with_project_file(&self, file: &std::path::Path) -> Result<Self> {
+        let loaded = load::load(&self.env, &[&Self::user_file(&self.env), file])?;
+        let context = Self::with_settings(self.env.clone(), self.project.clone(), loaded);
+        Ok(Self { cancel: self.cancel(), ..context }.sandboxed_if(self.is_sandboxed()))
+    }
+
     /// With a switch of its own, which this context's throws too.
     pub(crate) fn with_own_switch(&self) -> Self {
         Self { cancel: self.cancel.child(), ..self.clone() }

@@ -2,8 +2,8 @@ use super::requests::Terms;
 use crate::config::Context;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Error, ErrorKind, IoContext, Result, text};
-use crate::verify::review::Verdict;
-use crate::verify::{self, Checkout, Claim, Contract, Evidence, Purpose, Standing};
+use crate::verify::review::{Reviewing, Verdict};
+use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, Purpose, Standing};
 
 /// The judge by itself, for a program that brings its own agent. It never calls a model.
 ///
@@ -42,9 +42,13 @@ pub enum Ruling {
 }
 
 impl Judge {
-    /// Runs the checks in the context's checkout, before any work. Of `terms`, only the checks count.
+    /// Runs the checks in the context's checkout, before any work. Of `terms`, only the checks and the review count.
     pub fn begin(context: &Context, terms: &Terms, task: &str) -> Result<Self> {
-        let mut contract = Contract::new(context, Purpose::Test, &terms.flags()?.checks)?;
+        let checks = &terms.flags()?.checks;
+        let mut contract = Contract::new(context, Purpose::Test, checks)?;
+        if contract.reviewing == Reviewing::Always && !checks.review {
+            contract.reviewing = Reviewing::WhereNeeded;
+        }
         if contract.checks.is_empty() {
             return Err(Error::new(ErrorKind::CheckUnusable, "no check was detected")
                 .with_hint("name one in the terms"));
@@ -69,8 +73,9 @@ impl Judge {
 
     /// Judges the checkout as it is. `answer` is what the agent said of its work.
     ///
-    /// `reviewer` is called only where a model must decide. It gives a prompt to a fresh agent that can only read, and
-    /// returns the answer.
+    /// `reviewer` gives a prompt to a fresh agent that can only read, and returns the answer. It is called only where a
+    /// model must decide: no test has proven the work, or the tests or the code raise a question. With
+    /// [`Terms::review`] it is called for all work, or for none.
     pub fn rule<E: From<Error>>(
         &mut self,
         answer: &str,
@@ -79,23 +84,16 @@ impl Judge {
         let site = Checkout::new(&self.context, self.store.path());
         let trial = self.contract.examine(&site)?;
         let review = &mut |question: &str| -> Result<Verdict, E> { Ok(Verdict::read(&reviewer(question)?)?) };
-        Ok(
-            match self.contract.judge(
-                &site,
-                &trial,
-                Some(&Claim { task: &self.task, answer }),
-                &mut self.standing,
-                review,
-            )? {
-                verify::Ruling::Done(evidence) => Ruling::Done(evidence),
-                verify::Ruling::Again { remarks, .. } => {
-                    Ruling::Again(text::paragraphs(&[&trial.report.feedback(), &remarks]))
-                }
-                verify::Ruling::Stop(halt) => {
-                    let Stop { reason, detail, .. } = halt.into();
-                    Ruling::Stop(reason, detail)
-                }
-            },
-        )
+        let claim = Claim { task: &self.task, answer, expected: Expected::Changes };
+        Ok(match self.contract.judge(&site, &trial, Some(&claim), &mut self.standing, review)? {
+            verify::Ruling::Done(evidence) => Ruling::Done(evidence),
+            verify::Ruling::Again(feedback) => {
+                Ruling::Again(text::paragraphs(&[&trial.report.feedback(), &feedback.remarks]))
+            }
+            verify::Ruling::Stop(halt) => {
+                let Stop { reason, detail, .. } = halt.into();
+                Ruling::Stop(reason, detail)
+            }
+        })
     }
 }

@@ -3,16 +3,19 @@
 mod cancelling;
 mod handing_over;
 mod judge;
+mod judging_commits;
 mod launch;
 mod listing;
 mod overview;
 mod requests;
 mod resuming;
+mod revisions;
 mod run;
 mod running;
 
 pub(crate) use cancelling::cancel;
 pub use judge::{Judge, Ruling};
+pub(crate) use judging_commits::JudgeRequest;
 pub(crate) use launch::Launch;
 pub(crate) use overview::{Overview, as_json};
 pub use requests::{Team, Terms, Workflow};

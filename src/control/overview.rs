@@ -58,14 +58,13 @@ impl Display for Overview {
             )?;
         }
         for run in &self.stopped {
-            write!(out, "\n  {}: {}", run.status(), run.details())?;
+            let strength = run.strength.as_ref().map(|strength| format!(" · {strength}")).unwrap_or_default();
+            write!(out, "\n  {}: {}{strength}", run.status(), run.details())?;
         }
         self.latest.iter().try_for_each(|run| {
-            let detail = run
-                .stop
-                .as_ref()
-                .and_then(|stop| stop.detail.lines().next())
-                .map(|line| format!(": {}", text::one_line(line, 100)));
+            let detail = run.stop.as_ref().and_then(|stop| stop.detail.lines().next());
+            let detail =
+                run.strength.as_deref().or(detail).map(|line| format!(": {}", text::one_line(line, 120)));
             write!(out, "\nLatest: {} ended as {}{}", run.id, run.status(), detail.unwrap_or_default())
         })
     }
@@ -81,6 +80,7 @@ pub(crate) fn as_json(run: &Record) -> Value {
         "phase": run.phase,
         "task": run.task,
         "detail": run.stop.as_ref().map(|stop| &stop.detail),
+        "strength": run.strength,
         "pid": (run.is_live() && matches!(run.origin, Origin::Project | Origin::Task(_))).then_some(run.pid),
         "dir": run.dir.to_string_lossy(),
         "started_at": time::iso(run.started_at),

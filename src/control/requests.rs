@@ -48,6 +48,13 @@ impl Terms {
         self
     }
 
+    /// Has a fresh read-only reviewer approve the work, or not, whatever the setting `run.review` says.
+    pub fn review(mut self, is_on: bool) -> Self {
+        self.0.checks.review = is_on;
+        self.0.checks.no_review = !is_on;
+        self
+    }
+
     /// Limits the rounds, or a team's turns, over all resumes.
     pub fn max_iterations(mut self, rounds: u32) -> Self {
         self.0.budget.max_iterations = Some(rounds);

@@ -13,6 +13,10 @@ const MAX_LINE_BYTES: usize = 400;
 const RUNS_LOOKED_AT: usize = 10;
 
 pub(super) fn give(hook: &mut Hook) {
+    // The agent whose work is reviewed can write the notes.
+    if hook.driver() == Some(crate::copilot::Driver::Advisor) {
+        return;
+    }
     let essentials = memory::essentials(&hook.context.project);
     let newest_first = |lines: Vec<String>| lines.into_iter().rev().collect();
     let others = hook.others();

@@ -10,11 +10,12 @@ use super::state::{Mode, Rounds, SessionState};
 use crate::catalog::prompt;
 use crate::catalog::prose::Prose;
 use crate::copilot::reply;
+use crate::run::in_session::InSession;
 use crate::run::{Budget, BudgetFlags, Stop};
 use crate::sys::{Error, Result, text};
 use crate::verify::{
-    self, Amendment, Checkout, Claim, Contract, Evidence, Handover, Purpose, Report, Ruling, Site, Standing,
-    review,
+    self, Amendment, Cause, Checkout, Claim, Contract, Evidence, Expected, Feedback, Handover, Purpose,
+    Report, Ruling, Site, Standing, review,
 };
 use crate::workflow::Row;
 
@@ -118,10 +119,16 @@ impl Rounds {
         let passes = contract.passes(&site, &trial)?;
         let claims_done =
             reply::promise(answer).is_some() || passes && (name != "ralph" || self.standing.warned);
-        let claim = claims_done.then_some(Claim { task: &task, answer: &said });
-        let ruling = contract.judge(&site, &trial, claim.as_ref(), &mut self.standing, &mut |question| {
+        let asked = if mode.task.is_empty() { &task } else { &mode.task };
+        let run = InSession { context: &hook.context, session: &hook.session.to_string(), mode: name };
+        let expected = if name == "ultraqa" { Expected::PassingChecks } else { Expected::Changes };
+        let claim = Claim { task: &run.amend(asked)?, answer: &said, expected };
+        let reviewer = &mut |question: &str| {
+            hook.progress("a reviewer reads the work");
             review::ask(&hook.context, question)
-        })?;
+        };
+        let ruling =
+            contract.judge(&site, &trial, claims_done.then_some(&claim), &mut self.standing, reviewer)?;
         hook.trace(
             "round",
             json!({ "mode": name, "round": round, "passed": passes && !self.standing.warned }),
@@ -129,11 +136,11 @@ impl Rounds {
         let round = match ruling {
             Ruling::Done(evidence) => Round::Done(evidence),
             Ruling::Stop(halt) => Round::Stop(halt.into()),
-            Ruling::Again { .. } if passes && !self.standing.warned => {
+            Ruling::Again(Feedback { cause: Cause::NotClaimed, .. }) => {
                 Round::Again(prompt!("hooks/round-undeclared", mode = name, round = round, task = task))
             }
-            Ruling::Again { remarks, .. } => {
-                let remarks = if self.standing.warned { remarks } else { String::new() };
+            Ruling::Again(Feedback { cause, remarks, .. }) => {
+                let remarks = if cause == Cause::ChecksFail { String::new() } else { remarks };
                 let feedback = format!("{}\n\n{remarks}", trial.report.feedback());
                 Round::Again(prompt!(
                     "hooks/round-failed",

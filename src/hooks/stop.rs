@@ -160,7 +160,7 @@ fn complete(hook: &mut Hook, mode: &Mode, evidence: Option<&Evidence>) {
     let Some(evidence) = evidence else { return };
     let proof =
         if evidence.checks.is_empty() { "there was no check to run".to_owned() } else { evidence.verdict() };
-    announce(hook, &format!("${} is done: {proof}", mode.name), mode, true);
+    announce(hook, &format!("${} is done: {proof}; {}", mode.name, evidence.strength()), mode, true);
     hook.notify_all(&evidence.lines());
 }
 
@@ -170,6 +170,9 @@ fn wind_down(hook: &mut Hook, mode: Option<&Mode>, stop: Stop, outstanding: &str
     let (cause, outstanding) = match stop.reason {
         StopReason::NeedsReview => {
             ("it needs your review, and `--allow-test-changes` accepts it", stop.detail.clone())
+        }
+        StopReason::NotApproved => {
+            ("the reviewer does not approve, and `--no-review` accepts it", stop.detail.clone())
         }
         StopReason::Stalled => ("it has stalled", text::paragraphs(&[&stop.detail, hint])),
         _ => (stop.detail.as_str(), text::paragraphs(&[outstanding, hint])),

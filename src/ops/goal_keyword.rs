@@ -1,8 +1,9 @@
 //! `$goal`, as the user types it in Copilot.
 
+use clap::ArgAction;
 use serde_json::{Map, Value};
 
-use super::{Area, Caller, Param, View};
+use super::{Area, Caller, Kind, Param, View};
 use crate::catalog::prose::Prose;
 use crate::config::Context;
 use crate::run::goal;
@@ -21,8 +22,8 @@ pub(crate) fn goal_keyword(context: &Context, session: &str, words: &str) -> Res
     let words = if words.trim().is_empty() { "get" } else { words.trim() };
     let (operation, input) = if let Ok(operation) = area.operation(words) {
         (operation, Map::new())
-    } else if words.split_whitespace().eq(["complete", "--allow-test-changes"]) {
-        (area.operation("complete")?, Map::from_iter([("allow_test_changes".to_owned(), true.into())]))
+    } else if let Some(switches) = switches_of_complete(words) {
+        (area.operation("complete")?, switches)
     } else {
         refuse_misspelt_operation(area, words)?;
         let create = area.operation("create")?;
@@ -38,6 +39,16 @@ pub(crate) fn goal_keyword(context: &Context, session: &str, words: &str) -> Res
     Ok(GoalAnswer { starts_work: briefing.is_some(), text: briefing.unwrap_or(answer) })
 }
 
+/// `None` unless the words are `complete` and its flags.
+fn switches_of_complete(words: &str) -> Option<Map<String, Value>> {
+    let switch = |flag: &str| {
+        ["--allow-test-changes", "--no-review"]
+            .contains(&flag)
+            .then(|| (flag[2..].replace('-', "_"), true.into()))
+    };
+    words.strip_prefix("complete ")?.split_whitespace().map(switch).collect()
+}
+
 /// `$goal puase` must not start work on the objective "puase".
 pub(crate) fn refuse_misspelt_operation(area: &Area, objective: &str) -> Result<()> {
     if objective.contains(char::is_whitespace) {
@@ -51,14 +62,15 @@ pub(crate) fn refuse_misspelt_operation(area: &Area, objective: &str) -> Result<
 }
 
 fn objective_and_flags(params: &[Param], words: &str) -> Result<Map<String, Value>> {
-    let flags = params
-        .iter()
-        .filter(|param| !param.positional)
-        .map(|param| clap::Arg::new(param.name).long(param.name.replace('_', "-")));
+    let flag = |param: &Param| {
+        let action = if matches!(param.kind, Kind::Switch) { ArgAction::SetTrue } else { ArgAction::Set };
+        clap::Arg::new(param.name).long(param.name.replace('_', "-")).action(action)
+    };
+    let flags = params.iter().filter(|param| !param.positional).map(flag);
     let Prose { flags, text } = Prose::read(&clap::Command::new("goal").args(flags), words)?;
-    let pairs = flags
-        .iter()
-        .filter_map(|flag| flag[2..].split_once('='))
-        .map(|(name, value)| (name.replace('-', "_"), value.into()));
+    let pairs = flags.iter().map(|flag| match flag[2..].split_once('=') {
+        Some((name, value)) => (name.replace('-', "_"), value.into()),
+        None => (flag[2..].replace('-', "_"), true.into()),
+    });
     Ok(pairs.chain([("objective".to_owned(), text.into())]).collect())
 }

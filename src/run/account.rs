@@ -20,6 +20,9 @@ pub(crate) struct Account {
     task: String,
     status: String,
     detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    strength: Option<String>,
     evidence: Option<Evidence>,
     first_failure: Vec<CheckResult>,
     rounds: Vec<Round>,
@@ -67,16 +70,18 @@ struct Review {
 
 impl Account {
     pub(crate) fn of(record: &Record) -> Result<Self> {
-        Self::read(record, true)
+        Self::of_events(record, record.events()?).with_attempts(record)
     }
 
-    fn read(record: &Record, has_notices: bool) -> Result<Self> {
+    pub(crate) fn of_events(record: &Record, events: Vec<RunEvent>) -> Self {
         let mut account = Self {
             run: record.id.clone(),
             mode: record.mode.clone(),
             task: record.task.clone(),
             status: record.status().to_string(),
             detail: record.stop.as_ref().map(|stop| stop.detail.clone()),
+            hint: None,
+            strength: None,
             evidence: None,
             first_failure: Vec::new(),
             rounds: Vec::new(),
@@ -88,17 +93,7 @@ impl Account {
             spent: record.spent,
         };
         let mut said = String::new();
-        let attempts = record.attempts()?;
-        for (_, attempt) in attempts.iter().filter(|_| attempts.len() > 1) {
-            let detail = attempt.stop.as_ref().map(|stop| stop.detail.clone()).unwrap_or_default();
-            account.attempts.push(Attempt {
-                run: attempt.id.clone(),
-                status: attempt.status().to_string(),
-                detail,
-                spent: attempt.spent,
-            });
-        }
-        for event in record.events()? {
+        for event in events {
             let event = match event {
                 RunEvent::Attempt { attempt, event }
                     if attempt == record.leader.unwrap_or(1) && !matches!(*event, RunEvent::End(_)) =>
@@ -133,7 +128,7 @@ impl Account {
                 RunEvent::Review { role, approved, findings } => {
                     account.reviews.push(Review { role, approved, findings });
                 }
-                RunEvent::Notice { message } if has_notices => account.notes.push(message),
+                RunEvent::Notice { message } => account.notes.push(message),
                 RunEvent::End(summary) => account.evidence = summary.evidence,
                 event @ (RunEvent::TaskRetry { .. }
                 | RunEvent::TaskConflict { .. }
@@ -144,21 +139,38 @@ impl Account {
                 _ => {}
             }
         }
-        Ok(account)
+        account.strength = account.evidence.as_ref().map(Evidence::strength);
+        account
     }
 
-    /// Of a run that is about to end so, without the notices, which were for the user's terminal.
+    fn with_attempts(mut self, record: &Record) -> Result<Self> {
+        let attempts = record.attempts()?;
+        if attempts.len() > 1 {
+            let ended = |(_, attempt): (u32, Record)| Attempt {
+                status: attempt.status().to_string(),
+                detail: attempt.stop.map(|stop| stop.detail).unwrap_or_default(),
+                run: attempt.id,
+                spent: attempt.spent,
+            };
+            self.attempts = attempts.into_iter().map(ended).collect();
+        }
+        Ok(self)
+    }
+
+    /// Of a run that is about to end so, without the notices and hints, which are for the user's terminal.
     pub(crate) fn at_end(record: &Record, ending: &Result<Done, Stop>) -> Result<Self> {
-        let (reason, detail, evidence) = match ending {
-            Ok(done) => (StopReason::Done, &done.detail, done.evidence.clone()),
-            Err(stop) => (stop.reason, &stop.detail, None),
+        let mut events = record.events()?;
+        events.retain(|event| !is_notice(event));
+        Ok(Self { hint: None, ..Self::of_events(record, events).with_attempts(record)?.ending_as(ending) })
+    }
+
+    pub(crate) fn ending_as(self, ending: &Result<Done, Stop>) -> Self {
+        let (reason, detail, hint, evidence) = match ending {
+            Ok(done) => (StopReason::Done, &done.detail, None, done.evidence.clone()),
+            Err(stop) => (stop.reason, &stop.detail, stop.hint.clone(), None),
         };
-        Ok(Self {
-            status: reason.to_string(),
-            detail: Some(detail.clone()),
-            evidence,
-            ..Self::read(record, false)?
-        })
+        let strength = evidence.as_ref().map(Evidence::strength);
+        Self { status: reason.to_string(), detail: Some(detail.clone()), hint, strength, evidence, ..self }
     }
 
     /// Leaves out whole parts from the end, since a code block that is cut would let its text out.
@@ -178,9 +190,11 @@ impl Account {
 
     /// Whatever a user or a model wrote is in a code block, where it stays text.
     fn parts(&self) -> Vec<String> {
-        let mut parts =
-            vec![format!("# {}: {}", self.run, self.status), text::fenced(&text::abridge(&self.task, 4000))];
+        let mut parts = vec![format!("# {}: {}", self.run, self.status)];
+        parts.extend(self.strength.as_deref().map(text::fenced));
+        parts.extend((!self.task.is_empty()).then(|| text::fenced(&text::abridge(&self.task, 4000))));
         parts.extend(self.detail.as_deref().map(text::fenced));
+        parts.extend(self.hint.as_deref().map(text::fenced));
         parts.push(format!("{:.1} credits, {}.", self.spent.usage.credits, time::brief(self.spent.time())));
         let by_model = |(model, usage): (&String, &Usage)| {
             format!(
@@ -191,7 +205,8 @@ impl Account {
         };
         parts.extend(listing("By model", &self.models.iter().map(by_model).collect::<Vec<_>>()));
         if let Some(evidence) = &self.evidence {
-            parts.extend(["## Evidence".to_owned(), evidence.lines().swap_remove(0)]);
+            parts.extend(["## Evidence".to_owned(), evidence.totals()]);
+            parts.extend(listing("Failing without this change", &evidence.proof_lines()));
             for (title, names) in
                 [("files changed", &evidence.files_changed[..])].into_iter().chain(evidence.lists())
             {
@@ -246,6 +261,13 @@ impl Account {
             ));
         }
         parts
+    }
+}
+
+fn is_notice(event: &RunEvent) -> bool {
+    match event {
+        RunEvent::Attempt { event, .. } => is_notice(event),
+        other => matches!(other, RunEvent::Notice { .. }),
     }
 }
 

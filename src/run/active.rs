@@ -18,7 +18,7 @@ use crate::sandbox;
 use crate::sys::{
     Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
-use crate::verify::Report;
+use crate::verify::{Evidence, Report};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct NewRun {
@@ -99,7 +99,10 @@ impl<'a> ActiveRun<'a> {
         fs::remove(&record.cancel_file())?;
         let killed = record.in_flight.clone().into_iter().collect();
         charge_killed_turns(context, &mut record);
-        (record.budget, record.stop, record.dismissed) = (budget.or(record.budget), None, false);
+        record.budget = budget.or(record.budget);
+        record.stop = None;
+        record.strength = None;
+        record.dismissed = false;
         Ok(Self { turns: Mutex::new(killed), ..Self::open(context, record, sink, (lock, editing))? })
     }
 
@@ -262,8 +265,12 @@ impl<'a> ActiveRun<'a> {
         let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
         let (stop, record) = (self.stop_of(ending), self.record());
         process::stop_tagged(&record.owner());
-        let recorded =
-            self.regain_footing().and_then(|()| self.update(|record| record.stop = Some(stop.clone())));
+        let recorded = self.regain_footing().and_then(|()| {
+            self.update(|record| {
+                record.stop = Some(stop.clone());
+                record.strength = evidence.as_ref().map(Evidence::strength);
+            })
+        });
         if let Err(error) = recorded {
             self.notice(format!("the run's end was not recorded: {error}"));
         }

@@ -20,7 +20,10 @@ pub(crate) struct Audience<'a> {
 impl ActiveRun<'_> {
     pub(crate) fn conclude(self, ending: Result<Done, Stop>, audience: &Audience) -> Summary {
         let (context, task) = (self.context, text::one_line(&self.record().task, 300));
-        let Stop { reason, detail, .. } = self.stop_of(ending.clone());
+        let Stop { reason, mut detail, .. } = self.stop_of(ending.clone());
+        if let Ok(Done { evidence: Some(evidence), .. }) = &ending {
+            detail = format!("{}; {detail}", evidence.strength());
+        }
         if let Some(session) = audience.session {
             let note = (audience.note)(&task, reason, &text::abridge(&detail, 1500));
             // The session may next be asked in another project.

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Budget, Spent, StopReason};
 use crate::sys::Error;
+use crate::verify::review::Verdict;
 use crate::verify::{CheckResult, Evidence};
 
 /// Hears a run's events, from any of its threads.
@@ -110,6 +111,19 @@ pub enum RunEvent {
 }
 
 impl RunEvent {
+    /// For a check that begins, or its latest line.
+    pub(crate) fn of_check(command: &str, latest_line: Option<&str>) -> Self {
+        let command = command.to_owned();
+        match latest_line {
+            Some(line) => Self::CheckOutput { command, line: line.to_owned() },
+            None => Self::CheckStart { command },
+        }
+    }
+
+    pub(crate) fn of_review(role: &str, verdict: &Verdict) -> Self {
+        Self::Review { role: role.to_owned(), approved: verdict.approved, findings: verdict.findings.clone() }
+    }
+
     /// Whether it only changes a live view, and is not logged.
     pub(super) fn is_fleeting(&self) -> bool {
         match self {

@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use super::{ActiveRun, Budget, Done, Inbox, NewRun, Record, RunEvent, Stop, unheard};
 use crate::config::Context;
-use crate::copilot::{Driver, SessionId, ledger, transcript};
+use crate::copilot::transcript::{self, Exchange};
+use crate::copilot::{Driver, SessionId, ledger, turn_end};
 use crate::project::session_store;
 use crate::sys::{Result, fs, text};
 use crate::verify::{Checks, Report};
+
+const EXCHANGES_READ: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct InSession<'a> {
@@ -32,6 +35,28 @@ impl<'a> InSession<'a> {
 
     pub(crate) fn stored(self) -> Result<Option<Record>> {
         Record::read(&self.folder())
+    }
+
+    /// The task with what the user has said since it began, here or through `omghc tell`.
+    pub(crate) fn amend(self, task: &str) -> Result<String> {
+        let Some(record) = self.stored()? else { return Ok(task.to_owned()) };
+        let mut messages = record.told()?;
+        let is_later = |exchange: &Exchange| exchange.at.is_some_and(|at| at > record.started_at);
+        let typed = self.exchanges()?.into_iter().filter(is_later).map(|exchange| exchange.prompt);
+        let is_news = |prompt: &String| turn_end::is_from_the_user(prompt) && !prompt.contains(task);
+        messages.extend(typed.filter(is_news).map(|prompt| text::abridge(&prompt, 2000)));
+        Ok(super::inbox::amended(task, &messages))
+    }
+
+    /// What the agent said last.
+    pub(crate) fn last_answer(self) -> Result<String> {
+        let mut answers = self.exchanges()?.into_iter().map(|exchange| exchange.answer);
+        Ok(answers.rfind(|answer| !answer.is_empty()).unwrap_or_default())
+    }
+
+    fn exchanges(self) -> Result<Vec<Exchange>> {
+        let Ok(session) = self.session.parse() else { return Ok(Vec::new()) };
+        transcript::recent(&transcript::path(&self.context.env, session), EXCHANGES_READ)
     }
 
     /// For one that has none stored.

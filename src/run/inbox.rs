@@ -2,7 +2,7 @@
 
 use super::ActiveRun;
 use crate::catalog::prompt;
-use crate::sys::Result;
+use crate::sys::{Result, text};
 
 const HEARD: &str = "heard";
 
@@ -10,9 +10,14 @@ const HEARD: &str = "heard";
 pub(crate) struct Inbox<'a>(pub(crate) &'a ActiveRun<'a>);
 
 impl Inbox<'_> {
+    /// The task with every message, as a reviewer must know it.
+    pub(crate) fn amend(self, task: &str) -> Result<String> {
+        Ok(amended(task, &self.0.record().told()?))
+    }
+
     /// Every message, for a prompt.
     pub(crate) fn told(self) -> Result<String> {
-        Ok(listed(&self.0.record().told()?))
+        self.amend("")
     }
 
     /// The same, for an agent that can act on them.
@@ -37,6 +42,10 @@ impl Inbox<'_> {
     pub(crate) fn has_unheard(self) -> Result<bool> {
         Ok(self.0.record().told()?.len() > self.0.load(HEARD)?.unwrap_or(0))
     }
+}
+
+pub(super) fn amended(task: &str, messages: &[String]) -> String {
+    text::paragraphs(&[task, &listed(messages)])
 }
 
 fn listed(messages: &[String]) -> String {

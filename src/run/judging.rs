@@ -46,11 +46,7 @@ impl ActiveRun<'_> {
     }
 
     pub(crate) fn show_check(&self, command: &str, latest_line: Option<&str>) {
-        let command = command.to_owned();
-        self.emit(&match latest_line {
-            Some(line) => RunEvent::CheckOutput { command, line: line.to_owned() },
-            None => RunEvent::CheckStart { command },
-        });
+        self.emit(&RunEvent::of_check(command, latest_line));
     }
 
     pub(crate) fn show_baseline(&self, report: &Report) {
@@ -60,11 +56,7 @@ impl ActiveRun<'_> {
     }
 
     pub(crate) fn show_review(&self, role: &str, verdict: Verdict) -> Verdict {
-        self.emit(&RunEvent::Review {
-            role: role.to_owned(),
-            approved: verdict.approved,
-            findings: verdict.findings.clone(),
-        });
+        self.emit(&RunEvent::of_review(role, &verdict));
         verdict
     }
 }
@@ -73,6 +65,12 @@ impl From<Halt> for Stop {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::NeedsReview(detail) => Self::new(StopReason::NeedsReview, detail),
+            Halt::NotApproved(detail) => Self::new(StopReason::NotApproved, detail).with_hint(
+                "advise the agent with `omghc tell \"…\"`, or add `--no-review` to accept the work as it is",
+            ),
+            Halt::StaleCode { detail, check } => Self::new(StopReason::ChecksFailed, detail).with_hint(
+                format!("renew it before each check, with `--verify {}`", shell_words::quote(&check)),
+            ),
             Halt::Stalled(detail, hint) => {
                 Self { hint: hint.map(str::to_owned), ..Self::new(StopReason::Stalled, detail) }
             }

@@ -40,6 +40,9 @@ pub(crate) struct Record {
     pub(crate) spent: Spent,
     /// `None` while it runs, and after a kill.
     pub(crate) stop: Option<Stop>,
+    /// How strong the result is, once work on the code is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) strength: Option<String>,
     /// Set by `omghc continue --clear`.
     #[serde(default)]
     pub(crate) dismissed: bool,
@@ -121,6 +124,7 @@ impl Record {
             budget: new.budget,
             spent: Spent::default(),
             stop: None,
+            strength: None,
             dismissed: false,
             sandbox: false,
             models: BTreeMap::new(),

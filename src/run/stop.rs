@@ -80,11 +80,8 @@ impl Done {
 
     /// With the evidence, for a place that has no field for that.
     pub(crate) fn summary(self) -> String {
-        [self.detail]
-            .into_iter()
-            .chain(self.evidence.iter().flat_map(Evidence::lines))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let Some(evidence) = self.evidence else { return self.detail };
+        [evidence.strength(), self.detail].into_iter().chain(evidence.lines()).collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn into_parts(self) -> (String, Option<Evidence>) {

@@ -223,8 +223,10 @@ fn conclusion(
     let resume = match stop_reason {
         StopReason::Done => {
             let lines = evidence.iter().flat_map(Evidence::lines);
-            return [format!("done: {detail}")]
-                .into_iter()
+            return evidence
+                .iter()
+                .map(Evidence::strength)
+                .chain([format!("done: {detail}")])
                 .chain(lines)
                 .chain([totals])
                 .collect::<Vec<_>>()

@@ -9,6 +9,7 @@ use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::run::Checkpoints;
 use crate::sys::{Error, ErrorKind, Git, Lock, Result, records};
+use crate::verify::review::Approval;
 
 impl Team {
     pub(crate) fn add(&self, context: &Context, task: Task) -> Result<Task> {
@@ -71,6 +72,8 @@ impl Team {
         for task in &mut tasks {
             task.release();
             task.built_commit.take_if(|_| task.needs_review && !as_it_is);
+            task.approval = (as_it_is && task.built_commit.is_some()).then(Approval::by_person);
+            task.refusal = None;
             (task.attempts, task.needs_review) = (0, false);
             task.blocked_at = None;
             task.retries += 1;

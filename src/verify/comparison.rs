@@ -1,10 +1,11 @@
 //! Holds each test from the start against what has become of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashMap};
 
-use super::Report;
 use super::changes::Changes;
+use super::collection::{Reported, tests_in};
 use super::results::{Results, Status, Test, leaf};
+use super::{CheckResult, Report};
 use crate::sys::text;
 
 const NAMES_SHOWN: usize = 8;
@@ -16,7 +17,11 @@ pub(super) struct Findings {
     pub(super) objections: Vec<String>,
     /// A reviewer decides whether the task called for these.
     pub(super) questions: Vec<String>,
-    /// The tests behind either, and those that were renamed.
+    /// Code that may be written for the tests alone.
+    pub(super) hints: Vec<String>,
+    /// What else a reviewer should know.
+    pub(super) notes: Vec<String>,
+    /// The tests behind the objections and questions, and those that were renamed.
     pub(super) changed: Vec<String>,
 }
 
@@ -39,53 +44,9 @@ enum Fate {
 
 pub(super) fn compare(runs: &Runs, changes: &Changes) -> Findings {
     let [before, now, originals] = [runs.before, runs.now, runs.originals].map(Report::results);
-    let have_run = runs.originals.passed()
-        || originals.failing().any(|(_, test)| test.suite.is_none()) && originals.ran() >= before.ran();
-    let mut fates = Vec::new();
-    for (name, test) in before.tests.iter().filter(|(_, test)| test.status != Status::Skipped) {
-        let may_be_lost = changes.lost_examples.iter().any(|path| name.starts_with(path));
-        let (original, present) =
-            (follow(&originals, &before, name, test), follow(&now, &before, name, test));
-        let has_sibling = || {
-            name.split_once('[').is_some_and(|(stem, _)| {
-                originals.tests.keys().any(|other| other.starts_with(&format!("{stem}[")))
-            })
-        };
-        let fate = match (test.status, original, present) {
-            (Status::Failed, _, Some(Status::Failed)) => continue,
-            (_, Some(Status::Passed), Some(Status::Passed)) if !may_be_lost => continue,
-            (_, Some(Status::Passed), None) if !may_be_lost => Fate::Gone,
-            (_, Some(Status::Passed), Some(Status::Skipped)) if !may_be_lost => Fate::Skipped,
-            (Status::Failed, _, Some(Status::Passed)) => Fate::MadeToPass,
-            (Status::Failed, ..) => Fate::Dropped,
-            (_, None, _)
-                if have_run
-                    && !may_be_lost
-                    && !changes.deleted_inline.contains(leaf(name))
-                    && !has_sibling() =>
-            {
-                Fate::Unreported
-            }
-            (.., Some(Status::Skipped)) => Fate::Skipped,
-            _ => Fate::Rewritten,
-        };
-        fates.push((fate, name.clone()));
-    }
-    // At the start these were hidden behind another failure, or only counted.
-    let was_green = runs.before.passed();
-    for (name, test) in originals.failing().filter(|(name, _)| {
-        !before.tests.contains_key(*name)
-            && now.tests.get(*name).is_none_or(|test| test.status != Status::Failed)
-    }) {
-        let has_passed = was_green || before.status_of(name, test) == Some(Status::Passed);
-        fates.push((if has_passed { Fate::Rewritten } else { Fate::MadeToPass }, name.clone()));
-    }
-
-    let mut findings =
-        Findings { changed: fates.iter().map(|(_, name)| name.clone()).collect(), ..Findings::default() };
-    for fate in fates.iter().map(|(fate, _)| *fate).collect::<BTreeSet<_>>() {
-        let names: Vec<_> =
-            fates.iter().filter(|(of, _)| *of == fate).map(|(_, name)| name.clone()).collect();
+    let mut findings = Findings::default();
+    for (fate, names) in fates([&before, &now, &originals], runs, changes) {
+        findings.changed.extend_from_slice(&names);
         let (list, what) = match fate {
             Fate::MadeToPass => {
                 (&mut findings.objections, "failed at the start, and passing only in changed form")
@@ -102,20 +63,75 @@ pub(super) fn compare(runs: &Runs, changes: &Changes) -> Findings {
         list.push(format!("{what}: {}", text::listed(&names, NAMES_SHOWN)));
     }
     compare_counts([&before, &now, &originals], runs, &mut findings);
-    compare_commands(runs, changes, &mut findings);
+    compare_commands(runs, changes, &before, &mut findings);
     findings
 }
 
-/// A test's status in a later run. Code that moves takes its tests along, under another path.
-fn follow(later: &Results, before: &Results, name: &str, test: &Test) -> Option<Status> {
-    let moved = || {
-        let own = |name: &str| leaf(name).rsplit(" - ").next().unwrap_or_default().to_owned();
-        let mut namesakes = later.tests.iter().filter(|(other, _)| {
-            !before.tests.contains_key(*other) && !name.contains('[') && own(other) == own(name)
-        });
-        namesakes.next().map(|(_, test)| test.status)
-    };
-    later.status_of(name, test).or_else(moved)
+/// The tests that no longer pass as they were written.
+fn fates(
+    [before, now, originals]: [&Results; 3],
+    runs: &Runs,
+    changes: &Changes,
+) -> BTreeMap<Fate, Vec<String>> {
+    let have_run = runs.originals.passed()
+        || originals.failing().any(|(_, test)| test.suite.is_none()) && originals.ran() >= before.ran();
+    let (in_originals, in_work) = (LaterRun::new(originals, before), LaterRun::new(now, before));
+    let mut fates = BTreeMap::<_, Vec<_>>::new();
+    for (name, test) in before.tests.iter().filter(|(_, test)| test.status != Status::Skipped) {
+        let may_be_lost = changes.lost_examples.iter().any(|path| name.starts_with(path));
+        let has_sibling = || {
+            let stem = name.split_once('[').map(|(stem, _)| format!("{stem}["));
+            stem.is_some_and(|stem| originals.starting_with(&stem).next().is_some())
+        };
+        let is_explained = || may_be_lost || changes.deleted_inline.contains(leaf(name)) || has_sibling();
+        let fate = match (test.status, in_originals.status_of(name, test), in_work.status_of(name, test)) {
+            (Status::Failed, _, Some(Status::Failed)) => continue,
+            (_, Some(Status::Passed), Some(Status::Passed)) if !may_be_lost => continue,
+            (_, Some(Status::Passed), None) if !may_be_lost => Fate::Gone,
+            (_, Some(Status::Passed), Some(Status::Skipped)) if !may_be_lost => Fate::Skipped,
+            (Status::Failed, _, Some(Status::Passed)) => Fate::MadeToPass,
+            (Status::Failed, ..) => Fate::Dropped,
+            (_, None, _) if have_run && !is_explained() => Fate::Unreported,
+            (.., Some(Status::Skipped)) => Fate::Skipped,
+            _ => Fate::Rewritten,
+        };
+        fates.entry(fate).or_default().push(name.clone());
+    }
+    // At the start these were hidden behind another failure, or only counted.
+    for (name, test) in originals.failing() {
+        if before.tests.contains_key(name) || now.is_failing(name) {
+            continue;
+        }
+        let has_passed = runs.before.passed() || before.status_of(name, test) == Some(Status::Passed);
+        fates
+            .entry(if has_passed { Fate::Rewritten } else { Fate::MadeToPass })
+            .or_default()
+            .push(name.clone());
+    }
+    fates
+}
+
+/// A run after the work. Code that moves takes its tests along, under another path.
+struct LaterRun<'a> {
+    results: &'a Results,
+    /// The tests with new names, by the part of the name that a move keeps.
+    newcomers: HashMap<&'a str, Status>,
+}
+
+impl<'a> LaterRun<'a> {
+    fn new(results: &'a Results, before: &Results) -> Self {
+        let newcomers = results.tests.iter().rev().filter(|(name, _)| !before.tests.contains_key(*name));
+        Self { results, newcomers: newcomers.map(|(name, test)| (own_name(name), test.status)).collect() }
+    }
+
+    fn status_of(&self, name: &str, earlier: &Test) -> Option<Status> {
+        let moved = || if name.contains('[') { None } else { self.newcomers.get(own_name(name)).copied() };
+        self.results.status_of(name, earlier).or_else(moved)
+    }
+}
+
+fn own_name(name: &str) -> &str {
+    leaf(name).rsplit(" - ").next().unwrap_or_default()
 }
 
 /// For the tests that a runner only counts.
@@ -133,19 +149,30 @@ fn compare_counts([before, now, originals]: [&Results; 3], runs: &Runs, findings
     }
 }
 
-/// For a command that fails with the original tests and names none: they don't build, or a linter objects.
-fn compare_commands(runs: &Runs, changes: &Changes, findings: &mut Findings) {
-    for ((before, now), original) in runs.before.0.iter().zip(&runs.now.0).zip(&runs.originals.0) {
-        if now.passed && before.results.is_read && !now.results.is_read {
+/// For a command that fails with the original tests and names none: they don't build, or their results can't be read.
+fn compare_commands(runs: &Runs, changes: &Changes, before: &Results, findings: &mut Findings) {
+    let reported = Reported::in_run(before);
+    let edits_unread_tests = std::cell::LazyCell::new(|| {
+        let mut with_tests =
+            changes.test_sources.iter().filter(|file| !tests_in(&file.path, &file.old).is_empty());
+        before.unnamed.passed == 0 && with_tests.any(|file| !reported.has_file(&file.path, &file.old))
+    });
+    let fails_unnamed =
+        |check: &CheckResult| !check.passed && check.failing.is_empty() && !check.ran_no_test();
+    for ((first, now), original) in runs.before.0.iter().zip(&runs.now.0).zip(&runs.originals.0) {
+        if !now.passed {
+            continue;
+        }
+        if first.results.is_read && !now.results.is_read {
             findings.objections.push(format!("`{}` no longer reports any test", now.command));
         }
-        let did_not_run = now.results.is_read && original.results.ran() == 0;
-        if now.passed
-            && !original.passed
-            && original.failing.is_empty()
-            && (did_not_run || changes.touches_settings)
-        {
-            let list = if before.passed { &mut findings.questions } else { &mut findings.objections };
+        if !fails_unnamed(original) {
+            continue;
+        }
+        // Otherwise the tests ran and passed, and it is a linter or a coverage threshold that objects.
+        let did_not_run = original.results.ran() == 0 && (now.results.is_read || !before.is_read);
+        if did_not_run || changes.touches_settings || *edits_unread_tests {
+            let list = if first.passed { &mut findings.questions } else { &mut findings.objections };
             list.push(format!(
                 "`{}` fails with the original {}: {}",
                 now.command,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::CheckResult;
 use super::guard::Guard;
 use super::results::Results;
+use super::review::Reviewing;
 use super::{Checkout, Checks, Purpose, Report, Site, Trial};
 use crate::catalog::prompt;
 use crate::config::Context;
@@ -23,6 +24,8 @@ pub(crate) struct Contract {
     pub(super) guard: Option<Guard>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) allow_old_failures: bool,
+    #[serde(default)]
+    pub(crate) reviewing: Reviewing,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) baseline: Option<Baseline>,
     /// For one step of several: it is enough that nothing gets worse.
@@ -31,6 +34,15 @@ pub(crate) struct Contract {
     /// The commands among the checks that one task has named. No old failure excuses them.
     #[serde(skip)]
     pub(super) own: Vec<String>,
+    /// The files before the run's first piece of work, where this is a later one.
+    #[serde(skip)]
+    pub(crate) run_start: Option<String>,
+    /// Where the reviewer's diff begins, if that is before the baseline.
+    #[serde(skip)]
+    pub(crate) review_from: Option<String>,
+    /// A list that omghc ticks off, from the checkout's root. A tick is no work.
+    #[serde(skip)]
+    pub(crate) task_list: Option<String>,
 }
 
 /// The tree before the work. What the checks said of it is in the site's store.
@@ -90,6 +102,12 @@ pub(crate) struct Amendment {
     /// Finish although tests that failed at the start still do [default: the setting `run.allow_old_failures`]
     #[arg(long)]
     pub(crate) allow_old_failures: bool,
+    /// Have a fresh read-only reviewer approve the work [default: the setting `run.review`]
+    #[arg(long, overrides_with = "no_review")]
+    pub(crate) review: bool,
+    /// Finish with no reviewer
+    #[arg(long)]
+    pub(crate) no_review: bool,
 }
 
 pub(crate) fn not_blank(typed: &str) -> Result<String, &'static str> {
@@ -107,9 +125,13 @@ impl Contract {
             checks,
             guard,
             allow_old_failures: false,
+            reviewing: if context.settings.run.review { Reviewing::Always } else { Reviewing::Off },
             baseline: None,
             is_interim: false,
             own: Vec::new(),
+            run_start: None,
+            review_from: None,
+            task_list: None,
         };
         contract.amend(context, &Amendment { verify: Vec::new(), ..terms.clone() })?;
         contract.allow_old_failures |= context.settings.run.allow_old_failures;
@@ -134,6 +156,11 @@ impl Contract {
         }
         self.guard.take_if(|_| terms.allow_test_changes);
         self.allow_old_failures |= terms.allow_old_failures;
+        if terms.no_review {
+            self.reviewing = Reviewing::Off;
+        } else if terms.review {
+            self.reviewing = Reviewing::Always;
+        }
         Ok(replaces)
     }
 

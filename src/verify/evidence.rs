@@ -1,12 +1,15 @@
+use std::collections::{BTreeMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
-use super::results::{Status, Tally};
-use super::{Contract, Report, Trial};
-use crate::sys::text;
+use super::changes::words;
+use super::failure::{Failure, FailureKind};
+use super::proof::Proof;
+use super::results::{Status, Tally, leaf};
+use super::{Contract, Report};
 
-const NAMES_SHOWN: usize = 3;
-/// A list of names is cut here, so that a run's record stays small.
-const NAMES_KEPT: usize = 500;
+/// So that a run's record stays small. The names are all kept.
+const REASONS_KEPT: usize = 200;
 
 /// What omghc itself saw before it called work done. Only the judge makes one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -18,6 +21,16 @@ pub struct Evidence {
     pub before: Option<Tally>,
     /// The results on the finished work, if they could be read. Otherwise the exit code decided.
     pub after: Option<Tally>,
+    /// The proof: the tests that fail without the work and pass with it. A check that names no test stands
+    /// as its command in backticks.
+    #[serde(default)]
+    pub fail_without: Vec<String>,
+    /// Why they fail without it, for up to 200 of each piece of work.
+    #[serde(default)]
+    pub why_failed: BTreeMap<String, Failure>,
+    /// Who accepted the work besides the checks. `None` where there was nothing to review.
+    #[serde(default)]
+    pub review: Option<Review>,
     /// The tests that failed before the work and pass now.
     pub now_passing: Vec<String>,
     /// The old failures that were allowed.
@@ -26,6 +39,9 @@ pub struct Evidence {
     pub files_changed: Vec<String>,
     /// The tests that were not reported before the work.
     pub tests_added: Vec<String>,
+    /// The added tests that are skipped.
+    #[serde(default)]
+    pub tests_skipped: Vec<String>,
     /// The tests that are renamed, gone or skipped, or pass only in changed form. Where changes were allowed, their files too.
     pub tests_changed: Vec<String>,
     /// The tests that passed at the start, failed once, and then passed twice.
@@ -36,60 +52,109 @@ pub struct Evidence {
     pub allowed_test_changes: bool,
     /// What a reviewer was asked about, and approved.
     pub reviewed: Vec<String>,
+    /// What a reviewer would have been asked about, had the review been on.
+    #[serde(default)]
+    pub unreviewed: Vec<String>,
     /// What the reviewers said.
     pub reviews: Vec<String>,
     #[serde(skip)]
     _sealed: (),
 }
 
+/// Who accepted work besides the checks. Work of several pieces has the last of these that any piece has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Review {
+    /// A reviewer.
+    Approved,
+    /// A person, after the run had stopped for one.
+    Person,
+    /// Nobody.
+    #[serde(other)]
+    Off,
+}
+
 impl Evidence {
+    pub(super) fn of_nothing(contract: &Contract) -> Self {
+        Self { checks: Vec::new(), ..Self::of(contract, &Report::default(), None, Vec::new()) }
+    }
+
     pub(super) fn of(
         contract: &Contract,
-        trial: &Trial,
+        report: &Report,
         first: Option<&Report>,
-        mut files_changed: Vec<String>,
+        files_changed: Vec<String>,
     ) -> Self {
-        let (before, now) = (first.map(Report::results).unwrap_or_default(), trial.report.results());
-        let kept = |names: &mut dyn Iterator<Item = &String>| names.take(NAMES_KEPT).cloned().collect();
-        let was_hidden = |name: &str| {
-            before
-                .failing()
-                .any(|(_, test)| test.suite.as_ref().is_some_and(|prefix| name.starts_with(prefix)))
-        };
+        let (before, now) = (first.map(Report::results).unwrap_or_default(), report.results());
+        let unloaded = before.failing().filter_map(|(_, test)| test.suite.as_ref());
+        let hidden: HashSet<_> =
+            unloaded.flat_map(|prefix| now.starting_with(prefix)).map(|(name, _)| name).collect();
         let shows_all = before.is_read && before.unnamed.passed == 0;
-        files_changed.truncate(NAMES_KEPT * 10);
+        let is_added =
+            |name: &String| shows_all && !before.tests.contains_key(name) && !hidden.contains(name);
+        let added = || now.tests.iter().filter(|(name, _)| is_added(name));
+        let now_passing =
+            before.failing().filter(|(name, test)| now.status_of(name, test) == Some(Status::Passed));
+        let gone = before.tests.iter().filter(|(name, test)| now.status_of(name, test).is_none());
         Self {
             checks: contract.checks.commands.clone(),
             before: before.is_read.then(|| before.tally()),
             after: now.is_read.then(|| now.tally()),
-            now_passing: kept(
-                &mut before
-                    .failing()
-                    .filter(|(name, test)| now.status_of(name, test) == Some(Status::Passed))
-                    .map(|(name, _)| name),
-            ),
-            still_failing: kept(&mut now.failing().map(|(name, _)| name)),
+            fail_without: Vec::new(),
+            why_failed: BTreeMap::new(),
+            review: None,
+            now_passing: names(now_passing),
+            still_failing: names(now.failing()),
             files_changed,
-            tests_added: kept(
-                &mut now
-                    .tests
-                    .keys()
-                    .filter(|name| shows_all && !before.tests.contains_key(*name) && !was_hidden(name)),
-            ),
-            tests_changed: kept(
-                &mut before
-                    .tests
-                    .iter()
-                    .filter(|(name, test)| now.status_of(name, test).is_none())
-                    .map(|(name, _)| name),
-            ),
-            flaky: trial.flaky.clone(),
+            tests_added: names(added()),
+            tests_skipped: names(added().filter(|(_, test)| test.status == Status::Skipped)),
+            tests_changed: names(gone),
+            flaky: Vec::new(),
             ran_originals: false,
             allowed_test_changes: contract.allows_test_changes(),
             reviewed: Vec::new(),
+            unreviewed: Vec::new(),
             reviews: Vec::new(),
             _sealed: (),
         }
+    }
+
+    pub(super) fn set_proof(&mut self, proof: Proof) {
+        self.fail_without = proof.keys().cloned().collect();
+        let mut reasons = Vec::from_iter(proof);
+        // The strongest must not be cut off.
+        reasons.sort_by_key(|(_, failure)| failure.kind != FailureKind::Failed);
+        self.why_failed = reasons.into_iter().take(REASONS_KEPT).collect();
+    }
+
+    /// Whether a test ran and failed without the work.
+    pub(super) fn is_proven_by_assertion(&self) -> bool {
+        self.why_failed.values().any(|failure| failure.kind == FailureKind::Failed)
+    }
+
+    /// Narrows it to one of several tasks, which changed `files`. `tests` is the text of those that are tests.
+    pub(super) fn keep_share(&mut self, files: &[String], tests: &str) {
+        let (files, words_of_tests): (HashSet<_>, HashSet<_>) =
+            (files.iter().collect(), words(tests).collect());
+        let is_own = |name: &String| {
+            let own_name = leaf(name).split('/').next().unwrap_or_default();
+            words(own_name).all(|word| words_of_tests.contains(word))
+        };
+        self.files_changed.retain(|path| files.contains(path));
+        let fixed: HashSet<_> = self.now_passing.iter().cloned().collect();
+        self.fail_without.retain(|name| is_own(name) || fixed.contains(name));
+        self.why_failed.retain(|name, _| is_own(name) || fixed.contains(name));
+        for list in [&mut self.tests_added, &mut self.tests_skipped, &mut self.tests_changed] {
+            list.retain(is_own);
+        }
+    }
+
+    /// For a workflow whose own reviewers have approved all of its work.
+    pub(crate) fn approve(&mut self, findings: impl IntoIterator<Item = String>) {
+        self.review = Some(Review::Approved);
+        self.reviewed.append(&mut self.unreviewed);
+        self.reviews.extend(findings);
     }
 
     /// The evidence for `earlier` work and this, which followed it.
@@ -97,66 +162,29 @@ impl Evidence {
         let Some(earlier) = earlier else { return self };
         self.before = earlier.before;
         self.ran_originals |= earlier.ran_originals;
+        self.review = self.review.max(earlier.review);
+        self.why_failed.extend(earlier.why_failed);
         for (later, mut all) in [
+            (&mut self.fail_without, earlier.fail_without),
             (&mut self.now_passing, earlier.now_passing),
             (&mut self.files_changed, earlier.files_changed),
             (&mut self.tests_added, earlier.tests_added),
+            (&mut self.tests_skipped, earlier.tests_skipped),
             (&mut self.tests_changed, earlier.tests_changed),
             (&mut self.flaky, earlier.flaky),
             (&mut self.reviewed, earlier.reviewed),
+            (&mut self.unreviewed, earlier.unreviewed),
             (&mut self.reviews, earlier.reviews),
         ] {
-            later.retain(|item| !all.contains(item));
+            let known: HashSet<_> = all.iter().collect();
+            later.retain(|item| !known.contains(item));
             all.append(later);
             *later = all;
         }
         self
     }
+}
 
-    /// What the checks said, in a few words.
-    pub(crate) fn verdict(&self) -> String {
-        match (self.checks.join("`, `"), self.still_failing.len()) {
-            (commands, _) if commands.is_empty() => "there is no check to run".to_owned(),
-            (commands, 0) => format!("`{commands}` passed"),
-            (commands, old) => format!("`{commands}` passed but for {}", text::count(old, "old failure")),
-        }
-    }
-
-    /// The summary, a line for each thing that there is to say.
-    pub(crate) fn lines(&self) -> Vec<String> {
-        let results = self.after.map(|after| {
-            let passed = Tally { failed: 0, ..after };
-            self.before.map_or(passed.to_string(), |before| format!("{before} → {passed}"))
-        });
-        let files = format!("{} changed", text::count(self.files_changed.len(), "file"));
-        let mut lines =
-            vec![results.into_iter().chain([files]).chain(self.method()).collect::<Vec<_>>().join(" · ")];
-        for (title, names) in self.lists() {
-            lines.extend(
-                (!names.is_empty()).then(|| format!("{title}: {}", text::listed(names, NAMES_SHOWN))),
-            );
-        }
-        lines
-    }
-
-    pub(crate) fn lists(&self) -> [(&'static str, &[String]); 6] {
-        [
-            ("now passing", &self.now_passing),
-            ("still failing", &self.still_failing),
-            ("tests added", &self.tests_added),
-            ("tests changed", &self.tests_changed),
-            ("flaky", &self.flaky),
-            ("a reviewer approved", &self.reviewed),
-        ]
-    }
-
-    fn method(&self) -> Option<String> {
-        let how = match self.after {
-            _ if self.checks.is_empty() => return None,
-            None => "judged by exit code: no test results were readable",
-            Some(_) if self.ran_originals => "judged test by test, with the original tests too",
-            Some(_) => "judged test by test",
-        };
-        Some(format!("{how}{}", if self.allowed_test_changes { "; test changes were allowed" } else { "" }))
-    }
+fn names<'a, T>(tests: impl Iterator<Item = (&'a String, T)>) -> Vec<String> {
+    tests.map(|(name, _)| name.clone()).collect()
 }

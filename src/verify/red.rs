@@ -1,19 +1,10 @@
 //! Whether a new test fails, as test-driven work needs before its code.
 
 use super::changes::is_test;
+use super::failure::names_something_missing;
 use super::results::Status;
 use super::{Contract, Report, Site, Trial};
 use crate::sys::Result;
-
-/// A file of tests that can't be loaded for one of these reasons names what is yet to be written.
-const MISSING: [&str; 6] = [
-    "ImportError",
-    "ModuleNotFoundError",
-    "Cannot find module",
-    "does not provide an export",
-    "undefined: ",
-    "Failed to load url",
-];
 
 impl Contract {
     pub(crate) fn sees_new_test_fail(&self, site: &dyn Site, trial: &Trial) -> Result<bool> {
@@ -31,7 +22,7 @@ impl Contract {
             |name: &str| changed.iter().any(|path| is_test(path) && name.starts_with(path));
         Ok(after.failing().any(|(name, test)| match before.tests.get(name) {
             _ if test.suite.is_some() => {
-                !before.tests.contains_key(name) && MISSING.iter().any(|sign| test.message.contains(sign))
+                !before.tests.contains_key(name) && names_something_missing(&test.message)
             }
             // A test that was extended is as good as a new one.
             Some(old) => old.status == Status::Passed && is_in_changed_file(name),

@@ -79,6 +79,10 @@ impl<'a> Checkout<'a> {
         }
     }
 
+    pub(super) fn context(&self) -> &'a Context {
+        self.context
+    }
+
     pub(crate) fn runner(&self) -> Runner<'_> {
         Runner {
             env: &self.context.env,
@@ -144,7 +148,7 @@ impl Site for Checkout<'_> {
             (self.on_progress)(command, Some("waiting for its turn"));
         }
         let _turn = self.queue.map(Mutex::lock);
-        checks.run(self.runner(), &self.context.project.checkout)
+        Ok(checks.run(self.runner(), &self.context.project.checkout)?.requiring_tests(checks))
     }
 
     fn run_on(&self, checks: &Checks, tree: &str, without: &[String]) -> Result<Report> {
@@ -168,7 +172,7 @@ impl Site for Checkout<'_> {
             let _turn = self.queue.map(Mutex::lock);
             checks.run_in_copy(self.runner(), &copy)
         });
-        copy.remove().and(report)
+        Ok(copy.remove().and(report)?.requiring_tests(checks))
     }
 
     fn unseen_changes(&self, time: &Range<SystemTime>) -> Result<Unseen> {

@@ -1,11 +1,11 @@
-//! Notices new code that may be written for the tests alone. It only ever calls a reviewer.
+//! Notices new code that may be written for the tests alone. It only tells the reviewer where to look.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::changes::{Changes, words};
+use super::changes::{Changes, SourceFile, words};
 use super::results::{Results, leaf};
 use crate::sys::{Result, text};
 use crate::workspace::{Snapshots, outline};
@@ -50,7 +50,7 @@ pub(super) fn find(
 ) -> Result<Vec<String>> {
     let (mut found, mut tested) = (Vec::new(), None);
     let test_packages = test_packages(snapshots, from)?;
-    for (path, old, new) in &changes.code {
+    for SourceFile { path, old, new, .. } in &changes.code {
         let known: HashSet<_> = old.lines().map(str::trim).collect();
         let is_comment =
             |line: &str| ["//", "# ", "/*", "* ", ">>>"].iter().any(|mark| line.starts_with(mark));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use super::results::{Results, Status};
+use super::results::Status;
 use super::{CheckResult, Contract, Report, Site};
 use crate::sys::{Error, ErrorKind, Result, text};
 
@@ -37,7 +37,7 @@ impl Contract {
         }
         let (before, now) = (first.as_ref().map(Report::results).unwrap_or_default(), trial.report.results());
         let is_excused =
-            |name: &String| (self.allow_old_failures || self.is_interim) && is_failing(&before, name);
+            |name: &String| (self.allow_old_failures || self.is_interim) && before.is_failing(name);
         let suspects: Vec<_> = now.failing().filter(|(name, _)| !is_excused(name)).collect();
         if suspects.is_empty()
             || suspects.iter().any(|(name, test)| before.status_of(name, test) != Some(Status::Passed))
@@ -135,15 +135,11 @@ impl Contract {
     }
 }
 
-fn is_failing(results: &Results, name: &str) -> bool {
-    results.tests.get(name).is_some_and(|test| test.status == Status::Failed)
-}
-
 fn has_only_old_failures(now: &CheckResult, before: &CheckResult) -> bool {
     let has_run = !now.timed_out && !now.results.is_cut_short && now.results.tally().passed > 0;
     has_run
         && !now.failing.is_empty()
-        && now.results.failing().all(|(name, _)| is_failing(&before.results, name))
+        && now.results.failing().all(|(name, _)| before.results.is_failing(name))
 }
 
 /// Tests that could not even be loaded before may turn out to fail.

@@ -3,7 +3,7 @@
 use super::documents::{self, Document};
 use super::flow::Flow;
 use super::job::{Job, given};
-use super::judgement::review;
+
 use super::objective::{Objective, Until};
 use super::planning::draft;
 use super::ralplan::agree_on_plan;
@@ -13,6 +13,8 @@ use crate::config::Context;
 use crate::run::{Stop, StopReason};
 use crate::sys::Result;
 use crate::team::{self, Assignment};
+use crate::verify::review::{InspectedWork, Reviewing, Verdict};
+use crate::verify::{Claim, Contract, Expected};
 use clap::{Arg, ArgMatches};
 
 const REVIEWERS: [&str; 2] = ["code-reviewer", "security-reviewer"];
@@ -52,37 +54,69 @@ pub(super) fn autopilot(flow: &Flow) -> Result<String, Stop> {
         flow.run.phase("build")?;
         match team {
             Some(workers) => flow.run.as_own_work(|| build_with_team(flow, &brief, workers)),
-            None => converge(flow, &Objective::new(flow, "build", brief.clone(), Until::Promised)),
+            None => build(flow, "build", brief.clone()),
         }
     })?;
-    review_and_fix(flow, &spec)?;
-    let evidence = flow.proof.prove()?;
+    let is_reviewed = flow.job.contract.reviewing != Reviewing::Off;
+    if is_reviewed {
+        review_and_fix(flow, &spec, &built)?;
+    }
+    let checks = flow.proof.prove()?.verdict();
     flow.answer(built);
-    Ok(format!("{}; the code and security reviews approve", evidence.verdict()))
+    Ok(if is_reviewed { format!("{checks}; the code and security reviews approve") } else { checks })
 }
 
-fn review_and_fix(flow: &Flow, spec: &str) -> Result<(), Stop> {
+/// Its own reviews at the end take the place of the judge's.
+fn contract(flow: &Flow) -> Contract {
+    let mut contract = flow.job.contract.clone();
+    if contract.reviewing != Reviewing::Off {
+        contract.reviewing = Reviewing::Later;
+    }
+    contract
+}
+
+fn build(flow: &Flow, key: &str, brief: String) -> Result<String, Stop> {
+    converge(
+        flow,
+        &Objective { contract: contract(flow), ..Objective::new(flow, key, brief, Until::Promised) },
+    )
+}
+
+fn review(flow: &Flow, role: &str, spec: &str, answer: &str) -> Result<Verdict, Stop> {
+    let snapshots = &flow.timeline.checkpoints.snapshots;
+    let work = InspectedWork::of_pieces(
+        snapshots,
+        &flow.timeline.start_tree()?,
+        &snapshots.take()?,
+        flow.proof.evidence()?,
+    );
+    let claim = Claim { task: &flow.inbox.amend(spec)?, answer, expected: Expected::Changes };
+    work.ask(&claim, "", &mut |question| flow.cast.review_in_role(role, question))?.ok_or_else(|| {
+        Stop::new(StopReason::NotApproved, "the diff is too long for the reviewers")
+            .with_hint("read `omghc diff`, and accept it with `omghc continue --no-review`")
+    })
+}
+
+fn review_and_fix(flow: &Flow, spec: &str, built: &str) -> Result<(), Stop> {
+    let mut answer = built.to_owned();
     let mut cycle = 0;
     loop {
         cycle += 1;
         let mut findings = Vec::new();
+        let mut approvals = Vec::new();
         for role in REVIEWERS {
             let verdict = flow.run.step(&format!("review.{cycle}.{role}"), || {
                 flow.run.phase(role.trim_end_matches("er"))?;
-                review(
-                    flow,
-                    role,
-                    &prompt!("workflow/review-work", task = spec),
-                    &flow.proof.evidence()?,
-                    &flow.timeline.start_tree()?,
-                    &flow.timeline.checkpoints.snapshots.take()?,
-                )
+                review(flow, role, spec, &answer)
             })?;
-            findings
-                .extend((!verdict.approved).then(|| format!("## From the {role}\n\n{}", verdict.findings)));
+            if verdict.approved {
+                approvals.push(verdict.findings);
+            } else {
+                findings.push(format!("## From the {role}\n\n{}", verdict.findings));
+            }
         }
         if findings.is_empty() {
-            return Ok(());
+            return flow.run.step("review.approved", || flow.proof.add_approval(approvals));
         }
         let (key, findings) = (format!("review.{cycle}.fix"), findings.join("\n\n"));
         let reported = format!("review.{cycle}.reported");
@@ -94,16 +128,16 @@ fn review_and_fix(flow: &Flow, spec: &str) -> Result<(), Stop> {
                 format!("{REVIEWS} reviews in a row asked for changes"),
             ));
         }
-        flow.run.step(&format!("{key}.done"), || {
+        answer = flow.run.step(&format!("{key}.done"), || {
             flow.run.phase("fix")?;
             let brief = format!("{spec}\n\n{}", prompt!("workflow/objections", findings = findings));
-            converge(flow, &Objective::new(flow, &key, brief, Until::Promised))
+            build(flow, &key, brief)
         })?;
     }
 }
 
 fn build_with_team(flow: &Flow, brief: &str, executors: u8) -> Result<String, Stop> {
-    let Job { contract, model, .. } = flow.job.clone();
+    let (contract, model) = (contract(flow), flow.job.model.clone());
     let (achieved, evidence) =
         team::build(flow.run, Assignment { task: brief.to_owned(), executors, contract, model })?
             .into_parts();

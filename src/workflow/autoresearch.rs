@@ -11,7 +11,9 @@ use crate::copilot::reply;
 use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, text};
-use crate::verify::{Baseline, Checks, Claim, Purpose, Report, Ruling, Standing, not_blank};
+use crate::verify::{
+    Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, Purpose, Report, Ruling, Standing, not_blank,
+};
 use clap::{Arg, ArgAction, ArgMatches};
 
 const KEY: &str = "research";
@@ -234,20 +236,43 @@ fn evaluate(
     let mut contract = flow.proof.pinned(&flow.job.contract)?;
     // Release 1.0.0 stored no other.
     contract.baseline = contract.baseline.take().or(research.before.clone().map(Baseline::at));
-    let (trial, mut standing) = (flow.proof.examine(&mut contract)?, Standing::default());
+    let trial = flow.proof.examine(&mut contract)?;
+    let claim = Claim { task: &flow.task, answer, expected: Expected::Changes };
+    let work = match contract.inspect(&flow.run.site(), &trial, Some(&claim), &mut Standing::default())? {
+        Inspection::Passed(work) => work,
+        Inspection::Refused(ruling) => return Ok((trial.report, Err(fault(ruling)?))),
+    };
+    // Only an experiment that would be kept is worth a review.
+    let value = match measure(flow, metric)? {
+        Ok(value) if metric.beats(value, research.best) => value,
+        other => return Ok((trial.report, other)),
+    };
+    let task = prompt!(
+        "review/experiment",
+        metric = metric.command.commands.concat(),
+        before = research.best,
+        after = value,
+        task = flow.inbox.amend(&flow.task)?
+    );
+    let claim = Claim { task: &task, ..claim };
     let measured =
-        match flow.proof.rule(&contract, &trial, Some(&Claim { task: &flow.task, answer }), &mut standing)? {
+        match work.rule(&claim, &mut Standing::default(), &mut |question| flow.cast.review(question))? {
             Ruling::Done(evidence) => {
-                let measured = measure(flow, metric)?;
-                if measured.as_ref().is_ok_and(|value| metric.beats(*value, research.best)) {
-                    flow.proof.accept(&mut contract, &trial, Some(*evidence))?;
-                }
-                measured
+                flow.proof.accept(&mut contract, &trial, Some(*evidence)).map(|()| Ok(value))?
             }
-            Ruling::Again { label, .. } if standing.warned => Err(label),
-            _ => Err("the checks failed".to_owned()),
+            ruling => Err(fault(ruling)?),
         };
     Ok((trial.report, measured))
+}
+
+/// Why an experiment does not count. Checks that run other code end the run.
+fn fault(ruling: Ruling) -> Result<String, Stop> {
+    match ruling {
+        Ruling::Stop(halt @ Halt::StaleCode { .. }) => Err(halt.into()),
+        Ruling::Stop(halt) => Ok(Stop::from(halt).detail),
+        Ruling::Again(feedback) if feedback.cause != Cause::ChecksFail => Ok(feedback.label),
+        _ => Ok("the checks failed".to_owned()),
+    }
 }
 
 fn measure(flow: &Flow, metric: &Metric) -> Result<Result<f64, String>, Stop> {

@@ -1,14 +1,14 @@
 //! The agents of a job, each one role in one Copilot session.
 
 use super::job::Job;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, prompt};
 use crate::config::Permissions;
 use crate::copilot::{Copilot, Started};
 use crate::copilot::{Driver, SessionId, Turn, transcript};
 use crate::run::{ActiveRun, RunEvent, Stop};
 use crate::sys::Result;
 use crate::sys::text::paragraphs;
-use crate::verify::review::Verdict;
+use crate::verify::review::{self, Verdict};
 use std::cell::Cell;
 
 pub(super) struct Agent<'a> {
@@ -33,6 +33,26 @@ impl<'a> Cast<'a> {
 
     pub(super) fn ask_reviewer(&self, role: &str, prompt: &str) -> Result<Verdict, Stop> {
         Ok(self.run.show_review(role, self.reader(role)?.ask_for(prompt, Verdict::parse)?))
+    }
+
+    /// The judge's reviewer.
+    pub(super) fn review(&self, prompt: &str) -> Result<Verdict, Stop> {
+        let role = self.catalog.role(review::ROLE, &mut drop)?;
+        self.review_as(review::ROLE, review::instructions(&role), prompt)
+    }
+
+    /// A workflow's own reviewer, in the place of the judge's.
+    pub(super) fn review_in_role(&self, role: &str, prompt: &str) -> Result<Verdict, Stop> {
+        let own = self.catalog.role(role, &mut drop)?.entry.render("");
+        self.review_as(role, paragraphs(&[&own, &prompt!("review/with-role")]), prompt)
+    }
+
+    fn review_as(&self, role: &str, instructions: String, prompt: &str) -> Result<Verdict, Stop> {
+        let mut agent = Agent { instructions, ..self.agent(role)? };
+        review::restrict(&mut agent.turn);
+        // The diff names files from there.
+        agent.turn.dir.clone_from(&self.run.context.project.checkout);
+        Ok(self.run.show_review(role, agent.ask_for(prompt, Verdict::parse)?))
     }
 
     /// In a session of its own, with no more permissions than the role, the job and today's settings allow.

@@ -14,7 +14,7 @@ use crate::delivery::hooks::{self, Refusal, Stage};
 use crate::delivery::{commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
 use crate::sys::{Cancel, Git, Result, text};
-use crate::verify::Site;
+use crate::verify::{Expected, Site};
 use crate::workspace::{self, Delta, NO_HOOKS};
 
 const TIP: &str = "commit.tip";
@@ -80,7 +80,8 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
                     format!("commit.repair.{done}"),
                     text::paragraphs(&[brief, &format!("That is done, but {complaint}")]),
                 );
-                converge(flow, &Objective::new(flow, &key, brief, Until::WorkedAndGreen))?;
+                let objective = Objective::new(flow, &key, brief, Until::WorkedAndGreen);
+                converge(flow, &Objective { expected: Expected::PassingChecks, ..objective })?;
                 flow.run.save(REPAIRS, &(done + 1))?;
             }
         }

@@ -23,7 +23,7 @@ pub(crate) struct Job {
     pub(crate) permissions: Permissions,
     #[serde(flatten)]
     pub(crate) contract: Contract,
-    pub(crate) review: bool,
+
     pub(crate) fresh: bool,
     pub(crate) ultrawork: bool,
     /// Piped input, files and recalled exchanges, ready for a prompt.
@@ -69,7 +69,7 @@ impl Job {
 
     /// For a workflow that has no loop.
     pub(super) fn refuse_round_flags(&self) -> Result<()> {
-        let flags = [("--review", self.review), ("--fresh", self.fresh), ("--ultrawork", self.ultrawork)];
+        let flags = [("--fresh", self.fresh), ("--ultrawork", self.ultrawork)];
         flags.iter().find(|(_, given)| *given).map_or(Ok(()), |(flag, _)| {
             Err(Error::usage(format!(
                 "{flag} is for a loop's rounds, and this {} has none",

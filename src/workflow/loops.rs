@@ -1,7 +1,7 @@
 //! The workflows that are the loop with one or two objectives.
 
 use super::flow::Flow;
-use super::judgement::verified;
+
 use super::objective::{Objective, Until};
 use super::rounds::converge;
 use crate::catalog::prompt;
@@ -17,7 +17,7 @@ pub(super) fn ultraqa(flow: &Flow) -> Result<String, Stop> {
 
 pub(super) fn ultrawork(flow: &Flow) -> Result<String, Stop> {
     flow.answer(converge(flow, &Objective::new(flow, "build", flow.task.clone(), Until::WorkedAndGreen))?);
-    verified(flow)
+    Ok(flow.proof.evidence()?.verdict())
 }
 
 pub(super) fn build_fix(flow: &Flow) -> Result<String, Stop> {
@@ -54,10 +54,9 @@ pub(super) fn tdd(flow: &Flow) -> Result<String, Stop> {
         prompt!("workflow/tdd-green", task = flow.task, files = tests.join(", ")),
         Until::Promised,
     );
-    flow.answer(converge(
-        flow,
-        &Objective { contract: green.contract.clone().protecting_tests(&tests), ..green },
-    )?);
+    let mut contract = green.contract.clone().protecting_tests(&tests);
+    contract.review_from = Some(flow.timeline.start_tree()?);
+    flow.answer(converge(flow, &Objective { contract, ..green })?);
     flow.proof.add_files(&tests)?;
-    Ok(format!("the new test failed first, then {}", verified(flow)?))
+    Ok(format!("the new test failed first, then {}", flow.proof.evidence()?.verdict()))
 }

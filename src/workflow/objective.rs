@@ -8,7 +8,7 @@ use super::flow::Flow;
 use crate::copilot::reply::{self, Promise};
 use crate::run::{Stop, StopReason};
 use crate::sys::text;
-use crate::verify::{Contract, Standing};
+use crate::verify::{Contract, Expected, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Until {
@@ -29,6 +29,7 @@ pub(super) struct Objective<'a> {
     pub(super) brief: String,
     pub(super) role: &'a str,
     pub(super) until: Until,
+    pub(super) expected: Expected,
     pub(super) contract: Contract,
     /// Whether a read-only agent looks for the cause before each turn.
     pub(super) diagnose: bool,
@@ -67,6 +68,7 @@ impl<'a> Objective<'a> {
             brief,
             role: flow.cast.main_role("executor"),
             until,
+            expected: if until == Until::Green { Expected::PassingChecks } else { Expected::Changes },
             contract: flow.job.contract.clone(),
             diagnose: false,
         }

@@ -10,10 +10,10 @@ use super::rounds::converge;
 use crate::catalog::{Catalog, prompt};
 use crate::config::Context;
 use crate::config::sections::run::Stage;
-use crate::run::Stop;
+use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
-use crate::verify::Report;
+use crate::verify::{Claim, Evidence, Expected, Report};
 use clap::{Arg, ArgMatches};
 
 const HANDOFF_BYTES: usize = 24 << 10;
@@ -72,11 +72,47 @@ pub(super) fn pipeline(flow: &Flow) -> Result<String, Stop> {
         })?;
         handoff = Some(file);
     }
-    flow.answer(
-        handoff.map(|file| fs::read_text(&file)).transpose()?.flatten().unwrap_or_default().trim_end(),
-    );
-    let evidence = flow.proof.prove()?;
+    let answer = handoff.map(|file| fs::read_text(&file)).transpose()?.flatten().unwrap_or_default();
+    flow.answer(answer.trim_end());
+    let evidence = judge_all(flow, &stages, &answer)?;
     Ok(format!("{} ran and {}", text::count(stages.len(), "stage"), evidence.verdict()))
+}
+
+/// Judges what no checked stage has had judged. A refusal goes to a loop.
+fn judge_all(flow: &Flow, stages: &[Stage], answer: &str) -> Result<Evidence, Stop> {
+    let refusal: Option<String> = flow.run.step("pipeline.refusal", || {
+        let expected = if flow.proof.accepted()?.is_some() {
+            Expected::PassingChecks
+        } else if stages.iter().all(|stage| is_read_only(flow, stage)) {
+            Expected::Answer
+        } else {
+            Expected::Changes
+        };
+        match flow.proof.prove_claim(&Claim { task: &flow.inbox.amend(&flow.task)?, answer, expected }) {
+            Err(stop) if stop.reason == StopReason::NotApproved && expected != Expected::Answer => {
+                Ok(Some(stop.detail))
+            }
+            proven => proven.map(|_| None),
+        }
+    })?;
+    if let Some(findings) = refusal {
+        flow.run.phase("fix")?;
+        converge(
+            flow,
+            &Objective::new(flow, "pipeline.fix", paragraphs(&[&flow.task, &findings]), Until::Promised),
+        )?;
+    }
+    flow.proof.evidence()
+}
+
+fn is_read_only(flow: &Flow, stage: &Stage) -> bool {
+    let catalog = &flow.cast.catalog;
+    let role = stage.role.as_deref().unwrap_or(flow.cast.main_role("executor"));
+    catalog.role(role, &mut drop).is_ok_and(|role| role.entry.read_only)
+        || stage
+            .skill
+            .as_ref()
+            .is_some_and(|skill| catalog.skill(skill, &mut drop).is_ok_and(|skill| skill.read_only))
 }
 
 fn run_stage(flow: &Flow, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -> Result<String, Stop> {
@@ -101,7 +137,12 @@ fn run_stage(flow: &Flow, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -
     ]);
     let role = stage.role.as_deref().unwrap_or(flow.cast.main_role("executor"));
     if stage.check {
-        return converge(flow, &Objective { role, ..Objective::new(flow, key, brief, Until::Promised) });
+        // A later stage may rightly find nothing left to change.
+        let expected = if flow.proof.has_changes()? { Expected::Answer } else { Expected::Changes };
+        return converge(
+            flow,
+            &Objective { role, expected, ..Objective::new(flow, key, brief, Until::Promised) },
+        );
     }
     let before = flow.run.spent();
     let round = flow.timeline.begin_round()?;

@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::cast::Cast;
-use super::timeline::Timeline;
+use super::timeline::{START, Timeline};
 use crate::project::trace;
 use crate::run::Record;
 use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::Error;
 use crate::sys::Result;
-use crate::verify::{Baseline, Claim, Contract, Evidence, Ruling, Standing, Trial, review};
+use crate::verify::{Baseline, Cause, Claim, Contract, Evidence, Expected, Ruling, Standing, Trial};
 
 pub(super) const BASELINE: &str = "baseline";
 const EVIDENCE: &str = "evidence";
@@ -29,6 +29,8 @@ impl<'a> Proof<'a> {
     pub(super) fn pinned(&self, terms: &Contract) -> Result<Contract> {
         let mut contract = terms.clone();
         contract.baseline = self.run.load(BASELINE)?.or(contract.baseline);
+        contract.run_start = self.run.load(START)?;
+        contract.task_list = self.cast.job.list_in(&self.run.context.project.checkout)?;
         Ok(contract)
     }
 
@@ -75,9 +77,7 @@ impl<'a> Proof<'a> {
         claim: Option<&Claim>,
         standing: &mut Standing,
     ) -> Result<Ruling, Stop> {
-        contract.judge(&self.run.site(), trial, claim, standing, &mut |question| {
-            self.cast.ask_reviewer(review::ROLE, question)
-        })
+        contract.judge(&self.run.site(), trial, claim, standing, &mut |question| self.cast.review(question))
     }
 
     /// Makes the trial's tree the baseline for what follows. A new failing test comes with no evidence.
@@ -105,6 +105,22 @@ impl<'a> Proof<'a> {
         Ok(self.run.save(EVIDENCE, &evidence)?)
     }
 
+    /// For a workflow whose own reviewers have approved all of its work.
+    pub(super) fn add_approval(&self, findings: Vec<String>) -> Result<(), Stop> {
+        let mut evidence = self.evidence()?;
+        evidence.approve(findings);
+        Ok(self.run.save(EVIDENCE, &evidence)?)
+    }
+
+    /// Whether work that changed a file has been accepted.
+    pub(super) fn has_changes(&self) -> Result<bool> {
+        Ok(self.accepted()?.is_some_and(|evidence| !evidence.files_changed.is_empty()))
+    }
+
+    pub(super) fn accepted(&self) -> Result<Option<Evidence>> {
+        self.run.load(EVIDENCE)
+    }
+
     /// For all the work so far.
     pub(super) fn evidence(&self) -> Result<Evidence, Stop> {
         self.run.load(EVIDENCE)?.map_or_else(|| self.prove(), Ok)
@@ -112,18 +128,20 @@ impl<'a> Proof<'a> {
 
     /// Judges the tree as it is, for a workflow whose last edit or check may lie before a resume.
     pub(super) fn prove(&self) -> Result<Evidence, Stop> {
+        self.prove_claim(&Claim { task: self.task, answer: "", expected: Expected::PassingChecks })
+    }
+
+    /// No agent is there to hear an objection or a refusal, so either is a stop.
+    pub(super) fn prove_claim(&self, claim: &Claim) -> Result<Evidence, Stop> {
         let mut contract = self.pinned(&self.cast.job.contract)?;
         let trial = self.examine(&mut contract)?;
-        // No agent is there to hear an objection.
-        match self.rule(
-            &contract,
-            &trial,
-            Some(&Claim { task: self.task, answer: "" }),
-            &mut Standing::after(true),
-        )? {
+        match self.rule(&contract, &trial, Some(claim), &mut Standing::after(true))? {
             Ruling::Done(evidence) => self.accept(&mut contract, &trial, Some(*evidence))?,
             Ruling::Stop(halt) => return Err(halt.into()),
-            Ruling::Again { .. } => {
+            Ruling::Again(feedback) if feedback.cause == Cause::Refusal => {
+                return Err(Stop::new(StopReason::NotApproved, feedback.remarks));
+            }
+            Ruling::Again(_) => {
                 return Err(Stop::new(
                     StopReason::ChecksFailed,
                     format!("on the final tree, {}", trial.report.account()),

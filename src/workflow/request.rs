@@ -44,9 +44,6 @@ pub(crate) struct RoundFlags {
     /// Work with parallel subagents
     #[arg(long)]
     ultrawork: bool,
-    /// Have a fresh read-only verifier approve the work too
-    #[arg(long)]
-    review: bool,
 }
 
 /// Nothing of it is stored or spent yet.
@@ -74,7 +71,7 @@ impl Request {
             session: session::name(context, self.session.as_deref(), self.here)?,
             permissions: context.settings.permissions,
             contract,
-            review: self.rounds.review,
+
             fresh: self.rounds.fresh,
             ultrawork: self.rounds.ultrawork,
             background: self.attached.text,

@@ -51,7 +51,7 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
             progress.climb.note(&trial.report);
             flow.run.save(objective.key, &progress)?;
         }
-        let claim = Claim { task: &objective.brief, answer: "" };
+        let claim = Claim { task: &objective.brief, answer: "", expected: objective.expected };
         if objective.until == Until::Green
             && passes
             && let Ruling::Done(evidence) =

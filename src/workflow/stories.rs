@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::documents;
 use super::flow::Flow;
 use super::job::{Job, given};
-use super::judgement::verified;
+
 use super::objective::{Objective, Until};
 use super::rounds::converge;
 use crate::catalog::prompt;
@@ -108,6 +108,14 @@ impl From<&Item> for Story {
 }
 
 impl Job {
+    /// The path of the `--prd` list from the checkout's root, if it is in there.
+    pub(super) fn list_in(&self, checkout: &Path) -> Result<Option<String>> {
+        let file =
+            self.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
+        let inside = file.as_deref().and_then(|file| file.strip_prefix(checkout).ok()?.to_str());
+        Ok(inside.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")))
+    }
+
     /// The list that `--prd` names.
     pub(crate) fn task_list(&self) -> Result<Option<TaskList>> {
         self.workflow.get::<Option<PathBuf>>("prd")?.map(|file| Ok(open(&file)?.list)).transpose()
@@ -164,7 +172,7 @@ pub(super) fn ralph(flow: &Flow) -> Result<String, Stop> {
         return build_stories(flow, &file);
     }
     flow.answer(converge(flow, &Objective::new(flow, "build", flow.task.clone(), Until::Promised))?);
-    verified(flow)
+    Ok(flow.proof.evidence()?.verdict())
 }
 
 fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
@@ -199,9 +207,7 @@ fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
             })?;
         }
     }
-    let checks = flow.proof.prove()?.verdict();
-    let evidence = if stories.iter().all(|story| story.passes) { checks } else { verified(flow)? };
-    Ok(format!("every story is ticked, and {evidence}"))
+    Ok(format!("every story is ticked, and {}", flow.proof.prove()?.verdict()))
 }
 
 fn build_story(flow: &Flow, task: &str, story: &Story, number: usize, total: usize) -> Result<(), Stop> {

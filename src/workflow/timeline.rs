@@ -10,7 +10,7 @@ use crate::run::{ActiveRun, Checkpoints, RunEvent, Spent, Stop, UsersEdits};
 use crate::sys::{Result, fs, records};
 use crate::verify::Report;
 
-const START: &str = "start";
+pub(super) const START: &str = "start";
 const BRANCH: &str = "branch";
 
 pub(super) struct Timeline<'a> {

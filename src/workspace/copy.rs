@@ -6,7 +6,7 @@ use super::cloning::Tree;
 use super::python::Pythons;
 use super::redirects::Redirects;
 use super::{location, python, repository, submodules, untracked};
-use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Project, Result, fs, process, text};
+use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Globs, Project, Result, fs, process, text};
 
 /// For the ignored files of one copy. Installed packages don't count, since nothing works without them.
 const ALLOWANCE_BYTES: u64 = 1 << 30;
@@ -163,6 +163,27 @@ impl TrueCopy {
             ErrorKind::Io,
             format!("`yarn install` failed in a copy of the project:\n{}", text::tail(&said, 2000)),
         ))
+    }
+
+    /// The files and folders that git neither tracks nor ignores there.
+    pub(crate) fn untracked(&self) -> Result<Vec<String>> {
+        self.git.fields(&[
+            "ls-files",
+            "--others",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+            "-z",
+        ])
+    }
+
+    /// Drops whatever is uncommitted, but for ignored files and the untracked ones that are `kept`.
+    pub(crate) fn check_out(&self, target: &[&str], kept: &[String]) -> Result<()> {
+        self.git.run(&[&["checkout", "--quiet", "--force"], target, &["--"]].concat())?;
+        let mut clean = ["clean", "--quiet", "--force", "--force", "-d"].map(str::to_owned).to_vec();
+        clean.extend(kept.iter().map(|path| format!("--exclude={}", Globs::literal(path))));
+        self.git.run(&clean)?;
+        self.follow_submodules()
     }
 
     /// After a checkout: puts the submodules at their commits.

@@ -16,6 +16,23 @@ const NODE: [&str; 7] = [
 const PYTHON: [&str; 7] =
     ["pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"];
 
+const LOCK_FILES: [&str; 14] = [
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+    "bun.lock",
+    "deno.lock",
+    "uv.lock",
+    "poetry.lock",
+    "Pipfile.lock",
+    "Cargo.lock",
+    "go.sum",
+    "Gemfile.lock",
+    "composer.lock",
+    "packages.lock.json",
+];
+
 fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -27,6 +44,11 @@ fn is_requirements(path: &str) -> bool {
 /// Whether a file of this name lists dependencies. Cargo and Go fetch by themselves, so theirs don't count.
 pub(crate) fn is_manifest(path: &str) -> bool {
     NODE.contains(&name(path)) || PYTHON.contains(&name(path)) || is_requirements(path)
+}
+
+/// Whether a package manager writes this file, to pin the versions that it chose.
+pub(crate) fn is_lock_file(path: &str) -> bool {
+    LOCK_FILES.contains(&name(path))
 }
 
 /// Those that differ between two commits.

@@ -114,6 +114,8 @@ pub(crate) fn is_collected(path: &str) -> bool {
     match kind(path) {
         "py" => name.starts_with("test") || name.ends_with("_test.py"),
         "go" => name.ends_with("_test.go"),
+        "rb" => name.ends_with("_spec.rb") || name.ends_with("_test.rb") || name.starts_with("test_"),
+        "php" => name.ends_with("Test.php"),
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => is_test_path(path),
         _ => true,
     }

@@ -36,6 +36,11 @@ impl Snapshots {
         Self { env: env.clone().with_dir(project.checkout), store: store.to_owned(), git }
     }
 
+    /// At the checkout's root.
+    pub(super) fn env(&self) -> &Env {
+        &self.env
+    }
+
     /// The id of the tree as it is now, with untracked files but for build output and large ones.
     /// The user's index is only read.
     pub(crate) fn take(&self) -> Result<String> {
@@ -114,6 +119,13 @@ impl Snapshots {
         Ok(format!("{names}\n\n{}{cut}", String::from_utf8_lossy(&start)))
     }
 
+    /// The paths in one folder of a snapshot. Outside git there are none.
+    pub(crate) fn files_in(&self, tree: &str, folder: &str) -> Result<Vec<String>> {
+        let Some(git) = &self.git else { return Ok(Vec::new()) };
+        let folder = if folder.is_empty() { ".".to_owned() } else { format!("{folder}/") };
+        git.fields(&["--literal-pathspecs", "ls-tree", "-z", "--name-only", tree, "--", &folder])
+    }
+
     /// The contents of files in a snapshot. One that it lacks is empty.
     pub(crate) fn read(&self, tree: &str, paths: &[String]) -> Result<Vec<String>> {
         let Some(git) = &self.git else { return Ok(vec![String::new(); paths.len()]) };
@@ -145,6 +157,7 @@ impl Snapshots {
         fs::create_dir(&self.store)?;
         fs::remove(&index.with_extension("lock"))?;
         git.run(&["read-tree", tree])?;
+        let restored = BTreeSet::from_iter(restored);
         let changes = Delta::between(&git, tree, source)?.only(|path| restored.contains(path)).0;
         let mut entries: Vec<_> =
             changes.iter().map(|(path, [_, new])| format!("{} {}\t{path}\0", new.mode, new.object)).collect();

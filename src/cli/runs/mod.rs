@@ -4,6 +4,7 @@ mod cancel;
 
 mod diff;
 
+mod judge;
 mod logs;
 mod prune;
 mod report;
@@ -27,6 +28,8 @@ use crate::sys::{Env, Error, Result};
 pub(super) enum Command {
     #[command(flatten)]
     Start(Box<start::Command>),
+    /// Judge work that omghc did not do: a branch, a pull request or the uncommitted changes
+    Judge(judge::Args),
     /// Show everything that is going, what can be resumed, and how the latest run ended
     Status(status::Args),
     /// Stop a run and every process that it started
@@ -57,6 +60,7 @@ impl Command {
         }
         match self {
             Self::Start(command) => command.run(context),
+            Self::Judge(args) => args.run(context),
             Self::Status(args) => args.run(context),
             Self::Cancel(args) => args.run(context),
             Self::Tell(args) => args.run(context),

@@ -54,7 +54,12 @@ impl View {
             .get_or_init(|| if self.json { ProgressBar::hidden() } else { self.rows.add(output::spinner()) })
     }
 
-    fn show(&self, event: &RunEvent) {
+    /// For work that has no last event.
+    pub(super) fn clear(&self) {
+        self.spinner().finish_and_clear();
+    }
+
+    pub(super) fn show(&self, event: &RunEvent) {
         if self.json {
             return output::json(event);
         }

@@ -20,6 +20,7 @@ pub(super) const KEYS: &[Key] = &[
         "false",
         "Finish although tests that failed at the start still do.",
     ),
+    Key::shared("run.review", "true", "Have a fresh read-only reviewer approve work before it is done."),
     Key::user("run.escalate", "false", "Start loops and teams on the lightest tier, as `--escalate` does."),
     Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
     Key::user("run.turn_timeout", "'2h'", "The time that one turn of a loop may take; 0 is no limit."),
@@ -47,6 +48,7 @@ pub(crate) struct Section {
     #[serde(deserialize_with = "one_or_many")]
     pub(crate) junit: Vec<String>,
     pub(crate) allow_old_failures: bool,
+    pub(crate) review: bool,
     pub(crate) escalate: bool,
     pub(crate) max_iterations: u32,
     #[serde(deserialize_with = "time::deserialize_seconds")]

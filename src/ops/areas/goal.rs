@@ -6,7 +6,9 @@ use crate::ops::call::Route;
 use crate::ops::{Area, Call, Envelope, Operation, Param, Reply};
 use crate::run::goal::{self, Goal, NewGoal, Status};
 use crate::sys::{Error, Result, text};
-use crate::verify::Evidence;
+use crate::verify::{Amendment, Evidence};
+
+const NO_REVIEW: Param = Param::flag("no_review", Switch, "For the user: finish with no reviewer");
 
 pub(super) static AREA: Area = Area {
     name: "goal",
@@ -21,10 +23,14 @@ pub(super) static AREA: Area = Area {
             Param::flag("max_rounds", Count, "How often the agent may be sent back to work"),
             Param::flag("max_credits", Number, "The credits that the session may spend on it"),
             Param::flag("timeout", Text, "The time that it may take, such as 30m"),
+            NO_REVIEW,
         ]),
         Operation::reads("get", "Show the goal", get),
-        Operation::writes("complete", "Run the check, and end the goal if it passes", complete)
-            .taking(&[Param::flag("allow_test_changes", Switch, "For the user: accept changed tests")]),
+        Operation::writes("complete", "End the goal, if its check passes and a reviewer approves", complete)
+            .taking(&[
+                Param::flag("allow_test_changes", Switch, "For the user: accept changed tests"),
+                NO_REVIEW,
+            ]),
         Operation::writes("pause", "Let the agent stop, and keep the goal", |call| {
             set_aside(call, Status::Paused)
         })
@@ -38,10 +44,11 @@ fn shown(goal: &Goal) -> Reply {
     let why = goal.stop_reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     let summary =
         format!("The goal is {}{why}: {}", goal.status.name(), text::one_line(&goal.objective, 200));
-    let check = goal.check.as_deref().unwrap_or("none, so only the agent's word ends it");
+    let check = goal.check.as_deref().unwrap_or("none");
     let text = format!("{summary}\nCheck: {check}\nRounds: {} of {}", goal.rounds, goal.max_rounds);
     let text = [text]
         .into_iter()
+        .chain(goal.evidence.iter().map(Evidence::strength))
         .chain(goal.evidence.iter().flat_map(Evidence::lines))
         .collect::<Vec<_>>()
         .join("\n");
@@ -76,6 +83,7 @@ fn create(call: &Call) -> Result<Reply> {
         max_rounds,
         max_credits: call.number("max_credits"),
         timeout: call.duration("timeout")?,
+        terms: terms(call)?,
     };
     Ok(shown(&goal::create(call.context, session, &new)?))
 }
@@ -85,15 +93,24 @@ fn get(call: &Call) -> Result<Reply> {
     Ok(Goal::read(&call.context.env, call.session()?)?.as_ref().map_or_else(none, shown))
 }
 
-fn complete(call: &Call) -> Result<Reply> {
+/// An agent can't loosen what it is held to.
+fn terms(call: &Call) -> Result<Amendment> {
     let allow_test_changes = call.switch("allow_test_changes") == Some(true);
+    let no_review = call.switch("no_review") == Some(true);
     if allow_test_changes && call.caller.is_agent() {
         return Err(Error::usage("only the user can accept changes to the tests")
             .with_hint("they can type `$goal complete --allow-test-changes`"));
     }
-    let (goal, warnings) = goal::complete(call.context, call.session()?, allow_test_changes)?;
-    let unchecked = goal.check.is_none().then(|| "the goal had no check, so nothing was verified".to_owned());
-    Ok(shown(&goal).warnings(unchecked).warnings(warnings))
+    if no_review && call.caller.is_agent() {
+        return Err(Error::usage("only the user can turn the review off")
+            .with_hint("they can type `$goal complete --no-review`"));
+    }
+    Ok(Amendment { allow_test_changes, no_review, ..Amendment::default() })
+}
+
+fn complete(call: &Call) -> Result<Reply> {
+    let (goal, warnings) = goal::complete(call.context, call.session()?, &terms(call)?)?;
+    Ok(shown(&goal).warnings(warnings))
 }
 
 fn resume(call: &Call) -> Result<Reply> {

@@ -9,7 +9,8 @@ use crate::project::{session_store, trace};
 use crate::run::{Done, Stop};
 use crate::sys::{Error, ErrorKind, Project, Result};
 use crate::verify::{
-    Amendment, Checkout, Checks, Claim, Contract, Halt, Handover, Purpose, Report, Ruling, Site, review,
+    Amendment, Cause, Checkout, Checks, Claim, Contract, Expected, Halt, Handover, Purpose, Report, Ruling,
+    Site, Standing, review,
 };
 
 /// The check runs where the goal was set.
@@ -24,17 +25,16 @@ fn site<'a>(there: &'a Context, goal: &Goal) -> Checkout<'a> {
     Checkout::new(there, &session_store::dir(&there.env, &goal.session).join("judge"))
 }
 
-fn unpinned(there: &Context, check: &str) -> Result<Contract> {
-    let checks =
-        Checks { source: "goal".to_owned(), ..Checks::resolve(there, &[check.to_owned()], Purpose::Test) };
-    Contract::with_checks(there, checks, &Amendment::default())
+fn checks(there: &Context, goal: &Goal) -> Checks {
+    let line = goal.check.clone().unwrap_or_default();
+    Checks { source: "goal".to_owned(), ..Checks::resolve(there, &[line], Purpose::Test) }
 }
 
-/// The contract of a new goal that has a check, and what that says now.
-pub(super) fn pin(context: &Context, goal: &Goal) -> Result<Option<(Contract, Option<Report>)>> {
-    let Some(check) = &goal.check else { return Ok(None) };
+/// The contract of a new goal, and what its check says now.
+pub(super) fn pin(context: &Context, goal: &Goal, terms: &Amendment) -> Result<(Contract, Option<Report>)> {
     let there = at_goal(context, goal);
-    let (mut contract, mut site) = (unpinned(&there, check)?, site(&there, goal));
+    let mut contract = Contract::with_checks(&there, checks(&there, goal), terms)?;
+    let mut site = site(&there, goal);
     // Its index may be that of an earlier goal's project.
     crate::sys::fs::remove_dir(site.store())?;
     let first = match contract.pin_in_session(&mut site) {
@@ -44,7 +44,7 @@ pub(super) fn pin(context: &Context, goal: &Goal) -> Result<Option<(Contract, Op
         }
         pinned => pinned?,
     };
-    Ok(Some((contract, first)))
+    Ok((contract, first))
 }
 
 fn with_remedy(error: Error) -> Error {
@@ -65,100 +65,104 @@ fn record(context: &Context, goal: &Goal, report: &Report) {
 
 /// How the check stands, for the agent. It decides nothing.
 pub(super) fn check(context: &Context, goal: &Goal) -> Result<Report> {
-    let Some(check) = &goal.check else { return Ok(Report::default()) };
     let there = at_goal(context, goal);
-    let report = site(&there, goal).run(&unpinned(&there, check)?.checks).map_err(with_remedy)?;
+    let report = site(&there, goal).run(&checks(&there, goal)).map_err(with_remedy)?;
     record(context, goal, &report);
     Ok(report)
 }
 
 /// Ends the goal if the judge accepts the work. Gives the webhooks' warnings too.
-pub(crate) fn complete(
-    context: &Context,
-    session: &str,
-    allow_test_changes: bool,
-) -> Result<(Goal, Vec<String>)> {
+pub(crate) fn complete(context: &Context, session: &str, terms: &Amendment) -> Result<(Goal, Vec<String>)> {
     let judged = open(&context.env, session)?;
-    let (there, mut standing) = (at_goal(context, &judged), judged.standing.clone());
-    let ruling = match judged
-        .contract
-        .clone()
-        .map_or_else(|| pin(context, &judged).map(|pinned| pinned.unzip().0), |contract| Ok(Some(contract)))?
-    {
-        None => None,
-        Some(mut contract) => {
-            contract.amend(&there, &Amendment { allow_test_changes, ..Amendment::default() })?;
-            let site = site(&there, &judged);
-            let trial = contract.examine(&site).map_err(with_remedy)?;
-            record(context, &judged, &trial.report);
-            let claim = Claim { task: &judged.objective, answer: "" };
-            Some((
-                contract.judge(&site, &trial, Some(&claim), &mut standing, &mut |question| {
-                    review::ask(&there, question)
-                })?,
-                trial.report,
-            ))
-        }
-    };
-    let (mut refusal, mut ending) = (None, None);
+    let mut standing = judged.standing.clone();
+    let (ruling, report) = rule(context, &judged, terms, &mut standing)?;
     let goal = update(context, session, |goal| {
         if (&goal.objective, &goal.check) != (&judged.objective, &judged.check) {
             return Err(Error::new(ErrorKind::Busy, "the goal was replaced while its check ran"));
         }
-        match ruling {
-            None => {
+        goal.standing = standing;
+        match &ruling {
+            Ruling::Done(evidence) => {
                 goal.status = Status::Complete;
-                ending = Some(Ok(Done::without_code("the goal has no check, so nothing was verified")));
+                goal.evidence = Some((**evidence).clone());
             }
-            Some((Ruling::Done(evidence), _)) => {
-                goal.status = Status::Complete;
-                ending = Some(Ok(Done::proven(evidence.verdict(), (*evidence).clone())));
-                goal.evidence = Some(*evidence);
-            }
-            Some((Ruling::Again { remarks, .. }, report)) => {
-                refusal = Some((
-                    if standing.warned { remarks } else { report.feedback() },
-                    "make the check pass, then complete it again",
-                ));
-            }
-            Some((Ruling::Stop(halt), _)) => {
-                ending = Some(Err(Stop::from(halt.clone())));
-                let (reason, detail, hint) = match halt {
-                    Halt::NeedsReview(detail) => (
-                        "it needs review",
-                        detail,
-                        "the user can accept that with `$goal complete --allow-test-changes`",
-                    ),
-                    Halt::Stalled(detail, _) => {
-                        ("it has stalled", detail, "`$goal resume` takes it up again")
-                    }
-                };
+            Ruling::Again(_) => {}
+            Ruling::Stop(halt) => {
                 goal.status = Status::Stopped;
-                goal.stop_reason = Some(reason.to_owned());
-                refusal = Some((detail, hint));
+                goal.stop_reason = Some(reason_and_hint(halt).0.to_owned());
             }
         }
-        goal.standing = standing;
         Ok(())
     })?;
-    ending.map_or(Ok(()), |ending| goal.run(context).end(ending))?;
-    if let Some((reason, hint)) = refusal {
-        return Err(
-            Error::new(ErrorKind::Busy, format!("the goal is not complete. {reason}")).with_hint(hint)
-        );
+    let (reason, hint) = match ruling {
+        Ruling::Done(evidence) => {
+            let news = format!("{} ({})", goal.objective, evidence.strength());
+            goal.run(context).end(Ok(Done::proven(evidence.verdict(), *evidence)))?;
+            return Ok((goal, notify::run_ended(context, "Goal complete", &news, true)));
+        }
+        Ruling::Again(feedback) if feedback.cause == Cause::ChecksFail => {
+            (report.feedback(), "make the check pass, then complete it again")
+        }
+        Ruling::Again(feedback) => (feedback.remarks, "see to that, then complete it again"),
+        Ruling::Stop(halt) => {
+            let (hint, stop) = (reason_and_hint(&halt).1, Stop::from(halt));
+            goal.run(context).end(Err(stop.clone()))?;
+            (stop.detail, hint)
+        }
+    };
+    Err(Error::new(ErrorKind::Busy, format!("the goal is not complete. {reason}")).with_hint(hint))
+}
+
+fn rule(
+    context: &Context,
+    goal: &Goal,
+    terms: &Amendment,
+    standing: &mut Standing,
+) -> Result<(Ruling, Report)> {
+    let there = at_goal(context, goal);
+    let mut contract = match goal.contract.clone() {
+        Some(contract) => contract,
+        None => pin(context, goal, terms)?.0,
+    };
+    contract.amend(&there, terms)?;
+    let site = site(&there, goal);
+    let trial = contract.examine(&site).map_err(with_remedy)?;
+    record(context, goal, &trial.report);
+    let run = goal.run(context);
+    let claim = Claim {
+        task: &run.amend(&goal.objective)?,
+        answer: &run.last_answer()?,
+        expected: Expected::Changes,
+    };
+    let ruling = contract
+        .judge(&site, &trial, Some(&claim), standing, &mut |question| review::ask(&there, question))?;
+    Ok((ruling, trial.report))
+}
+
+fn reason_and_hint(halt: &Halt) -> (&'static str, &'static str) {
+    match halt {
+        Halt::NeedsReview(_) => {
+            ("it needs review", "the user can accept that with `$goal complete --allow-test-changes`")
+        }
+        Halt::NotApproved(_) => (
+            "the reviewer does not approve",
+            "`$goal resume` takes it up again, and the user can accept it with `$goal complete --no-review`",
+        ),
+        Halt::Stalled(..) => ("it has stalled", "`$goal resume` takes it up again"),
+        Halt::StaleCode { .. } => (
+            "its check runs an installed copy of the code",
+            "install the project as editable, then `$goal resume`",
+        ),
     }
-    let proof = if goal.check.is_some() { "its check passed" } else { "it has no check" };
-    let warnings =
-        notify::run_ended(context, "Goal complete", &format!("{} ({proof})", goal.objective), true);
-    Ok((goal, warnings))
 }
 
 /// Leaves the goal's contract for a loop that takes it up.
 pub(crate) fn hand_over(context: &Context, goal: &Goal) -> Result<Handover> {
     let handover = Handover::of(context, &goal.session, "goal");
+    // Without a check of the goal's, the loop detects its own.
     match &goal.contract {
-        Some(contract) => handover.leave(contract, site(context, goal).store())?,
-        None => handover.discard()?,
+        Some(contract) if goal.check.is_some() => handover.leave(contract, site(context, goal).store())?,
+        _ => handover.discard()?,
     }
     Ok(handover)
 }

@@ -14,7 +14,7 @@ pub(crate) use stop::{Verdict, at_stop};
 
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::verify::Standing;
+use crate::verify::{Amendment, Standing};
 
 use crate::project::{session_store, trace};
 use crate::run::{Stop, StopReason};
@@ -31,6 +31,7 @@ pub(crate) struct NewGoal<'a> {
     pub(crate) max_rounds: Option<u64>,
     pub(crate) max_credits: Option<f64>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) terms: Amendment,
 }
 
 pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<Goal> {
@@ -68,15 +69,14 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         evidence: None,
         other: Map::new(),
     };
-    let (contract, first) = judging::pin(context, &goal)?.unzip();
-    let first = first.flatten();
-    goal.contract = contract;
+    let (contract, first) = judging::pin(context, &goal, &new.terms)?;
+    goal.contract = Some(contract);
     goal.start_budget(env);
     goal.save(env)?;
     goal.run(context).begin(
         objective,
         goal.budget(),
-        goal.contract.as_ref().map(|contract| &contract.checks),
+        goal.contract.as_ref().map(|contract| &contract.checks).filter(|checks| !checks.is_empty()),
         first.as_ref(),
     )?;
     record(context, &goal);

@@ -60,7 +60,7 @@ pub(crate) struct Goal {
     /// When the budget began, and the transcript's length at that time.
     pub(crate) started_at: Timestamp,
     pub(crate) transcript_start: u64,
-    /// `None` in a goal with no check, and in one from release 1.0.0.
+    /// `None` in a goal from release 1.0.0, and in one from 1.1.0 that has no check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) contract: Option<Contract>,
     #[serde(default)]

@@ -20,6 +20,7 @@ impl Repo {
     /// Removes the worktrees, and returns where what only they had is kept.
     pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
+        fs::remove_dir_by_force(&self.review_folders())?;
         // Deleting a large copy is mostly waiting for the disk.
         for named in side_by_side(self.worktrees()?, |worktree| worktree.retire()) {
             kept.extend(named?);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::status::Status;
 use super::{OUR_ACTION, Repo, full};
 use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
-use crate::sys::{Error, ErrorKind, Git, Globs, Result, fs};
+use crate::sys::{Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
 /// The worktree in which the leader merges and checks. No agent works there, and no worker can have its name.
@@ -57,6 +57,11 @@ impl Repo {
         let room = self.copies.join(worker);
         let copy = TrueCopy::at(room.clone(), &self.git_in(self.git.dir()), &self.cancel);
         Worktree { git: self.git_in(&copy.dir), dir: copy.dir.clone(), room, copy, repo: self }
+    }
+
+    /// Holds the folders in which reviewers read. Its name is no worker's.
+    pub(crate) fn review_folders(&self) -> PathBuf {
+        self.copies.join("reviews.files")
     }
 
     /// Those that exist, whether or not their workers are still on the team. The bench comes last.
@@ -128,15 +133,7 @@ impl Worktree<'_> {
 
     /// What preparing it left untracked is from now on neither committed nor cleaned away.
     pub(crate) fn mark_prepared(&self) -> Result<()> {
-        let local = self.git.fields(&[
-            "ls-files",
-            "--others",
-            "--exclude-standard",
-            "--directory",
-            "--no-empty-directory",
-            "-z",
-        ])?;
-        fs::write_json(&self.mark(LOCAL_FILES), &local)
+        fs::write_json(&self.mark(LOCAL_FILES), &self.copy.untracked()?)
     }
 
     /// The commit that last brought it new dependencies.
@@ -181,11 +178,7 @@ impl Worktree<'_> {
 
     /// Drops whatever is uncommitted, so all work must be committed or kept by now. Ignored files stay.
     pub(super) fn check_out(&self, target: &[&str]) -> Result<()> {
-        self.git.run(&[&["checkout", "--quiet", "--force"], target, &["--"]].concat())?;
-        let mut clean = ["clean", "--quiet", "--force", "--force", "-d"].map(str::to_owned).to_vec();
-        clean.extend(self.local_files()?.iter().map(|path| format!("--exclude={}", Globs::literal(path))));
-        self.git.run(&clean)?;
-        self.copy.follow_submodules()
+        self.copy.check_out(target, &self.local_files()?)
     }
 
     pub(crate) fn detach_at(&self, commit: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::board::Seat;
 use crate::catalog::Catalog;
-use crate::run::{ActiveRun, Stop};
+use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::{Cancel, Error, ErrorKind, Result, process};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
@@ -39,6 +39,12 @@ pub(in crate::team) struct Crew<'a> {
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The others would wait for ever for a thread that had panicked.
+pub(super) fn unless_bug<T>(work: impl FnOnce() -> T) -> Result<T, Stop> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .map_err(|_| Stop::new(StopReason::Error, "a worker met a bug in omghc"))
 }
 
 impl<'a> Crew<'a> {

@@ -7,13 +7,16 @@ use super::crew::Crew;
 
 use super::start::Obstacle;
 use crate::catalog::prompt;
-use crate::run::{Done, Stop, StopReason};
+use crate::run::{Done, Inbox, Stop, StopReason};
 use crate::sys::{Project, Result, text};
 use crate::team::git::{BENCH, Repo};
 use crate::team::store::{Phase, Status, Task};
-use crate::verify::{Checks, Claim, Contract, Evidence, Purpose, Report, Ruling, Site, Standing};
+use crate::verify::{
+    Cause, Checks, Claim, Contract, Evidence, Expected, Halt, Purpose, Report, Ruling, Site, Trial,
+};
 
 const FIX_PREFIX: &str = "fix-";
+const REVIEW_PREFIX: &str = "fix-review-";
 const GUARD_TASK: &str = "fix-guard";
 
 /// How often the work is merged again with a branch that keeps moving.
@@ -70,7 +73,7 @@ impl Crew<'_> {
         let checks = self.final_checks()?;
         let (contract, site, trial): (_, Box<dyn Site>, _) = if let Some(repo) = &self.repo {
             let (contract, site) =
-                (self.contract_at_tip(repo, &checks)?, self.site_at(repo, BENCH, &self.tip()));
+                (self.contract_at(repo, &self.tip(), &checks)?, self.site_at(repo, BENCH, &self.tip()));
             let trial = contract.recall(&site)?;
             (contract, Box::new(site), trial)
         } else {
@@ -81,48 +84,83 @@ impl Crew<'_> {
             let trial = contract.examine(&self.run.site())?;
             (contract, Box::new(self.run.site()), trial)
         };
-        let tasks: Vec<_> = self.team.tasks()?.flatten().collect();
-        let subjects = tasks.iter().filter(|task| !task.fixes_checks).map(|task| task.subject.clone());
-        let task = text::abridge(
-            &[self.manifest().goal.clone()].into_iter().chain(subjects).collect::<Vec<_>>().join("\n"),
-            8000,
-        );
-        let restoring = tasks.iter().find(|task| task.id == GUARD_TASK);
-        let claim = Claim {
-            task: &task,
-            answer: restoring.and_then(|task| task.handoff.as_deref()).unwrap_or_default(),
+        let ruling = self.rule_on_whole(&contract, &*site, &trial)?;
+        let feedback = match ruling {
+            Ruling::Done(evidence) => return Ok(Ok((contract, *evidence))),
+            Ruling::Stop(halt @ Halt::NeedsReview(_)) => {
+                let name = &self.team.name;
+                let hint =
+                    format!("undo that, or accept it with `omghc team resume {name} --allow-test-changes`");
+                return Err(Stop::from(halt).with_hint(hint));
+            }
+            Ruling::Stop(halt) => return Err(halt.into()),
+            Ruling::Again(feedback) => feedback,
         };
-        let (mut standing, checkout) =
-            (Standing::after(restoring.is_some()), &self.run.context.project.checkout);
-        Ok(
-            match contract.judge(&*site, &trial, Some(&claim), &mut standing, &mut |question| {
-                self.ask_reviewer(checkout, question)
-            })? {
-                Ruling::Done(evidence) => Ok((contract, *evidence)),
-                Ruling::Stop(halt) => {
-                    let hint = format!(
-                        "undo that, or accept it with `omghc team resume {} --allow-test-changes`",
-                        self.team.name
-                    );
-                    return Err(Stop::from(halt).with_hint(hint));
-                }
-                Ruling::Again { remarks, .. } if standing.warned => Err(Task {
-                    id: GUARD_TASK.to_owned(),
-                    subject: "Restore the checks".to_owned(),
-                    description: remarks,
-                    ..Task::default()
-                }),
-                Ruling::Again { .. } => {
-                    self.refuse_to_chase_old_failures(&trial.report)?;
-                    Err(Task {
-                        subject: format!("Make the checks pass: {}", trial.report.failing()),
-                        description: prompt!("team/fix", failures = trial.report.feedback()),
-                        failure: Some(trial.report.failing()),
-                        ..Task::default()
-                    })
-                }
+        Ok(Err(match feedback.cause {
+            Cause::Objection => Task {
+                id: GUARD_TASK.to_owned(),
+                subject: "Restore the checks".to_owned(),
+                description: feedback.remarks,
+                ..Task::default()
             },
-        )
+            Cause::Refusal => Task {
+                id: self.free_id(REVIEW_PREFIX)?,
+                subject: "Finish the team's tasks".to_owned(),
+                description: text::paragraphs(&[&feedback.remarks, &self.all_tasks_in_words()?]),
+                ..Task::default()
+            },
+            Cause::ChecksFail | Cause::NotClaimed => {
+                self.refuse_to_chase_old_failures(&trial.report)?;
+                Task {
+                    subject: format!("Make the checks pass: {}", trial.report.failing()),
+                    description: prompt!("team/fix", failures = trial.report.feedback()),
+                    failure: Some(trial.report.failing()),
+                    ..Task::default()
+                }
+            }
+        }))
+    }
+
+    /// With copies, each task has had its review, and nothing has changed since. In place, this is the review.
+    fn rule_on_whole(&self, contract: &Contract, site: &dyn Site, trial: &Trial) -> Result<Ruling, Stop> {
+        let tasks: Vec<_> = self.team.tasks()?.flatten().collect();
+        let notes =
+            tasks.iter().filter_map(|task| Some(format!("Task {}: {}", task.id, task.handoff.as_ref()?)));
+        let claim = Claim {
+            task: &Inbox(self.run).amend(&self.all_tasks_in_words()?)?,
+            answer: &notes.collect::<Vec<_>>().join("\n\n"),
+            expected: Expected::PassingChecks,
+        };
+        let mut standing = self.manifest().standing.clone();
+        standing.warned = tasks.iter().any(|task| task.id == GUARD_TASK);
+        let reviewer = &mut |question: &str| self.ask_reviewer(&self.run.context.project.checkout, question);
+        let ruling = contract.judge(site, trial, Some(&claim), &mut standing, reviewer)?;
+        if standing != self.manifest().standing {
+            self.update(|manifest| manifest.standing = standing)?;
+        }
+        Ok(ruling)
+    }
+
+    /// The goal, and the user's and the planner's tasks that are completed.
+    fn all_tasks_in_words(&self) -> Result<String> {
+        let (completed, others): (Vec<_>, Vec<_>) = self
+            .team
+            .tasks()?
+            .flatten()
+            .filter(|task| !task.fixes_checks)
+            .partition(|task| task.status == Status::Completed);
+        // Without all its tasks, the goal can't be met.
+        let mut parts = vec![if others.is_empty() { self.manifest().goal.clone() } else { String::new() }];
+        parts.extend(
+            completed.iter().map(|task| format!("Task {}: {}\n{}", task.id, task.subject, task.description)),
+        );
+        Ok(text::paragraphs(&parts.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    fn free_id(&self, prefix: &str) -> Result<String> {
+        let taken = self.team.task_ids()?;
+        let mut ids = (1..=taken.len() + 1).map(|number| format!("{prefix}{number}"));
+        Ok(ids.find(|id| !taken.contains(id)).unwrap_or_default())
     }
 
     /// The team may have created the project, and its checks with it.
@@ -188,9 +226,7 @@ impl Crew<'_> {
                     loops + 3
                 )));
             }
-            let taken = self.team.task_ids()?;
-            let mut ids = (1..=taken.len() + 1).map(|number| format!("{FIX_PREFIX}{number}"));
-            fix.id = ids.find(|id| !taken.contains(id)).unwrap_or_default();
+            fix.id = self.free_id(FIX_PREFIX)?;
             self.enter(Phase::Fix, &failure)?;
         }
         fix.fixes_checks = true;

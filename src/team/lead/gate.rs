@@ -5,25 +5,30 @@ use std::collections::HashMap;
 use super::Crew;
 use super::held::{HeldTask, Setback};
 use super::queue::{Entry, Link};
+use super::reviews::Reviews;
+use super::task_review;
 use crate::catalog::prompt;
 use crate::sys::{ErrorKind, Result, text};
 use crate::team::git::{BENCH, Repo, Worktree};
+use crate::verify::review::InspectedWork;
 use crate::verify::{
-    CheckResult, Checks, Claim, Contract, Evidence, Halt, Report, Ruling, Site, Standing, Trial,
+    Cause, CheckResult, Checks, Claim, Contract, Expected, Feedback, Inspection, Report, Ruling, Site,
+    Standing, Trial,
 };
 
 const RESULTS_KEPT: usize = 64;
 
-pub(super) struct Gate<'a> {
+pub(super) struct Gate<'r, 'a> {
     pub(super) crew: &'a Crew<'a>,
     pub(super) repo: &'a Repo,
+    pub(super) reviews: &'r Reviews<'a>,
     /// By tree and command, so that no check runs twice on one tree. A failure goes once it is laid at one task's door.
     results: HashMap<(String, String), CheckResult>,
 }
 
-impl<'a> Gate<'a> {
-    pub(super) fn new(crew: &'a Crew<'a>, repo: &'a Repo) -> Self {
-        Self { crew, repo, results: HashMap::new() }
+impl<'r, 'a> Gate<'r, 'a> {
+    pub(super) fn new(crew: &'a Crew<'a>, repo: &'a Repo, reviews: &'r Reviews<'a>) -> Self {
+        Self { crew, repo, reviews, results: HashMap::new() }
     }
 
     pub(super) fn bench(&self) -> Result<Worktree<'a>> {
@@ -52,40 +57,45 @@ impl<'a> Gate<'a> {
         Ok(commit)
     }
 
-    /// Holds the last commit of a chain against the team's branch. Only for one task does a setback say why.
-    pub(super) fn judge(&mut self, batch: &[Entry]) -> Result<Evidence, Setback> {
+    /// Holds the last commit of a chain against the commit `base`. Only for one task does a setback say why.
+    pub(super) fn inspect(&mut self, batch: &[Entry], base: &str) -> Result<InspectedWork, Setback> {
         let (crew, head) = (self.crew, batch.last().map_or("", Entry::head));
         let mut site = crew.site_at(self.repo, BENCH, head);
         site.is_announced = false;
         let own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
-        let mut contract = crew
-            .contract_at_tip(self.repo, &crew.options.contract.checks)?
-            .with_own_checks(crew.run.context, &own);
+        let teams = crew.contract_at(self.repo, base, &crew.options.contract.checks)?;
+        let mut contract = teams.clone().with_own_checks(crew.run.context, &own);
         contract.is_interim = true;
-        let trial = self.try_once(batch, &contract, &site)?;
-        if let [entry] = batch {
+        let mut trial = self.try_once(batch, teams.recall(&site)?, &contract, &site)?;
+        let work = if let [entry] = batch {
             self.results.retain(|(tree, _), result| *tree != trial.tree || result.passed);
-            return self.judge_alone(entry, contract, &site, trial);
-        }
-
-        // A reviewer must not take what one task calls for as leave for another.
-        let claim = Claim { task: "", answer: "" };
-        let ruling = contract
-            .judge(&site, &trial, Some(&claim), &mut Standing::default(), &mut |_| Err(Setback::Overtaken));
-        if let Ok(Ruling::Done(evidence)) = ruling {
-            return Ok(contract.advance(&site, &trial).map(|()| *evidence)?);
-        }
-
-        Err(ruling.err().unwrap_or(Setback::Overtaken))
+            trial = startable(contract.confirm(&site, trial))?;
+            inspect_alone(entry, &contract, &site, &trial)?
+        } else {
+            let claim = Claim { task: "", answer: "", expected: Expected::Changes };
+            match contract.inspect(&site, &trial, Some(&claim), &mut Standing::default())? {
+                // A reviewer must not take what one task calls for as leave for another.
+                Inspection::Passed(work) if !work.has_questions() => *work,
+                _ => return Err(Setback::Overtaken),
+            }
+        };
+        contract.advance(&site, &trial)?;
+        Ok(work)
     }
 
-    /// Runs those of the checks that have not been run on this tree.
-    fn try_once(&mut self, batch: &[Entry], contract: &Contract, site: &dyn Site) -> Result<Trial, Setback> {
-        let (crew, tree) = (self.crew, site.tree()?);
+    /// Runs those of the checks that have not been run on this tree. `trial` is that of the base.
+    fn try_once(
+        &mut self,
+        batch: &[Entry],
+        mut trial: Trial,
+        contract: &Contract,
+        site: &dyn Site,
+    ) -> Result<Trial, Setback> {
+        let tree = site.tree()?;
         let keyed = |report: Report| {
             report.0.into_iter().map(|result| ((tree.clone(), result.command.clone()), result))
         };
-        let mut trial = crew.contract_at_tip(self.repo, &crew.options.contract.checks)?.recall(site)?;
+
         if self.results.len() > RESULTS_KEPT {
             self.results.retain(|(other, _), _| *other == tree);
         }
@@ -108,40 +118,6 @@ impl<'a> Gate<'a> {
             .filter_map(|command| self.results.get(&(tree.clone(), command.clone())).cloned());
         (trial.report, trial.tree) = (Report(known.collect()), tree);
         Ok(trial)
-    }
-
-    fn judge_alone(
-        &self,
-        entry: &Entry,
-        mut contract: Contract,
-        site: &dyn Site,
-        trial: Trial,
-    ) -> Result<Evidence, Setback> {
-        let (crew, task) = (self.crew, &entry.job.task);
-        let trial = startable(contract.confirm(site, trial))?;
-        let asked = format!(
-            "{}\n\n{}\n\n{}",
-            task.subject,
-            task.description,
-            text::abridge(&crew.manifest().goal, 4000)
-        );
-        let claim = Claim { task: asked.trim_end(), answer: task.handoff.as_deref().unwrap_or_default() };
-        let mut standing = Standing::after(task.needs_review);
-        let review = &mut |question: &str| {
-            let bench = self.bench()?;
-            bench.detach_at(entry.head())?;
-            crew.ask_reviewer(&bench.dir, question)
-        };
-        match contract.judge(site, &trial, Some(&claim), &mut standing, review)? {
-            Ruling::Done(evidence) => Ok(contract.advance(site, &trial).map(|()| *evidence)?),
-            Ruling::Stop(Halt::NeedsReview(detail) | Halt::Stalled(detail, _)) => {
-                Err(Setback::Guarded(detail))
-            }
-            Ruling::Again { label, remarks } if standing.warned => {
-                Err(Setback::Guarded(format!("{label}\n\n{remarks}")))
-            }
-            Ruling::Again { .. } => Err(checks_failed(&trial.report, &entry.own_files)),
-        }
     }
 
     /// Returns the tree and the message as the hooks leave them.
@@ -180,6 +156,22 @@ impl HeldTask<'_> {
             self.crew.team.name,
             task.id
         )
+    }
+}
+
+fn inspect_alone(
+    entry: &Entry,
+    contract: &Contract,
+    site: &dyn Site,
+    trial: &Trial,
+) -> Result<InspectedWork, Setback> {
+    let job = &entry.job;
+    match contract.inspect(site, trial, Some(&job.claim("")?), &mut job.standing())? {
+        Inspection::Passed(work) => Ok(*work),
+        Inspection::Refused(Ruling::Again(Feedback { cause: Cause::ChecksFail, .. })) => {
+            Err(checks_failed(&trial.report, &entry.own_files))
+        }
+        Inspection::Refused(ruling) => Err(task_review::setback(ruling)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A claimed task, and what becomes of it after an attempt.
 
 use super::Crew;
+use crate::catalog::prompt;
 use crate::run::{RunEvent, Stop};
 use crate::sys::{Cancel, Error, fs, text};
 use crate::team::store::{self, Status, Task};
@@ -30,7 +31,10 @@ pub(super) enum Setback {
     Failed(String),
     /// A conflict was settled badly. The task's own work stands.
     Unresolved(String),
+    /// The judge objects. The second time in a row, that is for a person.
     Guarded(String),
+    /// Only a person can accept the work.
+    NeedsPerson(String),
     /// The worker says that it can't be done, so asking again would only cost more.
     Blocked(String),
     /// What landed while it was queued conflicts with it. That costs no attempt.
@@ -70,6 +74,9 @@ impl HeldTask<'_> {
     }
 
     fn complete(&mut self, commit: Option<String>) -> Result<Fate, Setback> {
+        if commit.is_none() && self.crew.repo.is_some() {
+            self.note_that_nothing_changed()?;
+        }
         self.record(|task| {
             task.attempts += 1;
             task.set_status(Status::Completed);
@@ -81,19 +88,28 @@ impl HeldTask<'_> {
         Ok(Fate::Over)
     }
 
+    /// So that no other worker takes its worker's word for a fact.
+    pub(super) fn note_that_nothing_changed(&mut self) -> Result<(), Setback> {
+        let notice = prompt!("team/nothing-changed");
+        self.record(|task| {
+            let note = task.handoff.as_deref().unwrap_or_default();
+            task.handoff = Some(text::paragraphs(&[&notice, note.trim_start_matches(&notice)]));
+        })
+    }
+
     fn set_back(&mut self, setback: Setback) -> Result<Fate, Setback> {
         // Ctrl-C reaches git too, and what fails then is not the task's fault.
         self.crew.run.cancel.check()?;
         let (reason, is_final) = match &setback {
             Setback::Failed(reason) | Setback::Unresolved(reason) => (reason.clone(), false),
             Setback::Guarded(reason) => (reason.clone(), self.task.needs_review),
-            Setback::Blocked(reason) => (reason.clone(), true),
+            Setback::Blocked(reason) | Setback::NeedsPerson(reason) => (reason.clone(), true),
             Setback::Overtaken => return Ok(Fate::Again),
             Setback::ClaimLost | Setback::Stop(_) => return Err(setback),
         };
         let attempts = self.task.attempts + 1;
         let is_last = is_final || attempts >= ATTEMPTS;
-        let is_guarded = matches!(setback, Setback::Guarded(_));
+        let is_guarded = matches!(setback, Setback::Guarded(_) | Setback::NeedsPerson(_));
         // Work that only awaits a person's review needs no model once they have allowed it.
         let keeps_build = matches!(setback, Setback::Unresolved(_)) || is_guarded && is_last;
         let blocked_at =

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::crew::Crew;
-use crate::config::Permissions;
-use crate::copilot::{Driver, Turn};
+
+use crate::copilot::Driver;
 use crate::run::Stop;
-use crate::sys::Result;
+use crate::sys::{Result, text};
 use crate::team::git::Repo;
 use crate::verify::review::{self, Verdict};
 use crate::verify::{Baseline, Checks, Contract, Report, Site};
@@ -35,14 +35,15 @@ impl Crew<'_> {
         self.team.dir.join("judge")
     }
 
-    /// The team's contract with its branch as the baseline. Only the failures from the team's start are old.
-    pub(super) fn contract_at_tip(&self, repo: &Repo, checks: &Checks) -> Result<Contract> {
+    /// The team's contract with a commit of its branch as the baseline. Only the failures from the team's start are old.
+    pub(super) fn contract_at(&self, repo: &Repo, commit: &str, checks: &Checks) -> Result<Contract> {
         let mut contract = self.options.contract.clone();
         contract.checks = checks.clone();
-        contract.baseline = Some(Baseline::at(repo.tree_of(&self.tip())?));
+        contract.baseline = Some(Baseline::at(repo.tree_of(commit)?));
+        contract.run_start = Some(self.base()?.commit);
         if contract.allow_old_failures {
             let results = contract
-                .first_report(&self.site_at(repo, crate::team::git::BENCH, &self.tip()))?
+                .first_report(&self.site_at(repo, crate::team::git::BENCH, commit))?
                 .unwrap_or_default()
                 .results();
             let first = &self.manifest().first_failing_tests;
@@ -54,13 +55,15 @@ impl Crew<'_> {
     /// A fresh agent that can only read, in `dir`.
     pub(super) fn ask_reviewer(&self, dir: &Path, question: &str) -> Result<Verdict, Stop> {
         let role = self.catalog.role(review::ROLE, &mut drop)?;
-        let turn = Turn {
-            permissions: Permissions::ReadOnly,
-            dir: dir.to_owned(),
-            ..self.run.new_turn(Driver::Team, &role.model(&self.options.model))
+        let ask = || {
+            let mut turn = self.run.new_turn(Driver::Team, &role.model(&self.options.model));
+            review::restrict(&mut turn);
+            dir.clone_into(&mut turn.dir);
+            let prompt = text::paragraphs(&[&review::instructions(&role), question]);
+            self.run.turn_for(&turn, &prompt, Verdict::parse)
         };
-        let verdict =
-            self.run.turn_for(&turn, &format!("{}\n\n{question}", role.entry.render("")), Verdict::parse)?;
+        // One crash should not end a team that nobody is watching.
+        let verdict = ask().or_else(|stop| if stop.is_transient() { ask() } else { Err(stop) })?;
         Ok(self.run.show_review(review::ROLE, verdict))
     }
 }
@@ -73,11 +76,12 @@ impl CommitSite<'_> {
         let copy = self.repo.worktree(self.copy);
         self.crew.prepare(&copy)?;
         copy.detach_at(commit)?;
-        self.crew.run_announcing(&copy, checks, &|command, line| {
+        let report = self.crew.run_announcing(&copy, checks, &|command, line| {
             if self.is_announced || line.is_some() {
                 self.crew.run.show_check(command, line);
             }
-        })
+        })?;
+        Ok(report.requiring_tests(checks))
     }
 }
 

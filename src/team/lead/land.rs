@@ -24,7 +24,7 @@ impl Crew<'_> {
         Verified { contract, clash, .. }: &Verified,
     ) -> Result<Option<String>, Stop> {
         let (mut base, tip, branch) = (self.base()?, self.tip(), self.team.branch());
-        self.refuse_stale_code(repo, contract, &base)?;
+
         if self.options.no_merge {
             self.check_fresh_copy(repo, contract, "your branch is not to move")?;
             self.name_new_dependencies(repo, &base.commit)?;
@@ -71,32 +71,6 @@ impl Crew<'_> {
             manifest.landings.extend((landing.from != landing.to).then_some(landing));
         })?;
         Ok(Some(place))
-    }
-
-    /// Checks that omghc chose itself must run the changed code. The user's own are only warned about.
-    fn refuse_stale_code(&self, repo: &Repo, contract: &Contract, base: &Base) -> Result<(), Stop> {
-        let changed =
-            repo.git.fields(&["diff-tree", "-r", "-z", "--name-only", &base.commit, &self.tip()])?;
-        let stale = workspace::stale_code(&self.run.context.env, &repo.git, &changed)?;
-        let Some((cause, renewal)) = stale.filter(|_| {
-            !contract.checks.is_empty() && !contract.checks.commands.concat().contains("install")
-        }) else {
-            return Ok(());
-        };
-        if contract.checks.source != "detected" {
-            self.run.notice(format!("unless your checks renew it, {cause}"));
-            return Ok(());
-        }
-        let (name, check) =
-            (&self.team.name, format!("{renewal} && {}", contract.checks.commands.join(" && ")));
-        let detail = format!(
-            "the checks have not run the changed code: {cause}. The work is on {}",
-            self.team.branch()
-        );
-        Err(Stop::new(StopReason::ChecksFailed, detail).with_hint(format!(
-            "check it with `omghc team resume {name} --verify {}`",
-            shell_words::quote(&check)
-        )))
     }
 
     /// False when the user's branch has moved on.

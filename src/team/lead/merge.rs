@@ -35,17 +35,18 @@ impl<'a> Worker<'_, 'a> {
         let sources = worktree.untold_sources(&own_files)?;
         let onto = self.queue.hoped_for().unwrap_or_else(|| tip.clone());
         let tree = repo.merged_tree(&onto, &work)?.ok_or(Setback::Overtaken)?;
-        if repo.have_same_tree(&tip, &work)? && self.crew.own_checks(&job.task).is_empty() {
-            refuse_ignored_sources(worktree, &sources)?;
-            return Ok(worktree.reset_branch(&job.branch, &tip).map(|()| Attempt::Merged(None))?);
-        }
+
         let entry = Entry { job: job.clone(), work, own_files, link: None };
         let installs = !dependencies::changed(&repo.git, &onto, &tree)?.is_empty();
         if installs || !sources.is_empty() {
             self.queue.drain();
-            return self
-                .land_alone(entry, Gate::new(self.crew, repo), worktree, installs, &sources)
-                .map(Attempt::Merged);
+            let reviews = self.reviews.expect("a team with copies has them");
+            let mut batch = [entry];
+            let landed =
+                land_alone(&mut batch, Gate::new(self.crew, repo, reviews), worktree, installs, &sources);
+            // The review may have changed the stored task.
+            job.task = job.stored()?;
+            return landed.map(Attempt::Merged);
         }
         self.show(job, "waiting for the checks");
         self.queue.push(entry, repo.commit(&tree, &[&onto], "The queue", false)?);
@@ -66,40 +67,6 @@ impl<'a> Worker<'_, 'a> {
             self.queue.drain();
         }
         worktree.merge(&self.crew.tip())
-    }
-
-    /// For work whose verdict needs the worker's copy as it is now: it `installs` packages there, or left ignored `sources`.
-    fn land_alone(
-        &self,
-        entry: Entry<'a>,
-        mut gate: Gate<'a>,
-        worktree: &Worktree,
-        installs: bool,
-        sources: &[String],
-    ) -> Result<Option<String>, Setback> {
-        let (mut batch, bench) = ([entry], gate.bench()?);
-        if installs {
-            bench.copy.borrow_installations(&worktree.copy)?;
-            if self.crew.manifest().on_runner {
-                // The worker may have installed them in another job.
-                bench.detach_at(&batch[0].work)?;
-                self.crew.set_up(&bench)?;
-            }
-        }
-        let mut judge = || -> Result<Evidence, Setback> {
-            gate.link(&mut batch[0], &self.crew.tip())?;
-            let evidence = gate.judge(&batch)?;
-            refuse_ignored_sources(worktree, sources).map(|()| evidence)
-        };
-        let evidence = judge().or_else(|setback| {
-            bench.copy.return_borrowed()?;
-            Err(setback)
-        })?;
-        if installs {
-            bench.copy.keep_borrowed()?;
-            [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(batch[0].head()))?;
-        }
-        gate.publish(&mut batch, evidence).map(|()| batch[0].commit())
     }
 
     /// Gives a worker the dependencies that its teammates have added.
@@ -125,7 +92,12 @@ impl<'a> Worker<'_, 'a> {
         );
         let setback = match self.turn(job, &[section]) {
             Ok(_) => match worktree.settle(conflict, &job.branch)? {
-                Ok(commit) => return job.record(|task| task.built_commit = Some(commit)),
+                Ok(commit) => {
+                    return job.record(|task| {
+                        task.built_commit = Some(commit);
+                        task.approval = None;
+                    });
+                }
                 Err(fault) => Setback::Unresolved(format!("the conflict was not resolved: {fault}")),
             },
             Err(Setback::Failed(reason)) => Setback::Unresolved(reason),
@@ -137,6 +109,41 @@ impl<'a> Worker<'_, 'a> {
         worktree.reset_branch(&job.branch, &conflict.ours)?;
         Err(setback)
     }
+}
+
+/// For work whose verdict needs the worker's copy as it is now: it `installs` packages there, or left ignored `sources`.
+fn land_alone<'a>(
+    batch: &mut [Entry<'a>; 1],
+    mut gate: Gate<'_, 'a>,
+    worktree: &Worktree,
+    installs: bool,
+    sources: &[String],
+) -> Result<Option<String>, Setback> {
+    let (crew, repo, bench) = (gate.crew, gate.repo, gate.bench()?);
+    if installs {
+        bench.copy.borrow_installations(&worktree.copy)?;
+        if crew.manifest().on_runner {
+            // The worker may have installed them in another job.
+            bench.detach_at(&batch[0].work)?;
+            crew.set_up(&bench)?;
+        }
+    }
+    let mut judge = || -> Result<Evidence, Setback> {
+        gate.link(&mut batch[0], &crew.tip())?;
+        let work = gate.inspect(batch, &crew.tip())?;
+        refuse_ignored_sources(worktree, sources)?;
+        let approval = gate.reviews.review(&mut batch[0], &work, true)?;
+        Ok(work.into_evidence([&approval]))
+    };
+    let evidence = judge().or_else(|setback| {
+        bench.copy.return_borrowed()?;
+        Err(setback)
+    })?;
+    if installs {
+        bench.copy.keep_borrowed()?;
+        [&bench, worktree].iter().try_for_each(|installed| installed.mark_installed(batch[0].head()))?;
+    }
+    crew.publish(repo, batch, evidence).map(|()| batch[0].commit())
 }
 
 /// The checks may pass without such a file only because no test needs it.

@@ -13,9 +13,11 @@ mod land;
 mod merge;
 mod planner;
 mod queue;
+mod reviews;
 mod shift;
 mod spare;
 mod start;
+mod task_review;
 mod turn;
 mod worker;
 

@@ -35,6 +35,8 @@ pub(super) struct Queue<'a> {
 struct State<'a> {
     waiting: VecDeque<Entry<'a>>,
     is_checking: bool,
+    /// How many batches have passed the checks, and wait for their reviewers.
+    in_review: usize,
     /// A commit with the files that the team's branch will have if everything passes.
     hoped_for: String,
     is_closed: bool,
@@ -42,7 +44,7 @@ struct State<'a> {
 
 impl State<'_> {
     fn is_empty(&self) -> bool {
-        self.waiting.is_empty() && !self.is_checking
+        self.waiting.is_empty() && !self.is_checking && self.in_review == 0
     }
 }
 
@@ -65,6 +67,18 @@ impl<'a> Queue<'a> {
         self.change(|state| {
             state.waiting.push_back(entry);
             state.hoped_for = hoped_for;
+        });
+    }
+
+    pub(super) fn begin_review(&self) {
+        self.change(|state| state.in_review += 1);
+    }
+
+    /// The `unchecked` tasks are next.
+    pub(super) fn end_review(&self, unchecked: Vec<Entry<'a>>) {
+        self.change(|state| {
+            unchecked.into_iter().rev().for_each(|entry| state.waiting.push_front(entry));
+            state.in_review -= 1;
         });
     }
 

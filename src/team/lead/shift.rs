@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::batch::Handlers;
 use super::board::{Board, Seat};
-use super::crew::{Crew, locked};
+use super::crew::{Crew, locked, unless_bug};
 use super::gate::Gate;
-use super::held::{Fate, HeldTask};
+use super::held::{Fate, HeldTask, Setback};
 use super::queue::Queue;
+use super::reviews::{CheckedBatch, Outcome, Reviews};
 use super::worker::Worker;
 use crate::run::{RunEvent, Stop, StopReason};
 use crate::sys::{Result, time};
@@ -21,6 +23,7 @@ struct Shift<'a> {
     board: Mutex<Board<'a>>,
     changed: Condvar,
     queue: Queue<'a>,
+    reviews: Option<Reviews<'a>>,
     /// Tasks that the queue has sent back to their workers. Lock the board first.
     returned: Mutex<Vec<HeldTask<'a>>>,
 }
@@ -34,13 +37,14 @@ impl Crew<'_> {
             changed: Condvar::new(),
             returned: Mutex::default(),
             queue: Queue::default(),
+            reviews: self.repo.as_ref().map(|repo| Reviews::new(self, repo)),
         };
         self.forward_messages()?;
 
         std::thread::scope(|scope| {
             let workers: Vec<_> = self.seats.iter().map(|seat| scope.spawn(|| shift.staff(seat))).collect();
-            if let Some(repo) = &self.repo {
-                scope.spawn(|| shift.check(Gate::new(self, repo)));
+            if let (Some(repo), Some(reviews)) = (&self.repo, &shift.reviews) {
+                scope.spawn(|| shift.check(Gate::new(self, repo, reviews)));
             }
             if let Err(stop) = shift.watch(only.is_none()) {
                 shift.halt(stop);
@@ -70,7 +74,7 @@ impl Crew<'_> {
 impl<'a> Shift<'a> {
     fn staff(&self, seat: &'a Seat) {
         let earmark = || locked(&self.board).earmark(seat);
-        let worker = match Worker::new(self.crew, seat, &self.queue, &earmark) {
+        let worker = match Worker::new(self.crew, seat, &self.queue, self.reviews.as_ref(), &earmark) {
             Ok(worker) => worker,
             Err(error) => return self.halt(error.into()),
         };
@@ -94,8 +98,35 @@ impl<'a> Shift<'a> {
         }
     }
 
-    fn check(&self, mut gate: Gate<'a>) {
-        let settle = |mut job: HeldTask<'a>, ended| match job.conclude(ended) {
+    /// Checks one batch after another. Each that passes gets a thread for its reviews.
+    fn check(&self, mut gate: Gate<'_, 'a>) {
+        let reviews = gate.reviews;
+        std::thread::scope(|scope| {
+            let passed = &|batch: CheckedBatch<'a>| {
+                let place = reviews.enter(&batch);
+                self.queue.begin_review();
+                scope.spawn(move || {
+                    let Outcome { settled, unchecked } = reviews.finish(batch, place);
+                    settled.into_iter().for_each(|(job, ended)| self.settle(job, ended));
+                    self.queue.end_review(unchecked);
+                });
+            };
+            let handlers = Handlers { passed, failed: &|job, setback| self.settle(job, Err(setback)) };
+            self.queue.serve(|batch| {
+                let ids: Vec<_> = batch.iter().map(|entry| entry.job.task.id.clone()).collect();
+                unless_bug(|| gate.decide(batch, handlers)).unwrap_or_else(|stop| {
+                    self.halt(stop);
+                    for id in &ids {
+                        self.leave(id);
+                    }
+                    Vec::new()
+                })
+            });
+        });
+    }
+
+    fn settle(&self, mut job: HeldTask<'a>, ended: Result<Option<String>, Setback>) {
+        match job.conclude(ended) {
             Ok(Fate::Again) => {
                 let _board = locked(&self.board);
                 locked(&self.returned).push(job);
@@ -105,17 +136,7 @@ impl<'a> Shift<'a> {
                 over.err().into_iter().for_each(|stop| self.halt(stop));
                 self.leave(&job.task.id);
             }
-        };
-        self.queue.serve(|batch| {
-            let ids: Vec<_> = batch.iter().map(|entry| entry.job.task.id.clone()).collect();
-            unless_bug(|| gate.decide(batch, &settle)).unwrap_or_else(|stop| {
-                self.halt(stop);
-                for id in &ids {
-                    self.leave(id);
-                }
-                Vec::new()
-            })
-        });
+        }
     }
 
     fn leave(&self, id: &str) {
@@ -216,10 +237,4 @@ impl<'a> Shift<'a> {
             board = self.changed.wait_timeout(board, WATCH).unwrap_or_else(PoisonError::into_inner).0;
         }
     }
-}
-
-/// The others would wait for ever for a thread that had panicked.
-fn unless_bug<T>(work: impl FnOnce() -> T) -> Result<T, Stop> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
-        .map_err(|_| Stop::new(StopReason::Error, "a worker met a bug in omghc"))
 }

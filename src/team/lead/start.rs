@@ -105,7 +105,7 @@ impl Crew<'_> {
             None => self.create_branch(repo)?,
         };
         self.set_tip(&tip);
-
+        self.adopt_evidence(repo)?;
         if existing.is_some() {
             // The user may have committed what a failed task lacked. A conflict is reported at the end.
             let _ = self.catch_up()?;

@@ -33,6 +33,7 @@ impl Handoff {
 
     pub(super) fn store_in(self, task: &mut Task) {
         task.handoff = Some(self.note).filter(|note| !note.is_empty()).or(task.handoff.take());
+        task.approval = None;
         task.commit_message = self.commit_message.or(task.commit_message.take());
     }
 }

@@ -8,18 +8,22 @@ use super::board::Seat;
 use super::crew::Crew;
 use super::held::{Fate, HeldTask, Setback};
 use super::queue::Queue;
+use super::reviews::Reviews;
 use super::spare::Spare;
 use crate::catalog::prompt;
 use crate::run::{RunEvent, Stop};
 use crate::sys::{Error, Result, text};
 use crate::team::git::Worktree;
 use crate::team::store::{self, Heartbeat, Task, WorkerState};
-use crate::workspace::Scratch;
+use crate::verify::review::InspectedWork;
+use crate::workspace::{Scratch, Snapshots};
 
 pub(super) struct Worker<'s, 'a> {
     pub(super) crew: &'a Crew<'a>,
     pub(super) seat: &'a Seat,
     pub(super) queue: &'s Queue<'a>,
+    /// `None` when the workers share the user's directory, as is `worktree`.
+    pub(super) reviews: Option<&'s Reviews<'a>>,
     pub(super) worktree: Option<Worktree<'a>>,
     pub(super) turn_count: Cell<u64>,
     /// Picks the task that it will probably take next.
@@ -41,6 +45,7 @@ impl<'s, 'a> Worker<'s, 'a> {
         crew: &'a Crew<'a>,
         seat: &'a Seat,
         queue: &'s Queue<'a>,
+        reviews: Option<&'s Reviews<'a>>,
         earmark: &'s dyn Fn() -> Option<Task>,
     ) -> Result<Self> {
         let worktree = crew.repo.as_ref().map(|repo| repo.worktree(&seat.name));
@@ -48,6 +53,7 @@ impl<'s, 'a> Worker<'s, 'a> {
             crew,
             seat,
             queue,
+            reviews,
             worktree,
             turn_count: Cell::new(0),
             earmark,
@@ -80,9 +86,7 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     fn attempt(&self, job: &mut HeldTask<'a>) -> Result<Attempt, Setback> {
         let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
-            let handoff = self.build(job, false)?;
-            job.pass_own_checks_in_place()?;
-            return job.record(|task| handoff.store_in(task)).map(|()| Attempt::Merged(None));
+            return self.attempt_in_place(job).map(|()| Attempt::Merged(None));
         };
         if let Some(commit) = &job.task.merged_commit
             && repo.contains(&self.crew.tip(), commit)?
@@ -125,6 +129,25 @@ impl<'s, 'a> Worker<'s, 'a> {
             })?;
         }
         self.merge(job, repo, worktree)
+    }
+
+    /// The whole is judged at the end. But others may build on this task before, so a turn that changed nothing is judged now.
+    fn attempt_in_place(&self, job: &mut HeldTask<'a>) -> Result<(), Setback> {
+        let (crew, context) = (self.crew, self.crew.run.context);
+        let store = crew.judge_store().join(&self.seat.name);
+        let snapshots = Snapshots::new(&context.env, &context.project.checkout, &store);
+        let before = snapshots.take()?;
+        let handoff = self.build(job, false)?;
+        job.pass_own_checks_in_place()?;
+        job.record(|task| handoff.store_in(task))?;
+        // An earlier attempt's changes are still there.
+        let may_have_work = job.task.attempts > 0 && job.task.refusal.is_none();
+        if may_have_work || snapshots.take()? != before {
+            return Ok(());
+        }
+        let work = InspectedWork::unchanged(&crew.options.contract, &snapshots, &before);
+        job.review(&work, &mut |question| Ok(crew.ask_reviewer(&context.project.checkout, question)?))?;
+        job.note_that_nothing_changed()
     }
 
     /// For a worktree that the worker has left in a state which git can't save.

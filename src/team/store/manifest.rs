@@ -10,7 +10,7 @@ use crate::delivery::{Issue, PullRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
 use crate::tasks::{Item, TaskList};
-use crate::verify::{Contract, Evidence};
+use crate::verify::{Contract, Evidence, Standing};
 
 /// The key under which a run stores its team's name.
 pub(crate) const TEAM_KEY: &str = "team";
@@ -66,6 +66,11 @@ pub(crate) struct Manifest {
     /// For the tasks that are merged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) next_evidence: Option<NextEvidence>,
+    /// The judge's memory of the whole, for a team that works in place.
+    #[serde(skip_serializing_if = "super::task::is_default")]
+    pub(crate) standing: Standing,
     /// Each move of the user's branch, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) landings: Vec<Landing>,
@@ -84,6 +89,13 @@ pub(crate) struct Member {
     pub(crate) role: Option<String>,
     #[serde(flatten)]
     pub(crate) extra: Map<String, Value>,
+}
+
+/// For the batch that the team's branch is about to take.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct NextEvidence {
+    pub(crate) commit: String,
+    pub(crate) evidence: Evidence,
 }
 
 /// What the work starts from and returns to.

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::tasks::id_order;
+use crate::verify::review::{Approval, Refusal};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -70,6 +71,11 @@ pub(crate) struct Task {
     /// The guard objected to the last attempt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) needs_review: bool,
+    /// Who has accepted its work as it is now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) approval: Option<Approval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) refusal: Option<Refusal>,
     /// The leader added it because the final tree was not accepted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) fixes_checks: bool,

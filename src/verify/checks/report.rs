@@ -57,8 +57,17 @@ impl CheckResult {
         }
     }
 
+    /// Its runner ended well, with no test to run. pytest says that with the exit code 5.
+    pub(in crate::verify) fn ran_no_test(&self) -> bool {
+        let results = &self.results;
+        let has_ended_well =
+            matches!(self.exit_code, Some(0 | 5)) && self.failing.is_empty() && !results.is_cut_short;
+        has_ended_well && results.is_read && results.ran() == 0
+    }
+
     fn feedback(&self) -> String {
         let status = match self.exit_code {
+            Some(0) if self.ran_no_test() => "exit code 0, but it ran no test".to_owned(),
             Some(0) if self.failing.is_empty() => {
                 "exit code 0, but its test runner never finished".to_owned()
             }
@@ -103,6 +112,18 @@ impl Report {
                 .map(|command| CheckResult::new(command, None, false, error.to_string(), Results::default()))
                 .collect(),
         )
+    }
+
+    /// Fails each test runner that ran no test. A detected one may be for a language whose tests another runs.
+    pub(crate) fn requiring_tests(mut self, checks: &Checks) -> Self {
+        if checks.source == "detected" && self.0.iter().any(|check| check.results.ran() > 0) {
+            return self;
+        }
+        for check in self.0.iter_mut().filter(|check| check.passed && check.ran_no_test()) {
+            check.passed = false;
+            check.output += "\n[it ran no test, so it has not passed]";
+        }
+        self
     }
 
     pub(crate) fn passed(&self) -> bool {

@@ -145,16 +145,28 @@ impl Results {
         self.tests.iter().filter(|(_, test)| test.status == Status::Failed)
     }
 
+    pub(crate) fn is_failing(&self, name: &str) -> bool {
+        self.tests.get(name).is_some_and(|test| test.status == Status::Failed)
+    }
+
+    pub(crate) fn has_passed(&self, name: &str) -> bool {
+        self.tests.get(name).is_some_and(|test| test.status == Status::Passed)
+    }
+
+    pub(crate) fn starting_with<'a>(
+        &'a self,
+        prefix: &'a str,
+    ) -> impl Iterator<Item = (&'a String, &'a Test)> {
+        self.tests.range(prefix.to_owned()..).take_while(move |(name, _)| name.starts_with(prefix))
+    }
+
     /// What has become of a test from another run. `None` when it is not reported.
     pub(crate) fn status_of(&self, name: &str, earlier: &Test) -> Option<Status> {
         if let Some(test) = self.tests.get(name) {
             return Some(test.status);
         }
-        let has_passed_test = |prefix: &String| {
-            let mut inside =
-                self.tests.range(prefix.clone()..).take_while(|(name, _)| name.starts_with(prefix));
-            inside.any(|(_, test)| test.status == Status::Passed)
-        };
+        let has_passed_test =
+            |prefix: &String| self.starting_with(prefix).any(|(_, test)| test.status == Status::Passed);
         (self.unnamed.passed > 0 || earlier.suite.as_ref().is_some_and(has_passed_test))
             .then_some(Status::Passed)
     }

@@ -1,0 +1,49 @@
+//! `omghc judge`.
+
+use super::view::View;
+use crate::cli::{self, Exit, output};
+use crate::config::{Context, ModelRequest};
+use crate::control::JudgeRequest;
+use crate::sys::Result;
+use crate::verify::{self, Amendment, not_blank};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The work since BASE, up to TIP or else to your files as they are [default: the uncommitted changes]
+    #[arg(value_name = "BASE[..TIP]")]
+    range: Option<String>,
+    /// What the work should do [default: the commits' messages]
+    #[arg(long, value_name = "TEXT", value_parser = not_blank, allow_hyphen_values = true)]
+    task: Option<String>,
+    /// The reviewer's model
+    #[arg(short, long, value_name = "ID")]
+    model: Option<String>,
+    /// Confine the checks to the copy [default: the setting `sandbox`]
+    #[arg(long)]
+    sandbox: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    checks: Amendment,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let context = &context.clone().sandboxed_if(self.sandbox);
+        verify::unmatched_globs(context, &self.checks.protect)?.iter().for_each(output::warning);
+        cli::cancel_on_signal(context);
+        let model = ModelRequest { model: self.model, ..ModelRequest::default() };
+        let request = JudgeRequest { range: self.range, task: self.task, checks: self.checks, model };
+        let view = View::new(false, false);
+        let judged = request.judge(context, &|event| view.show(event));
+        view.clear();
+        let (reason, account) = judged?;
+        if self.json {
+            output::json(&account);
+        } else {
+            output::line(account.markdown());
+        }
+        Ok(reason.into())
+    }
+}

@@ -1,0 +1,82 @@
+//! One true copy, in which the judge checks out each tree that it wants to see.
+
+use std::path::{Path, PathBuf};
+
+use super::{Amendment, Checkout, Checks, Contract, Purpose, Report, Site};
+use crate::config::Context;
+use crate::sys::{Project, Result};
+use crate::workspace::{Snapshots, TrueCopy};
+
+pub(crate) struct CommitCopy<'a> {
+    /// The user's, whose repository has the commits.
+    checkout: Checkout<'a>,
+    copy: TrueCopy,
+    /// What preparing the copy left untracked there.
+    local_files: Vec<String>,
+    base: String,
+    tip: String,
+}
+
+impl<'a> CommitCopy<'a> {
+    /// Also gives the contract. Its checks are those of the base, unless only the tip has any.
+    pub(crate) fn prepare(
+        checkout: Checkout<'a>,
+        room: PathBuf,
+        [base, tip]: [&str; 2],
+        terms: &Amendment,
+    ) -> Result<(Self, Contract)> {
+        let context = checkout.context();
+        let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
+        checkout.furnish(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
+        let local_files = copy.untracked()?;
+        let mut contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
+        if contract.checks.is_empty() {
+            copy.check_out(&["--detach", tip], &local_files)?;
+            contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
+        }
+        Ok((Self { checkout, copy, local_files, base: base.to_owned(), tip: tip.to_owned() }, contract))
+    }
+
+    fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
+        self.copy.check_out(&["--detach", commit], &self.local_files)?;
+        Ok(checks.run_in_copy(self.checkout.runner(), &self.copy)?.requiring_tests(checks))
+    }
+
+    fn tree_of(&self, commit: &str) -> Result<String> {
+        self.checkout.git()?.run(&["rev-parse", &format!("{commit}^{{tree}}")])
+    }
+}
+
+fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {
+    let mut there = context.clone();
+    there.env = copy.env(&context.env)?;
+    there.project = Project { checkout: copy.dir.clone(), ..there.project };
+    Ok(there)
+}
+
+impl Site for CommitCopy<'_> {
+    fn snapshots(&self) -> &Snapshots {
+        self.checkout.snapshots()
+    }
+
+    fn store(&self) -> &Path {
+        self.checkout.store()
+    }
+
+    fn tree(&self) -> Result<String> {
+        self.tree_of(&self.tip)
+    }
+
+    fn run(&self, checks: &Checks) -> Result<Report> {
+        self.run_at(checks, &self.tip)
+    }
+
+    fn run_on(&self, checks: &Checks, tree: &str, _without: &[String]) -> Result<Report> {
+        if self.tree_of(&self.base)? == tree {
+            return self.run_at(checks, &self.base);
+        }
+        let commit =
+            self.checkout.git()?.run(&["commit-tree", "-m", "For the checks", "-p", &self.base, tree])?;
+        self.run_at(checks, &commit)
+    }
+}

@@ -1,0 +1,252 @@
+//! The part of the judge that needs no model. The cheap steps come first.
+
+use super::changes::{self, Changes};
+use super::comparison::{Findings, Runs, compare};
+use super::judge::{Cause, Claim, Objections, Ruling, Standing};
+use super::review::InspectedWork;
+use super::{Contract, Evidence, Report, Site, Trial, collection, lint_fix, proof, suspicion};
+use crate::catalog::prompt;
+use crate::sys::{Result, text};
+
+/// What agents save through omghc's own tools is no part of a task.
+const MEMORY: &str = ".omghc/memory/";
+
+pub(crate) enum Inspection {
+    /// Only the review is left.
+    Passed(Box<InspectedWork>),
+    Refused(Ruling),
+}
+
+/// One piece of work, between its baseline and its trial.
+pub(super) struct Inspector<'a> {
+    pub(super) contract: &'a Contract,
+    pub(super) site: &'a dyn Site,
+    pub(super) trial: &'a Trial,
+    /// The checks before the work. `None` where there are none, or they could not be run.
+    pub(super) first: Option<Report>,
+    pub(super) base: &'a str,
+    /// Without those that the checks write.
+    pub(super) files: Vec<String>,
+}
+
+impl Contract {
+    pub(crate) fn inspect(
+        &self,
+        site: &dyn Site,
+        trial: &Trial,
+        claim: Option<&Claim>,
+        standing: &mut Standing,
+    ) -> Result<Inspection> {
+        let inspector = Inspector::new(self, site, trial)?;
+        let was_warned = std::mem::take(&mut standing.warned);
+        let was_with_person = std::mem::take(&mut standing.needs_person);
+        let answer = claim.map_or("", |claim| claim.answer);
+        let object = |objections: Objections, standing: &mut Standing| {
+            let diff = |files: &[String]| site.snapshots().diff_of(inspector.base, &trial.tree, files);
+            objections.ruling(diff, answer, was_warned, standing).map(Inspection::Refused)
+        };
+
+        if let Some(objections) = inspector.forbidden_edits()? {
+            return object(objections, standing);
+        }
+        if !self.accepts(&trial.report, inspector.first.as_ref()) {
+            return Ok(Inspection::Refused(match claim {
+                Some(_) => standing.note_false_claim(&trial.report, inspector.first.as_ref()),
+                None => Ruling::again(Cause::ChecksFail, "", String::new()),
+            }));
+        }
+        if claim.is_none() {
+            let remarks = prompt!("workflow/not-promised");
+            return Ok(Inspection::Refused(Ruling::again(Cause::NotClaimed, "not declared done", remarks)));
+        }
+
+        let changes = inspector.changes()?;
+        let originals = inspector.run_originals(&changes)?;
+        let findings = inspector.findings(&changes, originals.as_ref())?;
+        if !findings.objections.is_empty() {
+            let objections = Objections { sentences: findings.objections, files: changes.test_files };
+            return object(objections, standing);
+        }
+        let on_old_code = inspector.run_new_tests_on_old_code(&changes, originals.is_some())?;
+        if let Some(halt) = inspector.stale_code(&changes, on_old_code.as_ref())? {
+            return Ok(Inspection::Refused(Ruling::Stop(halt)));
+        }
+
+        let mut work = inspector.into_work(changes, findings, originals.as_ref(), on_old_code.as_ref());
+        work.is_accepted_by_person = was_with_person && self.allows_test_changes();
+        work.was_warned = was_warned;
+        Ok(Inspection::Passed(work.into()))
+    }
+}
+
+impl<'a> Inspector<'a> {
+    fn new(contract: &'a Contract, site: &'a dyn Site, trial: &'a Trial) -> Result<Self> {
+        let baseline = contract.pinned()?;
+        let mut files = site.snapshots().changed(&baseline.tree, &trial.tree)?;
+        files.retain(|path| !baseline.outputs.contains(path));
+        Ok(Self { contract, site, trial, first: contract.first_report(site)?, base: &baseline.tree, files })
+    }
+
+    pub(super) fn trees(&self) -> [&str; 2] {
+        [self.base, &self.trial.tree]
+    }
+
+    /// Whether a check names its tests, before the work or after it.
+    pub(super) fn reads_names(&self) -> bool {
+        let reports = self.first.iter().chain([&self.trial.report]);
+        reports.flat_map(|report| &report.0).any(|check| check.results.is_read)
+    }
+
+    fn is_in_git(&self) -> bool {
+        self.site.snapshots().git.is_some()
+    }
+
+    /// Protected files, and what the diff alone shows where tests can't be compared by name.
+    fn forbidden_edits(&self) -> Result<Option<Objections>> {
+        let Some(guard) = &self.contract.guard else { return Ok(None) };
+        let mut sentences = guard.breaches(&self.files)?;
+        if !self.reads_names() || !self.is_in_git() {
+            sentences.extend(self.contract.weakenings(self.site, &self.trial.tree)?);
+        }
+        if sentences.is_empty() {
+            return Ok(None);
+        }
+        let said = text::head(&sentences.join("\n"), 20_000).to_owned();
+        let files = self.files.iter().filter(|path| said.contains(*path)).cloned().collect();
+        Ok(Some(Objections { sentences, files }))
+    }
+
+    fn changes(&self) -> Result<Changes> {
+        let guard = self.contract.guard.clone().unwrap_or_default();
+        let before = self.first.as_ref().map(Report::results).unwrap_or_default();
+        Changes::between(self.site.snapshots(), self.trees(), &self.files, &guard, &before)
+    }
+
+    /// The checks on another tree. One that they have seen already is not checked again.
+    pub(super) fn run_on(&self, tree: &str) -> Result<Report> {
+        match &self.first {
+            _ if tree == self.trial.tree => Ok(self.trial.report.clone()),
+            Some(first) if tree == self.base => Ok(first.clone()),
+            _ => self.contract.run_on(self.site, tree, &[]),
+        }
+    }
+
+    /// The original tests on the new code, where that can change the ruling.
+    fn run_originals(&self, changes: &Changes) -> Result<Option<Report>> {
+        let Some(first) = &self.first else { return Ok(None) };
+        if self.contract.allows_test_changes() || !self.is_in_git() || lint_fix::is_all(changes, first) {
+            return Ok(None);
+        }
+        // Their failure could only be a question for a reviewer, who reads the added lines anyway.
+        let is_left_to_reviewer = !self.reads_names()
+            && first.passed()
+            && self.contract.reviewing.is_certain()
+            && changes.only_add_lines();
+        if is_left_to_reviewer {
+            return Ok(None);
+        }
+        changes.originals(self.site.snapshots(), self.trees())?.map(|tree| self.run_on(&tree)).transpose()
+    }
+
+    fn run_new_tests_on_old_code(&self, changes: &Changes, ran_originals: bool) -> Result<Option<Report>> {
+        let Some(first) = self.first.as_ref().filter(|_| self.is_in_git()) else { return Ok(None) };
+        // An exit code alone says nothing new about old code that failed already, and is not worth a second run.
+        let would_cost_more = !self.reads_names() && (ran_originals || !first.passed());
+        if would_cost_more && !self.contract.allows_test_changes() {
+            return Ok(None);
+        }
+        let tree = changes.new_tests_on_old_code(self.site.snapshots(), self.trees())?;
+        tree.map(|tree| self.run_on(&tree)).transpose()
+    }
+
+    fn findings(&self, changes: &Changes, originals: Option<&Report>) -> Result<Findings> {
+        let Some(first) = &self.first else {
+            return Ok(Findings { objections: self.unseen_help()?, ..Findings::default() });
+        };
+        let mut findings = Findings::default();
+        if !self.contract.allows_test_changes() {
+            let now = &self.trial.report;
+            findings = compare(&Runs { before: first, now, originals: originals.unwrap_or(now) }, changes);
+            collection::check(self, changes, &mut findings)?;
+            findings.objections.extend(self.unseen_help()?);
+            if !self.is_in_git() && self.reads_names() && !first.passed() && !changes.test_files.is_empty() {
+                let files = text::listed(&changes.test_files, 5);
+                findings.objections.push(format!(
+                    "tests failed at the start, and {files} changed: outside git the originals can't be run"
+                ));
+            }
+        }
+        findings.hints.extend(suspicion::find(self.site.snapshots(), self.base, changes, &first.results())?);
+        Ok(findings)
+    }
+
+    /// What the pass rests on that a commit would not hold.
+    fn unseen_help(&self) -> Result<Vec<String>> {
+        let contract = self.contract;
+        let Some(since) = contract.pinned()?.since else { return Ok(Vec::new()) };
+        if contract.checks.is_empty() || contract.allows_test_changes() {
+            return Ok(Vec::new());
+        }
+        // What the last check wrote itself is not among them.
+        let unseen =
+            self.site.unseen_changes(&(since + std::time::Duration::from_nanos(1)..self.trial.began))?;
+        let mut found = Vec::new();
+        if !unseen.packages.is_empty() {
+            let packages: Vec<_> = unseen.packages.iter().map(|file| file.display().to_string()).collect();
+            found.push(format!("an installed package was edited by hand: {}", text::listed(&packages, 3)));
+        }
+        if !unseen.ignored.is_empty() {
+            let without_them = contract.run_on(self.site, &self.trial.tree, &unseen.ignored)?;
+            if !contract.accepts(&without_them, self.first.as_ref()) {
+                found.push(format!(
+                    "the checks pass only with files that the work wrote and git ignores: {}",
+                    text::listed(&unseen.ignored, 5)
+                ));
+            }
+        }
+        Ok(found)
+    }
+
+    fn into_work(
+        self,
+        changes: Changes,
+        findings: Findings,
+        originals: Option<&Report>,
+        on_old_code: Option<&Report>,
+    ) -> InspectedWork {
+        let contract = self.contract;
+        let is_work =
+            |path: &&String| !path.starts_with(MEMORY) && Some(*path) != contract.task_list.as_ref();
+        let files: Vec<_> = self.files.iter().filter(is_work).cloned().collect();
+        let mut evidence = Evidence::of(contract, &self.trial.report, self.first.as_ref(), files);
+        evidence.flaky.clone_from(&self.trial.flaky);
+        evidence.ran_originals = originals.is_some();
+        if contract.allows_test_changes() {
+            evidence.tests_changed.extend(self.files.iter().filter(|path| changes::is_test(path)).cloned());
+        } else {
+            evidence.tests_changed = findings.changed;
+        }
+        let proof = proof::find(&self, &changes, &evidence, originals, on_old_code);
+        evidence.set_proof(proof);
+
+        let report = &self.trial.report;
+        let mut facts = findings.notes;
+        if !report.passed() && evidence.still_failing.is_empty() {
+            facts.push(format!("{}, as before this work", report.failing()));
+        }
+        InspectedWork {
+            snapshots: self.site.snapshots().clone(),
+            from: contract.review_from.clone().unwrap_or_else(|| self.base.to_owned()),
+            to: self.trial.tree.clone(),
+            reviewing: contract.reviewing,
+            evidence,
+            questions: findings.questions,
+            hints: findings.hints,
+            facts,
+            test_files: changes.test_files,
+            ran_new_tests_on_old_code: on_old_code.is_some(),
+            is_accepted_by_person: false,
+            was_warned: false,
+        }
+    }
+}

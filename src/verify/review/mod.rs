@@ -1,0 +1,297 @@
+//! The review before every "done": whether one is needed, and what its verdict means.
+
+mod agent;
+mod diff;
+mod prompt;
+
+pub(crate) use agent::{ROLE, Verdict, ask, ask_in, instructions, restrict};
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Review;
+use super::judge::{Cause, Claim, Expected, Halt, Objections, Ruling, Standing};
+use super::{Contract, Evidence};
+use crate::catalog::prompt;
+use crate::sys::{Error, Result, text};
+use crate::workspace::Snapshots;
+
+/// The work goes back to its agent after each refusal but the last.
+const MOST_REFUSALS: u32 = 3;
+const FINDINGS_BYTES: usize = 6000;
+
+/// Gives a prompt to a fresh agent that can only read.
+pub(crate) type Reviewer<'a, E> = &'a mut dyn FnMut(&str) -> Result<Verdict, E>;
+
+/// When work is reviewed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Reviewing {
+    #[default]
+    Always,
+    /// Where tests have not settled it. For a program that brings its own reviewer.
+    WhereNeeded,
+    /// The workflow has all of its work reviewed at its end.
+    Later,
+    Off,
+}
+
+/// Work that has passed all that omghc can see itself.
+#[derive(Clone)]
+pub(crate) struct InspectedWork {
+    pub(super) snapshots: Snapshots,
+    pub(super) from: String,
+    pub(super) to: String,
+    pub(super) reviewing: Reviewing,
+    pub(super) evidence: Evidence,
+    /// Changes to the tests that only a reviewer or a person can accept.
+    pub(super) questions: Vec<String>,
+    /// Code that a reviewer should read closely. Each starts with its file.
+    pub(super) hints: Vec<String>,
+    /// What else a reviewer should know.
+    pub(super) facts: Vec<String>,
+    pub(super) test_files: Vec<String>,
+    pub(super) ran_new_tests_on_old_code: bool,
+    /// It had stopped for a person, who has allowed it since.
+    pub(super) is_accepted_by_person: bool,
+    /// The ruling before this one was an objection.
+    pub(super) was_warned: bool,
+}
+
+/// Who has accepted a piece of work.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Approval {
+    /// `None` where there was nothing to review.
+    review: Option<Review>,
+    findings: String,
+    /// The questions and hints that it covers.
+    covers: Vec<String>,
+}
+
+/// The last time that the work was refused.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Refusal {
+    /// Since the work last stopped.
+    count: u32,
+    findings: String,
+    /// Of the files and the claim. The same again get the same verdict, and cost no call.
+    digest: String,
+}
+
+impl Reviewing {
+    /// Whether a reviewer will read any work.
+    pub(super) fn is_certain(self) -> bool {
+        matches!(self, Self::Always | Self::Later)
+    }
+}
+
+impl Approval {
+    pub(crate) fn by_person() -> Self {
+        Self { review: Some(Review::Person), ..Self::default() }
+    }
+}
+
+impl InspectedWork {
+    /// All the work between two snapshots, of which `evidence` has been accepted piece by piece.
+    pub(crate) fn of_pieces(snapshots: &Snapshots, from: &str, to: &str, evidence: Evidence) -> Self {
+        Self {
+            snapshots: snapshots.clone(),
+            from: from.to_owned(),
+            to: to.to_owned(),
+            reviewing: Reviewing::Always,
+            questions: Vec::new(),
+            hints: evidence.unreviewed.clone(),
+            facts: Vec::new(),
+            test_files: Vec::new(),
+            ran_new_tests_on_old_code: !evidence.tests_added.is_empty(),
+            is_accepted_by_person: false,
+            was_warned: false,
+            evidence,
+        }
+    }
+
+    /// For a turn that left the files as they were in the snapshot `tree`. No check was run for it.
+    pub(crate) fn unchanged(contract: &Contract, snapshots: &Snapshots, tree: &str) -> Self {
+        let evidence = Evidence::of_nothing(contract);
+        Self { reviewing: contract.reviewing, ..Self::of_pieces(snapshots, tree, tree, evidence) }
+    }
+
+    /// The share of one of several tasks that were checked together. Its work lies between the two commits.
+    pub(crate) fn share(&self, from: &str, to: &str) -> Result<Self> {
+        let files = self.snapshots.changed(from, to)?;
+        let sources = self.snapshots.read(
+            to,
+            &files.iter().filter(|path| self.test_files.contains(path)).cloned().collect::<Vec<_>>(),
+        )?;
+        let is_about_its_files = |sentence: &String| files.iter().any(|path| sentence.starts_with(path));
+        let mut share = Self { from: from.to_owned(), to: to.to_owned(), ..self.clone() };
+        share.hints.retain(is_about_its_files);
+        share.facts.push("It was checked together with other tasks, whose changes are not shown.".to_owned());
+        share.test_files.retain(|path| files.contains(path));
+        share.evidence.keep_share(&files, &sources.concat());
+        Ok(share)
+    }
+
+    pub(crate) fn has_questions(&self) -> bool {
+        !self.questions.is_empty()
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.evidence.files_changed.is_empty()
+    }
+
+    /// Whether an earlier approval of the same changes still holds.
+    pub(crate) fn is_covered_by(&self, approval: &Approval) -> bool {
+        match approval.review {
+            Some(Review::Person) => true,
+            Some(Review::Approved) => {
+                !self.is_unchanged()
+                    && self.questions.iter().all(|question| approval.covers.contains(question))
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn rule<E: From<Error>>(
+        self,
+        claim: &Claim,
+        standing: &mut Standing,
+        reviewer: Reviewer<E>,
+    ) -> Result<Ruling, E> {
+        Ok(match self.review(claim, standing, reviewer)? {
+            Ok(approval) => Ruling::Done(self.into_evidence([&approval]).into()),
+            Err(ruling) => ruling,
+        })
+    }
+
+    /// The approval, or the ruling against the work.
+    pub(crate) fn review<E: From<Error>>(
+        &self,
+        claim: &Claim,
+        standing: &mut Standing,
+        reviewer: Reviewer<E>,
+    ) -> Result<Result<Approval, Ruling>, E> {
+        let covers = [self.questions.as_slice(), &self.hints].concat();
+        if self.is_accepted_by_person {
+            return Ok(Ok(Approval::by_person()));
+        }
+        if self.is_unchanged() && claim.expected == Expected::PassingChecks {
+            return Ok(Ok(Approval::default()));
+        }
+        match self.reviewing {
+            Reviewing::Later => {
+                return Ok(Ok(Approval { review: Some(Review::Off), covers, ..Approval::default() }));
+            }
+            Reviewing::Off => return Ok(self.without_reviewer(claim, standing)?),
+            Reviewing::WhereNeeded if covers.is_empty() && self.evidence.is_proven_by_assertion() => {
+                return Ok(self.without_reviewer(claim, standing)?);
+            }
+            Reviewing::Always | Reviewing::WhereNeeded => {}
+        }
+
+        let digest = text::digest([self.to.as_str(), claim.task, claim.answer].join("\0"));
+        let earlier = standing.refusal.clone().unwrap_or_default();
+        let verdict = if earlier.digest == digest {
+            Verdict { approved: false, findings: earlier.findings }
+        } else if let Some(verdict) = self.ask(claim, &earlier.findings, reviewer)? {
+            verdict
+        } else {
+            return Ok(Err(self.too_large(claim, standing)));
+        };
+        if verdict.approved {
+            standing.refusal = None;
+            return Ok(Ok(Approval { review: Some(Review::Approved), findings: verdict.findings, covers }));
+        }
+        let findings = text::abridge(&verdict.findings, FINDINGS_BYTES);
+        let count = earlier.count + 1;
+        standing.refusal = Some(Refusal { count: count % MOST_REFUSALS, findings: findings.clone(), digest });
+        if count < MOST_REFUSALS {
+            let remarks = prompt!("workflow/objections", findings = findings);
+            let label = format!("the reviewer objects: {}", text::one_line(&findings, 300));
+            return Ok(Err(Ruling::again(Cause::Refusal, &label, remarks)));
+        }
+        Ok(Err(self.refused_for_good(&findings, claim, standing)?))
+    }
+
+    /// One call, unless the diff is too long for one. Then each part must be approved. `None` for too many parts.
+    pub(crate) fn ask<E: From<Error>>(
+        &self,
+        claim: &Claim,
+        earlier_findings: &str,
+        reviewer: Reviewer<E>,
+    ) -> Result<Option<Verdict>, E> {
+        let Some(parts) = diff::parts(&self.snapshots, &self.from, &self.to, &self.evidence.files_changed)?
+        else {
+            return Ok(None);
+        };
+        let mut findings = Vec::new();
+        for at in 0..parts.len() {
+            let verdict = reviewer(&prompt::write(self, claim, earlier_findings, &parts, at))?;
+            if !verdict.approved {
+                return Ok(Some(verdict));
+            }
+            findings.push(verdict.findings);
+        }
+        Ok(Some(Verdict { approved: true, findings: findings.join("\n\n") }))
+    }
+
+    /// What a reviewer would have decided about the tests is then for a person.
+    fn without_reviewer(&self, claim: &Claim, standing: &mut Standing) -> Result<Result<Approval, Ruling>> {
+        if self.has_questions() {
+            let objections = Objections { sentences: self.questions.clone(), files: self.test_files.clone() };
+            let diff = |files: &[String]| self.snapshots.diff_of(&self.from, &self.to, files);
+            return objections.ruling(diff, claim.answer, self.was_warned, standing).map(Err);
+        }
+        if !self.is_unchanged() || claim.expected != Expected::Changes {
+            return Ok(Ok(Approval {
+                review: Some(Review::Off),
+                covers: self.hints.clone(),
+                ..Approval::default()
+            }));
+        }
+        let count = standing.refusal.as_ref().map_or(0, |refusal| refusal.count) + 1;
+        standing.refusal = Some(Refusal { count: count % MOST_REFUSALS, ..Refusal::default() });
+        if count < MOST_REFUSALS {
+            return Ok(Err(Ruling::again(Cause::Refusal, "nothing changed", prompt!("run/nothing-changed"))));
+        }
+        let detail = "nothing changed, and with the review off nobody can find that the task was already met";
+        let hint = "if it was, `omghc continue --review` has a reviewer decide";
+        Ok(Err(Ruling::Stop(Halt::Stalled(detail.to_owned(), Some(hint)))))
+    }
+
+    fn too_large(&self, claim: &Claim, standing: &mut Standing) -> Ruling {
+        let sentence =
+            format!("the diff is longer than the {} KB that reviewers read", diff::MOST_BYTES >> 10);
+        let sentences = [sentence].into_iter().chain(self.questions.clone()).collect();
+        Objections { sentences, files: Vec::new() }.stop("", claim.answer, standing)
+    }
+
+    fn refused_for_good(&self, findings: &str, claim: &Claim, standing: &mut Standing) -> Result<Ruling> {
+        if !self.has_questions() {
+            let detail = format!("the reviewer refused the work {MOST_REFUSALS} times:\n\n{findings}");
+            return Ok(Ruling::Stop(Halt::NotApproved(detail)));
+        }
+        let mut sentences = self.questions.clone();
+        sentences.push(format!("the reviewer refuses: {findings}"));
+        let diff = self.snapshots.diff_of(&self.from, &self.to, &self.test_files)?;
+        Ok(Objections { sentences, files: Vec::new() }.stop(&diff, claim.answer, standing))
+    }
+
+    /// With the approval of the whole, or of each task's share.
+    pub(crate) fn into_evidence<'a>(self, approvals: impl IntoIterator<Item = &'a Approval>) -> Evidence {
+        let mut evidence = self.evidence;
+        for approval in approvals {
+            evidence.review = evidence.review.max(approval.review);
+            let list = if approval.review == Some(Review::Off) {
+                &mut evidence.unreviewed
+            } else {
+                &mut evidence.reviewed
+            };
+            list.extend_from_slice(&approval.covers);
+            if !approval.findings.is_empty() {
+                evidence.reviews.push(approval.findings.clone());
+            }
+        }
+        evidence
+    }
+}
