@@ -12,7 +12,7 @@ use crate::workspace::outline;
 
 const MAX_NAMES_LOOKED_UP: usize = 10;
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
@@ -79,7 +79,18 @@ fn is_named_after(test: &str, subject: &str) -> bool {
 
 /// The files of `tree` that hold the word.
 pub(super) fn mentioning(git: &Git, tree: &str, word: &str) -> Result<Vec<String>> {
-    let output = git.output(&["grep", "-l", "-z", "-I", "-w", "-F", "-e", word, tree])?;
+    mentioning_any(git, tree, &[word])
+}
+
+/// The files of `tree` that hold one of the words.
+pub(super) fn mentioning_any(git: &Git, tree: &str, words: &[&str]) -> Result<Vec<String>> {
+    if words.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut args = vec!["grep", "-l", "-z", "-I", "-w", "-F"];
+    args.extend(words.iter().flat_map(|word| ["-e", word]));
+    args.push(tree);
+    let output = git.output(&args)?;
     let listed = String::from_utf8_lossy(&output.stdout);
     Ok(listed.split_terminator('\0').filter_map(|found| Some(found.split_once(':')?.1.to_owned())).collect())
 }

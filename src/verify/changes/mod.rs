@@ -5,6 +5,8 @@ mod helpers;
 mod inline;
 mod manifests;
 mod roles;
+mod rust_items;
+mod setup_files;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -42,7 +44,7 @@ impl Changes {
         before: &Results,
     ) -> Result<Self> {
         let mut changes = Self::default();
-        let roles = roles::of(snapshots, from, paths, guard, before)?;
+        let roles = roles::of(snapshots, [from, to], paths, guard, before)?;
         let is_read = |(path, role): &(&String, Role)| {
             *role != Role::Other && (*role != Role::Test || outline::is_source(path))
         };
@@ -117,7 +119,7 @@ impl Changes {
             if new.is_empty() {
                 self.deleted_inline.extend(Outline::read(path, String::new(), old.as_bytes()).tests);
             } else {
-                self.rewritten.push((path.to_owned(), format!("{original}\n{old_tests}")));
+                self.rewritten.push((path.to_owned(), inline::combine(path, &original, old)));
             }
         }
         self.code.push((path.to_owned(), old_code, new_code));

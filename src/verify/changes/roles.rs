@@ -1,5 +1,6 @@
 //! What a changed file is to the checks.
 
+use super::setup_files;
 use crate::sys::{Git, Result};
 use crate::verify::guard::Guard;
 use crate::verify::results::Results;
@@ -30,6 +31,11 @@ const UNREAD: [&str; 8] =
     [".git", ".omghc", ".vscode", ".idea", ".changeset", ".readthedocs", ".pre-commit", ".devcontainer"];
 const TEST_FOLDERS: [&str; 10] =
     ["spec", "specs", "e2e", "fixtures", "golden", "goldens", "snapshots", "mocks", "expected", "features"];
+/// Code that omghc can't read. It is never a test's data, even where only tests name it.
+const OTHER_SOURCE_KINDS: [&str; 27] = [
+    "c", "h", "cc", "cxx", "hh", "hpp", "m", "mm", "scala", "groovy", "clj", "ex", "exs", "erl", "hs", "ml",
+    "dart", "lua", "pl", "pm", "r", "jl", "zig", "nim", "vb", "vue", "svelte",
+];
 const MAX_FILES_LOOKED_UP: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +51,7 @@ pub(super) enum Role {
 
 pub(super) fn of(
     snapshots: &Snapshots,
-    from: &str,
+    [from, to]: [&str; 2],
     paths: &[String],
     guard: &Guard,
     before: &Results,
@@ -74,6 +80,8 @@ pub(super) fn of(
             Role::Code
         } else if before.tests.keys().any(|test| test.starts_with(path.as_str())) {
             Role::Test
+        } else if is_other_source(path) {
+            Role::Other
         } else if let Some(git) = &snapshots.git {
             // Where there are too many to look up, running the original ones is the safe side.
             let is_tests = lookups.next().map_or(Ok(true), |_| is_read_only_by_tests(git, from, path))?;
@@ -82,7 +90,24 @@ pub(super) fn of(
             Role::Other
         })
     };
-    paths.iter().map(role).collect()
+    let mut roles = paths.iter().map(role).collect::<Result<Vec<_>>>()?;
+
+    let may_be_helper = |(path, role): &(&String, &Role)| {
+        **role == Role::Code || **role == Role::Other && !path.starts_with(".omghc/")
+    };
+    let candidates: Vec<_> =
+        paths.iter().zip(&roles).filter(may_be_helper).map(|(path, _)| path.as_str()).collect();
+    let helpers = setup_files::among(snapshots, [from, to], &candidates, &guard.own)?;
+    for (path, role) in paths.iter().zip(&mut roles) {
+        if helpers.contains(path) {
+            *role = Role::Test;
+        }
+    }
+    Ok(roles)
+}
+
+fn is_other_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, kind)| OTHER_SOURCE_KINDS.contains(&kind.to_lowercase().as_str()))
 }
 
 /// Whether the name says that a file is a test, or lies among them.
@@ -111,7 +136,7 @@ pub(in crate::verify) fn is_test(path: &str) -> bool {
 fn is_read_only_by_tests(git: &Git, tree: &str, path: &str) -> Result<bool> {
     for name in path.rsplit('/').take(2) {
         let mut readers = super::helpers::mentioning(git, tree, name)?;
-        readers.retain(|file| outline::is_source(file));
+        readers.retain(|file| outline::is_source(file) || is_other_source(file));
         if !readers.is_empty() {
             let in_code = |file: &String| {
                 git.run(&["cat-file", "blob", &format!("{tree}:{file}")])
@@ -136,6 +161,10 @@ mod tests {
             "src/tests.rs",
             "FooTest.java",
             "spec/a.js",
+            "tests/a.c",
+            "tests/a.h",
+            "src/test/scala/A.scala",
+            "test/support/a.ex",
         ] {
             assert!(super::is_test(path), "{path}");
         }

@@ -5,6 +5,7 @@ mod evidence;
 mod kinds;
 mod runners;
 mod table;
+mod test_files;
 
 use crate::support::{Finished, Sandbox, tools};
 
