@@ -326,7 +326,7 @@ mod tests {
 
     #[test]
     fn deep_nesting_does_not_overflow_the_stack() {
-        for depth in [600, 2000, 30_000] {
+        for depth in [160, 250, 500, 30_000] {
             let nested =
                 |open: &str, middle: &str, close: &str| open.repeat(depth) + middle + &close.repeat(depth);
             for code in [
@@ -343,6 +343,12 @@ mod tests {
                 assert_eq!(split("a.rs", &code).0, code);
             }
         }
+    }
+
+    #[test]
+    fn a_very_long_item_hides_no_tests() {
+        let file = format!("const A: u32 = 1{}; #[test] fn a() {{}}", " + 1".repeat(5000));
+        assert_eq!(split("a.rs", &file).1, "#[test] fn a() {}\n");
     }
 
     #[test]

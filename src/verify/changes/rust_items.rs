@@ -9,11 +9,11 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 /// Of modules in modules, and of `all(..)` in `all(..)`.
 const MAX_DEPTH: usize = 64;
 /// Outside an item's brackets.
-const MAX_ITEM_TOKENS: usize = 2048;
+const MAX_ITEM_TOKENS: usize = 512;
 /// How many `{..}` that don't end an item may stand in it.
 const MAX_ITEM_BLOCKS: usize = 64;
-/// Enough for an item whose every token nests.
-const STACK_BYTES: usize = 64 << 20;
+/// Enough for an item whose every token nests, in an unoptimized build. Only what is used takes memory.
+const STACK_BYTES: usize = 128 << 20;
 /// Besides those that end in `_test`.
 const TEST_ATTRIBUTES: [&str; 8] =
     ["test", "rstest", "test_case", "test_matrix", "quickcheck", "proptest", "parameterized", "bench"];
@@ -172,10 +172,13 @@ fn take_declaration<'a>(rest: &mut &'a [TokenTree], parent: Parent) -> Option<(K
         TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
         _ => is_punct(token, ';'),
     };
-    let ends = tokens.iter().take(MAX_ITEM_TOKENS).enumerate().filter(|(_, token)| may_end(token));
+    let ends = tokens.iter().enumerate().filter(|(_, token)| may_end(token));
     for (end, _) in ends.take(MAX_ITEM_BLOCKS) {
         let (declaration, after) = tokens.split_at(end + 1);
-        if let Some(kind) = kind_of(emptied(declaration), parent) {
+        // One that is too long for `syn`, such as a sum of many terms, must not hide the file's tests.
+        let kind =
+            if end < MAX_ITEM_TOKENS { kind_of(emptied(declaration), parent) } else { Some(Kind::Other) };
+        if let Some(kind) = kind {
             *rest = after;
             return Some((kind, declaration));
         }
