@@ -5,6 +5,8 @@ mod helpers;
 mod inline;
 mod manifests;
 mod roles;
+mod rust_items;
+mod setup_files;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -78,7 +80,7 @@ impl Changes {
         before: &Results,
     ) -> Result<Self> {
         let mut changes = Self::default();
-        let roles = roles::of(snapshots, from, paths, guard, before)?;
+        let roles = roles::of(snapshots, [from, to], paths, guard, before)?;
         let is_read = |(path, role): &(&String, Role)| {
             *role != Role::Other && (*role != Role::Test || outline::is_source(path))
         };
