@@ -15,6 +15,14 @@ need_npm() {
     touch "$dir/installed"
 }
 
+# need_pip FOLDER PACKAGE==VERSION
+need_pip() {
+    local dir=$OMGHC_TEST_TOOLS/$1
+    [[ -e $dir/installed ]] && return
+    python3 -m pip install --quiet --disable-pip-version-check --target "$dir" "$2" >&2
+    touch "$dir/installed"
+}
+
 # It is one program, and its makers publish it with a checksum. MICROMAMBA_RELEASE names a mirror.
 get_micromamba() {
     local system
@@ -74,6 +82,7 @@ need_program shellcheck
 need_program actionlint
 need_program act
 need_npm runners jest@29.7.0 vitest@3.2.4 vite@6.3.5 mocha@10.8.2 tape@5.9.0
+need_npm turbo turbo@2.5.8
 need_program go
 need_program cargo-nextest
 need_program git-lfs
@@ -96,10 +105,8 @@ fi
 if [[ $(command -v python3) == */shims/* ]]; then
     PATH=$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$PATH
 fi
-if [[ ! -e $OMGHC_TEST_TOOLS/pytest/installed ]]; then
-    python3 -m pip install --quiet --disable-pip-version-check --target "$OMGHC_TEST_TOOLS/pytest" pytest==8.3.5 >&2
-    touch "$OMGHC_TEST_TOOLS/pytest/installed"
-fi
+need_pip pytest pytest==8.3.5
+need_pip pytest-9 pytest==9.0.2
 # Reftable repositories came with git 2.45.
 if ! printf '2.45\n%s\n' "$(git version | cut -d' ' -f3)" | sort -CV; then
     need_conda git git

@@ -1,4 +1,5 @@
 use crate::sys::text;
+use crate::verify::results::Line;
 
 /// Output of up to this size is kept whole. Of more, this much of the end is kept.
 const TAIL_BYTES: usize = 6 << 10;
@@ -14,43 +15,58 @@ const FAILURE_WORDS: [&str; 7] = ["error", "fail", "panic", "assert", "exception
 pub(super) struct Excerpt {
     start: Vec<u8>,
     end: Vec<u8>,
-    /// The very end, with the lines that are not kept.
+    /// The last line, even if it is not kept.
     latest: Vec<u8>,
     pub(super) total: usize,
 }
 
 impl Excerpt {
-    pub(super) fn push(&mut self, bytes: &[u8]) {
+    pub(super) fn add(&mut self, line: Line) {
+        if !line.text.trim_ascii().is_empty() {
+            self.latest.clear();
+            self.latest.extend_from_slice(last_bytes(line.text));
+        }
+        if !line.is_noise {
+            self.push(line.text);
+        }
+    }
+
+    fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len();
         self.start.extend_from_slice(&bytes[..bytes.len().min(SEARCHED_BYTES - self.start.len())]);
         self.end.extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
-        self.end.drain(..self.end.len().saturating_sub(TAIL_BYTES));
+        // Not for each line, which would move the whole tail each time.
+        if self.end.len() > 2 * TAIL_BYTES {
+            self.end.drain(..self.end.len() - TAIL_BYTES);
+        }
     }
 
-    pub(super) fn note_latest(&mut self, bytes: &[u8]) {
-        self.latest.extend_from_slice(&bytes[bytes.len().saturating_sub(LATEST_BYTES)..]);
-        self.latest.drain(..self.latest.len().saturating_sub(LATEST_BYTES));
-    }
-
-    pub(super) fn latest_line(&self) -> String {
-        let latest = String::from_utf8_lossy(&self.latest);
+    /// `unfinished` is what has come since the last whole line.
+    pub(super) fn latest_line(&self, unfinished: &[u8]) -> String {
+        let latest = if unfinished.trim_ascii().is_empty() { &self.latest } else { last_bytes(unfinished) };
+        let latest = String::from_utf8_lossy(latest);
         text::one_line(latest.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default(), 200)
     }
 
     pub(super) fn text(&self) -> String {
         let readable = |bytes: &[u8]| text::printable(&String::from_utf8_lossy(bytes)).trim_end().to_owned();
-        let before_end = self.total - self.end.len();
+        let end = &self.end[self.end.len().saturating_sub(TAIL_BYTES)..];
+        let before_end = self.total - end.len();
         if before_end == 0 {
-            return readable(&self.end);
+            return readable(end);
         }
         let failures = failures(&String::from_utf8_lossy(&self.start[..before_end.min(self.start.len())]));
         format!(
             "{}\n[… trimmed from {} bytes; the end follows …]\n{}",
             readable(failures.as_bytes()),
             self.total,
-            readable(&self.end)
+            readable(end)
         )
     }
+}
+
+fn last_bytes(line: &[u8]) -> &[u8] {
+    &line[line.len().saturating_sub(LATEST_BYTES)..]
 }
 
 fn failures(output: &str) -> String {
@@ -92,7 +108,7 @@ mod tests {
         assert!(text.starts_with("panicked at lib.rs:3\nleft: 1\n") && text.ends_with("1 failed"), "{text}");
         assert!(
             text.len() < 2 * TAIL_BYTES
-                && excerpt.start.len() + excerpt.end.len() <= SEARCHED_BYTES + TAIL_BYTES
+                && excerpt.start.len() + excerpt.end.len() <= SEARCHED_BYTES + 2 * TAIL_BYTES
         );
     }
 }

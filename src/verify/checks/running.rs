@@ -25,6 +25,11 @@ impl Output {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn latest_line(&self) -> String {
+        let (tests, excerpt) = &*self.lock();
+        excerpt.latest_line(tests.unfinished_line())
+    }
+
     /// Reads on a thread of its own. The channel closes at the end of the output.
     fn follow(&self, mut pipe: impl Read + Send + 'static) -> mpsc::Receiver<()> {
         let (output, (reading, ended)) = (self.clone(), mpsc::channel());
@@ -32,10 +37,7 @@ impl Output {
             let mut buffer = vec![0; 64 << 10];
             while let Ok(read @ 1..) = pipe.read(&mut buffer) {
                 let (tests, excerpt) = &mut *output.lock();
-                let mut kept = Vec::with_capacity(read);
-                tests.push(&buffer[..read], |line| kept.extend_from_slice(line));
-                excerpt.push(&kept);
-                excerpt.note_latest(&buffer[..read]);
+                tests.push(&buffer[..read], |line| excerpt.add(line));
             }
             drop(reading);
         });
@@ -56,8 +58,8 @@ impl Checks {
         // omghc chose this command, and needs the results of every test program.
         let whole =
             if self.source == "detected" && line.starts_with("cargo test") { " --no-fail-fast" } else { "" };
-        let mut shell =
-            sandbox::confine(&reporting.env(runner.env), checkout, &(Reporting::command(line) + whole))?;
+        let env = reporting.env(runner.env, line)?;
+        let mut shell = sandbox::confine(&env, checkout, &(reporting.command(line) + whole))?;
         let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
         // `CI` keeps test runners out of their watch mode.
         shell.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());
@@ -82,7 +84,7 @@ impl Checks {
         let status = status?;
 
         let (tests, excerpt) = &mut *output.lock();
-        tests.flush(|line| excerpt.push(line));
+        tests.flush(|line| excerpt.add(line));
         let (mut text, exit_code) = (excerpt.text(), status.and_then(|status| status.code()));
         if let Some(complaint) = unstarted::complaint(exit_code, &text) {
             return Err(Error::new(
@@ -124,7 +126,7 @@ fn wait(
             Err(_) if limit.check().is_err() => return Ok(None),
             Err(_) => {}
         }
-        let latest = output.lock().1.latest_line();
+        let latest = output.latest_line();
         if latest != shown {
             (runner.on_progress)(command, Some(&latest));
             shown = latest;

@@ -1,17 +1,26 @@
 //! Asks the runners for more detail without changing what they run, and reads the reports that they write.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::Deserialize;
 
-use super::{Results, Status, Test, pytest};
+use super::{Results, Status, Test, flags, pytest, pytest_report};
 use crate::sys::{Env, Globs, IoContext, Result, fs, process};
 
 /// For one run of one command.
 pub(crate) struct Reporting {
     dir: tempfile::TempDir,
     began: SystemTime,
+}
+
+/// What the runners wrote to files.
+#[derive(Default)]
+pub(crate) struct Reports {
+    pub(super) javascript: Results,
+    /// The text of each, in the order in which they began.
+    pub(super) pytest: Vec<String>,
 }
 
 /// jest's report. vitest and `report.cjs` write the same form.
@@ -48,12 +57,14 @@ impl Reporting {
             .or_cannot("write in", env.temp_dir())?;
         let script = dir.path().join("report.cjs");
         fs::write(&script, include_str!("report.cjs"))?;
+        fs::write(&dir.path().join("rerun.gradle"), include_str!("rerun.gradle"))?;
         // By the file system's clock, which may lag.
         let began = script.metadata().and_then(|script| script.modified()).or_cannot("read", &script)?;
         Ok(Self { dir, began })
     }
 
-    pub(crate) fn env(&self, env: &Env) -> Env {
+    /// The variables for the check `line`.
+    pub(crate) fn env(&self, env: &Env, line: &str) -> Result<Env> {
         let after = |name: &str, more: &str| {
             format!("{} {more}", env.var(name).unwrap_or_default()).trim_start().to_owned()
         };
@@ -63,7 +74,13 @@ impl Reporting {
             .clone()
             .with_var("PYTEST_ADDOPTS", after("PYTEST_ADDOPTS", pytest::OPTIONS))
             .with_var("NODE_OPTIONS", after("NODE_OPTIONS", &format!("--require \"{script}\"")))
-            .with_var("OMGHC_IN_RUNNER", "");
+            .with_var("OMGHC_IN_RUNNER", "")
+            // A task that comes from a cache runs no test.
+            .with_var("TURBO_FORCE", "true")
+            .with_var("NX_SKIP_NX_CACHE", "true");
+        if let Some(path) = self.python_path(env, line)? {
+            asking = asking.with_var("PYTHONPATH", path);
+        }
         if let Some(go) = env
             .cwd()
             .ancestors()
@@ -78,23 +95,50 @@ impl Reporting {
             asking = asking
                 .with_var("GOFLAGS", format!("{} -v", String::from_utf8_lossy(&flags).trim()).trim_start());
         }
-        asking
+        Ok(asking)
     }
 
-    /// unittest has no variable for naming its tests.
-    pub(crate) fn command(line: &str) -> String {
-        let word =
-            if line.contains(" -m unittest discover") { " -m unittest discover" } else { " -m unittest" };
-        line.replace(word, &format!("{word} -v"))
+    /// With pytest's plugin, where `line` itself runs pytest. A script may give the variable a default of its own.
+    fn python_path(&self, env: &Env, line: &str) -> Result<Option<OsString>> {
+        let runs_pytest =
+            line.split([' ', '/', '\\', ';']).any(|word| ["pytest", "pytest.exe"].contains(&word));
+        if !runs_pytest || line.contains("PYTHONPATH") {
+            return Ok(None);
+        }
+        // The sandbox makes the folders on this path read-only, so the reports lie outside it.
+        let plugin = self.dir.path().join("python");
+        pytest_report::install_plugin(&plugin)?;
+        let own = env.var_os("PYTHONPATH").filter(|path| !path.is_empty()).map(std::env::split_paths);
+        Ok(std::env::join_paths(own.into_iter().flatten().chain([plugin])).ok())
     }
 
-    /// The JavaScript runners' reports.
-    pub(crate) fn reported(&self, checkout: &Path) -> Result<Results> {
+    /// `line` with the flags that no variable can give.
+    pub(crate) fn command(&self, line: &str) -> String {
+        let line = flags::verbose_unittest(line);
+        let line = flags::go_json(&line);
+        flags::gradle_init_script(&line, &self.dir.path().join("rerun.gradle"))
+    }
+
+    pub(crate) fn reported(&self, checkout: &Path) -> Result<Reports> {
+        let mut pytest = Vec::new();
+        for file in self.files("pytest")? {
+            let report = std::fs::read(&file).or_cannot("read", &file)?;
+            pytest.push(String::from_utf8_lossy(&report).into_owned());
+        }
+        Ok(Reports { javascript: self.reported_by_javascript(checkout)?, pytest })
+    }
+
+    /// A report's name starts with the time at which its runner began.
+    fn files(&self, extension: &str) -> Result<Vec<PathBuf>> {
+        let mut files = fs::list(self.dir.path())?;
+        files.retain(|file| file.extension().is_some_and(|kind| kind == extension));
+        files.sort();
+        Ok(files)
+    }
+
+    fn reported_by_javascript(&self, checkout: &Path) -> Result<Results> {
         let mut results = Results::default();
-        for file in fs::list(self.dir.path())?
-            .iter()
-            .filter(|file| file.extension().is_some_and(|kind| kind == "json"))
-        {
+        for file in &self.files("json")? {
             let report = serde_json::from_slice::<JestReport>(&std::fs::read(file).or_cannot("read", file)?);
             results.is_read = true;
             results.is_cut_short |= report.is_err();

@@ -1,19 +1,23 @@
 //! Each test's result, read from what a check prints and from the reports that its runner writes.
 
 mod files;
+mod flags;
 mod go;
 mod javascript;
 mod libtest;
 mod pytest;
+mod pytest_report;
 mod reading;
 mod tap;
+#[cfg(test)]
+mod tests;
 mod unittest;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 pub(super) use files::Reporting;
-pub(super) use reading::Reading;
+pub(super) use reading::{Line, Reading};
 use serde::{Deserialize, Serialize};
 
 use crate::sys::text;
@@ -33,7 +37,7 @@ pub(crate) struct Test {
     pub(crate) status: Status,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) message: String,
-    /// For a file or package that failed as a whole: how the names of its tests start.
+    /// For a file or package that failed or was skipped as a whole: how the names of its tests start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) suite: Option<String>,
 }
@@ -59,6 +63,9 @@ pub(crate) struct Results {
     pub(crate) is_read: bool,
     /// A runner began and never gave its totals.
     pub(crate) is_cut_short: bool,
+    /// The last number given to each name that came more than once.
+    #[serde(skip)]
+    last_numbers: BTreeMap<String, usize>,
 }
 
 impl Test {
@@ -85,10 +92,9 @@ impl Results {
     /// A name that is taken gets a number.
     fn add(&mut self, name: &str, mut test: Test) {
         let mut unique = name.to_owned();
-        for number in 2.. {
-            if !self.tests.contains_key(&unique) {
-                break;
-            }
+        while self.tests.contains_key(&unique) {
+            let number = self.last_numbers.entry(name.to_owned()).or_insert(1);
+            *number += 1;
             unique = format!("{name} #{number}");
         }
         if test.status != Status::Failed {
@@ -112,6 +118,14 @@ impl Results {
         self.unnamed.skipped += totals.skipped.saturating_sub(named.skipped);
         for number in named.failed..totals.failed.min(named.failed + 1000) {
             self.add(&format!("unnamed failure {}", number + 1), Test::new(Status::Failed));
+        }
+    }
+
+    /// Starts each name with `group`.
+    fn put_under(&mut self, group: &str) {
+        for (name, mut test) in std::mem::take(&mut self.tests) {
+            test.suite = test.suite.map(|start| format!("{group} > {start}"));
+            self.tests.insert(format!("{group} > {name}"), test);
         }
     }
 

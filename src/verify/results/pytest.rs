@@ -1,12 +1,14 @@
-//! pytest's verbose lines, its sections on failures and its short summary.
+//! pytest's verbose lines, its sections on failures and its short summary, for a run that wrote no report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::pytest_report::Run;
 use super::reading::{Heard, Reader};
 use super::{Results, Status, Tally, Test};
 
-/// They only add to what is printed. Where the command overrides one, the other still names the tests.
-pub(super) const OPTIONS: &str = "-rpfExX -o verbosity_test_cases=1";
+/// Where the command overrides one of the first two, the other still names the tests.
+/// Without the third, a file that can't be imported keeps all the others from running.
+pub(super) const OPTIONS: &str = "-rpfEsxX -o verbosity_test_cases=1 --continue-on-collection-errors";
 
 const WORDS: [(&str, Status); 6] = [
     ("PASSED", Status::Passed),
@@ -28,8 +30,16 @@ enum Part {
 
 #[derive(Default)]
 pub(super) struct Pytest {
+    /// Those that have ended.
+    pub(super) runs: Vec<Run>,
     part: Part,
-    tests: BTreeMap<String, Test>,
+    run: Run,
+    /// Also those that failed in a subtest or a teardown. The totals count them as passed.
+    printed_as_passed: BTreeSet<String>,
+    /// The files that the summary gives as the place of a skip.
+    skipped_in: BTreeSet<String>,
+    /// A failed test's output holds a run of pytest, which has not ended yet.
+    in_inner_run: bool,
     /// Each failure's title, its `E` lines, and its other lines for when it has none.
     sections: Vec<(String, Test, Test)>,
 }
@@ -41,7 +51,11 @@ impl Reader for Pytest {
             .filter(|_| line.ends_with('='))
             .map(|title| title.trim_matches(['=', ' ']));
         match title {
-            Some("test session starts") if self.part != Part::Failures => {
+            _ if self.in_inner_run => {
+                self.in_inner_run = title.and_then(|title| totals(title, true)).is_none()
+            }
+            Some("test session starts") if self.part == Part::Failures => self.in_inner_run = true,
+            Some("test session starts") => {
                 self.end(results);
                 self.part = Part::Progress;
             }
@@ -52,19 +66,23 @@ impl Reader for Pytest {
                 && let Some(totals) =
                     totals(title.unwrap_or(line), title.is_some() || self.part != Part::Outside) =>
             {
-                self.finish(results, Some(totals));
+                self.finish(Some(totals));
             }
             _ if self.part == Part::Failures => self.failure_line(line),
+            _ if self.part == Part::Progress && line.starts_with("rootdir: ") => self.run.lacks_plugin = true,
+            _ if self.part == Part::Progress && line.starts_with("plugins: ") => {
+                self.run.lacks_plugin = !line.contains("omghc-report");
+            }
             _ => return self.result_line(line),
         }
         Heard::Mine
     }
 
-    fn end(&mut self, results: &mut Results) {
+    fn end(&mut self, _: &mut Results) {
         if self.part != Part::Outside {
             // `-qq` prints no totals.
             let has_ended = self.part != Part::Progress;
-            self.finish(results, has_ended.then(Tally::default));
+            self.finish(has_ended.then(Tally::default));
         }
     }
 }
@@ -79,6 +97,14 @@ fn totals(line: &str, may_be_pytests: bool) -> Option<Tally> {
 impl Pytest {
     fn result_line(&mut self, line: &str) -> Heard {
         let from_worker = line.strip_prefix("[gw").and_then(|rest| Some(rest.split_once("%] ")?.1));
+        if let Some(name) = failed_subtest(from_worker.unwrap_or(line)) {
+            self.record(name, Status::Failed, "");
+            return Heard::Mine;
+        }
+        if let Some(file) = place_of_skip(line).filter(|_| self.part == Part::Summary) {
+            self.skipped_in.insert(file.replace('\\', "/"));
+            return Heard::Noise;
+        }
         let leading = from_worker.or((self.part == Part::Summary).then_some(line)).and_then(|line| {
             let (word, rest) = line.split_once(' ')?;
             let status = WORDS.iter().find(|(known, _)| *known == word)?.1;
@@ -95,15 +121,19 @@ impl Pytest {
         else {
             return Heard::NotMine;
         };
+        self.record(name, status, message);
+        if status == Status::Passed { Heard::Noise } else { Heard::Mine }
+    }
+
+    fn record(&mut self, name: &str, status: Status, message: &str) {
         if self.part == Part::Outside {
             self.part = Part::Progress;
         }
         let name = name.split(" <- ").next().unwrap_or(name);
-        let test = self.tests.entry(name.to_owned()).or_insert(Test::new(status));
-        if status == Status::Failed {
-            *test = Test { suite: (!name.contains("::")).then(|| name.to_owned()), ..Test::failed(message) };
+        if status == Status::Passed {
+            self.printed_as_passed.insert(name.to_owned());
         }
-        if status == Status::Passed { Heard::Noise } else { Heard::Mine }
+        self.run.record(name, status, message);
     }
 
     fn failure_line(&mut self, line: &str) {
@@ -123,8 +153,16 @@ impl Pytest {
         }
     }
 
-    fn finish(&mut self, results: &mut Results, totals: Option<Tally>) {
-        let Self { mut tests, sections, .. } = std::mem::take(self);
+    fn finish(&mut self, mut totals: Option<Tally>) {
+        let Self { mut runs, mut run, printed_as_passed, skipped_in, sections, .. } = std::mem::take(self);
+        if let Some(totals) = &mut totals {
+            let has_failed = |name: &&String| run.tests[*name].status == Status::Failed;
+            let names_all = printed_as_passed.len() >= totals.passed;
+            totals.passed = totals.passed.saturating_sub(printed_as_passed.iter().filter(has_failed).count());
+            if names_all {
+                add_skipped_files(&mut run, &skipped_in, totals.skipped);
+            }
+        }
         let by_title: BTreeMap<_, _> = sections
             .iter()
             .map(|(title, errors, rest)| {
@@ -134,14 +172,48 @@ impl Pytest {
                 (title, if errors.message.is_empty() { rest } else { errors })
             })
             .collect();
-        for (name, test) in tests.iter_mut().filter(|(_, test)| test.status == Status::Failed) {
+        for (name, test) in run.tests.iter_mut().filter(|(_, test)| test.status == Status::Failed) {
             let title = name.split_once("::").map_or(name.clone(), |(_, inside)| inside.replace("::", "."));
-            if let Some(section) = by_title.get(title.as_str()) {
+            // A subtest's title has its description after the test's.
+            let next = by_title.range(title.as_str()..).next();
+            let is_own = |other: &str| {
+                other.strip_prefix(&title).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+            };
+            if let Some((_, section)) = next.filter(|(other, _)| is_own(other)) {
                 test.message.clone_from(&section.message);
             }
         }
-        results.add_run(tests, totals);
+        runs.push(Run { totals, ..run });
+        self.runs = runs;
     }
+}
+
+/// A file with a skip and no test was skipped as a whole, if the totals have a skip to spare.
+fn add_skipped_files(run: &mut Run, files: &BTreeSet<String>, total: usize) {
+    let named = run.tests.values().filter(|test| test.status == Status::Skipped).count();
+    let with_tests: BTreeSet<_> = run.tests.keys().filter_map(|name| name.split("::").next()).collect();
+    let whole: Vec<_> = files.iter().filter(|file| !with_tests.contains(file.as_str())).collect();
+    if whole.len() <= total.saturating_sub(named) {
+        for file in whole {
+            run.record(file, Status::Skipped, "");
+        }
+    }
+}
+
+/// From `SKIPPED [1] test_a.py:3: why`.
+fn place_of_skip(line: &str) -> Option<&str> {
+    line.strip_prefix("SKIPPED [")?.split_once("] ")?.1.split(':').next()
+}
+
+/// The test's name, from `a.py::test SUBFAILED(n=1)` or `SUBFAILED(n=1) a.py::test - why`.
+fn failed_subtest(line: &str) -> Option<&str> {
+    let Some(rest) = line.strip_prefix("SUBFAIL") else {
+        let name = line.split_once(" SUBFAIL")?.0;
+        let name = name.strip_suffix(" PASSED").unwrap_or(name);
+        return name.split(' ').next()?.contains(".py::").then_some(name);
+    };
+    let start = rest[..rest.find(".py::")?].rfind(' ')? + 1;
+    Some(split_message(&rest[start..]).0)
 }
 
 /// A parameter may hold the dash that comes before the message.

@@ -1,4 +1,5 @@
-// Loaded into every node process of a check. It has jest, vitest and mocha also write their results to a file.
+// Loaded into every node process of a check. It has jest, vitest and mocha also write their results to a file,
+// and has turbo show what its tasks print.
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -47,6 +48,15 @@ function hasReporters() {
   return configs.some((name) => fs.readFileSync(name, 'utf8').includes('reporters'))
 }
 
+/** turbo can hide the output of tasks that pass, and with it their results. */
+function showTurbosLogs() {
+  const at = process.argv.findIndex((arg) => arg.startsWith('--output-logs'))
+  if (at >= 0) {
+    process.argv.splice(at, process.argv[at].includes('=') ? 1 : 2)
+  }
+  addFlags('--output-logs=full')
+}
+
 try {
   const program = fs.realpathSync(process.argv[1]).replace(/\\/g, '/')
   const mocha = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(program)
@@ -54,6 +64,8 @@ try {
   const mayAddFlags = !process.env.OMGHC_IN_RUNNER && !process.argv.slice(2).some(isOwnWay)
   if (mocha) {
     listenToMocha(mocha[1])
+  } else if (mayAddFlags && program.endsWith('/turbo/bin/turbo') && /^(run$|test)/.test(process.argv[2])) {
+    showTurbosLogs()
   } else if (mayAddFlags && /\/jest(-cli)?\/bin\/jest\.js$/.test(program)) {
     addFlags('--json', `--outputFile=${beginReport()}`)
   } else if (mayAddFlags && program.endsWith('/vitest/vitest.mjs') && !hasReporters()) {

@@ -39,7 +39,10 @@ impl Reader for Unittest {
             ["FAIL: ", "ERROR: "].iter().find_map(|word| name(line.strip_prefix(word)?))
         {
             let suite = is_suite.then(|| name.clone());
-            self.tests.entry(name.clone()).insert_entry(Test { suite, ..Test::new(Status::Failed) });
+            // Each failed subtest has a section of its own.
+            let test = self.tests.entry(name.clone()).or_insert(Test::new(Status::Failed));
+            test.status = Status::Failed;
+            test.suite = suite;
             self.explained = Some(name);
         } else if let Some(test) = self.explained.as_ref().and_then(|name| self.tests.get_mut(name)) {
             if !line.starts_with("-----") && !line.starts_with("=====") {
@@ -61,9 +64,9 @@ impl Reader for Unittest {
 
 impl Unittest {
     fn verbose_line(&mut self, line: &str) -> Heard {
-        if line.starts_with("test")
-            && let Some((name, _)) = name(line)
-        {
+        // Before Python 3.11 a test with a failed subtest prints no result, and the next test shares its line.
+        let mut names = line.rsplit(" ... ").filter(|part| part.starts_with("test")).filter_map(name);
+        if let Some((name, _)) = names.next() {
             self.running = Some(name);
         }
         let Some(running) = &self.running else { return Heard::NotMine };

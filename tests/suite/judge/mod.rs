@@ -3,6 +3,7 @@
 mod checks;
 mod evidence;
 mod kinds;
+mod reports;
 mod runners;
 mod table;
 
