@@ -52,7 +52,7 @@ impl Reader for Pytest {
             .map(|title| title.trim_matches(['=', ' ']));
         match title {
             _ if self.in_inner_run => {
-                self.in_inner_run = title.and_then(|title| totals(title, true)).is_none()
+                self.in_inner_run = title.and_then(|title| totals(title, true)).is_none();
             }
             Some("test session starts") if self.part == Part::Failures => self.in_inner_run = true,
             Some("test session starts") => {
