@@ -20,9 +20,18 @@ pub(super) struct CheckScripts {
     pub(super) scripts: BTreeSet<String>,
     /// The file and name of each npm script and Make or just target.
     pub(super) recipes: BTreeSet<(String, String)>,
+    /// Each check's folder from the checkout's root, and its command line.
+    #[serde(default)]
+    pub(super) commands: BTreeSet<(String, String)>,
 }
 
 impl CheckScripts {
+    /// Whether a check's own command line has the file's name in it.
+    pub(super) fn name(&self, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        self.commands.iter().any(|(_, command)| command.contains(name))
+    }
+
     /// Adds what `line` runs from the directory of `env`, and what its recipes run in turn.
     pub(super) fn follow(&mut self, line: &str, env: &Env, checkout: &Path) {
         for step in shell::steps(line, Dialect::NATIVE, env) {

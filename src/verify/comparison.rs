@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::changes::Changes;
+use super::changes::{Changes, SourceFile};
 use super::collection::{Reported, tests_in};
 use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Report};
@@ -166,7 +166,11 @@ fn compare_commands(runs: &Runs, changes: &Changes, before: &Results, findings: 
         if first.results.is_read && !now.results.is_read {
             findings.objections.push(format!("`{}` no longer reports any test", now.command));
         }
-        if !fails_unnamed(original) {
+        // A check may name a test file that the task is to write.
+        let is_in_command = |file: &SourceFile| {
+            file.is_new && file.path.rsplit('/').next().is_some_and(|name| now.command.contains(name))
+        };
+        if !fails_unnamed(original) || !first.passed && changes.test_sources.iter().any(is_in_command) {
             continue;
         }
         // Otherwise the tests ran and passed, and it is a linter or a coverage threshold that objects.

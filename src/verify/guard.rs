@@ -50,6 +50,8 @@ impl Guard {
         let env = context.env.clone().with_dir(checkout.join(&checks.subdir));
         for command in &checks.commands {
             self.own.follow(command, &env, checkout);
+            let folder = checks.subdir.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            self.own.commands.insert((folder, command.clone()));
         }
         self
     }

@@ -10,7 +10,9 @@ use crate::sys::{Git, Result};
 use crate::verify::results::Results;
 use crate::workspace::outline;
 
-const MAX_NAMES_LOOKED_UP: usize = 10;
+/// For one piece of work, since each takes a search of the project.
+pub(super) const MAX_NAMES_LOOKED_UP: usize = 100;
+const MAX_NAMES_OF_A_FILE: usize = 10;
 
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -37,6 +39,7 @@ pub(super) fn were_edited(
     path: &str,
     [old, new]: [&str; 2],
     before: &Results,
+    lookups: &mut std::ops::Range<usize>,
 ) -> Result<bool> {
     let [old_items, new_items] = [old, new].map(definitions);
     let edited = old_items.iter().filter(|(name, body)| new_items.get(*name) != Some(body));
@@ -49,7 +52,7 @@ pub(super) fn were_edited(
     if is_table && !["index", "__init__", "lib", "mod"].contains(&stem) {
         names.insert(stem);
     }
-    for name in names.into_iter().take(MAX_NAMES_LOOKED_UP) {
+    for (name, _) in names.into_iter().take(MAX_NAMES_OF_A_FILE).zip(lookups) {
         let is_subject =
             before.failing().any(|(test, _)| is_named_after(test, name) || is_named_after(test, stem));
         let mut users = mentioning(git, tree, name)?;

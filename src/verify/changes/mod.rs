@@ -97,11 +97,15 @@ impl Changes {
         let new_examples =
             std::cell::LazyCell::new(|| new.iter().flat_map(|text| examples::all(text)).collect());
 
+        let mut lookups = 0..helpers::MAX_NAMES_LOOKED_UP;
+
         for (path, role) in paths.iter().zip(roles) {
             let (old, new) = texts.get(path).copied().unwrap_or_default();
-            let is_helper = |git| helpers::were_edited(git, from, path, [old, new], before);
+            let mut is_helper = |git| helpers::were_edited(git, from, path, [old, new], before, &mut lookups);
             match role {
-                Role::Code if !new.is_empty() && snapshots.git.as_ref().map_or(Ok(false), is_helper)? => {
+                Role::Code
+                    if !new.is_empty() && snapshots.git.as_ref().map_or(Ok(false), &mut is_helper)? =>
+                {
                     changes.add_test(path, old, new, true);
                 }
                 Role::Code => {

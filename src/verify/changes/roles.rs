@@ -68,7 +68,7 @@ pub(super) fn of(
             Role::Other
         } else if MANIFESTS.contains(&name) || guard.own.recipes.iter().any(|(file, _)| file == path) {
             Role::Manifest
-        } else if is_hidden
+        } else if is_hidden && (!guard.own.name(path) || before.is_read)
             || configures_runner
             || LOADED_BY_NAME.contains(&name)
             || guard.own.scripts.contains(path) && !is_test(path)
@@ -78,7 +78,7 @@ pub(super) fn of(
             Role::Test
         } else if outline::is_source(path) {
             Role::Code
-        } else if before.tests.keys().any(|test| test.starts_with(path.as_str())) {
+        } else if before.starting_with(path).next().is_some() {
             Role::Test
         } else if is_other_source(path) {
             Role::Other

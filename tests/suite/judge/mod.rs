@@ -12,9 +12,6 @@ use crate::support::{Finished, Sandbox, tools};
 
 /// It keeps its prompts. As the worker it runs `~/edit` once, and always claims to be done.
 const AGENT: &str = r#"
-case $prompt in *'# What omghc noticed'*)
-    printf %s "$prompt" >>~/reviews; answer "Looked at it.\\n<verdict>${VERDICT:-APPROVE}</verdict>"; exit ;;
-esac
 echo >>~/turns; printf %s "$prompt" >~/prompt-$(wc -l <~/turns)
 [ -e ~/edit ] && mv ~/edit ~/edited && sh -e ~/edited >&2
 answer 'It had to be so.\n<promise>DONE</promise>'"#;
@@ -83,8 +80,12 @@ impl Sandbox {
         self.run(&[&["ralph", "fix tests", "--verify", check], flags].concat())
     }
 
+    /// What omghc has told the reviewer to decide or to read closely.
     fn reviews_asked(&self) -> String {
-        std::fs::read_to_string(self.home.join("reviews")).unwrap_or_default()
+        let reviews = self.reviews().concat();
+        let is_question =
+            |line: &&str| line.starts_with("Decide whether") || line.starts_with("Read closely");
+        reviews.lines().filter(is_question).collect()
     }
 
     fn turns_taken(&self) -> usize {

@@ -12,6 +12,11 @@ impl Request {
         without_pipe_note(&self.turn().0)
     }
 
+    /// Whether it is for the judge's reviewer.
+    pub(crate) fn is_review(&self) -> bool {
+        self.history().contains("You are the last reviewer") && !self.history().contains("as your role says")
+    }
+
     /// The tool results since the last prompt.
     pub(crate) fn results(&self) -> Vec<String> {
         self.turn().1
@@ -50,6 +55,10 @@ impl Reply {
         Self::tool("bash", &json!({ "command": command, "description": "step", "initial_wait": 180 }))
     }
 
+    pub(crate) fn approval() -> Self {
+        Self::text("Looked at it.\n<verdict>APPROVE</verdict>")
+    }
+
     pub(crate) fn error(status: u16) -> Self {
         Self { status, message: json!({ "message": "scripted error" }), credits: 0 }
     }
@@ -60,9 +69,22 @@ impl Reply {
 }
 
 impl Model {
-    /// The first request of each turn.
+    /// Without the judge's reviewer's.
+    pub(crate) fn agents_requests(&self) -> Vec<Request> {
+        self.requests().into_iter().filter(|request| !request.is_review()).collect()
+    }
+
+    /// The first request of each of the judge's reviews.
+    pub(crate) fn reviews(&self) -> Vec<Request> {
+        self.requests()
+            .into_iter()
+            .filter(|request| request.is_review() && request.results().is_empty())
+            .collect()
+    }
+
+    /// The first request of each turn that is no such review.
     pub(crate) fn turns(&self) -> Vec<Request> {
-        self.requests().into_iter().filter(|request| request.results().is_empty()).collect()
+        self.agents_requests().into_iter().filter(|request| request.results().is_empty()).collect()
     }
 
     pub(crate) fn prompts(&self) -> Vec<String> {
@@ -71,7 +93,7 @@ impl Model {
 
     #[track_caller]
     pub(crate) fn last(&self) -> Request {
-        self.requests().pop().expect("the model was not called")
+        self.agents_requests().pop().expect("the model was not called")
     }
 }
 

@@ -74,8 +74,18 @@ impl Sandbox {
         self
     }
 
-    /// Points Copilot at a scripted model.
+    /// Points Copilot at a scripted model. The judge's reviewer approves of everything.
     pub(crate) fn model(&mut self, script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Model {
+        self.model_that_reviews(
+            move |request| if request.is_review() { Reply::approval() } else { script(request) },
+        )
+    }
+
+    /// The same, where the script is the judge's reviewer too.
+    pub(crate) fn model_that_reviews(
+        &mut self,
+        script: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Model {
         let model = Model::start(script).unwrap();
         for (name, value) in model.vars() {
             self.set(name, value);
@@ -90,6 +100,17 @@ impl Sandbox {
     /// Replaces Copilot with a shell script, for process faults and volume. It has `$prompt` and `answer TEXT`.
     pub(crate) fn stand_in(&self, script: &str) {
         self.program("copilot", &format!("{}\n{script}", include_str!("stand_in.sh")));
+    }
+
+    /// What a stand-in does as the judge's reviewer, before it gives the verdict in `$VERDICT`.
+    pub(crate) fn stand_in_reviewer(&self, script: &str) {
+        self.write(self.home.join("reviewer"), script);
+    }
+
+    /// The prompts that a stand-in has had as the judge's reviewer.
+    pub(crate) fn reviews(&self) -> Vec<String> {
+        let all = fs::read_to_string(self.home.join("reviews")).unwrap_or_default();
+        all.split("You are the last reviewer").skip(1).map(str::to_owned).collect()
     }
 
     /// Puts a shell script first on PATH.

@@ -13,3 +13,13 @@ prompt=${sent%%??<omghc-output>*}
 answer() {
     printf '{"type":"assistant.message","data":{"content":"%s"}}\n{"type":"result","exitCode":0}\n' "$1"
 }
+
+# The judge's reviewer approves, unless the test has a script for it.
+case $prompt in 'You are the last reviewer'*)
+    printf '%s\n\n' "$prompt" >>~/reviews
+    # shellcheck disable=SC1090
+    [ ! -e ~/reviewer ] || . ~/reviewer
+    answer "Looked at it.\\n<verdict>${VERDICT:-APPROVE}</verdict>"
+    exit
+    ;;
+esac

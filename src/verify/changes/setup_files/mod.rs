@@ -153,6 +153,15 @@ impl<'a> Tree<'a> {
                 loaded.named.extend(modules.resolve(&path, &reference).into_iter().map(str::to_owned));
             }
         }
+        for (folder, command) in &self.own.commands {
+            // As if the line stood in a file of that folder.
+            let place = format!("{folder}/check");
+            for reference in runner_settings::flags(command) {
+                loaded.named.extend(
+                    modules.resolve(place.trim_start_matches('/'), &reference).into_iter().map(str::to_owned),
+                );
+            }
+        }
         let mut seen = loaded.named.clone();
         let mut unread: Vec<_> = seen.iter().cloned().collect();
         for _ in 0..MAX_IMPORT_DEPTH {

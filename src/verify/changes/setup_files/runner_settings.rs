@@ -140,7 +140,7 @@ fn in_recipes(path: &str, text: &str, own: &CheckScripts) -> Vec<Reference> {
     recipes.values().flat_map(|recipe| flags(recipe)).collect()
 }
 
-fn flags(text: &str) -> Vec<Reference> {
+pub(super) fn flags(text: &str) -> Vec<Reference> {
     let reference = |found: regex::Captures| match &found["flag"] {
         "-p" => Reference::Python(found["value"].to_owned()),
         _ => Reference::Path(found["value"].to_owned()),
