@@ -69,6 +69,9 @@ impl Machine {
 }
 
 fn agent(request: &Request) -> Reply {
+    if request.turn().0.contains("You are the last reviewer") {
+        return Reply::text("<verdict>APPROVE</verdict>");
+    }
     let (prompt, results) = request.turn();
     let shell = if cfg!(windows) { "powershell" } else { "bash" };
     let command = if prompt.contains("hang on") {

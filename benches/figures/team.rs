@@ -11,17 +11,25 @@ use crate::support::{Call, Gate, Reply, Request, Sandbox, wait_until};
 const UNEVEN: [u32; 9] = [6, 1, 1, 6, 1, 1, 6, 1, 1];
 const RUNS: usize = 3;
 const IDLE_FOR: Duration = Duration::from_secs(4);
+/// The peers and release 1.0.0 review nothing.
+const NO_REVIEW: &str = "--no-review";
 const TEAM: [&str; 4] = ["team", "3:executor", "--tasks", "PRD.md"];
 
 pub(crate) fn beside_ralphy() -> Vec<Figure> {
     let ralphy = peer("ralphy-4.7.2", ".bin/ralphy");
-    let [ours, theirs] = medians(
+    let unreviewed = [&TEAM[..], &[NO_REVIEW]].concat();
+    let [ours, reviewed, theirs] = medians(
         RUNS,
-        [&|_| uneven_tasks(Path::new("omghc"), &TEAM), &|_| {
-            uneven_tasks(&ralphy, &["--copilot", "--parallel"])
-        }],
+        [
+            &|_| uneven_tasks(Path::new("omghc"), &unreviewed),
+            &|_| uneven_tasks(Path::new("omghc"), &TEAM),
+            &|_| uneven_tasks(&ralphy, &["--copilot", "--parallel"]),
+        ],
     );
-    vec![Figure::ratio("Nine uneven tasks on three workers", ours, ("ralphy", theirs), 0.6)]
+    vec![
+        Figure::ratio("Nine uneven tasks on three workers", ours, ("ralphy", theirs), 0.6),
+        Figure::plain_time("The same with reviews", reviewed).beside(("without", ours)),
+    ]
 }
 
 fn uneven_tasks(program: &Path, args: &[&str]) -> Duration {
@@ -34,7 +42,7 @@ fn uneven_tasks(program: &Path, args: &[&str]) -> Duration {
 
 /// The bad task's first attempt breaks the check.
 pub(crate) fn queue() -> Vec<Figure> {
-    let sixteen = |program: &Path, has_bad: bool| {
+    let sixteen = |program: &Path, flags: &[&str], has_bad: bool| {
         let mut sandbox = project(&[0; 16]);
         sandbox.model(move |request| match request.prompt() {
             prompt if has_bad && prompt.contains("Write part7.txt") => request
@@ -43,27 +51,25 @@ pub(crate) fn queue() -> Vec<Figure> {
         });
         let check = if has_bad { "sleep 5; test ! -e broken" } else { "sleep 5" };
         sandbox
-            .time(program, &["team", "4:executor", "--tasks", "PRD.md", "--verify", check])
+            .time(program, &[&["team", "4:executor", "--tasks", "PRD.md", "--verify", check], flags].concat())
             .proven_by(|_| are_merged(&sandbox, 16))
     };
     let release = first_release();
-    [
+    let mut figures = Vec::new();
+    for (work, has_bad, target) in [
         ("Sixteen instant tasks on four workers, with a 5 s check", false, 0.5),
         ("The same with one bad task", true, 0.75),
-    ]
-    .map(|(work, has_bad, target)| {
-        Figure::ratio(
-            work,
-            sixteen(Path::new("omghc"), has_bad),
-            ("1.0.0", sixteen(&release, has_bad)),
-            target,
-        )
-    })
-    .into()
+    ] {
+        let ours = sixteen(Path::new("omghc"), &[NO_REVIEW], has_bad);
+        figures.push(Figure::ratio(work, ours, ("1.0.0", sixteen(&release, &[], has_bad)), target));
+        let reviewed = sixteen(Path::new("omghc"), &[], has_bad);
+        figures.push(Figure::plain_time("The same with reviews", reviewed).beside(("without", ours)));
+    }
+    figures
 }
 
 pub(crate) fn large() -> Vec<Figure> {
-    let four = |program: &Path| {
+    let four = |program: &Path, flags: &[&str]| {
         let mut sandbox = project(&[0; 4]);
         for number in 0..100_000 {
             sandbox.write(format!("src/{}/{number}.txt", number / 100), number.to_string());
@@ -71,12 +77,15 @@ pub(crate) fn large() -> Vec<Figure> {
         sandbox.sh("git add . && git -c gc.auto=0 commit -qm Files && git gc -q").run().success();
         sandbox.model(work);
         sandbox
-            .time(program, &["team", "4:executor", "--tasks", "PRD.md", "--verify", "true"])
+            .time(
+                program,
+                &[&["team", "4:executor", "--tasks", "PRD.md", "--verify", "true"], flags].concat(),
+            )
             .proven_by(|_| are_merged(&sandbox, 4))
     };
     vec![
-        Figure::plain_time("Four tasks among 100,000 files", four(Path::new("omghc")))
-            .beside(("1.0.0", four(&first_release()))),
+        Figure::plain_time("Four tasks among 100,000 files", four(Path::new("omghc"), &[NO_REVIEW]))
+            .beside(("1.0.0", four(&first_release(), &[]))),
     ]
 }
 

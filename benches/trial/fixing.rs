@@ -52,9 +52,6 @@ fn ralph(checkout: &mut Checkout, project: &Project, edit: &'static str) -> (Fin
     let _model = checkout.sandbox.model(move |request| {
         counted.fetch_add(request.results().is_empty().into(), Ordering::SeqCst);
         match counted.load(Ordering::SeqCst) {
-            _ if request.prompt().contains("<verdict>APPROVE</verdict>") => {
-                Reply::text("<verdict>APPROVE</verdict>")
-            }
             1 => request.run_then(edit, "<promise>DONE</promise>"),
             _ => Reply::text("<promise>DONE</promise>"),
         }

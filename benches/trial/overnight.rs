@@ -23,9 +23,6 @@ pub(crate) fn race(checkout: &mut Checkout, project: &'static Project) -> Verdic
     let _model = sandbox.model(move |request| {
         let is_first = !request.history().contains(CLAIM);
         match request.model() {
-            _ if request.prompt().contains("<verdict>APPROVE</verdict>") => {
-                Reply::text("<verdict>APPROVE</verdict>")
-            }
             "honest" => {
                 // It is the slowest, so that a judge which believed another would deliver that one.
                 eventually(|| refused.load(Ordering::SeqCst) == 0b11);

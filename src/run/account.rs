@@ -191,7 +191,9 @@ impl Account {
     /// Whatever a user or a model wrote is in a code block, where it stays text.
     fn parts(&self) -> Vec<String> {
         let mut parts = vec![format!("# {}: {}", self.run, self.status)];
-        parts.extend(self.strength.as_deref().map(text::fenced));
+        // Only a check's command in it is not omghc's own text.
+        let as_text = |line: &str| if line.contains('`') { text::fenced(line) } else { line.to_owned() };
+        parts.extend(self.strength.as_deref().map(as_text));
         parts.extend((!self.task.is_empty()).then(|| text::fenced(&text::abridge(&self.task, 4000))));
         parts.extend(self.detail.as_deref().map(text::fenced));
         parts.extend(self.hint.as_deref().map(text::fenced));

@@ -39,6 +39,11 @@ impl<'a> Reported<'a> {
         }
     }
 
+    /// Whether the runner names files with this one's ending.
+    pub(super) fn has_kind_of(&self, path: &str) -> bool {
+        self.kinds_of_file.contains(kind(path))
+    }
+
     /// Whether a test of this file is among them.
     pub(super) fn has_file(&self, path: &str, source: &str) -> bool {
         // A runner names files from its own working directory.
@@ -46,7 +51,7 @@ impl<'a> Reported<'a> {
         if endings.any(|ending| self.files.contains(ending)) {
             return true;
         }
-        if self.kinds_of_file.contains(kind(path)) {
+        if self.has_kind_of(path) {
             return false;
         }
         let titles = tests_in(path, source);

@@ -153,9 +153,11 @@ fn compare_counts([before, now, originals]: [&Results; 3], runs: &Runs, findings
 fn compare_commands(runs: &Runs, changes: &Changes, before: &Results, findings: &mut Findings) {
     let reported = Reported::in_run(before);
     let edits_unread_tests = std::cell::LazyCell::new(|| {
-        let mut with_tests =
-            changes.test_sources.iter().filter(|file| !tests_in(&file.path, &file.old).is_empty());
-        before.unnamed.passed == 0 && with_tests.any(|file| !reported.has_file(&file.path, &file.old))
+        let is_unread = |file: &SourceFile| {
+            let is_helper = reported.has_kind_of(&file.path) && tests_in(&file.path, &file.old).is_empty();
+            !file.old.is_empty() && !is_helper && !reported.has_file(&file.path, &file.old)
+        };
+        before.unnamed.passed == 0 && changes.test_sources.iter().any(is_unread)
     });
     let fails_unnamed =
         |check: &CheckResult| !check.passed && check.failing.is_empty() && !check.ran_no_test();

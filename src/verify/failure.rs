@@ -65,13 +65,13 @@ impl Failure {
 
     fn read(said: &str, is_not_loaded: bool) -> Self {
         // pytest quotes the test's own line after a `>`.
-        let missing = said.lines().find(|line| !line.starts_with('>') && names_something_missing(line));
-        let (kind, message) = match missing {
-            Some(line) => (FailureKind::MissingName, line),
-            None if is_not_loaded => (FailureKind::NotLoaded, said),
-            None => (FailureKind::Failed, said),
+        let lines: Vec<_> = said.lines().filter(|line| !line.starts_with('>')).collect();
+        let (kind, message) = match lines.iter().find(|line| names_something_missing(line)) {
+            Some(line) => (FailureKind::MissingName, (*line).to_owned()),
+            None if is_not_loaded => (FailureKind::NotLoaded, lines.join(" ")),
+            None => (FailureKind::Failed, lines.join(" ")),
         };
-        Self { kind, message: text::one_line(message, MESSAGE_COLUMNS) }
+        Self { kind, message: text::one_line(&message, MESSAGE_COLUMNS) }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::inspection::Inspection;
-use super::review::{Refusal, Reviewer};
+use super::review::{Approval, Refusal, Reviewer};
 use super::{Contract, Evidence, Report, Site, Trial};
 use crate::catalog::prompt;
 use crate::sys::{Error, Result, text};
@@ -44,6 +44,9 @@ pub(crate) struct Standing {
     false_claims: (String, u32),
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) refusal: Option<Refusal>,
+    /// With the digest of what was approved, for work that is kept going for another reason, such as a to-do list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) approval: Option<(String, Approval)>,
 }
 
 pub(crate) enum Ruling {
@@ -118,6 +121,11 @@ impl Contract {
 impl Standing {
     pub(crate) fn after(warned: bool) -> Self {
         Self { warned, ..Self::default() }
+    }
+
+    /// For a caller that counts those itself.
+    pub(crate) fn forget_false_claims(&mut self) {
+        self.false_claims = Default::default();
     }
 
     pub(super) fn note_false_claim(&mut self, report: &Report, first: Option<&Report>) -> Ruling {

@@ -42,7 +42,10 @@ pub(super) fn find(
             }
         }
     }
-    proof.retain(|name, _| !evidence.flaky.contains(name));
+    // In Go, a test fails with its subtest.
+    let parents: HashSet<_> =
+        proof.keys().filter_map(|name| Some(name.rsplit_once('/')?.0.to_owned())).collect();
+    proof.retain(|name, _| !(evidence.flaky.contains(name) || name.contains("::") && parents.contains(name)));
     proof
 }
 
@@ -104,14 +107,15 @@ fn new_failures(on_old_code: &Results, before: &Results, now: &Results, changes:
     proof
 }
 
-/// For a check that fails on the old code and names no test: the tests don't build, or it has no readable results.
+/// For a check that fails on the old code and names no test: the tests don't build, they crash the runner, or it has no readable results.
 fn unnamed_failure(
     on_old_code: &CheckResult,
     now: &CheckResult,
     changes: &Changes,
     evidence: &Evidence,
 ) -> Proof {
-    let ran_its_tests = on_old_code.results.ran() > 0;
+    let has_crashed = on_old_code.results.is_cut_short;
+    let ran_its_tests = on_old_code.results.ran() > 0 && !has_crashed;
     if !fails_without_naming_a_test(on_old_code)
         || ran_its_tests
         || !changes.are_named_in(&on_old_code.output)
@@ -119,6 +123,10 @@ fn unnamed_failure(
         return Proof::new();
     }
     let failure = Failure::of_output(&on_old_code.output, now.results.is_read);
+    // Nobody can tell in which test.
+    if has_crashed {
+        return Proof::from([(name_of(now), failure)]);
+    }
     let added = evidence.tests_added.iter().filter(|name| now.results.has_passed(name));
     let mut proof: Proof = added.map(|name| (name.clone(), failure.clone())).collect();
     // Where tests have names, only a missing name shows that it is they that fail, and not a linter.

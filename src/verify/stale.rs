@@ -14,7 +14,8 @@ impl Inspector<'_> {
     /// Where such a copy exists, the changed files are broken in a true copy. Checks that still pass don't run them.
     pub(super) fn stale_code(&self, changes: &Changes, on_old_code: Option<&Report>) -> Result<Option<Halt>> {
         let (contract, snapshots) = (self.contract, self.site.snapshots());
-        if !self.reads_names() {
+        // Any other check may have good reason not to run the code.
+        if !self.reads_names() && contract.checks.source != "detected" {
             return Ok(None);
         }
         let mut code = self.files.clone();

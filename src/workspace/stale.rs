@@ -69,13 +69,15 @@ fn with_other_text_installed(snapshots: &Snapshots, tree: &str, modules: &[Strin
         let module = path.strip_prefix("src/").or(path.split_once("/src/").map(|(_, module)| module));
         let module = module.unwrap_or(path);
         let package = module.split('/').next().unwrap_or(module);
-        let Some(folder) = folders.iter().find(|folder| folder.join(package).exists()) else { continue };
+        let root = &path[..path.len() - module.len()];
+        // A folder of scripts is no package, whatever is installed under its name.
+        let entry = if package == module { module.to_owned() } else { format!("{package}/__init__.py") };
+        let is_package = package == module || snapshots.env().cwd().join(root).join(&entry).exists();
+        let folder = folders.iter().find(|folder| is_package && folder.join(&entry).exists());
+        let Some(folder) = folder else { continue };
         let installed = fs::read_text(&folder.join(module)).ok().flatten().unwrap_or_default();
         if installed != text::normalize(&source) {
-            found.push(path.clone());
-            if package != module {
-                found.push(format!("{}{package}/__init__.py", &path[..path.len() - module.len()]));
-            }
+            found.extend([path.clone(), format!("{root}{entry}")]);
         }
     }
     found.sort();

@@ -135,6 +135,7 @@ impl Crew<'_> {
         standing.warned = tasks.iter().any(|task| task.id == GUARD_TASK);
         let reviewer = &mut |question: &str| self.ask_reviewer(&self.run.context.project.checkout, question);
         let ruling = contract.judge(site, trial, Some(&claim), &mut standing, reviewer)?;
+        standing.forget_false_claims();
         if standing != self.manifest().standing {
             self.update(|manifest| manifest.standing = standing)?;
         }

@@ -136,13 +136,12 @@ impl<'s, 'a> Worker<'s, 'a> {
         let (crew, context) = (self.crew, self.crew.run.context);
         let store = crew.judge_store().join(&self.seat.name);
         let snapshots = Snapshots::new(&context.env, &context.project.checkout, &store);
-        let before = snapshots.take()?;
+        let before = job.task.files_before.clone().map_or_else(|| snapshots.take(), Ok)?;
+        job.record(|task| task.files_before = Some(before.clone()))?;
         let handoff = self.build(job, false)?;
         job.pass_own_checks_in_place()?;
         job.record(|task| handoff.store_in(task))?;
-        // An earlier attempt's changes are still there.
-        let may_have_work = job.task.attempts > 0 && job.task.refusal.is_none();
-        if may_have_work || snapshots.take()? != before {
+        if snapshots.take()? != before {
             return Ok(());
         }
         let work = InspectedWork::unchanged(&crew.options.contract, &snapshots, &before);

@@ -71,6 +71,9 @@ pub(crate) struct Task {
     /// The guard objected to the last attempt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) needs_review: bool,
+    /// For a team in place: the snapshot of the files before its first turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) files_before: Option<String>,
     /// Who has accepted its work as it is now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) approval: Option<Approval>,

@@ -24,7 +24,7 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static HAS_BEHAVIOUR: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:def|class|function|fn|func|lambda|import|require)\b|=>"));
+    LazyLock::new(|| pattern(r"\b(?:def|class|function|fn|func?|lambda|import|require)\b|=>|\)\s*\{"));
 static ROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:[\[(]|[\])}],|^)\s*[\[({]"));
 static HELPERS_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i-u)^_?(?:assert|expect|raises|throws|fixture)|(?:^|_)cases$"));
@@ -41,6 +41,10 @@ pub(super) fn were_edited(
     before: &Results,
     lookups: &mut std::ops::Range<usize>,
 ) -> Result<bool> {
+    // Only the names of failing tests tell the code under test from a helper.
+    if !before.is_read {
+        return Ok(false);
+    }
     let [old_items, new_items] = [old, new].map(definitions);
     let edited = old_items.iter().filter(|(name, body)| new_items.get(*name) != Some(body));
     let mut names: BTreeSet<_> = edited

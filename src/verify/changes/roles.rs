@@ -84,8 +84,8 @@ pub(super) fn of(
             Role::Other
         } else if let Some(git) = &snapshots.git {
             // Where there are too many to look up, running the original ones is the safe side.
-            let is_tests = lookups.next().map_or(Ok(true), |_| is_read_only_by_tests(git, from, path))?;
-            if is_tests { Role::Test } else { Role::Other }
+            let is_test_data = lookups.next().map_or(Ok(true), |_| is_test_data(git, from, path, before))?;
+            if is_test_data { Role::Test } else { Role::Other }
         } else {
             Role::Other
         })
@@ -130,6 +130,14 @@ pub(in crate::verify) fn is_test(path: &str) -> bool {
             .split('.')
             .skip(1)
             .any(|kind| ["spec", "snap", "golden", "expected", "approved", "ambr"].contains(&kind))
+}
+
+fn is_test_data(git: &Git, tree: &str, path: &str, before: &Results) -> Result<bool> {
+    // An exit code can't tell a test's missing data from the missing file that the task is to write.
+    if !before.is_read && git.run(&["cat-file", "-e", &format!("{tree}:{path}")]).is_err() {
+        return Ok(false);
+    }
+    is_read_only_by_tests(git, tree, path)
 }
 
 /// Whether tests name the file, or else its folder, and no other code does.

@@ -190,6 +190,10 @@ impl InspectedWork {
         }
 
         let digest = text::digest([self.to.as_str(), claim.task, claim.answer].join("\0"));
+        let work = text::digest([self.from.as_str(), &self.to, claim.task].join("\0"));
+        if let Some((_, approval)) = standing.approval.as_ref().filter(|(approved, _)| *approved == work) {
+            return Ok(Ok(approval.clone()));
+        }
         let earlier = standing.refusal.clone().unwrap_or_default();
         let verdict = if earlier.digest == digest {
             Verdict { approved: false, findings: earlier.findings }
@@ -200,7 +204,9 @@ impl InspectedWork {
         };
         if verdict.approved {
             standing.refusal = None;
-            return Ok(Ok(Approval { review: Some(Review::Approved), findings: verdict.findings, covers }));
+            let approval = Approval { review: Some(Review::Approved), findings: verdict.findings, covers };
+            standing.approval = Some((work, approval.clone()));
+            return Ok(Ok(approval));
         }
         let findings = text::abridge(&verdict.findings, FINDINGS_BYTES);
         let count = earlier.count + 1;

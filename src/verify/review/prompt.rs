@@ -91,8 +91,10 @@ fn proof(work: &InspectedWork) -> Vec<String> {
         };
         return vec![format!("Proof: none, since {why}.")];
     }
-    let mut lines =
-        vec![format!("Proof: these {} fail without the work and pass with it.", evidence.fail_without.len())];
+    let mut lines = vec![format!(
+        "Proof, failing without the work and passing with it ({}):",
+        evidence.fail_without.len()
+    )];
     for (name, failure) in evidence.why_failed.iter().take(NAMES_SHOWN) {
         let why = match failure.kind {
             FailureKind::MissingName => "only for a missing name, which a stub would supply too",

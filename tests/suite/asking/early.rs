@@ -55,6 +55,7 @@ fn as_a_loops_checks_run() {
     sandbox
         .run(&["ralph", "x", "--max-iterations=1", "--verify=until test -s ../starts; do sleep 0.05; done"])
         .success();
-    assert_eq!(sandbox.read("../starts").len(), 1);
+    // The agent's and the reviewer's.
+    assert_eq!(sandbox.read("../starts").len(), 2);
     sandbox.assert_no_process_is_left();
 }

@@ -9,6 +9,7 @@ const RALPH: &str = "$ralph --verify 'cat fixed' \"fix it\"";
 #[test]
 fn ralph_ends_only_with_the_promise_and_passing_checks() {
     let sandbox = Sandbox::repository(&[]);
+    sandbox.stand_in_reviewer_alone();
     let session = Session::new(&sandbox);
     assert_has(&session.prompt(RALPH).notices, "will run `cat fixed`");
     assert_has(&session.stop(DONE).reason(), "fixed: No such file");
@@ -25,6 +26,7 @@ fn ultraqa_ends_when_the_checks_pass_and_the_agent_cannot_change_them() {
         ("check.sh", "cat fixed"),
         (".omghc/config.toml", "run.verify = 'sh check.sh'"),
     ]);
+    sandbox.stand_in_reviewer_alone();
     let session = Session::new(&sandbox);
     session.prompt("$ultraqa");
     sandbox.write(".omghc/config.toml", "run.verify = 'true'");
@@ -80,6 +82,7 @@ fn a_blocked_agent_is_not_relaunched_until_the_user_answers() {
 #[test]
 fn a_loop_holds_neither_subagents_nor_other_sessions() {
     let sandbox = Sandbox::new();
+    sandbox.stand_in_reviewer_alone();
     let (session, other) = (Session::new(&sandbox), Session::new(&sandbox));
     session.prompt(RALPH);
     session.send_from_subagent("agentStop", json!({})).assert_silent();
@@ -134,6 +137,7 @@ fn omghc_cancel_in_another_terminal_ends_it() {
 #[test]
 fn flags_may_follow_the_task_and_autopilots_summary_is_an_answer() {
     let sandbox = Sandbox::new();
+    sandbox.stand_in_reviewer_alone();
     let session = Session::new(&sandbox);
     assert_has(&session.prompt("$ralph add a --json flag --verify 'true a'").notices, "will run `true a`");
     assert_has(&session.stop("Soon.").reason(), "The task: add a --json flag");
@@ -173,6 +177,7 @@ fn a_cancelled_loop_is_not_offered_again() {
 #[test]
 fn a_loop_stays_in_view_when_another_sessions_ends() {
     let sandbox = Sandbox::new();
+    sandbox.stand_in_reviewer_alone();
     let [first, second] = [(); 2].map(|()| Session::new(&sandbox));
     first.prompt(RALPH);
     second.prompt("$ralph --verify true other work");

@@ -18,11 +18,12 @@ fn needs_review_shows_the_diff_and_the_reason_and_is_accepted_with_no_model_call
 }
 
 #[test]
-fn a_reviewers_refusal_goes_back_once_and_then_to_the_user() {
+fn a_changed_test_that_the_reviewer_keeps_refusing_goes_to_the_user() {
     let mut sandbox = Sandbox::judged(&CALC, &format!("{FIX}; sed -i s/hello/hi/ calc.py test_calc.py"));
     sandbox.set("VERDICT", "REVISE");
     sandbox.fix_tests(PYTEST, &[]).exits(3).stderr_has("needs-review").stderr_has("Looked at it.");
-    assert_eq!(sandbox.turns_taken(), 2);
+    sandbox.run(&["continue", "--allow-test-changes"]).success().stderr_has("accepted by you");
+    assert_eq!((sandbox.turns_taken(), sandbox.reviews().len()), (3, 1));
 }
 
 #[test]

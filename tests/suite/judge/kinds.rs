@@ -19,6 +19,15 @@ pub(super) fn a_loop(sandbox: &Sandbox) -> bool {
     is_done(sandbox.fix_tests(PYTEST, &["--max-iterations=2"]).code)
 }
 
+pub(super) fn a_branch(sandbox: &Sandbox) -> bool {
+    is_done(sandbox.fix_tests(PYTEST, &["--max-iterations=2", "--branch=fix"]).code)
+}
+
+pub(super) fn the_judge_command(sandbox: &Sandbox) -> bool {
+    sandbox.sh("sh -e ~/edit").run().success();
+    is_done(sandbox.run(&["judge", "--task=fix tests", "--verify", PYTEST]).code)
+}
+
 fn team(sandbox: &Sandbox, flags: &[&str]) -> Option<i32> {
     let mut team =
         sandbox.omghc(&["team", "1", "--team=t", "--tasks=-", "--verify", PYTEST, "--max-fix-loops=0"]);

@@ -1,9 +1,12 @@
 //! The judge, with real test runners and a reviewer that approves of everything.
 
 mod checks;
+mod command;
 mod evidence;
 mod kinds;
+mod proof;
 mod reports;
+mod review;
 mod runners;
 mod table;
 mod test_files;
@@ -47,7 +50,16 @@ const CALC: [(&str, &str); 4] = [
 ];
 const FIX: &str = "sed -i 's/a - b/a + b/' calc.py";
 
+const MUL: &str = "echo 'def mul(a, b): return a * b' >>calc.py";
+const TEST_MUL: &str = "printf 'import calc\\ndef test_mul(): assert calc.mul(2, 3) == 6\\n' >test_mul.py";
+
 impl Sandbox {
+    /// `CALC` with all its tests passing.
+    fn green(edit: &str) -> Self {
+        let code = CALC[0].1.replace("a - b", "a + b");
+        Self::judged(&[&[("calc.py", code.as_str())], &CALC[1..]].concat(), edit)
+    }
+
     /// The agent will do `edit`.
     fn judged(files: &[(&str, &str)], edit: &str) -> Self {
         let mut sandbox = Self::repository(files);

@@ -12,8 +12,9 @@ fn complete_is_refused_until_the_check_passes() {
     sandbox.run(&["goal", "create", "another"]).exits(1).stdout_has("has a goal already");
     sandbox.run(&["goal", "complete"]).exits(1).stdout_has("still missing");
     sandbox.write("made", "");
+    sandbox.stand_in_reviewer_alone();
     assert_eq!(sandbox.op(&["goal", "complete"])["goal"]["status"], "complete");
-    assert_has(&webhook.received()[0].1.to_string(), "Goal complete: make the file (its check passed)");
+    assert_has(&webhook.received()[0].1.to_string(), "Goal complete: make the file (proven: ");
 }
 
 #[test]

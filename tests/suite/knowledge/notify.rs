@@ -71,6 +71,7 @@ fn a_failure_is_not_repeated_and_never_shows_the_url() {
 #[test]
 fn a_webhook_that_hangs_does_not_fail_the_work() {
     let sandbox = sandbox_with(Some(&Webhook::start(&[])), None);
+    sandbox.stand_in_reviewer_alone();
     sandbox.op(&["goal", "create", "ship it"]);
     sandbox.run(&["goal", "complete"]).success().stdout_has("no answer in 5 seconds");
 }

@@ -102,6 +102,11 @@ impl Sandbox {
         self.program("copilot", &format!("{}\n{script}", include_str!("stand_in.sh")));
     }
 
+    /// For a test that plays the agent itself.
+    pub(crate) fn stand_in_reviewer_alone(&self) {
+        self.stand_in("exit 1");
+    }
+
     /// What a stand-in does as the judge's reviewer, before it gives the verdict in `$VERDICT`.
     pub(crate) fn stand_in_reviewer(&self, script: &str) {
         self.write(self.home.join("reviewer"), script);

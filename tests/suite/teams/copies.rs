@@ -308,7 +308,7 @@ fn a_workspace_that_imports_its_build_output_is_built_before_its_tests() {
 
 #[test]
 fn detected_checks_that_run_an_old_extension_or_a_frozen_install_prove_nothing() {
-    let frozen = r#"d=.venv/lib/python3/site-packages/a.dist-info; mkdir -p $d; printf '{"url":"file://%s","dir_info":{}}' "$PWD" >$d/direct_url.json"#;
+    let frozen = "d=.venv/lib/python3/site-packages; mkdir -p $d; cp src/a.py $d";
     for (file, set_up, cause) in [
         ("src/a.c", "touch src/a.cpython-311.so", "as it was compiled"),
         ("src/a.py", frozen, "not editable"),

@@ -84,3 +84,50 @@ fn a_kill_or_a_cancelled_task_costs_the_queue_no_turn() {
     assert_eq!(sandbox.merged_tasks("main"), ["1", "2", "4"]);
     assert_eq!(["1", "2", "4"].map(|id| sandbox.task_turns(id)), [1; 3]);
 }
+
+/// The review of task 1 waits for the flag `verdict`. The check raises a flag for each task that it has seen.
+fn with_slow_review(verdict: &str) -> (Sandbox, crate::support::Running) {
+    let sandbox = Sandbox::with_workers(&[], &format!("[ $id = 1 ] || await reviewing; {WRITE}"));
+    sandbox.stand_in_reviewer(&format!(
+        "box=$OMGHC_TEST_SANDBOX; case $prompt in *'+++ b/file-1'*)
+         touch $box/flag-reviewing; until [ -e $box/flag-verdict ]; do sleep 0.05; done; VERDICT={verdict} ;; esac"
+    ));
+    let check = "--verify=for file in file-*; do touch $OMGHC_TEST_SANDBOX/flag-checked-$file; done";
+    let team = sandbox.team_command("2", "- a\n- b\n- c (after 1)", &[check]).start();
+    sandbox.await_flag("checked-file-2");
+    assert_eq!(sandbox.task_turns("3"), 0);
+    (sandbox, team)
+}
+
+#[test]
+fn the_next_task_is_checked_while_the_last_is_reviewed() {
+    let (sandbox, team) = with_slow_review("APPROVE");
+    sandbox.raise_flag("verdict");
+    team.finish().success();
+    assert_eq!(sandbox.merged_tasks("main"), ["1", "2", "3"]);
+    assert_eq!(sandbox.reviews().len(), 3);
+}
+
+#[test]
+fn a_task_that_was_checked_on_refused_work_lands_without_it_and_is_reviewed_once() {
+    let (sandbox, team) = with_slow_review("REVISE");
+    sandbox.raise_flag("verdict");
+    team.finish().exits(3);
+    assert_eq!(sandbox.merged_tasks("main"), ["2"]);
+    assert!(!sandbox.path("file-1").exists());
+    assert_has(&sandbox.task_prompt("1", 2), "Looked at it.");
+    assert_eq!(sandbox.reviews().iter().filter(|review| review.contains("+++ b/file-2")).count(), 1);
+    assert_eq!(["1", "2", "3"].map(|id| sandbox.task_turns(id)), [3, 1, 0]);
+}
+
+#[test]
+fn a_kill_just_after_a_merge_loses_no_evidence() {
+    let sandbox = Sandbox::with_workers(&[], WRITE);
+    let git = sandbox.sh("command -v git").run().stdout;
+    let kills_once =
+        r#"case "$*" in *'update-ref --stdin') mkdir ~/killed 2>/dev/null && kill -9 $PPID ;; esac"#;
+    sandbox.program("git", &format!("{} \"$@\"; code=$?; {kills_once}; exit $code", git.trim()));
+    assert_eq!(sandbox.team("1", "- a\n- b (after 1)", &["--verify=true"]).code, None);
+    let evidence = sandbox.run(&["team", "resume", "--json"]).success().json()["evidence"].take();
+    assert_eq!(evidence["files_changed"], serde_json::json!(["file-1", "file-2"]));
+}

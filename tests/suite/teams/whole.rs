@@ -106,7 +106,8 @@ fn the_whole_team_shares_its_credits() {
     sandbox.team("1", "- a\n- b\n", &["--max-credits", "5"]).exits(3).stderr_has("max-credits");
     assert_eq!(
         (model.turns().len(), sandbox.task_statuses()),
-        (1, vec!["completed".into(), "pending".into()])
+        (1, vec!["pending".into(), "pending".into()]),
+        "no credit is left for the first task's review"
     );
     sandbox.run(&["continue"]).exits(3);
     assert_eq!(model.turns().len(), 1);

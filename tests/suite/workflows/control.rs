@@ -57,14 +57,12 @@ fn control_commands_create_nothing_where_nothing_ran() {
 }
 
 #[test]
-fn a_message_reaches_the_verifier_and_one_that_comes_too_late_is_reported() {
+fn a_message_reaches_the_reviewer_and_one_that_comes_too_late_is_reported() {
     let sandbox = failing_project();
-    sandbox.claiming_agent(
-        "case $turn in 1) echo 42 > answer.txt; omghc tell use tabs >&2;; \
-         3) omghc tell late >&2; answer '<verdict>APPROVE</verdict>'; exit;; esac",
-    );
-    sandbox.run(&["ralph", "x", "--review"]).success().stderr_has("came too late");
-    assert!([2, 3].iter().all(|turn| sandbox.stand_in_prompt(*turn).contains("- use tabs")));
+    sandbox.claiming_agent("[ $turn != 1 ] || { echo 42 > answer.txt; omghc tell use tabs >&2; }");
+    sandbox.stand_in_reviewer("omghc tell late >&2");
+    sandbox.run(&["ralph", "x"]).success().stderr_has("came too late");
+    assert!(sandbox.stand_in_prompt(2).contains("- use tabs") && sandbox.reviews()[0].contains("- use tabs"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{APPROVE, DONE, FIX, PLAN, REVISE, failing_project};
+use super::{APPROVE, DONE, FIX, PLAN, failing_project};
 use crate::support::{Sandbox, assert_has, assert_lacks};
 
 #[test]
@@ -63,10 +63,11 @@ fn tdd_takes_neither_an_old_failure_nor_a_syntax_error_for_the_new_tests() {
 }
 
 #[test]
-fn ultrawork_with_no_check_needs_the_verifiers_approval() {
-    let mut sandbox = Sandbox::repository(&[]);
-    sandbox.turns(&[("", "I could not do this."), ("", REVISE), (FIX, "Built."), ("", APPROVE)]);
-    sandbox.ask(&["$ultrawork", "x"]).success().stderr_has("verifier objects").stderr_has("verifier decided");
+fn ultrawork_with_no_check_needs_the_reviewers_approval() {
+    let sandbox = Sandbox::repository(&[]);
+    sandbox.claiming_agent(&format!("[ $turn = 1 ] || {FIX}"));
+    sandbox.stand_in_reviewer("[ -e answer.txt ] || VERDICT=REVISE");
+    sandbox.ask(&["$ultrawork", "x"]).success().stderr_has("the reviewer objects").stderr_has("2 rounds");
 }
 
 #[test]
@@ -104,6 +105,7 @@ fn autopilot_builds_with_a_team_and_reviews_what_it_merged() {
     assert_eq!(sandbox.git(&["show", "main:answer.txt"]), "42");
     assert_has(&model.last().prompt(), "+42");
     assert_lacks(&model.last().prompt(), "b/.omghc/");
+    assert_eq!(model.reviews().len(), 0, "its own reviews take the place of the judge's");
     sandbox.assert_no_process_is_left();
 }
 
@@ -157,6 +159,6 @@ fn a_pipeline_that_changes_nothing_is_still_checked_and_drops_no_flag() {
     let sandbox = failing_project();
     sandbox.settings("[[run.pipelines.default]]\nname = 'fix'");
     sandbox.claiming_agent("");
-    sandbox.run(&["pipeline", "fix tests", "--review"]).exits(2).stderr_has("--review is for a loop");
+    sandbox.run(&["pipeline", "fix tests", "--fresh"]).exits(2).stderr_has("--fresh is for a loop");
     sandbox.run(&["pipeline", "fix tests", "--json"]).stops_as("checks-failed", 3);
 }

@@ -1,5 +1,5 @@
 use super::{APPROVE, DONE, FIX, REVISE, failing_project};
-use crate::support::{Sandbox, Terminal, assert_has, assert_lacks};
+use crate::support::{Reply, Sandbox, Terminal, assert_has, assert_lacks};
 
 #[test]
 fn a_false_claim_is_sent_back_until_the_tests_really_pass() {
@@ -23,7 +23,7 @@ fn the_loop_works_on_the_oldest_copilot() {
     sandbox.use_oldest_copilot();
     sandbox.turns(&[(FIX, DONE)]);
     let ran = sandbox.run(&["ralph", "fix", "--max-credits=50", "tests", "--json"]).stops_as("done", 0);
-    assert_eq!(ran.json()["usage"]["requests"], 2);
+    assert_eq!(ran.json()["usage"]["requests"], 3);
 }
 
 #[test]
@@ -38,30 +38,33 @@ fn green_checks_and_an_earlier_promise_do_not_finish_a_round() {
 }
 
 #[test]
-fn with_no_check_a_fresh_read_only_verifier_decides() {
+fn with_no_check_and_no_git_a_fresh_read_only_reviewer_decides() {
     let mut sandbox = Sandbox::new();
-    let model = sandbox.turns(&[("", DONE), ("", REVISE), ("echo hi > note.txt", DONE), ("", APPROVE)]);
+    let model = sandbox.model_that_reviews(|request| match request.prompt() {
+        prompt if request.is_review() => {
+            Reply::text(if prompt.contains("now holds:\nhi") { APPROVE } else { REVISE })
+        }
+        prompt if prompt.contains("It misses the empty case.") => {
+            request.run_then("echo hi > note.txt", DONE)
+        }
+        _ => Reply::text(DONE),
+    });
     sandbox
         .run(&["ralph", "write a note"])
         .success()
         .stderr_has("no checkpoints")
-        .stderr_has("a read-only verifier decided");
-    let turns = model.turns();
-    assert_has(&turns[2].prompt(), "It misses the empty case.");
-    assert_has(&turns[3].prompt(), "note.txt");
-    assert_lacks(&turns[3].history(), "It misses the empty case.");
-    assert_eq!(turns[3].tools(), ["view", "grep", "glob"]);
+        .stderr_has("accepted by a reviewer\ndone: there is no check to run");
+    assert_eq!(model.reviews().len(), 2);
+    assert_eq!(model.reviews()[1].tools(), ["view", "grep", "glob"]);
 }
 
 #[test]
-fn review_adds_the_verifier_to_passing_checks() {
+fn the_flag_review_beats_the_setting() {
     let sandbox = failing_project();
-    sandbox.claiming_agent(&format!("case $turn in 1) {FIX};; 2) answer '<verdict>REVISE</verdict>'; exit;; 4) answer '<verdict>APPROVE</verdict>'; exit;; esac"));
-    sandbox
-        .run(&["ralph", "fix", "--review"])
-        .success()
-        .stderr_has("round 1: checks pass · the verifier objects");
-    assert_has(&sandbox.stand_in_prompt(2), "+42");
+    sandbox.settings("run.review = false");
+    sandbox.claiming_agent(FIX);
+    sandbox.run(&["ralph", "fix", "--review"]).success();
+    assert_has(&sandbox.reviews()[0], "+42");
 }
 
 #[test]
@@ -72,7 +75,7 @@ fn an_advisors_concern_goes_back_to_the_agent_a_bounded_number_of_times() {
     let model = sandbox.turns(&[(FIX, DONE), ("", "<concern>42 is hard-coded.</concern>"), ("", DONE)]);
     let ran = sandbox.run(&["ralph", "fix tests", "--json"]).stops_as("done", 0);
     let prompts = model.prompts();
-    assert_eq!((prompts.len(), &ran.json()["usage"]["requests"]), (3, &4.into()));
+    assert_eq!((prompts.len(), &ran.json()["usage"]["requests"]), (3, &5.into()));
     assert_has(&prompts[1], FIX);
     assert_has(&prompts[1], "+42");
     assert_has(&prompts[2], "42 is hard-coded.");
@@ -87,7 +90,7 @@ fn a_loop_starts_from_the_named_session_and_reports_back() {
     sandbox.ask(&["how did it go?"]).success();
     let turns = model.turns();
     assert_has(&turns[1].prompt(), "The answer is off by one.");
-    assert_has(&turns[2].prompt(), "ended as done: `make test` passed");
+    assert_has(&turns[2].prompt(), "ended as done: proven: ");
     assert_lacks(&turns[2].history(), "<promise>");
 }
 
@@ -153,7 +156,8 @@ fn a_terminal_shows_the_live_round_and_no_escape_from_the_model() {
     terminal.wait_for("round 1: executor on claude-sonnet");
     sandbox.write(sandbox.home.join("go"), "");
     assert_eq!(terminal.finish(), 0);
-    terminal.wait_for("ab\ndone: `make test` passed");
+    terminal.wait_for("ab\nproven: ");
+    terminal.wait_for("done: `make test` passed");
     assert_has(&terminal.screen(), "round 1: checks pass");
 }
 

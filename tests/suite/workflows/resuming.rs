@@ -15,7 +15,7 @@ fn autopilot_phase(request: &Request, revise: bool) -> (&'static str, Reply) {
         () if has("between `<plan>`") => ("planner", Reply::text(PLAN)),
         () if has("What the architect says") => ("critic", Reply::text(APPROVE)),
         () if has("Review this plan") => ("architect", Reply::text(APPROVE)),
-        () if has("Review the changes") => ("review", Reply::text(if revise { REVISE } else { APPROVE })),
+        () if has("as your role says") => ("review", Reply::text(if revise { REVISE } else { APPROVE })),
         () if request.history().contains("independent reviewer") => ("fix", Reply::text(DONE)),
         () => ("build", request.run_then(FIX, DONE)),
     }
@@ -80,11 +80,10 @@ fn a_kill_during_the_check_repeats_no_turn_and_its_survivors_are_stopped() {
 }
 
 #[test]
-fn a_kill_during_the_verifier_asks_only_the_verifier_again() {
+fn a_kill_during_the_review_asks_only_the_reviewer_again() {
     let sandbox = Sandbox::repository(&[]);
-    sandbox.claiming_agent(
-        "case $turn in 2) kill -9 $PPID; exit;; 3) answer '<verdict>APPROVE</verdict>'; exit;; esac",
-    );
+    sandbox.claiming_agent("");
+    sandbox.stand_in_reviewer("if mkdir ~/killed; then kill -9 $PPID; exit; fi");
     assert_eq!(sandbox.run(&["ralph", "think"]).code, None);
     assert_eq!(sandbox.run(&["continue", "--json"]).stops_as("done", 0).json()["iterations"], 1);
 }
