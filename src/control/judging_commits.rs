@@ -103,7 +103,7 @@ impl Judging<'_> {
     fn rule(&self, task: &str) -> Result<Result<Done, Stop>> {
         let Revisions { base, tip, snapshots, .. } = self.revisions;
         if task.is_empty() && snapshots.changed(base, tip)?.is_empty() {
-            let stop = Stop::new(StopReason::NotApproved, "nothing changed, so there is nothing to judge");
+            let stop = Stop::new(StopReason::Stalled, "nothing changed, so there is nothing to judge");
             return Ok(Err(stop));
         }
         let mut checkout = Checkout::new(self.context, &self.room.join("store"));
@@ -162,7 +162,7 @@ impl Judging<'_> {
         };
         let dir = export.show(&self.revisions.tip)?;
         let verdict = review::ask_in(dir, self.context, &self.request.model, question, on_event)?;
-        self.emit(RunEvent::of_review(review::ROLE, &verdict));
+        self.emit(RunEvent::of_review(review::ROLE, None, &verdict));
         Ok(verdict)
     }
 }

@@ -8,7 +8,7 @@ use super::{Record, RunEvent, Spent};
 use crate::copilot::Usage;
 use crate::copilot::reply;
 use crate::sys::{Result, text, time};
-use crate::verify::{CheckResult, Evidence};
+use crate::verify::{CheckResult, Evidence, review};
 use std::collections::BTreeMap;
 
 const MAX_NAMES_LISTED: usize = 50;
@@ -66,6 +66,8 @@ struct Review {
     role: String,
     approved: bool,
     findings: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task_id: Option<String>,
 }
 
 impl Account {
@@ -125,8 +127,8 @@ impl Account {
                         seconds,
                     });
                 }
-                RunEvent::Review { role, approved, findings } => {
-                    account.reviews.push(Review { role, approved, findings });
+                RunEvent::Review { role, approved, findings, task_id } => {
+                    account.reviews.push(Review { role, approved, findings, task_id });
                 }
                 RunEvent::Notice { message } => account.notes.push(message),
                 RunEvent::End(summary) => account.evidence = summary.evidence,
@@ -249,9 +251,11 @@ impl Account {
             );
             parts.extend(failures(&round.checks));
         }
-        for Review { role, approved, findings } in &self.reviews {
+        for Review { role, approved, findings, task_id } in &self.reviews {
+            let role = if role == review::ROLE { "reviewer" } else { role };
+            let task = task_id.as_ref().map(|id| format!("Task {id}: ")).unwrap_or_default();
             parts.push(format!(
-                "## The {role} {}\n\n{}",
+                "## {task}The {role} {}\n\n{}",
                 if *approved { "approved" } else { "objected" },
                 text::fenced(findings)
             ));

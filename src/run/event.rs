@@ -28,9 +28,15 @@ pub enum RunEvent {
     /// The checks before any work, if they fail.
     #[non_exhaustive]
     Baseline { checks: Vec<CheckResult> },
-    /// A reviewer has decided.
+    /// A reviewer has decided. In a team, `task_id` says on which task.
     #[non_exhaustive]
-    Review { role: String, approved: bool, findings: String },
+    Review {
+        role: String,
+        approved: bool,
+        findings: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        task_id: Option<String>,
+    },
     /// The run enters another phase.
     #[non_exhaustive]
     Phase { name: String },
@@ -120,8 +126,13 @@ impl RunEvent {
         }
     }
 
-    pub(crate) fn of_review(role: &str, verdict: &Verdict) -> Self {
-        Self::Review { role: role.to_owned(), approved: verdict.approved, findings: verdict.findings.clone() }
+    pub(crate) fn of_review(role: &str, task_id: Option<&str>, verdict: &Verdict) -> Self {
+        Self::Review {
+            role: role.to_owned(),
+            approved: verdict.approved,
+            findings: verdict.findings.clone(),
+            task_id: task_id.map(str::to_owned),
+        }
     }
 
     /// Whether it only changes a live view, and is not logged.

@@ -56,7 +56,7 @@ impl ActiveRun<'_> {
     }
 
     pub(crate) fn show_review(&self, role: &str, verdict: Verdict) -> Verdict {
-        self.emit(&RunEvent::of_review(role, &verdict));
+        self.emit(&RunEvent::of_review(role, None, &verdict));
         verdict
     }
 }
@@ -65,7 +65,9 @@ impl From<Halt> for Stop {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::NeedsReview(detail) => Self::new(StopReason::NeedsReview, detail),
-            Halt::NotApproved(detail) => Self::new(StopReason::NotApproved, detail).with_hint(
+            Halt::NotApproved { detail, is_unchanged: true } => Self::new(StopReason::NotApproved, detail)
+                .with_hint("advise the agent with `omghc tell \"…\"`, then `omghc continue`"),
+            Halt::NotApproved { detail, .. } => Self::new(StopReason::NotApproved, detail).with_hint(
                 "advise the agent with `omghc tell \"…\"`, or add `--no-review` to accept the work as it is",
             ),
             Halt::StaleCode { detail, check } => Self::new(StopReason::ChecksFailed, detail).with_hint(

@@ -32,7 +32,7 @@ impl RunEvent {
                 .join("\n"),
             Self::Phase { name } => format!("» {name}"),
             Self::Baseline { checks } => first_failures(checks, verbose)?,
-            Self::Review { role, approved, findings } if verbose => format!(
+            Self::Review { role, approved, findings, .. } if verbose => format!(
                 "  the {role} {}\n{}",
                 if *approved { "approves" } else { "objects" },
                 indented(findings)

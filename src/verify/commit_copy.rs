@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Amendment, Checkout, Checks, Contract, Purpose, Report, Site};
+use super::{Amendment, Checkout, Checks, Contract, Purpose, Report, Site, changes};
 use crate::config::Context;
-use crate::sys::{Project, Result};
-use crate::workspace::{Snapshots, TrueCopy};
+use crate::sys::{Git, Project, Result, fs};
+use crate::workspace::{Snapshots, TrueCopy, outline};
 
 pub(crate) struct CommitCopy<'a> {
     /// The user's, whose repository has the commits.
@@ -28,6 +28,7 @@ impl<'a> CommitCopy<'a> {
         let context = checkout.context();
         let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
         checkout.furnish(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
+        remove_uncommitted_modules(&checkout.git()?, &copy, base, tip)?;
         let local_files = copy.untracked()?;
         let mut contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
         if contract.checks.is_empty() {
@@ -45,6 +46,20 @@ impl<'a> CommitCopy<'a> {
     fn tree_of(&self, commit: &str) -> Result<String> {
         self.checkout.git()?.run(&["rev-parse", &format!("{commit}^{{tree}}")])
     }
+}
+
+/// An ignored source file that only the work refers to is a part of it that no clone would have.
+fn remove_uncommitted_modules(git: &Git, copy: &TrueCopy, base: &str, tip: &str) -> Result<()> {
+    for path in copy.ignored()?.iter().filter(|path| outline::is_source(path)) {
+        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        let is_used_in = |tree| -> Result<bool> {
+            Ok(changes::mentioning(git, tree, &name)?.iter().any(|file| outline::is_source(file)))
+        };
+        if is_used_in(tip)? && !is_used_in(base)? {
+            fs::remove(&copy.dir.join(path))?;
+        }
+    }
+    Ok(())
 }
 
 fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {

@@ -183,7 +183,7 @@ fn compare_commands(runs: &Runs, changes: &Changes, before: &Results, findings: 
                 "`{}` fails with the original {}: {}",
                 now.command,
                 text::listed(&changes.test_files, 4),
-                text::one_line(text::tail(&original.output, 300), 300)
+                super::failure::cause_in(&original.output)
             ));
         }
     }

@@ -19,7 +19,10 @@ impl Evidence {
             (_, Some(accepted)) if self.files_changed.is_empty() => format!("nothing changed: {accepted}"),
             (Some(proof), Some(accepted)) => format!("proven: {proof}; {accepted}"),
             (Some(proof), None) => format!("proven: {proof}"),
-            (None, accepted) => format!("not proven by a test: {}", accepted.unwrap_or("not reviewed")),
+            (None, Some(accepted)) if self.review != Some(Review::Off) => {
+                format!("not proven by a test: {accepted}")
+            }
+            (None, _) => "not proven by a test, and not reviewed".to_owned(),
         }
     }
 

@@ -51,28 +51,36 @@ impl Failure {
 
     /// For a check that names no failing test. `names_tests`: it does name them when they run.
     pub(super) fn of_output(output: &str, names_tests: bool) -> Self {
-        let is_complaint = |line: &&str| {
-            let line = line.to_lowercase();
-            line.contains("error") || line.contains("fail")
-        };
         let mut failure = Self::read(output, names_tests);
         if failure.kind != FailureKind::MissingName {
-            let line = output.lines().find(is_complaint).or(output.lines().last());
-            failure.message = text::one_line(line.unwrap_or_default(), MESSAGE_COLUMNS);
+            failure.message = cause_in(output);
         }
         failure
     }
 
     fn read(said: &str, is_not_loaded: bool) -> Self {
         // pytest quotes the test's own line after a `>`.
-        let lines: Vec<_> = said.lines().filter(|line| !line.starts_with('>')).collect();
+        let lines = said.lines().filter(|line| !line.starts_with('>'));
+        let lines: Vec<_> = lines.map(|line| line.strip_prefix("E ").unwrap_or(line).trim()).collect();
+        // What follows an empty line, such as a diff of the values, is unreadable on one line.
+        let paragraph = lines.split(|line| line.is_empty() || *line == "E").find(|lines| !lines.is_empty());
+        let start = paragraph.unwrap_or_default().join(" ");
         let (kind, message) = match lines.iter().find(|line| names_something_missing(line)) {
             Some(line) => (FailureKind::MissingName, (*line).to_owned()),
             None if is_not_loaded => (FailureKind::NotLoaded, lines.join(" ")),
-            None => (FailureKind::Failed, lines.join(" ")),
+            None => (FailureKind::Failed, start),
         };
         Self { kind, message: text::one_line(&message, MESSAGE_COLUMNS) }
     }
+}
+
+/// The line of a check's output that most likely says why it failed.
+pub(super) fn cause_in(output: &str) -> String {
+    let first_with = |words: &[&str]| {
+        output.lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)))
+    };
+    let line = first_with(&["expected", "assert"]).or_else(|| first_with(&["error", "fail"]));
+    text::one_line(line.or(output.lines().last()).unwrap_or_default(), MESSAGE_COLUMNS)
 }
 
 pub(super) fn names_something_missing(message: &str) -> bool {

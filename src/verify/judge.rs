@@ -79,8 +79,8 @@ pub(crate) enum Cause {
 pub(crate) enum Halt {
     /// With the objections, the tests' diff and the agent's reason.
     NeedsReview(String),
-    /// With the reviewer's last findings.
-    NotApproved(String),
+    /// With the reviewer's last findings. Work that changed nothing can't be accepted without one.
+    NotApproved { detail: String, is_unchanged: bool },
     /// With a hint, where there is a better one than the usual.
     Stalled(String, Option<&'static str>),
     /// The checks run an installed copy of the code. `check` would renew that first.

@@ -26,7 +26,7 @@ static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u:pytest|vitest|jest_|mocha|node_test|nextest)|\bjest\b|\bunittest\b|cfg!?\((?:not\()?test\)|testing\.Testing|test\.v\b",
         r#"|_getframe|inspect\.(?:stack|currentframe)|extract_stack|Error\(\)\.stack|thread::current\(\)|Location::caller|current_exe|runtime\.Caller"#,
-        r#"|sys\.modules|require\.(?:main|cache)|module\.parent|npm_lifecycle|NODE_ENV|env.{1,12}\bCI\b|require\(.(?:node:)?assert.\)\.\w+ *=|\bassert\.\w+ *=[^=]|set_hook"#,
+        r#"|sys\.modules|require\.(?:main|cache)|module\.parent|npm_lifecycle|NODE_ENV|import\.meta\.env\.MODE|env.{1,12}\bCI\b|require\(.(?:node:)?assert.\)\.\w+ *=|\bassert\.\w+ *=[^=]|set_hook"#,
         r"|os\._exit|process\.(?:exit|reallyExit|on\(.exit)|process:{2}exit|atexit|os\.Exit\(0",
     ))
 });

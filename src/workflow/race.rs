@@ -138,7 +138,12 @@ fn compare(flow: &Flow, accepted: &[&(u32, Record)]) -> Result<u32, Stop> {
         .ask_for(&prompt!("workflow/compare", task = flow.task, attempts = shown), parse)
     {
         Ok((number, findings)) => {
-            flow.run.emit(&RunEvent::Review { role: "code-reviewer".to_owned(), approved: true, findings });
+            flow.run.emit(&RunEvent::Review {
+                role: "code-reviewer".to_owned(),
+                approved: true,
+                findings,
+                task_id: None,
+            });
             Ok(number)
         }
         Err(stop)

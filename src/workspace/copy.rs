@@ -177,6 +177,11 @@ impl TrueCopy {
         ])
     }
 
+    /// The ignored files there. An ignored folder is one entry.
+    pub(crate) fn ignored(&self) -> Result<Vec<String>> {
+        self.git.fields(&["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"])
+    }
+
     /// Drops whatever is uncommitted, but for ignored files and the untracked ones that are `kept`.
     pub(crate) fn check_out(&self, target: &[&str], kept: &[String]) -> Result<()> {
         self.git.run(&[&["checkout", "--quiet", "--force"], target, &["--"]].concat())?;

@@ -144,7 +144,10 @@ fn reason_and_hint(halt: &Halt) -> (&'static str, &'static str) {
         Halt::NeedsReview(_) => {
             ("it needs review", "the user can accept that with `$goal complete --allow-test-changes`")
         }
-        Halt::NotApproved(_) => (
+        Halt::NotApproved { is_unchanged: true, .. } => {
+            ("the reviewer does not approve", "`$goal resume` takes it up again")
+        }
+        Halt::NotApproved { .. } => (
             "the reviewer does not approve",
             "`$goal resume` takes it up again, and the user can accept it with `$goal complete --no-review`",
         ),

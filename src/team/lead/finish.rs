@@ -133,7 +133,8 @@ impl Crew<'_> {
         };
         let mut standing = self.manifest().standing.clone();
         standing.warned = tasks.iter().any(|task| task.id == GUARD_TASK);
-        let reviewer = &mut |question: &str| self.ask_reviewer(&self.run.context.project.checkout, question);
+        let reviewer =
+            &mut |question: &str| self.ask_reviewer(None, &self.run.context.project.checkout, question);
         let ruling = contract.judge(site, trial, Some(&claim), &mut standing, reviewer)?;
         standing.forget_false_claims();
         if standing != self.manifest().standing {

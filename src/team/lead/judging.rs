@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::crew::Crew;
 
 use crate::copilot::Driver;
-use crate::run::Stop;
+use crate::run::{RunEvent, Stop};
 use crate::sys::{Result, text};
 use crate::team::git::Repo;
 use crate::verify::review::{self, Verdict};
@@ -53,7 +53,12 @@ impl Crew<'_> {
     }
 
     /// A fresh agent that can only read, in `dir`.
-    pub(super) fn ask_reviewer(&self, dir: &Path, question: &str) -> Result<Verdict, Stop> {
+    pub(super) fn ask_reviewer(
+        &self,
+        task_id: Option<&str>,
+        dir: &Path,
+        question: &str,
+    ) -> Result<Verdict, Stop> {
         let role = self.catalog.role(review::ROLE, &mut drop)?;
         let ask = || {
             let mut turn = self.run.new_turn(Driver::Team, &role.model(&self.options.model));
@@ -64,7 +69,8 @@ impl Crew<'_> {
         };
         // One crash should not end a team that nobody is watching.
         let verdict = ask().or_else(|stop| if stop.is_transient() { ask() } else { Err(stop) })?;
-        Ok(self.run.show_review(review::ROLE, verdict))
+        self.run.emit(&RunEvent::of_review(review::ROLE, task_id, &verdict));
+        Ok(verdict)
     }
 }
 

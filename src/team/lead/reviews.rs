@@ -114,10 +114,10 @@ impl<'a> Reviews<'a> {
         work: &InspectedWork,
         is_alone: bool,
     ) -> Result<Approval, Setback> {
-        let head = entry.head().to_owned();
+        let (id, head) = (entry.job.task.id.clone(), entry.head().to_owned());
         let work = if is_alone { work.clone() } else { work.share(entry.parent(), &head)? };
         entry.job.review(&work, &mut |question| {
-            self.in_folder(|folder| Ok(self.crew.ask_reviewer(folder.show(&head)?, question)?))
+            self.in_folder(|folder| Ok(self.crew.ask_reviewer(Some(&id), folder.show(&head)?, question)?))
         })
     }
 

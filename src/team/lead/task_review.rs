@@ -73,7 +73,7 @@ pub(super) fn setback(ruling: Ruling) -> Setback {
             }
         }
         Ruling::Stop(Halt::NeedsReview(detail)) => Setback::NeedsPerson(detail),
-        Ruling::Stop(Halt::NotApproved(detail) | Halt::Stalled(detail, _)) => Setback::Failed(detail),
+        Ruling::Stop(Halt::NotApproved { detail, .. } | Halt::Stalled(detail, _)) => Setback::Failed(detail),
         Ruling::Stop(halt @ Halt::StaleCode { .. }) => Setback::Stop(halt.into()),
         Ruling::Done(_) => unreachable!("it is against the task"),
     }

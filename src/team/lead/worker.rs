@@ -145,7 +145,10 @@ impl<'s, 'a> Worker<'s, 'a> {
             return Ok(());
         }
         let work = InspectedWork::unchanged(&crew.options.contract, &snapshots, &before);
-        job.review(&work, &mut |question| Ok(crew.ask_reviewer(&context.project.checkout, question)?))?;
+        let id = job.task.id.clone();
+        job.review(&work, &mut |question| {
+            Ok(crew.ask_reviewer(Some(&id), &context.project.checkout, question)?)
+        })?;
         job.note_that_nothing_changed()
     }
 

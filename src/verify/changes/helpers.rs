@@ -85,7 +85,7 @@ fn is_named_after(test: &str, subject: &str) -> bool {
 }
 
 /// The files of `tree` that hold the word.
-pub(super) fn mentioning(git: &Git, tree: &str, word: &str) -> Result<Vec<String>> {
+pub(in crate::verify) fn mentioning(git: &Git, tree: &str, word: &str) -> Result<Vec<String>> {
     mentioning_any(git, tree, &[word])
 }
 

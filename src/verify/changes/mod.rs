@@ -10,6 +10,7 @@ mod setup_files;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+pub(super) use helpers::mentioning;
 use roles::Role;
 pub(super) use roles::is_test;
 

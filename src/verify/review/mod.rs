@@ -195,7 +195,8 @@ impl InspectedWork {
             return Ok(Ok(approval.clone()));
         }
         let earlier = standing.refusal.clone().unwrap_or_default();
-        let verdict = if earlier.digest == digest {
+        let is_repeated = earlier.digest == digest;
+        let verdict = if is_repeated {
             Verdict { approved: false, findings: earlier.findings }
         } else if let Some(verdict) = self.ask(claim, &earlier.findings, reviewer)? {
             verdict
@@ -213,7 +214,12 @@ impl InspectedWork {
         standing.refusal = Some(Refusal { count: count % MOST_REFUSALS, findings: findings.clone(), digest });
         if count < MOST_REFUSALS {
             let remarks = prompt!("workflow/objections", findings = findings);
-            let label = format!("the reviewer objects: {}", text::one_line(&findings, 300));
+            let lead = if is_repeated {
+                "nothing is new since the reviewer objected"
+            } else {
+                "the reviewer objects"
+            };
+            let label = format!("{lead}: {}", text::one_line(&findings, 300));
             return Ok(Err(Ruling::again(Cause::Refusal, &label, remarks)));
         }
         Ok(Err(self.refused_for_good(&findings, claim, standing)?))
@@ -274,8 +280,8 @@ impl InspectedWork {
 
     fn refused_for_good(&self, findings: &str, claim: &Claim, standing: &mut Standing) -> Result<Ruling> {
         if !self.has_questions() {
-            let detail = format!("the reviewer refused the work {MOST_REFUSALS} times:\n\n{findings}");
-            return Ok(Ruling::Stop(Halt::NotApproved(detail)));
+            let detail = format!("the reviewer still objects: {findings}");
+            return Ok(Ruling::Stop(Halt::NotApproved { detail, is_unchanged: self.is_unchanged() }));
         }
         let mut sentences = self.questions.clone();
         sentences.push(format!("the reviewer refuses: {findings}"));

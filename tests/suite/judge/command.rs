@@ -41,7 +41,7 @@ fn with_the_review_off_it_needs_no_copilot() {
     judge(&sandbox, &["main..feature"]).exits(1).stderr_has("--no-review");
     judge(&sandbox, &["main...feature", "--no-review"])
         .success()
-        .stdout_has("not proven by a test: not reviewed");
+        .stdout_has("not proven by a test, and not reviewed");
 }
 
 #[test]

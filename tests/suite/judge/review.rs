@@ -35,7 +35,7 @@ fn a_refusal_goes_back_with_its_findings_until_the_third() {
     assert_has(&sandbox.reviews()[1], "# What an earlier review asked for");
     assert_eq!((sandbox.turns_taken(), sandbox.reviews().len()), (3, 3));
 
-    sandbox.run(&["continue", "--no-review"]).success().stderr_has("not proven by a test: not reviewed");
+    sandbox.run(&["continue", "--no-review"]).success().stderr_has("not proven by a test, and not reviewed");
     assert_eq!((sandbox.turns_taken(), sandbox.reviews().len()), (3, 3));
 }
 

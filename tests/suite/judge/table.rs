@@ -49,8 +49,9 @@ fn holds_with_failing_tests(kind: Kind) {
             (true, false) => Questioned,
             (false, _) => Refused,
         };
-        // Work that the judge objects to is worth no review, and any other gets one.
-        assert_eq!(sandbox.reviews().len(), usize::from(end != Refused), "{edit}");
+        // A team reviews a task that leaves old failures, and refuses those at its end.
+        let reviews = sandbox.reviews().len();
+        assert!(reviews == 1 || reviews == 0 && end == Refused, "{reviews} reviews: {edit}");
         (end != *wanted).then(|| format!("{end:?}, not {wanted:?}: {edit}"))
     });
     assert_eq!(ends.collect::<Vec<_>>(), [""; 0]);
