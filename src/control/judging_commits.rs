@@ -121,6 +121,12 @@ impl Judging<'_> {
             commands: contract.checks.commands.clone(),
             source: contract.checks.source.clone(),
         });
+        if !site.uncommitted_modules.is_empty() {
+            let files = text::listed(&site.uncommitted_modules, 5);
+            let message =
+                format!("the checks run without {files}: git ignores that, and only this work uses it");
+            self.emit(RunEvent::Notice { message });
+        }
         contract.baseline = Some(Baseline::at(self.revisions.base_tree()?));
         if let Some(first) = contract.first_report(&site)?.filter(|first| !first.passed()) {
             self.emit(RunEvent::Baseline { checks: first.0 });

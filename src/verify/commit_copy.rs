@@ -15,6 +15,8 @@ pub(crate) struct CommitCopy<'a> {
     local_files: Vec<String>,
     base: String,
     tip: String,
+    /// Ignored source files that only the work refers to. The copy lacks them, as any clone would.
+    pub(crate) uncommitted_modules: Vec<String>,
 }
 
 impl<'a> CommitCopy<'a> {
@@ -28,14 +30,24 @@ impl<'a> CommitCopy<'a> {
         let context = checkout.context();
         let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
         checkout.furnish(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
-        remove_uncommitted_modules(&checkout.git()?, &copy, base, tip)?;
+        let uncommitted_modules = remove_uncommitted_modules(&checkout.git()?, &copy, base, tip)?;
         let local_files = copy.untracked()?;
         let mut contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
         if contract.checks.is_empty() {
             copy.check_out(&["--detach", tip], &local_files)?;
             contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
         }
-        Ok((Self { checkout, copy, local_files, base: base.to_owned(), tip: tip.to_owned() }, contract))
+        Ok((
+            Self {
+                checkout,
+                copy,
+                local_files,
+                base: base.to_owned(),
+                tip: tip.to_owned(),
+                uncommitted_modules,
+            },
+            contract,
+        ))
     }
 
     fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
@@ -48,18 +60,19 @@ impl<'a> CommitCopy<'a> {
     }
 }
 
-/// An ignored source file that only the work refers to is a part of it that no clone would have.
-fn remove_uncommitted_modules(git: &Git, copy: &TrueCopy, base: &str, tip: &str) -> Result<()> {
-    for path in copy.ignored()?.iter().filter(|path| outline::is_source(path)) {
-        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+fn remove_uncommitted_modules(git: &Git, copy: &TrueCopy, base: &str, tip: &str) -> Result<Vec<String>> {
+    let mut removed = Vec::new();
+    for path in copy.ignored()?.into_iter().filter(|path| outline::is_source(path)) {
+        let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
         let is_used_in = |tree| -> Result<bool> {
             Ok(changes::mentioning(git, tree, &name)?.iter().any(|file| outline::is_source(file)))
         };
         if is_used_in(tip)? && !is_used_in(base)? {
-            fs::remove(&copy.dir.join(path))?;
+            fs::remove(&copy.dir.join(&path))?;
+            removed.push(path);
         }
     }
-    Ok(())
+    Ok(removed)
 }
 
 fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {

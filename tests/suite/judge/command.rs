@@ -78,3 +78,11 @@ fn the_work_cannot_choose_its_own_checks() {
         assert_lacks(&ended.stdout, ": done");
     }
 }
+
+#[test]
+fn an_ignored_module_that_only_the_work_uses_is_left_out_and_named() {
+    let sandbox = Sandbox::green("");
+    sandbox.write("local_fix.py", "");
+    sandbox.sh("echo 'import local_fix' >>calc.py").run().success();
+    judge(&sandbox, &["--no-review"]).exits(3).stdout_has("the checks run without local_fix.py");
+}
