@@ -21,15 +21,15 @@ impl HeldTask<'_> {
         }
         let mut standing = self.standing();
         let task = self.task_in_words()?;
-        let reviewed = work.review(&self.claim(&task)?, &mut standing, &mut |question| {
+        let outcome = work.review(&self.claim(&task)?, &mut standing, &mut |question| {
             self.log("asking the reviewer");
             reviewer(question)
         })?;
         self.record(|task| {
-            task.approval = reviewed.as_ref().ok().cloned();
+            task.approval = outcome.as_ref().ok().cloned();
             task.refusal = standing.refusal;
         })?;
-        reviewed.map_err(setback)
+        outcome.map_err(setback)
     }
 
     pub(super) fn standing(&self) -> Standing {
