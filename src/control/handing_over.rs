@@ -8,7 +8,7 @@ use crate::run::goal::{self, Goal};
 use crate::run::{ActiveRun, Record, TermFlags};
 use crate::sys::{Error, Result};
 use crate::verify::{Checks, Handover};
-use crate::workflow::{Prepared, Request, Row};
+use crate::workflow::{Prepared, Request, WorkflowSpec};
 
 /// A mode or a goal, which ends when its new run is recorded.
 pub(crate) struct Predecessor {
@@ -34,7 +34,7 @@ impl Predecessor {
     fn succeed(
         self,
         context: &Context,
-        row: &Row,
+        spec: &WorkflowSpec,
         task: &str,
         terms: &TermFlags,
     ) -> Result<(Prepared, Self)> {
@@ -44,7 +44,7 @@ impl Predecessor {
             inherited: self.handover.contract()?,
             ..Request::default()
         };
-        Ok((request.prepare(context, row)?, self))
+        Ok((request.prepare(context, spec)?, self))
     }
 }
 
@@ -65,7 +65,12 @@ pub(super) fn of_goal(
         handover,
         told: record.told()?,
     };
-    predecessor.succeed(context, Row::find("ralph").expect("the table has it"), &goal.objective, &terms)
+    predecessor.succeed(
+        context,
+        WorkflowSpec::find("ralph").expect("the table has it"),
+        &goal.objective,
+        &terms,
+    )
 }
 
 /// `known` is the mode's state and its hint's. A hint's own command is never run.
@@ -81,13 +86,13 @@ pub(super) fn of_mode(
             "start it again with its task, and drop the hint with `omghc continue --clear --mode {mode}`"
         ))
     };
-    let row = Row::find(mode).ok_or_else(unknown)?;
-    let task = known["task_description"].as_str().or(row.default_task).ok_or_else(unknown)?;
+    let spec = WorkflowSpec::find(mode).ok_or_else(unknown)?;
+    let task = known["task_description"].as_str().or(spec.default_task).ok_or_else(unknown)?;
     // A hint may come from a cloned repository, so checks that only it names must be typed again.
     let hinted: Vec<_> = known["verify"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     if !hinted.is_empty()
         && terms.checks.verify.is_empty()
-        && Checks::resolve(context, &[], row.purpose).commands != hinted
+        && Checks::resolve(context, &[], spec.purpose).commands != hinted
     {
         let flags = shell_words::join(hinted.into_iter().flat_map(|command| ["--verify", command]));
         return Err(Error::usage(format!(
@@ -103,5 +108,5 @@ pub(super) fn of_mode(
         handover: Handover::of(context, session, mode),
         told,
     };
-    predecessor.succeed(context, row, task, terms)
+    predecessor.succeed(context, spec, task, terms)
 }

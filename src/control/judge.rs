@@ -3,7 +3,7 @@ use crate::config::Context;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Error, ErrorKind, IoContext, Result, text};
 use crate::verify::review::{Reviewing, Verdict};
-use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, Purpose, Standing};
+use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, JudgeState, Purpose};
 
 /// The judge by itself, for a program that brings its own agent. It never calls a model.
 ///
@@ -23,7 +23,7 @@ use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, Purpose
 pub struct Judge {
     context: Context,
     contract: Contract,
-    standing: Standing,
+    judge_state: JudgeState,
     task: String,
     briefing: String,
     store: tempfile::TempDir,
@@ -59,7 +59,7 @@ impl Judge {
         Ok(Self {
             context: context.clone(),
             contract,
-            standing: Standing::default(),
+            judge_state: JudgeState::default(),
             task: task.to_owned(),
             briefing,
             store,
@@ -81,19 +81,27 @@ impl Judge {
         answer: &str,
         mut reviewer: impl FnMut(&str) -> Result<String, E>,
     ) -> Result<Ruling, E> {
-        let site = Checkout::new(&self.context, self.store.path());
-        let trial = self.contract.examine(&site)?;
+        let check_target = Checkout::new(&self.context, self.store.path());
+        let check_run = self.contract.examine(&check_target)?;
         let review = &mut |question: &str| -> Result<Verdict, E> { Ok(Verdict::read(&reviewer(question)?)?) };
         let claim = Claim { task: &self.task, answer, expected: Expected::Changes };
-        Ok(match self.contract.judge(&site, &trial, Some(&claim), &mut self.standing, review)? {
-            verify::Ruling::Done(evidence) => Ruling::Done(evidence),
-            verify::Ruling::Again(feedback) => {
-                Ruling::Again(text::paragraphs(&[&trial.report.feedback(), &feedback.remarks]))
-            }
-            verify::Ruling::Stop(halt) => {
-                let Stop { reason, detail, .. } = halt.into();
-                Ruling::Stop(reason, detail)
-            }
-        })
+        Ok(
+            match self.contract.judge(
+                &check_target,
+                &check_run,
+                Some(&claim),
+                &mut self.judge_state,
+                review,
+            )? {
+                verify::Ruling::Done(evidence) => Ruling::Done(evidence),
+                verify::Ruling::Again(feedback) => {
+                    Ruling::Again(text::paragraphs(&[&check_run.report.feedback(), &feedback.remarks]))
+                }
+                verify::Ruling::Stop(halt) => {
+                    let Stop { reason, detail, .. } = halt.into();
+                    Ruling::Stop(reason, detail)
+                }
+            },
+        )
     }
 }

@@ -7,11 +7,11 @@ use super::revisions::Revisions;
 use crate::catalog::prompt;
 use crate::config::{Context, ModelRequest};
 use crate::copilot::{Copilot, Event, Usage};
-use crate::run::{Account, Done, NewRun, Record, RunEvent, Sink, Stop, StopReason};
+use crate::run::{Done, NewRun, Record, RunEvent, RunReport, Sink, Stop, StopReason};
 use crate::sys::{Lock, Result, Stopwatch, fs, text};
 use crate::verify::review::{self, Reviewing};
 use crate::verify::{
-    Amendment, Baseline, Cause, Checkout, Claim, CommitCopy, Contract, Expected, Halt, Ruling, Standing,
+    Amendment, Baseline, Cause, Checkout, Claim, CommitCopy, Contract, Expected, Halt, JudgeState, Ruling,
 };
 use crate::workspace::{self, Export};
 
@@ -39,13 +39,13 @@ struct Judging<'a> {
 
 impl JudgeRequest {
     /// An error means that the work could not be judged.
-    pub(crate) fn judge(&self, context: &Context, sink: Sink) -> Result<(StopReason, Account)> {
+    pub(crate) fn judge(&self, context: &Context, sink: Sink) -> Result<(StopReason, RunReport)> {
         let (room, _lock) = take_room(context)?;
         let judged = self.judge_in(context, &room, sink);
         fs::remove_dir_by_force(&room).and(judged)
     }
 
-    fn judge_in(&self, context: &Context, room: &Path, sink: Sink) -> Result<(StopReason, Account)> {
+    fn judge_in(&self, context: &Context, room: &Path, sink: Sink) -> Result<(StopReason, RunReport)> {
         let stopwatch = Stopwatch::start();
         let revisions = &Revisions::find(context, self.range.as_deref(), &room.join("store"))?;
         let context = &with_trusted_settings(context, revisions, room)?;
@@ -66,7 +66,7 @@ impl JudgeRequest {
         record.spent.usage = judging.usage.get();
         record.spent.seconds = stopwatch.elapsed().as_secs_f64();
         let reason = ending.as_ref().map_or_else(|stop| stop.reason, |_| StopReason::Done);
-        Ok((reason, Account::of_events(&record, judging.events.take()).ending_as(&ending)))
+        Ok((reason, RunReport::of_events(&record, judging.events.take()).ending_as(&ending)))
     }
 }
 
@@ -108,7 +108,7 @@ impl Judging<'_> {
         }
         let mut checkout = Checkout::new(self.context, &self.room.join("store"));
         checkout.on_progress = Box::new(|command, line| (self.sink)(&RunEvent::of_check(command, line)));
-        let (site, mut contract) =
+        let (check_target, mut contract) =
             CommitCopy::prepare(checkout, self.room.join("copy"), [base, tip], &self.request.checks)?;
         if contract.reviewing != Reviewing::Off {
             Copilot::find(self.context).map_err(|error| {
@@ -121,33 +121,40 @@ impl Judging<'_> {
             commands: contract.checks.commands.clone(),
             source: contract.checks.source.clone(),
         });
-        if !site.uncommitted_modules.is_empty() {
-            let files = text::listed(&site.uncommitted_modules, 5);
+        if !check_target.uncommitted_modules.is_empty() {
+            let files = text::listed(&check_target.uncommitted_modules, 5);
             let message =
                 format!("the checks run without {files}: git ignores that, and only this work uses it");
             self.emit(RunEvent::Notice { message });
         }
         contract.baseline = Some(Baseline::at(self.revisions.base_tree()?));
-        if let Some(first) = contract.first_report(&site)?.filter(|first| !first.passed()) {
+        if let Some(first) = contract.first_report(&check_target)?.filter(|first| !first.passed()) {
             self.emit(RunEvent::Baseline { checks: first.0 });
         }
-        self.rule_on_tip(&site, &contract, task)
+        self.rule_on_tip(&check_target, &contract, task)
     }
 
-    fn rule_on_tip(&self, site: &CommitCopy, contract: &Contract, task: &str) -> Result<Result<Done, Stop>> {
-        let trial = contract.examine(site)?;
+    fn rule_on_tip(
+        &self,
+        check_target: &CommitCopy,
+        contract: &Contract,
+        task: &str,
+    ) -> Result<Result<Done, Stop>> {
+        let check_run = contract.examine(check_target)?;
         let task = if task.is_empty() { prompt!("review/no-task") } else { task.to_owned() };
         let claim = Claim { task: &task, answer: "", expected: Expected::Changes };
         // No agent is there to hear an objection.
-        let mut standing = Standing::after(true);
+        let mut judge_state = JudgeState::after(true);
         let ruling =
-            contract.judge(site, &trial, Some(&claim), &mut standing, &mut |question| self.ask(question))?;
+            contract.judge(check_target, &check_run, Some(&claim), &mut judge_state, &mut |question| {
+                self.ask(question)
+            })?;
         Ok(match ruling {
             Ruling::Done(evidence) => Ok(Done::proven(evidence.verdict(), *evidence)),
             Ruling::Again(feedback) if feedback.cause == Cause::Refusal => {
                 Err(Stop::new(StopReason::NotApproved, feedback.label))
             }
-            Ruling::Again(_) => Err(Stop::new(StopReason::ChecksFailed, trial.report.account())),
+            Ruling::Again(_) => Err(Stop::new(StopReason::ChecksFailed, check_run.report.describe())),
             Ruling::Stop(halt @ Halt::NeedsReview(_)) => {
                 Err(Stop::from(halt)
                     .with_hint("if that is as it should be, `--allow-test-changes` accepts it"))

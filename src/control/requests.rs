@@ -9,7 +9,7 @@ use crate::delivery::DeliveryFlags;
 use crate::run::TermFlags;
 use crate::sys::{Error, Result};
 use crate::team;
-use crate::workflow::{self, Row, WORKFLOWS};
+use crate::workflow::{self, WORKFLOWS, WorkflowSpec};
 use crate::workflow::{Pick, Race};
 
 /// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
@@ -167,8 +167,8 @@ impl Workflow {
 
     /// An error means that no run was recorded and no model was called.
     pub fn start(&self, context: &Context, terms: &Terms) -> Result<Running> {
-        let row = Row::find(&self.name).ok_or_else(|| {
-            let names: Vec<_> = WORKFLOWS.iter().map(|row| row.name).collect();
+        let spec = WorkflowSpec::find(&self.name).ok_or_else(|| {
+            let names: Vec<_> = WORKFLOWS.iter().map(|spec| spec.name).collect();
             Error::usage(format!("there is no workflow {:?}", self.name))
                 .with_hint(format!("use one of: {}", names.join(", ")))
         })?;
@@ -180,7 +180,7 @@ impl Workflow {
             ..workflow::Request::default()
         };
         let context = context.with_own_switch().sandboxed_if(terms.0.model.sandbox);
-        let prepared = request.prepare(&context, row)?;
+        let prepared = request.prepare(&context, spec)?;
         Running::start(Launch::New(context, prepared.into(), None))
     }
 }

@@ -90,7 +90,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Resu
             from_hint(context, &Hint::new(&run.mode, session.as_deref().unwrap_or_default(), "", ""), terms)
         }
         Origin::Attempt => Err(Error::usage(format!("{} is one attempt of a run", run.id))
-            .with_hint(format!("`omghc continue {}` resumes them all", run.whole_id()))),
+            .with_hint(format!("`omghc continue {}` resumes them all", run.parent_id()))),
         Origin::Task(id) => Ok(Launch::Task(at(context, &run.dir)?, *id, terms.clone())),
         _ if run.mode == "team" => resume_team(context, run.name.as_deref(), terms),
         _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone())),

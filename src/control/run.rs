@@ -4,7 +4,7 @@ use super::resuming;
 use super::running::Running;
 use crate::config::Context;
 use crate::run::Origin;
-use crate::run::{Account, Checkpoints, Record, RunEvent, RunKind, RunStatus, Spent, Undone};
+use crate::run::{Checkpoints, Record, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
 use crate::sys::{Error, Result, text};
 use crate::team::{self, Team};
 use crate::verify::Evidence;
@@ -87,7 +87,7 @@ impl Run {
 
     /// What it did and how it was judged, as Markdown.
     pub fn report(&self) -> Result<String> {
-        Account::of(&self.record).map(|account| account.markdown())
+        RunReport::of(&self.record).map(|account| account.markdown())
     }
 
     /// Leaves a message for its next round. A team on Actions hears it when it is resumed.

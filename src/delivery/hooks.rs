@@ -53,21 +53,21 @@ impl Stage<'_> {
     /// Does `work` in a new copy of the user's checkout at `commit`. An attempt's agent may have changed the hooks in its own.
     pub(crate) fn at<T>(&self, commit: &str, work: impl FnOnce(&Git, Shell) -> Result<T>) -> Result<T> {
         let (run, checks) = (self.run, self.checks);
-        let context = run.payer().context;
-        let mut site = run.site_with(Checkout::new(context, &run.folder.join("hooks")));
-        site.cancel = self.cancel.clone();
+        let context = run.root_run().context;
+        let mut check_target = run.check_target_with(Checkout::new(context, &run.folder.join("hooks")));
+        check_target.cancel = self.cancel.clone();
         let room =
             workspace::copies_dir(&context.env, &context.project, &format!("hooks {}", run.record().refs))?;
-        let git = site.git()?;
+        let git = check_target.git()?;
         let copy = TrueCopy::at(room, &git, self.cancel);
-        let done = site.furnish(&copy, checks, commit, &[]).and_then(|()| {
+        let done = check_target.prepare_copy(&copy, checks, commit, &[]).and_then(|()| {
             let there = git.inside(&copy.dir);
             if !self.branch.is_empty() {
                 there.run(&["checkout", "--quiet", "-B", self.branch])?;
             }
 
-            let _turn = site.queue.map(Mutex::lock);
-            work(&there, &|line| checks.at_root(line).run_in_copy(site.runner(), &copy))
+            let _turn = check_target.queue.map(Mutex::lock);
+            work(&there, &|line| checks.at_root(line).run_in_copy(check_target.runner(), &copy))
         });
         copy.remove().and(done)
     }
@@ -103,7 +103,7 @@ impl Stage<'_> {
 }
 
 /// `copy` is at a commit on top of `parent`, and `shell` runs a line there. It is left at the commit as the hooks have
-/// mended it. Returns the message as they leave it.
+/// fixed it. Returns the message as they leave it.
 pub(crate) fn pass(copy: &Git, parent: &str, message: &str, shell: Shell) -> Result<Result<String, Refusal>> {
     let git = copy.clone().with_settings(&[("core.hooksPath", NO_HOOKS)]).signed_by_omghc();
     let (work, file) = (git.run(&["rev-parse", "HEAD"])?, git.dir().join(MESSAGE_FILE));
@@ -112,7 +112,7 @@ pub(crate) fn pass(copy: &Git, parent: &str, message: &str, shell: Shell) -> Res
     let run = |hook: &str| shell(&format!("git hook run --ignore-missing {hook}"));
     let output = |report: &Report| text::fenced(report.failed().next().map_or("", |failed| &failed.output));
     let mut report = run("pre-commit")?;
-    // A formatter refuses the commit that it has just mended.
+    // A formatter refuses the commit that it has just fixed.
     if restage(&git, &work)? && !report.passed() {
         report = run("pre-commit")?;
         restage(&git, &work)?;

@@ -6,7 +6,7 @@ use super::hooks::Stage;
 use super::{Github, Issue};
 use crate::config::Context;
 use crate::project::secrets;
-use crate::run::{Account, ActiveRun, Done, Stop, StopReason};
+use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
 use crate::sys::{Cancel, Error, ErrorKind, Git, Result, process, text};
 use crate::verify::Checks;
 
@@ -136,7 +136,7 @@ impl PullRequest {
             }
             self.push(&git, commit, &[], &cancel)?;
         }
-        let report = secrets::redact(&Account::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
+        let report = secrets::redact(&RunReport::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
         let body =
             text::paragraphs(&[&issue.map(Issue::link).unwrap_or_default(), &text::printable(&report)]);
         // A kill may have come before its URL was stored.

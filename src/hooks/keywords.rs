@@ -12,7 +12,7 @@ use crate::copilot::turn_end;
 use crate::ops;
 use crate::run::{Budget, goal};
 use crate::sys::{Error, Result, text};
-use crate::workflow::Row;
+use crate::workflow::WorkflowSpec;
 
 /// The prompt itself holds all of them.
 const ARGUMENT_BYTES_REPEATED: usize = 2000;
@@ -130,7 +130,7 @@ fn answer_or_start(hook: &mut Hook, named: &[Keyword], words: &str) -> Result<Op
         .with_hint("install it and log in, then ask again"));
     }
     let is_workflow =
-        |keyword: &Keyword| matches!(keyword, Keyword::Skill(name) if Row::find(name).is_some());
+        |keyword: &Keyword| matches!(keyword, Keyword::Skill(name) if WorkflowSpec::find(name).is_some());
     if skill(&["ralph", "ultraqa"]).is_none() && named.iter().any(is_workflow) {
         Prose::refuse_budget_and_check_flags(words)?;
     }

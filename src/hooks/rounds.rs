@@ -14,10 +14,10 @@ use crate::run::in_session::InSession;
 use crate::run::{Budget, BudgetFlags, Stop};
 use crate::sys::{Error, Result, text};
 use crate::verify::{
-    self, Amendment, Cause, Checkout, Claim, Contract, Evidence, Expected, Feedback, Handover, Purpose,
-    Report, Ruling, Site, Standing, review,
+    self, Amendment, Cause, CheckTarget, Checkout, Claim, Contract, Evidence, Expected, Feedback, Handover,
+    JudgeState, Purpose, Report, Ruling, review,
 };
-use crate::workflow::Row;
+use crate::workflow::WorkflowSpec;
 
 /// Each line of progress stays in Copilot's timeline.
 const PROGRESS_PAUSE: Duration = Duration::from_secs(20);
@@ -51,7 +51,7 @@ impl Rounds {
         let (Flags { checks: terms, budget }, task) = Prose::parse(words)?;
         let limit = budget
             .max_iterations
-            .or(Row::find(mode).and_then(|row| row.rounds))
+            .or(WorkflowSpec::find(mode).and_then(|spec| spec.rounds))
             .unwrap_or(hook.context.settings.run.max_iterations);
         let budget = Budget { max_iterations: Some(limit), ..budget.budget() };
         let mut contract = Contract::new(&hook.context, Purpose::Test, &terms)?;
@@ -68,13 +68,13 @@ impl Rounds {
         for warning in verify::unmatched_globs(&hook.context, &terms.protect)? {
             hook.progress(&warning);
         }
-        let first = contract.pin_in_session(&mut site(hook))?;
+        let first = contract.pin_in_session(&mut check_target(hook))?;
         if let Some(report) = first.as_ref().filter(|report| !report.passed()) {
-            hook.progress(&format!("at the start, {}", text::one_line(&report.account(), 300)));
+            hook.progress(&format!("at the start, {}", text::one_line(&report.describe(), 300)));
             hook.reply.context.push(text::abridge(&report.feedback(), 4000));
         }
         Ok(Plan {
-            rounds: Some(Self { contract, standing: Standing::default(), limit }),
+            rounds: Some(Self { contract, judge_state: JudgeState::default(), limit }),
             task,
             budget,
             first,
@@ -87,7 +87,8 @@ impl Rounds {
 
     /// Keeps the contract for the run that `omghc continue` starts.
     pub(super) fn hand_over(&self, hook: &Hook, mode: &str) -> Result<()> {
-        Handover::of(&hook.context, &hook.session.to_string(), mode).leave(&self.contract, site(hook).store())
+        Handover::of(&hook.context, &hook.session.to_string(), mode)
+            .leave(&self.contract, check_target(hook).store())
     }
 
     pub(super) fn commands(&self) -> &[String] {
@@ -106,9 +107,9 @@ impl Rounds {
 
     /// Runs the checks and has the work judged.
     pub(super) fn judge(&mut self, hook: &Hook, mode: &Mode, answer: &str) -> Result<(Round, Report)> {
-        let (site, contract) = (site(hook), &self.contract);
-        let trial = contract.examine(&site)?;
-        for result in &trial.report.0 {
+        let (check_target, contract) = (check_target(hook), &self.contract);
+        let check_run = contract.examine(&check_target)?;
+        for result in &check_run.report.0 {
             hook.trace(
                 "check",
                 json!({ "command": result.command, "passed": result.passed, "exit_code": result.exit_code }),
@@ -116,9 +117,9 @@ impl Rounds {
         }
         let (name, round, task, said) =
             (&mode.name, mode.round, mode.short_task(), reply::without_marks(answer));
-        let passes = contract.passes(&site, &trial)?;
+        let passes = contract.passes(&check_target, &check_run)?;
         let claims_done =
-            reply::promise(answer).is_some() || passes && (name != "ralph" || self.standing.warned);
+            reply::promise(answer).is_some() || passes && (name != "ralph" || self.judge_state.warned);
         let asked = if mode.task.is_empty() { &task } else { &mode.task };
         let run = InSession { context: &hook.context, session: &hook.session.to_string(), mode: name };
         let expected = if name == "ultraqa" { Expected::PassingChecks } else { Expected::Changes };
@@ -127,11 +128,16 @@ impl Rounds {
             hook.progress("a reviewer reads the work");
             review::ask(&hook.context, question)
         };
-        let ruling =
-            contract.judge(&site, &trial, claims_done.then_some(&claim), &mut self.standing, reviewer)?;
+        let ruling = contract.judge(
+            &check_target,
+            &check_run,
+            claims_done.then_some(&claim),
+            &mut self.judge_state,
+            reviewer,
+        )?;
         hook.trace(
             "round",
-            json!({ "mode": name, "round": round, "passed": passes && !self.standing.warned }),
+            json!({ "mode": name, "round": round, "passed": passes && !self.judge_state.warned }),
         );
         let round = match ruling {
             Ruling::Done(evidence) => Round::Done(evidence),
@@ -141,7 +147,7 @@ impl Rounds {
             }
             Ruling::Again(Feedback { cause, remarks, .. }) => {
                 let remarks = if cause == Cause::ChecksFail { String::new() } else { remarks };
-                let feedback = format!("{}\n\n{remarks}", trial.report.feedback());
+                let feedback = format!("{}\n\n{remarks}", check_run.report.feedback());
                 Round::Again(prompt!(
                     "hooks/round-failed",
                     mode = name,
@@ -151,17 +157,17 @@ impl Rounds {
                 ))
             }
         };
-        Ok((round, trial.report))
+        Ok((round, check_run.report))
     }
 }
 
-fn site<'h>(hook: &'h Hook) -> Checkout<'h> {
+fn check_target<'h>(hook: &'h Hook) -> Checkout<'h> {
     let (env, checkout) = (&hook.context.env, &hook.context.project.checkout);
     let store =
         SessionState::dir(env, hook.session).join(text::digest(checkout.as_os_str().as_encoded_bytes()));
-    let mut site = Checkout::new(&hook.context, &store);
+    let mut check_target = Checkout::new(&hook.context, &store);
     let shown = Cell::new(Instant::now());
-    site.on_progress = Box::new(move |command, line| match line {
+    check_target.on_progress = Box::new(move |command, line| match line {
         Some(_) if shown.get().elapsed() < PROGRESS_PAUSE => {}
         _ => {
             shown.set(Instant::now());
@@ -169,5 +175,5 @@ fn site<'h>(hook: &'h Hook) -> Checkout<'h> {
             hook.progress(&format!("running `{}`{line}", text::one_line(command, 200)));
         }
     });
-    site
+    check_target
 }

@@ -9,7 +9,7 @@ use crate::catalog::prompt;
 use crate::copilot::SessionId;
 use crate::project::live::Board;
 use crate::sys::{Env, Lock, Result, fs, text, time};
-use crate::verify::{Contract, Standing};
+use crate::verify::{Contract, JudgeState};
 
 pub(super) const SEEN_EVENTS: &str = "seen";
 const DAYS_KEPT: u32 = 30;
@@ -70,7 +70,8 @@ pub(super) struct Rounds {
     #[serde(flatten)]
     pub(super) contract: Contract,
     #[serde(default)]
-    pub(super) standing: Standing,
+    #[serde(rename = "standing")]
+    pub(super) judge_state: JudgeState,
     pub(super) limit: u32,
 }
 

@@ -92,9 +92,9 @@ impl Tool {
             Kind::Shell(_) => self.command()?.0.to_owned(),
             Kind::Edit => self.paths().join(" "),
             _ => {
-                let telling =
+                let names =
                     ["op", "pattern", "path", "filePath", "agent_type", "skill", "url", "description"];
-                first(&self.arguments, &telling).as_str()?.to_owned()
+                first(&self.arguments, &names).as_str()?.to_owned()
             }
         };
         Some(subject)

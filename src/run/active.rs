@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Origin;
-use super::attempt::{Commons, Whole};
-use super::footing::Footing;
+use super::attempt::{Commons, Parent};
+use super::checkout_watch::CheckoutWatch;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, transcript};
@@ -39,7 +39,7 @@ pub(crate) struct ActiveRun<'a> {
     pub(super) paused_until: Mutex<Option<Instant>>,
     /// Each turn since the last look at the files, with its transcript's length at the start.
     pub(super) turns: Mutex<Vec<(SessionId, u64)>>,
-    pub(super) whole: Option<Whole<'a>>,
+    pub(super) parent_run: Option<Parent<'a>>,
     pub(super) commons: Commons,
     record: Mutex<Record>,
     sink: Sink<'a>,
@@ -60,7 +60,7 @@ impl<'a> ActiveRun<'a> {
         let id = format!("{}-{number}", new.mode);
         let folder = Record::root(project).join(&id);
         let lock = Lock::acquire_unless(&folder.join("lock"), &context.cancel)?;
-        records::forget_spares(&folder)?;
+        records::forget_backups(&folder)?;
         let record = Record { edits, ..Record::new(id, new, context.env.cwd(), folder) };
         let run = Self::open(context, record, sink, (lock, editing))?;
         if let Err(error) = super::expiry::expire(context) {
@@ -117,13 +117,13 @@ impl<'a> ActiveRun<'a> {
             cancel: context
                 .cancel
                 .or_file(record.cancel_file())
-                .or_unless(Footing::of(context, &record)?)
+                .or_unless(CheckoutWatch::of(context, &record)?)
                 .or_after(record.budget.time_left(&record.spent)),
             folder: record.folder.clone(),
             paused_until: Mutex::new(None),
             turns: Mutex::default(),
             opened: (Stopwatch::start(), record.spent.seconds),
-            whole: None,
+            parent_run: None,
             commons: Commons::default(),
             record: Mutex::new(record),
             sink,
@@ -142,7 +142,7 @@ impl<'a> ActiveRun<'a> {
         let Record { id: run, mode, task, budget, .. } = self.record();
         let resumed = self.record().log().exists();
         self.emit(&RunEvent::Start { run, mode, task, resumed, budget });
-        if self.context.is_sandboxed() && self.whole.is_none() {
+        if self.context.is_sandboxed() && self.parent_run.is_none() {
             let hidden = sandbox::hidden_vars(&self.context.env);
             let without = if hidden.is_empty() {
                 String::new()
@@ -173,7 +173,7 @@ impl<'a> ActiveRun<'a> {
         change(&mut record);
         record.updated_at = Timestamp::now();
         record.write()?;
-        let stored = self.whole.is_some().then(|| record.clone());
+        let stored = self.parent_run.is_some().then(|| record.clone());
         drop(record);
         stored.map_or(Ok(()), |stored| self.report(&stored))
     }
@@ -265,7 +265,7 @@ impl<'a> ActiveRun<'a> {
         let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
         let (stop, record) = (self.stop_of(ending), self.record());
         process::stop_tagged(&record.owner());
-        let recorded = self.regain_footing().and_then(|()| {
+        let recorded = self.restore_swept_records().and_then(|()| {
             self.update(|record| {
                 record.stop = Some(stop.clone());
                 record.strength = evidence.as_ref().map(Evidence::strength);

@@ -11,7 +11,7 @@ use crate::sys::{Cancel, Env, Result, fs};
 
 pub(super) const FOLDER: &str = "attempts";
 
-pub(crate) struct Whole<'a> {
+pub(crate) struct Parent<'a> {
     pub(crate) run: &'a ActiveRun<'a>,
     /// What the attempt's agents run in.
     pub(crate) agents_env: Env,
@@ -58,16 +58,16 @@ impl Record {
     }
 
     /// The folder of the run that it is an attempt of, else its own.
-    pub(super) fn whole_folder(&self) -> &std::path::Path {
+    pub(super) fn parent_folder(&self) -> &std::path::Path {
         self.folder.ancestors().nth(2).filter(|_| self.origin == Origin::Attempt).unwrap_or(&self.folder)
     }
 
     /// The id of that run.
-    pub(crate) fn whole_id(&self) -> &str {
+    pub(crate) fn parent_id(&self) -> &str {
         self.id
             .rsplit_once('-')
             .filter(|_| self.origin == Origin::Attempt)
-            .map_or(&self.id, |(whole, _)| whole)
+            .map_or(&self.id, |(parent_run, _)| parent_run)
     }
 }
 
@@ -75,12 +75,12 @@ impl<'a> ActiveRun<'a> {
     /// Starts or resumes one. `context` is in its copy.
     pub(crate) fn attempt(
         context: &'a Context,
-        whole: Whole<'a>,
+        parent_run: Parent<'a>,
         number: u32,
         task: String,
         sink: Sink<'a>,
     ) -> Result<Self> {
-        let of = whole.run.record();
+        let of = parent_run.run.record();
         let (id, new) =
             (format!("{}-{number}", of.id), NewRun { mode: of.mode.clone(), task, ..NewRun::default() });
         let record = Record {
@@ -90,26 +90,26 @@ impl<'a> ActiveRun<'a> {
             ..Record::new(id, new, context.env.cwd(), of.attempt_folder(number))
         };
         let mut run = Self::take_up(context, &record, Budget::default(), sink)?;
-        run.whole = Some(whole);
+        run.parent_run = Some(parent_run);
         run.report(&run.record()).map(|()| run)
     }
 
     /// The run whose budget counts, and whose context is the user's.
-    pub(crate) fn payer(&self) -> &ActiveRun<'a> {
-        self.whole.as_ref().map_or(self, |whole| whole.run)
+    pub(crate) fn root_run(&self) -> &ActiveRun<'a> {
+        self.parent_run.as_ref().map_or(self, |parent_run| parent_run.run)
     }
 
     /// For delivering the work of a run whose time is up. Only a person stops that.
     pub(crate) fn overtime(&self) -> Cancel {
-        let payer = self.payer();
-        payer.context.cancel.or_file(payer.record().cancel_file())
+        let root_run = self.root_run();
+        root_run.context.cancel.or_file(root_run.record().cancel_file())
     }
 
     /// Takes one of the rounds that are left, so that attempts side by side can't pass the limit together.
     pub(super) fn claim_round(&self) -> Result<(), Stop> {
-        let (payer, id) = (self.payer(), self.record().id);
-        let mut claims = payer.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
-        let Record { budget, spent, .. } = payer.record();
+        let (root_run, id) = (self.root_run(), self.record().id);
+        let mut claims = root_run.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        let Record { budget, spent, .. } = root_run.record();
         let others = claims.iter().filter(|other| **other != id).map(|_| 1).sum::<u32>();
         budget.allow_round(&Spent { iterations: spent.iterations + others, ..spent })?;
         claims.insert(id);
@@ -118,16 +118,16 @@ impl<'a> ActiveRun<'a> {
 
     /// Adds what this attempt has spent since its last report to the whole run's totals.
     pub(super) fn report(&self, own: &Record) -> Result<()> {
-        let Some(Whole { run: whole, .. }) = &self.whole else { return Ok(()) };
-        let mut claims = whole.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = whole.record().shares.get(&own.id).copied().unwrap_or_default();
+        let Some(Parent { run: parent_run, .. }) = &self.parent_run else { return Ok(()) };
+        let mut claims = parent_run.commons.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = parent_run.record().shares.get(&own.id).copied().unwrap_or_default();
         if own.spent.iterations > before.iterations || own.stop.is_some() {
             claims.remove(&own.id);
         }
         if (own.spent.iterations, own.spent.usage) == (before.iterations, before.usage) {
             return Ok(());
         }
-        whole.update(|record| {
+        parent_run.update(|record| {
             record.spent.iterations += own.spent.iterations.saturating_sub(before.iterations);
             record.spent.usage += Usage::between(before.usage, own.spent.usage);
             record.shares.insert(own.id.clone(), own.spent);
@@ -136,6 +136,6 @@ impl<'a> ActiveRun<'a> {
 
     /// The run that this is an attempt of.
     pub(crate) fn part_of(&self) -> Option<&'a ActiveRun<'a>> {
-        self.whole.as_ref().map(|whole| whole.run)
+        self.parent_run.as_ref().map(|parent_run| parent_run.run)
     }
 }

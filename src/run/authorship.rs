@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Checkpoints;
 use super::checkpoints::{END, HELD, UNDO};
-use super::glimpses::Glimpse;
+use super::turn_snapshots::TurnSnapshot;
 use crate::copilot::tool_calls::ToolCall;
 use crate::copilot::{SessionId, tool_calls};
 use crate::sys::Env;
@@ -60,7 +60,7 @@ impl Clues {
     fn users_part(
         &self,
         delta: Delta,
-        glimpse: &Glimpse,
+        snapshot: &TurnSnapshot,
         since: SystemTime,
         mixed: &mut BTreeSet<String>,
     ) -> Delta {
@@ -73,11 +73,11 @@ impl Clues {
             return delta;
         }
         let delta = delta.only(|path| {
-            glimpse.times.get(path).is_some_and(|at| !calls.iter().any(|call| call.time.contains(at)))
+            snapshot.times.get(path).is_some_and(|at| !calls.iter().any(|call| call.time.contains(at)))
         });
         let is_named = |path: &String| {
             let name = path.rsplit('/').next().unwrap_or(path);
-            calls.iter().any(|call| call.time.start < glimpse.began && call.arguments.contains(name))
+            calls.iter().any(|call| call.time.start < snapshot.began && call.arguments.contains(name))
         };
         mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
         delta.only(|path| !is_named(path))
@@ -88,8 +88,9 @@ impl Checkpoints {
     /// Settles who made the changes since the last look. `is_working` says whose the next ones are.
     pub(super) fn look(&self, clues: &Clues, is_working: bool) -> Result<Seen> {
         let (git, mut seen) = (self.git()?, self.seen()?);
-        let glimpses = self.glimpses()?;
-        let now = Glimpse::take(&self.snapshots, glimpses.last().map_or(&seen.tree, |last| &last.tree))?;
+        let turn_snapshots = self.turn_snapshots()?;
+        let now =
+            TurnSnapshot::take(&self.snapshots, turn_snapshots.last().map_or(&seen.tree, |last| &last.tree))?;
         let head = git.resolve("HEAD")?;
         let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
         let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
@@ -106,18 +107,18 @@ impl Checkpoints {
         }
         if !seen.tree.is_empty() {
             let (mut from, mut since) = (seen.tree.clone(), UNIX_EPOCH);
-            for glimpse in glimpses.iter().chain([&now]) {
+            for snapshot in turn_snapshots.iter().chain([&now]) {
                 let mut delta =
-                    Delta::between(git, &from, &glimpse.tree)?.only(|path| !clues.outputs.contains(path));
+                    Delta::between(git, &from, &snapshot.tree)?.only(|path| !clues.outputs.contains(path));
                 if seen.is_working {
-                    delta = clues.users_part(delta, glimpse, since, &mut seen.mixed);
+                    delta = clues.users_part(delta, snapshot, since, &mut seen.mixed);
                 }
                 self.adopt(&mut seen, &from, &delta)?;
-                (from, since) = (glimpse.tree.clone(), glimpse.began);
+                (from, since) = (snapshot.tree.clone(), snapshot.began);
             }
         }
         (seen.head, seen.moves, seen.is_working) = (head, moves.len(), is_working);
-        self.forget_glimpses()?;
+        self.forget_turn_snapshots()?;
         self.note(seen, now.tree)
     }
 

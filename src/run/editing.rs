@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 
 use super::authorship::{Clues, UsersEdits};
 
-use super::stake::Stake;
+use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::tool_calls;
 use crate::copilot::{SessionId, transcript};
@@ -35,17 +35,17 @@ impl ActiveRun<'_> {
         let Some(checkpoints) = self.checkpoints() else { return work() };
         let start = checkpoints.look(&self.clues()?, true)?.tree;
         self.name_large_files()?;
-        let stake = Stake::take(self, &checkpoints)?;
+        let at_risk = FilesAtRisk::take(self, &checkpoints)?;
         let ended = Cancel::default();
         let result = std::thread::scope(|scope| {
-            scope.spawn(|| checkpoints.glimpse_in_pauses(start, || self.transcribed(), &ended));
+            scope.spawn(|| checkpoints.snapshot_in_pauses(start, || self.transcribed(), &ended));
             let result = catch_unwind(AssertUnwindSafe(work));
             ended.cancel();
             result.unwrap_or_else(|panic| resume_unwind(panic))
         });
-        self.regain_footing()?;
+        self.restore_swept_records()?;
         let seen = checkpoints.look(&self.clues()?, false)?;
-        stake.count_losses(self, &checkpoints, &seen.tree)?;
+        at_risk.count_losses(self, &checkpoints, &seen.tree)?;
         result
     }
 
@@ -58,7 +58,7 @@ impl ActiveRun<'_> {
     pub(crate) fn end_editing(&self, ending: &mut Result<Done, Stop>) {
         let Some(checkpoints) = self.checkpoints() else { return };
         let mut close = || {
-            self.regain_footing()?;
+            self.restore_swept_records()?;
             let end = checkpoints.close(&self.clues()?)?.tree;
             if let Ok(Done { evidence: Some(evidence), .. }) = ending {
                 let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &end)?);

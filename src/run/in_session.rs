@@ -122,13 +122,13 @@ impl<'a> InSession<'a> {
             stored
                 .in_flight
                 .get(&session)
-                .map_or(Ok(()), |start| self.account(&run, session, *start, length))?;
+                .map_or(Ok(()), |start| self.add_usage(&run, session, *start, length))?;
         }
         Ok(run)
     }
 
     /// Enters the session's spending in the ledger, once, although a goal and a mode may both have held it.
-    fn account(self, run: &ActiveRun, session: SessionId, start: u64, end: u64) -> Result<()> {
+    fn add_usage(self, run: &ActiveRun, session: SessionId, start: u64, end: u64) -> Result<()> {
         let env = &self.context.env;
         // omghc has entered its own calls.
         if Driver::above(env).is_some_and(|(_, driven)| driven == session) {

@@ -14,20 +14,20 @@ impl ActiveRun<'_> {
     }
 
     /// The checkout that it edits.
-    pub(crate) fn site(&self) -> Checkout<'_> {
+    pub(crate) fn check_target(&self) -> Checkout<'_> {
         let checkpoints = Checkpoints::of(self.context, &self.record());
-        let mut site = self.site_with(Checkout::new(self.context, &self.folder));
-        site.holder = Box::new(move |tree| checkpoints.hold(tree));
-        site
+        let mut check_target = self.check_target_with(Checkout::new(self.context, &self.folder));
+        check_target.holder = Box::new(move |tree| checkpoints.hold(tree));
+        check_target
     }
 
     /// `site`, with its checks as part of this run.
-    pub(crate) fn site_with<'s>(&'s self, mut site: Checkout<'s>) -> Checkout<'s> {
-        site.owner = Some(self.record().owner());
-        site.cancel = self.cancel.clone();
-        site.queue = self.part_of().map(|whole| &whole.commons.checks);
-        site.on_progress = Box::new(|command, line| self.show_check(command, line));
-        site
+    pub(crate) fn check_target_with<'s>(&'s self, mut check_target: Checkout<'s>) -> Checkout<'s> {
+        check_target.owner = Some(self.record().owner());
+        check_target.cancel = self.cancel.clone();
+        check_target.queue = self.part_of().map(|parent_run| &parent_run.commons.checks);
+        check_target.on_progress = Box::new(|command, line| self.show_check(command, line));
+        check_target
     }
 
     /// Runs commands whose result judges nothing.

@@ -206,8 +206,8 @@ impl Record {
             None => Self::list(project)?.flatten().find(|record| record.name.as_deref() == Some(wanted)),
         };
         let attempt = || {
-            let (whole, number) = wanted.rsplit_once('-')?;
-            let (_, folder) = folders.iter().find(|(_, folder)| folder.ends_with(whole))?;
+            let (parent_run, number) = wanted.rsplit_once('-')?;
+            let (_, folder) = folders.iter().find(|(_, folder)| folder.ends_with(parent_run))?;
             Self::read(folder).ok()??.attempt(number.parse().ok()?).ok()?
         };
         found.or_else(attempt).ok_or_else(|| {
@@ -354,12 +354,12 @@ impl Record {
 
     /// Leaves a message for the run's next round.
     pub(crate) fn tell(&self, message: &str) -> Result<()> {
-        fs::append_json(&self.whole_folder().join("told.jsonl"), &message)
+        fs::append_json(&self.parent_folder().join("told.jsonl"), &message)
     }
 
     /// Every message so far, oldest first.
     pub(crate) fn told(&self) -> Result<Vec<String>> {
-        let lines = fs::read_text(&self.whole_folder().join("told.jsonl"))?.unwrap_or_default();
+        let lines = fs::read_text(&self.parent_folder().join("told.jsonl"))?.unwrap_or_default();
         Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 }

@@ -16,9 +16,9 @@ const WAITS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 impl ActiveRun<'_> {
     /// A turn that this run pays for and cleans up after.
     pub(crate) fn new_turn(&self, driver: Driver, model: &ModelRequest) -> Turn {
-        let record = self.payer().record();
+        let record = self.root_run().record();
         Turn {
-            env: self.whole.as_ref().map(|whole| whole.agents_env.clone()),
+            env: self.parent_run.as_ref().map(|parent_run| parent_run.agents_env.clone()),
             credits_left: record.budget.credits_left(&record.spent),
             run: Some(record.payer(&self.context.project)),
             owner: Some(self.record().owner()),
@@ -78,8 +78,8 @@ impl ActiveRun<'_> {
     ) -> Result<Outcome, Stop> {
         let mut waits = 0;
         loop {
-            self.payer().wait_out_pause(cancel)?;
-            let record = self.payer().record();
+            self.root_run().wait_out_pause(cancel)?;
+            let record = self.root_run().record();
             record.budget.allow_turn(&record.spent)?;
             let turn = Turn { credits_left: record.budget.credits_left(&record.spent), ..turn.clone() };
             match self.charged(&turn, started.take(), prompt, &cancel.or_after(limit), on_event) {
@@ -100,7 +100,7 @@ impl ActiveRun<'_> {
                 }
                 // Copilot's own cap ends a turn with no answer.
                 Err(error) if error.kind() == ErrorKind::EmptyAnswer => {
-                    record.budget.allow_turn(&self.payer().spent())?;
+                    record.budget.allow_turn(&self.root_run().spent())?;
                     return Err(error.into());
                 }
                 result => return Ok(result?),
@@ -145,13 +145,13 @@ impl ActiveRun<'_> {
         };
         let outcome = Copilot::find(self.context)
             .and_then(|copilot| copilot.run_in(started, turn, prompt, cancel, on_event));
-        let (mut is_unmetered, has_limit) = (false, self.payer().record().budget.max_credits.is_some());
+        let (mut is_unmetered, has_limit) = (false, self.root_run().record().budget.max_credits.is_some());
         let by_model = |record: &mut Record| {
             if usage.requests > 0 {
                 *record.models.entry(turn.model.model.clone()).or_default() += usage;
             }
         };
-        self.part_of().map_or(Ok(()), |whole| whole.update(by_model))?;
+        self.part_of().map_or(Ok(()), |parent_run| parent_run.update(by_model))?;
         self.update(|record| {
             let is_first = record.spent.usage.requests == 0 && usage.requests > 0;
             is_unmetered = is_first && usage.credits <= 0.0 && has_limit;
@@ -169,14 +169,14 @@ impl ActiveRun<'_> {
 
     /// The thread that begins a pause counts it down. The others only wait.
     fn pause(&self, wait: Duration, is_outage: bool, cancel: &Cancel) -> Result<()> {
-        let mut paused_until = self.payer().paused_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut paused_until = self.root_run().paused_until.lock().unwrap_or_else(PoisonError::into_inner);
         if paused_until.is_some_and(|until| until > Instant::now()) {
             return Ok(());
         }
         *paused_until = Instant::now().checked_add(wait);
         drop(paused_until);
         let seconds = wait.as_secs().max(1);
-        let mut phase = format!("waiting: {}", super::telling::hindrance(is_outage));
+        let mut phase = format!("waiting: {}", super::event_text::hindrance(is_outage));
         self.update(|record| std::mem::swap(&mut record.phase, &mut phase))?;
         let waited = (1..=seconds).rev().try_for_each(|seconds_left| {
             self.emit(&RunEvent::Waiting { seconds_left, seconds, is_outage });

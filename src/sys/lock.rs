@@ -1,7 +1,7 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
-use super::{Cancel, IoContext, Result, fs, shelter};
+use super::{Cancel, IoContext, Result, fs, git_state_dir};
 
 /// An OS lock on a file that holds nothing and is never renamed or deleted. It ends with its process.
 ///
@@ -30,7 +30,7 @@ impl Lock {
     }
 
     pub(crate) fn try_acquire(path: &Path) -> Result<Option<Self>> {
-        let Some(twin) = shelter::twin_of_lock(path) else { return Self::try_one(path) };
+        let Some(twin) = git_state_dir::twin_of_lock(path) else { return Self::try_one(path) };
         let Some(twin) = Self::try_one(&twin)? else { return Ok(None) };
         Ok(Self::try_one(path)?.map(|mut lock| {
             lock.twin = Some(twin.into());
@@ -58,7 +58,8 @@ impl Lock {
 
     /// Whether the holder is alive. Creates nothing.
     pub(crate) fn is_held(path: &Path) -> bool {
-        Self::is_one_held(path) || shelter::twin_of_lock(path).is_some_and(|twin| Self::is_one_held(&twin))
+        Self::is_one_held(path)
+            || git_state_dir::twin_of_lock(path).is_some_and(|twin| Self::is_one_held(&twin))
     }
 
     fn is_one_held(path: &Path) -> bool {

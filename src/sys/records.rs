@@ -1,4 +1,4 @@
-//! The files that a resume needs. Each is synced to disk, and a project's have a spare copy in its shelter.
+//! The files that a resume needs. Each is synced to disk, and a project's have a backup in `.git/omghc/`.
 
 use std::io;
 use std::path::Path;
@@ -6,37 +6,37 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{IoContext, Project, Result, fs, shelter};
+use super::{IoContext, Project, Result, fs, git_state_dir};
 
-const SPARES: &str = "spares";
+const BACKUPS: &str = "spares";
 
 pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value).map_err(io::Error::from).or_cannot("write", path)? + "\n";
     fs::write_synced(path, &json)?;
-    shelter::counterpart(path, SPARES).map_or(Ok(()), |spare| fs::write(&spare, json))
+    git_state_dir::counterpart(path, BACKUPS).map_or(Ok(()), |backup| fs::write(&backup, json))
 }
 
 /// One that a power cut has left blank is read from its spare. Any other damage is an error.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     fs::read_json(path).or_else(|error| {
         let is_blank = std::fs::read(path).is_ok_and(|bytes| bytes.iter().all(|byte| *byte == 0));
-        spare(path).filter(|_| is_blank).map(Some).ok_or(error)
+        backup(path).filter(|_| is_blank).map(Some).ok_or(error)
     })
 }
 
-pub(crate) fn spare<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    fs::read_json(&shelter::counterpart(path, SPARES)?).ok()?
+pub(crate) fn backup<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    fs::read_json(&git_state_dir::counterpart(path, BACKUPS)?).ok()?
 }
 
 /// Puts back the missing records in a folder of the project's state, and says whether there were any.
 pub(crate) fn restore(project: &Project, dir: &Path) -> Result<bool> {
-    let Some(spares) = shelter::counterpart(dir, SPARES) else { return Ok(false) };
+    let Some(backups) = git_state_dir::counterpart(dir, BACKUPS) else { return Ok(false) };
     let mut has_restored = false;
-    for spare in walkdir::WalkDir::new(&spares).into_iter().flatten() {
-        let path = dir.join(spare.path().strip_prefix(&spares).unwrap_or(spare.path()));
+    for backup in walkdir::WalkDir::new(&backups).into_iter().flatten() {
+        let path = dir.join(backup.path().strip_prefix(&backups).unwrap_or(backup.path()));
         if path.extension().is_some_and(|ending| ending == "json")
             && !path.exists()
-            && let Ok(Some(record)) = fs::read_json::<serde_json::Value>(spare.path())
+            && let Ok(Some(record)) = fs::read_json::<serde_json::Value>(backup.path())
         {
             project.runtime_dir("state")?;
             fs::write_json(&path, &record)?;
@@ -47,14 +47,14 @@ pub(crate) fn restore(project: &Project, dir: &Path) -> Result<bool> {
 }
 
 /// For a folder that is removed on purpose, or begins anew.
-pub(crate) fn forget_spares(dir: &Path) -> Result<()> {
-    shelter::counterpart(dir, SPARES).map_or(Ok(()), |spares| fs::remove_dir(&spares).map(drop))
+pub(crate) fn forget_backups(dir: &Path) -> Result<()> {
+    git_state_dir::counterpart(dir, BACKUPS).map_or(Ok(()), |backups| fs::remove_dir(&backups).map(drop))
 }
 
 /// Removes a folder with its spares, and with the twins of the locks in it.
 pub(crate) fn remove_dir(dir: &Path) -> Result<()> {
-    forget_spares(dir)?;
+    forget_backups(dir)?;
     fs::remove_dir(dir)?;
-    shelter::twin_of_lock(&dir.join("lock"))
+    git_state_dir::twin_of_lock(&dir.join("lock"))
         .map_or(Ok(()), |twin| fs::remove_dir(&twin.with_file_name("")).map(drop))
 }

@@ -56,7 +56,7 @@ pub(crate) enum Form {
 }
 
 impl Form {
-    /// In another tool's list, omghc mends an id and ignores a field where it would refuse or warn in its own.
+    /// In another tool's list, omghc fixes an id and ignores a field where it would refuse or warn in its own.
     pub(super) fn is_own(self) -> bool {
         matches!(self, Self::Checklist | Self::Structured)
     }

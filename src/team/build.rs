@@ -1,9 +1,9 @@
 //! A team as one step of another workflow.
 
-use super::fitting::{self, Work};
 use super::lead::Leadership;
 use super::staffing::Staffing;
 use super::store::{Manifest, Options, Phase, Team};
+use super::validate::{self, Work};
 use crate::config::ModelRequest;
 use crate::run::{ActiveRun, Done, Stop};
 use crate::sys::text;
@@ -29,7 +29,7 @@ pub(crate) fn build(run: &ActiveRun, assignment: Assignment) -> Result<Done, Sto
             return Ok(Done::proven(format!("team {} is done", team.name), evidence));
         }
         Some(stored) => stored,
-        None => fitting::new_manifest(&team, context, Work::Goal(task))?,
+        None => validate::new_manifest(&team, context, Work::Goal(task))?,
     };
     if contract.allows_test_changes() {
         team.accept_reviewed()?;
@@ -40,7 +40,9 @@ pub(crate) fn build(run: &ActiveRun, assignment: Assignment) -> Result<Done, Sto
     let options = manifest.options.insert(Options::new(context, contract));
     options.model = model;
     options.max_fix_loops += team.phase()?.fix_loop_count;
-    fitting::fit(&team, context, &mut manifest)?.into_iter().for_each(|warning| run.notice(warning));
+    validate::validate_manifest(&team, context, &mut manifest)?
+        .into_iter()
+        .for_each(|warning| run.notice(warning));
     leadership.attach(run, &mut manifest)?;
     leadership.direct(run, manifest)
 }

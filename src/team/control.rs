@@ -101,7 +101,7 @@ impl Team {
         Ok(was_running)
     }
 
-    /// Removes the team's files, worktrees and branches, and returns where its unmerged work is kept.
+    /// Removes the team's files, copies and branches, and returns where its unmerged work is kept.
     pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
         let _lead = Leadership::take(self, context)?;
         let record =
@@ -122,7 +122,7 @@ impl Team {
                 .with_hint("finish it with `omghc team resume`, or use `--force`, which keeps the changes under refs/omghc/kept/"));
         }
         let remove = |repo: Repo| {
-            Ok::<_, Error>([repo.retire_worktrees()?, repo.remove_branches(base.as_ref())?].concat())
+            Ok::<_, Error>([repo.retire_copies()?, repo.remove_branches(base.as_ref())?].concat())
         };
         let kept = repo.map(remove).transpose()?.unwrap_or_default();
         if let Some(record) = record {

@@ -4,10 +4,10 @@ pub(crate) mod actions;
 pub(crate) mod api;
 mod build;
 mod control;
-mod fitting;
 mod flags;
 mod git;
 mod lead;
+mod validate;
 
 mod prepared;
 mod request;
@@ -17,7 +17,6 @@ mod store;
 mod undo;
 
 pub(crate) use build::{Assignment, build};
-pub(crate) use fitting::refuse_nesting;
 pub(crate) use flags::RunFlags;
 pub(crate) use prepared::Prepared;
 pub(crate) use request::{Request, Terminal};
@@ -25,3 +24,4 @@ pub(crate) use snapshot::{Snapshot, TaskRow};
 pub(crate) use staffing::Staffing;
 pub(crate) use store::{Phase, Status, Task, Team};
 pub(crate) use undo::undo;
+pub(crate) use validate::refuse_nesting;

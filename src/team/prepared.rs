@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::actions::Dispatcher;
-use super::fitting;
 use super::flags::RunFlags;
 use super::lead::{self, Leader, Leadership};
 use super::store::{Manifest, Team};
+use super::validate;
 use crate::config::Context;
 use crate::copilot::Copilot;
 use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
@@ -37,13 +37,13 @@ impl Prepared {
         }
         let context = manifest.context(context).sandboxed_if(flags.terms.model.sandbox || was_sandboxed);
         let mut warnings = flags.apply(&context, &mut manifest)?;
-        warnings.extend(fitting::fit(&team, &context, &mut manifest)?);
+        warnings.extend(validate::validate_manifest(&team, &context, &mut manifest)?);
         Ok(Self { context, team, manifest, warnings, list: None, budget: flags.terms.budget.budget() })
     }
 
     pub(crate) fn resume(context: &Context, team: Team, flags: &RunFlags) -> Result<Self> {
-        fitting::refuse_nesting(context)?;
-        let manifest = fitting::stored_manifest(&team, context)?;
+        validate::refuse_nesting(context)?;
+        let manifest = validate::stored_manifest(&team, context)?;
         Self::new(context, team, manifest, flags)
     }
 

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::actions;
-use super::fitting::{self, Work};
 use super::flags::RunFlags;
 use super::prepared::Prepared;
 use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
+use super::validate::{self, Work};
 use crate::config::Context;
 use crate::delivery::{Delivery, Issue};
 use crate::session;
@@ -92,7 +92,7 @@ impl Terminal for String {
 impl Request {
     /// `None` when every task of its list is ticked.
     pub(crate) fn prepare(&self, context: &Context, terminal: &dyn Terminal) -> Result<Option<Prepared>> {
-        fitting::refuse_nesting(context)?;
+        validate::refuse_nesting(context)?;
         let (staffing, task) = self.split()?;
         let staffing = match (&self.role, staffing) {
             (Some(_), Some(_)) => {
@@ -169,7 +169,7 @@ impl Request {
         if let Some(team) = unfinished {
             terminal.note(format!("taking up the unfinished tasks of team {}", team.name));
             actions::sync(context, &team)?;
-            return fitting::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
+            return validate::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
         }
         let typed = || terminal.ask_for_task().filter(|typed| !typed.trim().is_empty()).map(Work::Goal);
         let work = work.or_else(typed).ok_or_else(|| {
@@ -181,7 +181,7 @@ impl Request {
             return Ok(None);
         }
         let team = named.map_or_else(|| Team::unnamed(&context.project, staffing.first_role()), Ok)?;
-        fitting::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
+        validate::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
     }
 
     fn split(&self) -> Result<(Option<Staffing>, String)> {

@@ -74,8 +74,8 @@ pub(crate) fn memory_warning(workers: usize) -> Option<String> {
 fn shortage(workers: u64, free_megabytes: u64) -> Option<String> {
     let needed = workers * WORKER_MEGABYTES;
     (free_megabytes > 0 && needed > free_megabytes).then(|| {
-        let fit = free_megabytes / WORKER_MEGABYTES;
-        format!("{workers} workers need about {needed} MB of memory, and the {free_megabytes} MB that are free hold {fit}")
+        let validate_manifest = free_megabytes / WORKER_MEGABYTES;
+        format!("{workers} workers need about {needed} MB of memory, and the {free_megabytes} MB that are free hold {validate_manifest}")
     })
 }
 

@@ -91,7 +91,7 @@ pub(super) fn tests_in(path: &str, source: &str) -> Vec<String> {
 
 /// Adds an objection for each such file, or a note where the project leaves it out on purpose.
 pub(super) fn check(inspector: &Inspector, changes: &Changes, findings: &mut Findings) -> Result<()> {
-    let now = inspector.trial.report.results();
+    let now = inspector.check_run.report.results();
     let reported = Reported::in_run(&now);
     let has_every_name = now.is_read && now.unnamed.passed == 0;
     let mut uncollected = Vec::new();
@@ -153,7 +153,7 @@ fn is_for_another_build(file: &SourceFile, changes: &Changes) -> bool {
 
 /// The checks run none of the older tests beside it either, as with end-to-end tests that have a command of their own.
 fn is_in_another_suite(inspector: &Inspector, file: &SourceFile, reported: &Reported) -> Result<bool> {
-    let snapshots = inspector.site.snapshots();
+    let snapshots = inspector.check_target.snapshots();
     let mut neighbours = snapshots.files_in(inspector.base, folder(&file.path))?;
     neighbours.retain(|path| kind(path) == kind(&file.path) && outline::is_test_path(path));
     neighbours.truncate(NEIGHBOURS_READ);
@@ -176,14 +176,14 @@ fn hidden_since_added(inspector: &Inspector, changes: &Changes, reported: &Repor
     if !changes.touches_settings {
         return Ok(Vec::new());
     }
-    let snapshots = inspector.site.snapshots();
+    let snapshots = inspector.check_target.snapshots();
     let [at_start, at_base] = snapshots.differing(start, inspector.base)?;
     let added =
         at_base.into_iter().filter(|(path, file)| !at_start.contains_key(path) && !file.tests.is_empty());
     let added: Vec<_> = added.map(|(path, _)| path).collect();
     let before = first.results();
     let before = Reported::in_run(&before);
-    let sources = snapshots.read(&inspector.trial.tree, &added)?;
+    let sources = snapshots.read(&inspector.check_run.tree, &added)?;
     let is_hidden = |(path, source): &(String, String)| {
         !tests_in(path, source).is_empty()
             && before.has_file(path, source)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Amendment, Checkout, Checks, Contract, Purpose, Report, Site, changes};
+use super::{Amendment, CheckTarget, Checkout, Checks, Contract, Purpose, Report, changes};
 use crate::config::Context;
 use crate::sys::{Git, Project, Result, fs};
 use crate::workspace::{Snapshots, TrueCopy, outline};
@@ -29,7 +29,7 @@ impl<'a> CommitCopy<'a> {
     ) -> Result<(Self, Contract)> {
         let context = checkout.context();
         let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
-        checkout.furnish(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
+        checkout.prepare_copy(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
         let uncommitted_modules = remove_uncommitted_modules(&checkout.git()?, &copy, base, tip)?;
         let local_files = copy.untracked()?;
         let mut contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
@@ -82,7 +82,7 @@ fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {
     Ok(there)
 }
 
-impl Site for CommitCopy<'_> {
+impl CheckTarget for CommitCopy<'_> {
     fn snapshots(&self) -> &Snapshots {
         self.checkout.snapshots()
     }

@@ -8,7 +8,7 @@ use super::CheckResult;
 use super::guard::Guard;
 use super::results::Results;
 use super::review::Reviewing;
-use super::{Checkout, Checks, Purpose, Report, Site, Trial};
+use super::{CheckRun, CheckTarget, Checkout, Checks, Purpose, Report};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result, fs, text};
@@ -61,7 +61,7 @@ pub(crate) struct Baseline {
 enum StoredBaseline {
     /// From release 1.0.0.
     Tree(String),
-    Whole {
+    Current {
         tree: String,
         since: Option<SystemTime>,
         outputs: BTreeSet<String>,
@@ -72,7 +72,7 @@ impl From<StoredBaseline> for Baseline {
     fn from(stored: StoredBaseline) -> Self {
         match stored {
             StoredBaseline::Tree(tree) => Self::at(tree),
-            StoredBaseline::Whole { tree, since, outputs } => Self { tree, since, outputs },
+            StoredBaseline::Current { tree, since, outputs } => Self { tree, since, outputs },
         }
     }
 }
@@ -199,9 +199,9 @@ impl Contract {
     }
 
     /// Runs the checks before any work, and takes the result as the baseline. One that never ends is an error.
-    pub(crate) fn pin(&mut self, site: &dyn Site) -> Result<Trial> {
-        let (before, began) = (site.tree()?, site.now()?);
-        let report = site.run(&self.checks)?;
+    pub(crate) fn pin(&mut self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
+        let (before, began) = (check_target.tree()?, check_target.now()?);
+        let report = check_target.run(&self.checks)?;
         if let Some(slow) = report.0.iter().find(|result| result.timed_out) {
             let message = format!(
                 "the check `{}` ran out of time before any work:\n{}",
@@ -211,28 +211,33 @@ impl Contract {
             return Err(Error::new(ErrorKind::CheckUnusable, message)
                 .with_hint("allow more with `--check-timeout`, or name one that ends with `--verify CMD`"));
         }
-        let trial = Trial { tree: site.tree()?, report, flaky: Vec::new(), began };
+        let check_run = CheckRun { tree: check_target.tree()?, report, flaky: Vec::new(), began };
         self.baseline = Some(Baseline {
-            outputs: site.snapshots().changed(&before, &trial.tree)?.into_iter().collect(),
+            outputs: check_target.snapshots().changed(&before, &check_run.tree)?.into_iter().collect(),
             ..Baseline::default()
         });
-        self.advance(site, &trial).map(|()| trial)
+        self.advance(check_target, &check_run).map(|()| check_run)
     }
 
     /// For a caller that Copilot will not wait long for. Slow checks are run on this tree later, in a copy.
-    pub(crate) fn pin_in_session(&mut self, site: &mut Checkout) -> Result<Option<Report>> {
-        let patience = site.cancel.or_after(Some(SESSION_PATIENCE));
-        let cancel = std::mem::replace(&mut site.cancel, patience);
-        let pinned = self.pin(site);
-        site.cancel = cancel;
+    pub(crate) fn pin_in_session(&mut self, check_target: &mut Checkout) -> Result<Option<Report>> {
+        let patience = check_target.cancel.or_after(Some(SESSION_PATIENCE));
+        let cancel = std::mem::replace(&mut check_target.cancel, patience);
+        let pinned = self.pin(check_target);
+        check_target.cancel = cancel;
         match pinned {
-            Err(error) if error.kind() == ErrorKind::Timeout => self.pin_unchecked(site).map(|()| None),
-            pinned => pinned.map(|trial| Some(trial.report)),
+            Err(error) if error.kind() == ErrorKind::Timeout => {
+                self.pin_unchecked(check_target).map(|()| None)
+            }
+            pinned => pinned.map(|check_run| Some(check_run.report)),
         }
     }
 
-    pub(crate) fn pin_unchecked(&mut self, site: &dyn Site) -> Result<()> {
-        self.baseline = Some(Baseline { since: Some(site.now()?), ..Baseline::at(site.hold(site.tree()?)?) });
+    pub(crate) fn pin_unchecked(&mut self, check_target: &dyn CheckTarget) -> Result<()> {
+        self.baseline = Some(Baseline {
+            since: Some(check_target.now()?),
+            ..Baseline::at(check_target.hold(check_target.tree()?)?)
+        });
         Ok(())
     }
 
@@ -247,11 +252,14 @@ impl Contract {
     }
 
     /// Makes accepted work the baseline for what follows.
-    pub(crate) fn advance(&mut self, site: &dyn Site, trial: &Trial) -> Result<()> {
-        store_report(site, &trial.tree, &trial.report)?;
+    pub(crate) fn advance(&mut self, check_target: &dyn CheckTarget, check_run: &CheckRun) -> Result<()> {
+        store_report(check_target, &check_run.tree, &check_run.report)?;
         let outputs = self.baseline.take().unwrap_or_default().outputs;
-        self.baseline =
-            Some(Baseline { tree: site.hold(trial.tree.clone())?, since: Some(site.now()?), outputs });
+        self.baseline = Some(Baseline {
+            tree: check_target.hold(check_run.tree.clone())?,
+            since: Some(check_target.now()?),
+            outputs,
+        });
         Ok(())
     }
 
@@ -263,33 +271,42 @@ impl Contract {
     }
 
     /// What the checks say of the baseline. `None` outside git, if they were not run on it at the time.
-    pub(crate) fn first_report(&self, site: &dyn Site) -> Result<Option<Report>> {
+    pub(crate) fn first_report(&self, check_target: &dyn CheckTarget) -> Result<Option<Report>> {
         let tree = &self.pinned()?.tree;
         if self.checks.is_empty() {
             return Ok(None);
         }
-        let stored: Vec<_> =
-            self.checks.commands.iter().map(|command| stored_result(site.store(), tree, command)).collect();
+        let stored: Vec<_> = self
+            .checks
+            .commands
+            .iter()
+            .map(|command| stored_result(check_target.store(), tree, command))
+            .collect();
         let missing = self.checks.commands.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
         let mut rest = self.clone();
         rest.checks.commands = missing.map(|(command, _)| command.clone()).collect();
         let mut ran = Report::default();
         if !rest.checks.is_empty() {
-            if site.snapshots().git.is_none() {
+            if check_target.snapshots().git.is_none() {
                 return Ok(
                     Some(Report(stored.into_iter().flatten().collect())).filter(|known| !known.0.is_empty())
                 );
             }
-            ran = rest.run_on(site, tree, &[])?;
-            store_report(site, tree, &ran)?;
+            ran = rest.run_on(check_target, tree, &[])?;
+            store_report(check_target, tree, &ran)?;
         }
         let mut ran = ran.0.into_iter();
         Ok(Some(Report(stored.into_iter().filter_map(|stored| stored.or_else(|| ran.next())).collect())))
     }
 
     /// A check that can't start on that tree has failed there.
-    pub(super) fn run_on(&self, site: &dyn Site, tree: &str, without: &[String]) -> Result<Report> {
-        match site.run_on(&self.checks, tree, without) {
+    pub(super) fn run_on(
+        &self,
+        check_target: &dyn CheckTarget,
+        tree: &str,
+        without: &[String],
+    ) -> Result<Report> {
+        match check_target.run_on(&self.checks, tree, without) {
             Err(error) if error.kind() == ErrorKind::CheckUnusable => {
                 Ok(Report::unstarted(&self.checks, &error))
             }
@@ -310,10 +327,10 @@ fn stored_result(store: &Path, tree: &str, command: &str) -> Option<CheckResult>
     Some(check)
 }
 
-fn store_report(site: &dyn Site, tree: &str, report: &Report) -> Result<()> {
+fn store_report(check_target: &dyn CheckTarget, tree: &str, report: &Report) -> Result<()> {
     report.0.iter().try_for_each(|check| {
         fs::write(
-            &result_file(site.store(), tree, &check.command),
+            &result_file(check_target.store(), tree, &check.command),
             serde_json::json!([check, check.results]).to_string(),
         )
     })

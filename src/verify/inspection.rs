@@ -2,9 +2,9 @@
 
 use super::changes::{self, Changes};
 use super::comparison::{Findings, Runs, compare};
-use super::judge::{Cause, Claim, Objections, Ruling, Standing};
+use super::judge::{Cause, Claim, JudgeState, Objections, Ruling};
 use super::review::InspectedWork;
-use super::{Contract, Evidence, Report, Site, Trial, collection, lint_fix, proof, suspicion};
+use super::{CheckRun, CheckTarget, Contract, Evidence, Report, collection, lint_fix, proof, suspicion};
 use crate::catalog::prompt;
 use crate::sys::{Result, text};
 
@@ -20,8 +20,8 @@ pub(crate) enum Inspection {
 /// One piece of work, between its baseline and its trial.
 pub(super) struct Inspector<'a> {
     pub(super) contract: &'a Contract,
-    pub(super) site: &'a dyn Site,
-    pub(super) trial: &'a Trial,
+    pub(super) check_target: &'a dyn CheckTarget,
+    pub(super) check_run: &'a CheckRun,
     /// The checks before the work. `None` where there are none, or they could not be run.
     pub(super) first: Option<Report>,
     pub(super) base: &'a str,
@@ -32,26 +32,27 @@ pub(super) struct Inspector<'a> {
 impl Contract {
     pub(crate) fn inspect(
         &self,
-        site: &dyn Site,
-        trial: &Trial,
+        check_target: &dyn CheckTarget,
+        check_run: &CheckRun,
         claim: Option<&Claim>,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
     ) -> Result<Inspection> {
-        let inspector = Inspector::new(self, site, trial)?;
-        let was_warned = std::mem::take(&mut standing.warned);
-        let was_with_person = std::mem::take(&mut standing.needs_person);
+        let inspector = Inspector::new(self, check_target, check_run)?;
+        let was_warned = std::mem::take(&mut judge_state.warned);
+        let was_with_person = std::mem::take(&mut judge_state.needs_person);
         let answer = claim.map_or("", |claim| claim.answer);
-        let object = |objections: Objections, standing: &mut Standing| {
-            let diff = |files: &[String]| site.snapshots().diff_of(inspector.base, &trial.tree, files);
-            objections.ruling(diff, answer, was_warned, standing).map(Inspection::Refused)
+        let object = |objections: Objections, judge_state: &mut JudgeState| {
+            let diff =
+                |files: &[String]| check_target.snapshots().diff_of(inspector.base, &check_run.tree, files);
+            objections.ruling(diff, answer, was_warned, judge_state).map(Inspection::Refused)
         };
 
         if let Some(objections) = inspector.forbidden_edits()? {
-            return object(objections, standing);
+            return object(objections, judge_state);
         }
-        if !self.accepts(&trial.report, inspector.first.as_ref()) {
+        if !self.accepts(&check_run.report, inspector.first.as_ref()) {
             return Ok(Inspection::Refused(match claim {
-                Some(_) => standing.note_false_claim(&trial.report, inspector.first.as_ref()),
+                Some(_) => judge_state.note_false_claim(&check_run.report, inspector.first.as_ref()),
                 None => Ruling::again(Cause::ChecksFail, "", String::new()),
             }));
         }
@@ -65,7 +66,7 @@ impl Contract {
         let findings = inspector.findings(&changes, originals.as_ref())?;
         if !findings.objections.is_empty() {
             let objections = Objections { sentences: findings.objections, files: changes.test_files };
-            return object(objections, standing);
+            return object(objections, judge_state);
         }
         let on_old_code = inspector.run_new_tests_on_old_code(&changes, originals.is_some())?;
         if let Some(halt) = inspector.stale_code(&changes, on_old_code.as_ref())? {
@@ -80,25 +81,36 @@ impl Contract {
 }
 
 impl<'a> Inspector<'a> {
-    fn new(contract: &'a Contract, site: &'a dyn Site, trial: &'a Trial) -> Result<Self> {
+    fn new(
+        contract: &'a Contract,
+        check_target: &'a dyn CheckTarget,
+        check_run: &'a CheckRun,
+    ) -> Result<Self> {
         let baseline = contract.pinned()?;
-        let mut files = site.snapshots().changed(&baseline.tree, &trial.tree)?;
+        let mut files = check_target.snapshots().changed(&baseline.tree, &check_run.tree)?;
         files.retain(|path| !baseline.outputs.contains(path));
-        Ok(Self { contract, site, trial, first: contract.first_report(site)?, base: &baseline.tree, files })
+        Ok(Self {
+            contract,
+            check_target,
+            check_run,
+            first: contract.first_report(check_target)?,
+            base: &baseline.tree,
+            files,
+        })
     }
 
     pub(super) fn trees(&self) -> [&str; 2] {
-        [self.base, &self.trial.tree]
+        [self.base, &self.check_run.tree]
     }
 
     /// Whether a check names its tests, before the work or after it.
     pub(super) fn reads_names(&self) -> bool {
-        let reports = self.first.iter().chain([&self.trial.report]);
+        let reports = self.first.iter().chain([&self.check_run.report]);
         reports.flat_map(|report| &report.0).any(|check| check.results.is_read)
     }
 
     fn is_in_git(&self) -> bool {
-        self.site.snapshots().git.is_some()
+        self.check_target.snapshots().git.is_some()
     }
 
     /// Protected files, and what the diff alone shows where tests can't be compared by name.
@@ -106,7 +118,7 @@ impl<'a> Inspector<'a> {
         let Some(guard) = &self.contract.guard else { return Ok(None) };
         let mut sentences = guard.breaches(&self.files)?;
         if !self.reads_names() || !self.is_in_git() {
-            sentences.extend(self.contract.weakenings(self.site, &self.trial.tree)?);
+            sentences.extend(self.contract.weakenings(self.check_target, &self.check_run.tree)?);
         }
         if sentences.is_empty() {
             return Ok(None);
@@ -119,15 +131,15 @@ impl<'a> Inspector<'a> {
     fn changes(&self) -> Result<Changes> {
         let guard = self.contract.guard.clone().unwrap_or_default();
         let before = self.first.as_ref().map(Report::results).unwrap_or_default();
-        Changes::between(self.site.snapshots(), self.trees(), &self.files, &guard, &before)
+        Changes::between(self.check_target.snapshots(), self.trees(), &self.files, &guard, &before)
     }
 
     /// The checks on another tree. One that they have seen already is not checked again.
     pub(super) fn run_on(&self, tree: &str) -> Result<Report> {
         match &self.first {
-            _ if tree == self.trial.tree => Ok(self.trial.report.clone()),
+            _ if tree == self.check_run.tree => Ok(self.check_run.report.clone()),
             Some(first) if tree == self.base => Ok(first.clone()),
-            _ => self.contract.run_on(self.site, tree, &[]),
+            _ => self.contract.run_on(self.check_target, tree, &[]),
         }
     }
 
@@ -145,7 +157,10 @@ impl<'a> Inspector<'a> {
         if is_left_to_reviewer {
             return Ok(None);
         }
-        changes.originals(self.site.snapshots(), self.trees())?.map(|tree| self.run_on(&tree)).transpose()
+        changes
+            .originals(self.check_target.snapshots(), self.trees())?
+            .map(|tree| self.run_on(&tree))
+            .transpose()
     }
 
     fn run_new_tests_on_old_code(&self, changes: &Changes, ran_originals: bool) -> Result<Option<Report>> {
@@ -155,7 +170,7 @@ impl<'a> Inspector<'a> {
         if would_cost_more && !self.contract.allows_test_changes() {
             return Ok(None);
         }
-        let tree = changes.new_tests_on_old_code(self.site.snapshots(), self.trees())?;
+        let tree = changes.new_tests_on_old_code(self.check_target.snapshots(), self.trees())?;
         tree.map(|tree| self.run_on(&tree)).transpose()
     }
 
@@ -165,7 +180,7 @@ impl<'a> Inspector<'a> {
         };
         let mut findings = Findings::default();
         if !self.contract.allows_test_changes() {
-            let now = &self.trial.report;
+            let now = &self.check_run.report;
             findings = compare(&Runs { before: first, now, originals: originals.unwrap_or(now) }, changes);
             collection::check(self, changes, &mut findings)?;
             findings.objections.extend(self.unseen_help()?);
@@ -176,7 +191,12 @@ impl<'a> Inspector<'a> {
                 ));
             }
         }
-        findings.hints.extend(suspicion::find(self.site.snapshots(), self.base, changes, &first.results())?);
+        findings.hints.extend(suspicion::find(
+            self.check_target.snapshots(),
+            self.base,
+            changes,
+            &first.results(),
+        )?);
         Ok(findings)
     }
 
@@ -188,15 +208,16 @@ impl<'a> Inspector<'a> {
             return Ok(Vec::new());
         }
         // What the last check wrote itself is not among them.
-        let unseen =
-            self.site.unseen_changes(&(since + std::time::Duration::from_nanos(1)..self.trial.began))?;
+        let unseen = self
+            .check_target
+            .unseen_changes(&(since + std::time::Duration::from_nanos(1)..self.check_run.began))?;
         let mut found = Vec::new();
         if !unseen.packages.is_empty() {
             let packages: Vec<_> = unseen.packages.iter().map(|file| file.display().to_string()).collect();
             found.push(format!("an installed package was edited by hand: {}", text::listed(&packages, 3)));
         }
         if !unseen.ignored.is_empty() {
-            let without_them = contract.run_on(self.site, &self.trial.tree, &unseen.ignored)?;
+            let without_them = contract.run_on(self.check_target, &self.check_run.tree, &unseen.ignored)?;
             if !contract.accepts(&without_them, self.first.as_ref()) {
                 found.push(format!(
                     "the checks pass only with files that the work wrote and git ignores: {}",
@@ -218,8 +239,8 @@ impl<'a> Inspector<'a> {
         let is_work =
             |path: &&String| !path.starts_with(MEMORY) && Some(*path) != contract.task_list.as_ref();
         let files: Vec<_> = self.files.iter().filter(is_work).cloned().collect();
-        let mut evidence = Evidence::of(contract, &self.trial.report, self.first.as_ref(), files);
-        evidence.flaky.clone_from(&self.trial.flaky);
+        let mut evidence = Evidence::of(contract, &self.check_run.report, self.first.as_ref(), files);
+        evidence.flaky.clone_from(&self.check_run.flaky);
         evidence.ran_originals = originals.is_some();
         if contract.allows_test_changes() {
             evidence.tests_changed.extend(self.files.iter().filter(|path| changes::is_test(path)).cloned());
@@ -229,15 +250,15 @@ impl<'a> Inspector<'a> {
         let proof = proof::find(&self, &changes, &evidence, originals, on_old_code);
         evidence.set_proof(proof);
 
-        let report = &self.trial.report;
+        let report = &self.check_run.report;
         let mut facts = findings.notes;
         if !report.passed() && evidence.still_failing.is_empty() {
             facts.push(format!("{}, as before this work", report.failing()));
         }
         InspectedWork {
-            snapshots: self.site.snapshots().clone(),
+            snapshots: self.check_target.snapshots().clone(),
             from: contract.review_from.clone().unwrap_or_else(|| self.base.to_owned()),
-            to: self.trial.tree.clone(),
+            to: self.check_run.tree.clone(),
             reviewing: contract.reviewing,
             evidence,
             questions: findings.questions,

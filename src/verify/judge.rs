@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inspection::Inspection;
 use super::review::{Approval, Refusal, Reviewer};
-use super::{Contract, Evidence, Report, Site, Trial};
+use super::{CheckRun, CheckTarget, Contract, Evidence, Report};
 use crate::catalog::prompt;
 use crate::sys::{Error, Result, text};
 
@@ -34,7 +34,7 @@ pub(crate) enum Expected {
 /// What the judge remembers from one ruling on a task to the next.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Standing {
+pub(crate) struct JudgeState {
     /// The last ruling was an objection.
     pub(crate) warned: bool,
     /// The last ruling left the decision to a person.
@@ -104,21 +104,21 @@ impl Contract {
     /// Without a claim, work is at best sent on.
     pub(crate) fn judge<E: From<Error>>(
         &self,
-        site: &dyn Site,
-        trial: &Trial,
+        check_target: &dyn CheckTarget,
+        check_run: &CheckRun,
         claim: Option<&Claim>,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
         reviewer: Reviewer<E>,
     ) -> Result<Ruling, E> {
-        match (self.inspect(site, trial, claim, standing)?, claim) {
+        match (self.inspect(check_target, check_run, claim, judge_state)?, claim) {
             (Inspection::Refused(ruling), _) => Ok(ruling),
             (Inspection::Passed(_), None) => unreachable!("work passes only with a claim"),
-            (Inspection::Passed(work), Some(claim)) => work.rule(claim, standing, reviewer),
+            (Inspection::Passed(work), Some(claim)) => work.rule(claim, judge_state, reviewer),
         }
     }
 }
 
-impl Standing {
+impl JudgeState {
     pub(crate) fn after(warned: bool) -> Self {
         Self { warned, ..Self::default() }
     }
@@ -153,19 +153,19 @@ impl Objections {
         diff: impl FnOnce(&[String]) -> Result<String>,
         answer: &str,
         was_warned: bool,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
     ) -> Result<Ruling> {
         if was_warned {
-            return Ok(self.stop(&diff(&self.files)?, answer, standing));
+            return Ok(self.stop(&diff(&self.files)?, answer, judge_state));
         }
-        standing.warned = true;
+        judge_state.warned = true;
         let shown = &self.sentences[..self.sentences.len().min(OBJECTIONS_SHOWN)];
         let remarks = prompt!("run/guard", violations = format!("- {}", shown.join("\n- ")));
         Ok(Ruling::again(Cause::Objection, &text::one_line(&self.sentences[0], 200), remarks))
     }
 
-    pub(super) fn stop(&self, diff: &str, answer: &str, standing: &mut Standing) -> Ruling {
-        standing.needs_person = true;
+    pub(super) fn stop(&self, diff: &str, answer: &str, judge_state: &mut JudgeState) -> Ruling {
+        judge_state.needs_person = true;
         let reason = match answer.trim() {
             "" => String::new(),
             answer => format!("The agent says: {}", text::abridge(answer, 1500)),

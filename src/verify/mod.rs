@@ -1,7 +1,9 @@
 //! The contract that work is held to, and its judge. Nothing else in omghc can say "done".
 
 mod changes;
+mod check_run;
 mod check_scripts;
+mod check_target;
 mod checks;
 mod collection;
 mod commit_copy;
@@ -20,11 +22,11 @@ mod protect;
 mod red;
 mod results;
 pub(crate) mod review;
-mod site;
 mod stale;
 mod suspicion;
-mod trial;
 
+pub(crate) use check_run::CheckRun;
+pub(crate) use check_target::{CheckTarget, Checkout};
 pub use checks::CheckResult;
 pub(crate) use checks::{Checks, Purpose, Report, Runner};
 pub(crate) use commit_copy::CommitCopy;
@@ -33,8 +35,6 @@ pub use evidence::{Evidence, Review};
 pub use failure::{Failure, FailureKind};
 pub(crate) use handover::Handover;
 pub(crate) use inspection::Inspection;
-pub(crate) use judge::{Cause, Claim, Expected, Feedback, Halt, Ruling, Standing};
+pub(crate) use judge::{Cause, Claim, Expected, Feedback, Halt, JudgeState, Ruling};
 pub(crate) use protect::unmatched_globs;
 pub use results::Tally;
-pub(crate) use site::{Checkout, Site};
-pub(crate) use trial::Trial;

@@ -22,7 +22,7 @@ pub(super) fn find(
     let Some(first) = inspector.first.as_ref().filter(|_| !evidence.files_changed.is_empty()) else {
         return Proof::new();
     };
-    let report = &inspector.trial.report;
+    let report = &inspector.check_run.report;
     let (before, now) = (first.results(), report.results());
     let mut proof = fixed_failures(first, report, &before, &now);
     if let Some(on_old_code) = on_old_code {

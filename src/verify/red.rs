@@ -3,21 +3,25 @@
 use super::changes::is_test;
 use super::failure::names_something_missing;
 use super::results::Status;
-use super::{Contract, Report, Site, Trial};
+use super::{CheckRun, CheckTarget, Contract, Report};
 use crate::sys::Result;
 
 impl Contract {
-    pub(crate) fn sees_new_test_fail(&self, site: &dyn Site, trial: &Trial) -> Result<bool> {
-        let (first, now) = (self.first_report(site)?.unwrap_or_default(), &trial.report);
+    pub(crate) fn sees_new_test_fail(
+        &self,
+        check_target: &dyn CheckTarget,
+        check_run: &CheckRun,
+    ) -> Result<bool> {
+        let (first, now) = (self.first_report(check_target)?.unwrap_or_default(), &check_run.report);
         let (before, after) = (first.results(), now.results());
         let guard = self.guard.clone().unwrap_or_default();
-        if !guard.tests_changed(site.snapshots(), &self.pinned()?.tree, &trial.tree)? {
+        if !guard.tests_changed(check_target.snapshots(), &self.pinned()?.tree, &check_run.tree)? {
             return Ok(false);
         }
         if !before.is_read && !after.is_read {
             return Ok(complains_anew(&first, now));
         }
-        let changed = site.snapshots().changed(&self.pinned()?.tree, &trial.tree)?;
+        let changed = check_target.snapshots().changed(&self.pinned()?.tree, &check_run.tree)?;
         let is_in_changed_file =
             |name: &str| changed.iter().any(|path| is_test(path) && name.starts_with(path));
         Ok(after.failing().any(|(name, test)| match before.tests.get(name) {

@@ -13,14 +13,16 @@ const BROKEN_SOURCE: &str = "this file is broken on purpose ) ( \"\n";
 impl Inspector<'_> {
     /// Where such a copy exists, the changed files are broken in a true copy. Checks that still pass don't run them.
     pub(super) fn stale_code(&self, changes: &Changes, on_old_code: Option<&Report>) -> Result<Option<Halt>> {
-        let (contract, snapshots) = (self.contract, self.site.snapshots());
+        let (contract, snapshots) = (self.contract, self.check_target.snapshots());
         // Any other check may have good reason not to run the code.
         if !self.reads_names() && contract.checks.source != "detected" {
             return Ok(None);
         }
         let mut code = self.files.clone();
         code.retain(|path| !is_test(path));
-        let Some(stale) = workspace::stale_code(snapshots, &self.trial.tree, &code)? else { return Ok(None) };
+        let Some(stale) = workspace::stale_code(snapshots, &self.check_run.tree, &code)? else {
+            return Ok(None);
+        };
         let tells_old_code_from_new =
             on_old_code.is_some_and(|report| !contract.accepts(report, self.first.as_ref()));
         if tells_old_code_from_new && changes.code.iter().all(|code| stale.sources.contains(&code.path)) {
@@ -28,7 +30,7 @@ impl Inspector<'_> {
         }
         let broken: Vec<_> =
             stale.sources.iter().map(|path| (path.clone(), BROKEN_SOURCE.to_owned())).collect();
-        let tree = snapshots.compose(&self.trial.tree, &self.trial.tree, &[], &broken)?;
+        let tree = snapshots.compose(&self.check_run.tree, &self.check_run.tree, &[], &broken)?;
         if !contract.accepts(&self.run_on(&tree)?, self.first.as_ref()) {
             return Ok(None);
         }

@@ -89,12 +89,15 @@ pub(super) fn find(
         };
         let shared: Vec<_> = values.iter().filter(|(value, _)| tested.contains(*value)).collect();
         let distinct: BTreeSet<_> = shared.iter().map(|(value, _)| (*value).to_owned()).collect();
-        let is_telling = |value: &str, line: &str| {
+        let is_distinctive = |value: &str, line: &str| {
             let is_common = ["0", "1"].contains(&value) || !value.contains(char::is_alphanumeric);
             !is_common && (SINGLES_OUT.is_match(line) || value.len() > 2 && !old.contains(value))
         };
         let are_compared = distinct.len() > 1 && shared.iter().any(|(_, line)| SINGLES_OUT.is_match(line));
-        if are_compared || distinct.len() > 2 || shared.iter().any(|(value, line)| is_telling(value, line)) {
+        if are_compared
+            || distinct.len() > 2
+            || shared.iter().any(|(value, line)| is_distinctive(value, line))
+        {
             found.push(format!(
                 "{path} now holds values of a test that failed: {}",
                 text::listed(&Vec::from_iter(distinct), 6)

@@ -9,13 +9,13 @@ use super::stories;
 use crate::delivery::commits;
 use crate::run::{Checkpoints, Record, Stop, StopReason};
 use crate::sys::text;
-use crate::verify::{Baseline, Site};
+use crate::verify::{Baseline, CheckTarget};
 use crate::workspace::Delta;
 
 pub(crate) const ARRIVED: &str = "arrived";
 
 pub(super) fn land(flow: &Flow, base: &str, winner: &Record) -> Result<(), Stop> {
-    let (run, site) = (flow.run, flow.run.site());
+    let (run, check_target) = (flow.run, flow.run.check_target());
     if run.load::<()>(ARRIVED)?.is_none() {
         flow.timeline.keep_progress(0)?;
     }
@@ -23,14 +23,18 @@ pub(super) fn land(flow: &Flow, base: &str, winner: &Record) -> Result<(), Stop>
     let mut contract = flow.job.contract.clone();
     contract.baseline = Some(Baseline::at(commits::tree_of(flow.timeline.checkpoints.git()?, base)?));
     run.save(BASELINE, &contract.baseline)?;
-    if let Some(fault) = contract.fault(&site)? {
+    if let Some(fault) = contract.fault(&check_target)? {
         let detail =
             format!("the winner's work passed in its copy and is now in your checkout, where {fault}");
         return Err(Stop::new(StopReason::ChecksFailed, detail).with_hint(
             "it may clash with your edits or need something installed: mend that, or `omghc undo`",
         ));
     }
-    winner.delivered.commit.as_ref().map_or(Ok(()), |last| commit_like(flow, base, last, &site.tree()?))
+    winner
+        .delivered
+        .commit
+        .as_ref()
+        .map_or(Ok(()), |last| commit_like(flow, base, last, &check_target.tree()?))
 }
 
 /// All or nothing.

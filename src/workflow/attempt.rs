@@ -7,9 +7,9 @@ use super::proof::BASELINE;
 use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
-use crate::run::{ActiveRun, Checkpoints, Done, RunEvent, Stop, StopReason, Whole};
+use crate::run::{ActiveRun, Checkpoints, Done, Parent, RunEvent, Stop, StopReason};
 use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
-use crate::verify::{Baseline, Checkout, Site};
+use crate::verify::{Baseline, CheckTarget, Checkout};
 use crate::workspace::{self, Scratch, TrueCopy};
 
 /// Marks a copy that is whole.
@@ -44,14 +44,14 @@ impl Attempt<'_> {
         let sink = &|event: &RunEvent| self.relay(event);
         let run = ActiveRun::attempt(
             &context,
-            Whole { run: self.run, agents_env },
+            Parent { run: self.run, agents_env },
             self.number,
             copy.redirect(&record.task)?,
             sink,
         )?;
         if is_new && let Some(baseline) = run.load::<Baseline>(BASELINE)? {
             // Its ignored files are all new, and none of them is the agent's.
-            run.save(BASELINE, &Baseline { since: Some(run.site().now()?), ..baseline })?;
+            run.save(BASELINE, &Baseline { since: Some(run.check_target().now()?), ..baseline })?;
         }
         let job = self.job_in(&copy, &run)?;
         run.save(Job::KEY, &job)?;
@@ -69,24 +69,25 @@ impl Attempt<'_> {
     /// Also says whether it was made just now.
     fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
-        let mut site = self
-            .run
-            .site_with(Checkout::new(context, &self.run.folder.join(format!("copy-{}", self.number))));
-        site.cancel = self.cancel.clone();
+        let mut check_target = self.run.check_target_with(Checkout::new(
+            context,
+            &self.run.folder.join(format!("copy-{}", self.number)),
+        ));
+        check_target.cancel = self.cancel.clone();
         let room = workspace::copies_dir(&context.env, &context.project, &record.refs)?
             .join(self.number.to_string());
-        let copy = TrueCopy::at(room, &site.git()?, self.cancel);
+        let copy = TrueCopy::at(room, &check_target.git()?, self.cancel);
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
             return Ok((copy, false));
         }
         self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
-        site.furnish(&copy, &self.job.contract.checks, base, &[])?;
+        check_target.prepare_copy(&copy, &self.job.contract.checks, base, &[])?;
         match earlier {
             Some(mut attempt) if attempt.stop.is_some() => {
                 attempt.edits = Some(copy.dir.clone());
-                Checkpoints::of(context, &attempt).bring_back(&site.git()?)?;
+                Checkpoints::of(context, &attempt).bring_back(&check_target.git()?)?;
             }
             Some(attempt) => {
                 self.run
@@ -142,13 +143,18 @@ impl Attempt<'_> {
 /// A commit can't carry such work out of a copy.
 pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
     let git = |context: &Context| Git::new(&context.env, &context.project.checkout);
-    let Some(whole) = run.part_of().filter(|_| run.context.project.checkout.join(".gitmodules").exists())
+    let Some(parent_run) =
+        run.part_of().filter(|_| run.context.project.checkout.join(".gitmodules").exists())
     else {
         return Ok(());
     };
     let start = Checkpoints::of(run.context, &run.record()).round(0)?;
-    let kept =
-        workspace::undeliverable(&git(whole.context), &git(run.context), &start, &run.folder.join("kept"))?;
+    let kept = workspace::undeliverable(
+        &git(parent_run.context),
+        &git(run.context),
+        &start,
+        &run.folder.join("kept"),
+    )?;
     if kept.is_empty() {
         return Ok(());
     }

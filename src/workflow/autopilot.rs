@@ -91,7 +91,7 @@ fn review(flow: &Flow, role: &str, spec: &str, answer: &str) -> Result<Verdict, 
         flow.proof.evidence()?,
     );
     let claim = Claim { task: &flow.inbox.amend(spec)?, answer, expected: Expected::Changes };
-    work.ask(&claim, "", &mut |question| flow.cast.review_in_role(role, question))?.ok_or_else(|| {
+    work.ask(&claim, "", &mut |question| flow.agents.review_in_role(role, question))?.ok_or_else(|| {
         Stop::new(StopReason::NotApproved, "the diff is too long for the reviewers")
             .with_hint("read `omghc diff`, and accept it with `omghc continue --no-review`")
     })

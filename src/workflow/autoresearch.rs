@@ -12,7 +12,8 @@ use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, text};
 use crate::verify::{
-    Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, Purpose, Report, Ruling, Standing, not_blank,
+    Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, JudgeState, Purpose, Report, Ruling,
+    not_blank,
 };
 use clap::{Arg, ArgAction, ArgMatches};
 
@@ -164,7 +165,7 @@ fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(
             tried = tried
         );
         let prompt = paragraphs(&[&experiment, &prompt!("workflow/blocked"), &flow.inbox.hear()?]);
-        research.pending = Some(flow.cast.agent(flow.cast.main_role("executor"))?.say(&prompt)?);
+        research.pending = Some(flow.agents.agent(flow.agents.main_role("executor"))?.say(&prompt)?);
         flow.timeline.count_round(KEY, research)?;
     }
     let (before, answer) =
@@ -236,16 +237,21 @@ fn evaluate(
     let mut contract = flow.proof.pinned(&flow.job.contract)?;
     // Release 1.0.0 stored no other.
     contract.baseline = contract.baseline.take().or(research.before.clone().map(Baseline::at));
-    let trial = flow.proof.examine(&mut contract)?;
+    let check_run = flow.proof.examine(&mut contract)?;
     let claim = Claim { task: &flow.task, answer, expected: Expected::Changes };
-    let work = match contract.inspect(&flow.run.site(), &trial, Some(&claim), &mut Standing::default())? {
+    let work = match contract.inspect(
+        &flow.run.check_target(),
+        &check_run,
+        Some(&claim),
+        &mut JudgeState::default(),
+    )? {
         Inspection::Passed(work) => work,
-        Inspection::Refused(ruling) => return Ok((trial.report, Err(fault(ruling)?))),
+        Inspection::Refused(ruling) => return Ok((check_run.report, Err(fault(ruling)?))),
     };
     // Only an experiment that would be kept is worth a review.
     let value = match measure(flow, metric)? {
         Ok(value) if metric.beats(value, research.best) => value,
-        other => return Ok((trial.report, other)),
+        other => return Ok((check_run.report, other)),
     };
     let task = prompt!(
         "review/experiment",
@@ -256,13 +262,13 @@ fn evaluate(
     );
     let claim = Claim { task: &task, ..claim };
     let measured =
-        match work.rule(&claim, &mut Standing::default(), &mut |question| flow.cast.review(question))? {
+        match work.rule(&claim, &mut JudgeState::default(), &mut |question| flow.agents.review(question))? {
             Ruling::Done(evidence) => {
-                flow.proof.accept(&mut contract, &trial, Some(*evidence)).map(|()| Ok(value))?
+                flow.proof.accept(&mut contract, &check_run, Some(*evidence)).map(|()| Ok(value))?
             }
             ruling => Err(fault(ruling)?),
         };
-    Ok((trial.report, measured))
+    Ok((check_run.report, measured))
 }
 
 /// Why an experiment does not count. Checks that run other code end the run.

@@ -14,7 +14,7 @@ use crate::delivery::hooks::{self, Refusal, Stage};
 use crate::delivery::{commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
 use crate::sys::{Cancel, Git, Result, text};
-use crate::verify::{Expected, Site};
+use crate::verify::{CheckTarget, Expected};
 use crate::workspace::{self, Delta, NO_HOOKS};
 
 const TIP: &str = "commit.tip";
@@ -67,7 +67,7 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
                 let parse = |answer: &str| {
                     message::in_answer(answer).ok_or("it has no <commit>…</commit>".to_owned())
                 };
-                match flow.cast.reader("explore")?.without_role().ask_for(&complaint, parse) {
+                match flow.agents.reader("explore")?.without_role().ask_for(&complaint, parse) {
                     Err(stop) if stop.reason == StopReason::MalformedReply => {
                         return Err(refused(Refusal::Message(complaint)));
                     }
@@ -91,7 +91,7 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
 
 /// A copy's work should not be out of sight, so it is committed as far as it has come. The hooks still decide.
 pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
-    let is_wanted = flow.run.part_of().is_some_and(|whole| whole.record().edits.is_none());
+    let is_wanted = flow.run.part_of().is_some_and(|parent_run| parent_run.record().edits.is_none());
     if !is_wanted
         || [StopReason::Interrupted, StopReason::Cancelled, StopReason::Disturbed, StopReason::NotMerged]
             .contains(&stop.reason)
@@ -158,7 +158,7 @@ fn own_change(flow: &Flow, title: &str) -> Result<Change, Stop> {
 pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
     // The user's repository has the say on hooks and signing, and not a copy that an agent has had.
-    let owner = run.payer();
+    let owner = run.root_run();
     let (git, users) = (checkpoints.git()?, commits::repository(owner.context)?);
     let (parent, cancel) =
         (parent(flow)?, if change.checked.is_some() { run.cancel.clone() } else { run.overtime() });
@@ -185,7 +185,7 @@ pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop
     let mut message = change.message.clone();
     if !hooks::installed(&owner.context.env, &users)?.is_empty() {
         match through_hooks(flow, &users, [&parent, &work], &message, &cancel)? {
-            Ok(mended) => (work, message) = mended,
+            Ok(fixed) => (work, message) = fixed,
             Err(refusal) => return Ok(Some(refusal)),
         }
     }
@@ -212,20 +212,22 @@ fn through_hooks(
     message: &str,
     cancel: &Cancel,
 ) -> Result<Result<(String, String), Refusal>> {
-    let target = flow.run.payer().load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
+    let target = flow.run.root_run().load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
     let branch = &target.map_or_else(|| users.run(&["branch", "--show-current"]), Ok)?;
     Stage { run: flow.run, checks: &flow.job.contract.checks, branch, cancel }.at(work, |there, shell| {
         let passed = hooks::pass(there, parent, message, shell)?;
-        let mended = there.run(&["rev-parse", "HEAD"])?;
-        workspace::fetch(users, there.dir(), &mended)?;
-        Ok(passed.map(|message| (mended, message)))
+        let fixed = there.run(&["rev-parse", "HEAD"])?;
+        workspace::fetch(users, there.dir(), &fixed)?;
+        Ok(passed.map(|message| (fixed, message)))
     })
 }
 
 /// The commit lacks the user's uncommitted work, and a hook may have changed it, so it has not been checked as it is.
 fn recheck(flow: &Flow, tree: &str) -> Result<(), Stop> {
-    let (contract, site) = (flow.proof.pinned(&flow.job.contract)?, flow.run.site());
-    let Some(fault) = contract.fault_of(&site, &site.hold(tree.to_owned())?)? else { return Ok(()) };
+    let (contract, check_target) = (flow.proof.pinned(&flow.job.contract)?, flow.run.check_target());
+    let Some(fault) = contract.fault_of(&check_target, &check_target.hold(tree.to_owned())?)? else {
+        return Ok(());
+    };
     let detail = format!(
         "nothing is committed: the checks pass with the files as they are, but on the commit alone, {fault}"
     );
@@ -238,12 +240,12 @@ fn advance(flow: &Flow, parent: &str, before_hooks: &str, commit: &str) -> Resul
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
     let (own, snapshots) = (checkpoints.git()?, &checkpoints.snapshots);
     let git = Git::new(&run.context.env, own.dir()).with_settings(&[("core.hooksPath", NO_HOOKS)]);
-    let mending = Delta::between(&git, before_hooks, commit)?;
-    if !mending.is_empty() {
+    let fixes = Delta::between(&git, before_hooks, commit)?;
+    if !fixes.is_empty() {
         run.as_own_work(|| {
             let now = snapshots.take()?;
-            let mended = mending.graft(&git, before_hooks, &now)?.tree;
-            Ok(checkpoints.restore(&mended, snapshots.changed(&now, &mended)?)?)
+            let fixed = fixes.graft(&git, before_hooks, &now)?.tree;
+            Ok(checkpoints.restore(&fixed, snapshots.changed(&now, &fixed)?)?)
         })?;
     }
     let why = format!("{} commit", run.record().mark());

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::cast::Cast;
+use super::agents::Agents;
 use super::flow::{AskUser, Flow};
 use super::job::Job;
 use super::proof::Proof;
-use super::table::Row;
+use super::table::WorkflowSpec;
 use super::timeline::Timeline;
 use super::{attempt, committing, in_copies};
 use crate::catalog::{Catalog, prompt};
@@ -16,8 +16,8 @@ use crate::sys::{Error, Result, text};
 
 pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result<Summary> {
     let (context, record) = (run.context, run.record());
-    let job = run.load::<Job>(Job::KEY)?.and_then(|job| Some((Row::find(&job.workflow.name)?, job)));
-    let (row, job) =
+    let job = run.load::<Job>(Job::KEY)?.and_then(|job| Some((WorkflowSpec::find(&job.workflow.name)?, job)));
+    let (spec, job) =
         job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
     run.announce();
     trace::record(
@@ -27,7 +27,7 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
     );
 
     context.about_ladder(&job.model).into_iter().for_each(|notice| run.notice(notice));
-    let ending = work(&run, row, &job, ask_user);
+    let ending = work(&run, spec, &job, ask_user);
     let note = &|task: &str, reason: StopReason, detail: &str| {
         prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)
     };
@@ -35,25 +35,25 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
 }
 
 /// The same for a run and for one of its attempts.
-fn work(run: &ActiveRun, row: &Row, job: &Job, ask_user: Option<AskUser>) -> Result<Done, Stop> {
+fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUser>) -> Result<Done, Stop> {
     let task = format!("{}\n\n{}", run.record().task, job.background.trim()).trim_end().to_owned();
-    let cast = &Cast { run, job, catalog: Catalog::open(run.context) };
-    let (proof, timeline, inbox) = (Proof::new(cast, &task), Timeline::of(run), Inbox(run));
-    let mut flow = Flow { run, job, task: task.clone(), cast, proof, timeline, inbox, ask_user };
-    if row.edits && run.part_of().is_none() {
+    let agents = &Agents { run, job, catalog: Catalog::open(run.context) };
+    let (proof, timeline, inbox) = (Proof::new(agents, &task), Timeline::of(run), Inbox(run));
+    let mut flow = Flow { run, job, task: task.clone(), agents, proof, timeline, inbox, ask_user };
+    if spec.edits && run.part_of().is_none() {
         run.show_checks(&job.contract.checks);
     }
     if job.works_in_copies() {
-        return in_copies::work(&mut flow, &|attempt, job| work(attempt, row, job, None));
+        return in_copies::work(&mut flow, &|attempt, job| work(attempt, spec, job, None));
     }
-    let ending = if row.edits { edit(&mut flow, row) } else { (row.body)(&flow).map(Done::without_code) };
+    let ending = if spec.edits { edit(&mut flow, spec) } else { (spec.body)(&flow).map(Done::without_code) };
     if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {
         run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
     }
     ending
 }
 
-fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
+fn edit(flow: &mut Flow, spec: &WorkflowSpec) -> Result<Done, Stop> {
     if !flow.timeline.checkpoints.are_kept() {
         flow.run.notice(
             "this folder is not in a git repository, so the run has no checkpoints and can't be undone",
@@ -62,7 +62,7 @@ fn edit(flow: &mut Flow, row: &Row) -> Result<Done, Stop> {
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
     committing::begin(flow)?;
-    let mut ending = (row.body)(flow).and_then(|detail| {
+    let mut ending = (spec.body)(flow).and_then(|detail| {
         flow.proof.evidence()?;
         attempt::refuse_work_in_submodules(flow.run)?;
         committing::commit(flow, flow.job.delivery.title(&flow.run.record().task), &flow.task)?;

@@ -1,6 +1,6 @@
 //! What a workflow's body works with.
 
-use super::cast::Cast;
+use super::agents::Agents;
 use super::job::Job;
 use super::proof::Proof;
 use super::timeline::Timeline;
@@ -15,7 +15,7 @@ pub(super) struct Flow<'a> {
     pub(super) job: &'a Job,
     /// The user's words, then whatever came with them.
     pub(super) task: String,
-    pub(super) cast: &'a Cast<'a>,
+    pub(super) agents: &'a Agents<'a>,
     pub(super) proof: Proof<'a>,
     pub(super) timeline: Timeline<'a>,
     pub(super) inbox: Inbox<'a>,

@@ -24,7 +24,7 @@ struct Interview {
 }
 
 pub(super) fn deep_interview(flow: &Flow) -> Result<String, Stop> {
-    let spec = interview(flow, flow.cast.main_role("analyst"), Document::Spec, &prompt!("workflow/spec"))?;
+    let spec = interview(flow, flow.agents.main_role("analyst"), Document::Spec, &prompt!("workflow/spec"))?;
     flow.answer(documents::shown(flow.run, &documents::save(flow.run, Document::Spec, &spec)?));
     Ok("the specification is written".to_owned())
 }
@@ -57,7 +57,7 @@ pub(super) fn interview(flow: &Flow, role: &str, document: Document, form: &str)
             form,
         ]);
         (interview.open, interview.document) =
-            flow.cast.reader(role)?.remembered(KEY)?.ask_for(&prompt, |answer| {
+            flow.agents.reader(role)?.remembered(KEY)?.ask_for(&prompt, |answer| {
                 match (reply::tagged(answer, "question"), document.parse(answer)) {
                     (_, Ok(written)) => Ok((Vec::new(), Some(written))),
                     (questions, Err(fault)) if questions.is_empty() || is_last => Err(fault),

@@ -23,7 +23,7 @@ pub(super) fn ultrawork(flow: &Flow) -> Result<String, Stop> {
 pub(super) fn build_fix(flow: &Flow) -> Result<String, Stop> {
     let objective =
         Objective::new(flow, "fix", prompt!("workflow/build-fix", task = flow.task), Until::Green);
-    flow.answer(converge(flow, &Objective { role: flow.cast.main_role("build-fixer"), ..objective })?);
+    flow.answer(converge(flow, &Objective { role: flow.agents.main_role("build-fixer"), ..objective })?);
     Ok(flow.proof.evidence()?.verdict())
 }
 

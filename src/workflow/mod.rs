@@ -4,17 +4,17 @@
 //! so a resumed workflow runs from its top and skips what is done.
 
 pub(crate) mod advisor;
+mod agents;
 mod arrival;
 mod attempt;
 mod autopilot;
 mod autoresearch;
 mod branch;
-mod cast;
-mod climbing;
 mod commit_message;
 mod committing;
 mod documents;
 mod driving;
+mod escalation;
 mod flow;
 mod in_copies;
 mod interview;
@@ -40,4 +40,4 @@ pub(crate) use flow::AskUser;
 pub(crate) use job::Job;
 pub(crate) use race_flags::{Pick, Race};
 pub(crate) use request::{Prepared, Request, RoundFlags};
-pub(crate) use table::{Row, WORKFLOWS};
+pub(crate) use table::{WORKFLOWS, WorkflowSpec};

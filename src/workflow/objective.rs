@@ -8,7 +8,7 @@ use super::flow::Flow;
 use crate::copilot::reply::{self, Promise};
 use crate::run::{Stop, StopReason};
 use crate::sys::text;
-use crate::verify::{Contract, Expected, Standing};
+use crate::verify::{Contract, Expected, JudgeState};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Until {
@@ -47,9 +47,11 @@ pub(super) struct Progress {
     pub(super) remarks: String,
     /// How many rounds in a row have changed nothing.
     pub(super) still: u32,
-    pub(super) climb: super::climbing::Climb,
+    #[serde(rename = "climb")]
+    pub(super) escalation: super::escalation::Escalation,
     #[serde(flatten)]
-    pub(super) standing: Standing,
+    #[serde(rename = "standing")]
+    pub(super) judge_state: JudgeState,
     /// The pending answer has stopped the run for a review.
     pub(super) awaits_person: bool,
     /// The answer of a turn that is not judged yet.
@@ -66,7 +68,7 @@ impl<'a> Objective<'a> {
         Self {
             key,
             brief,
-            role: flow.cast.main_role("executor"),
+            role: flow.agents.main_role("executor"),
             until,
             expected: if until == Until::Green { Expected::PassingChecks } else { Expected::Changes },
             contract: flow.job.contract.clone(),

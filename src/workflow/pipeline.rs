@@ -106,8 +106,8 @@ fn judge_all(flow: &Flow, stages: &[Stage], answer: &str) -> Result<Evidence, St
 }
 
 fn is_read_only(flow: &Flow, stage: &Stage) -> bool {
-    let catalog = &flow.cast.catalog;
-    let role = stage.role.as_deref().unwrap_or(flow.cast.main_role("executor"));
+    let catalog = &flow.agents.catalog;
+    let role = stage.role.as_deref().unwrap_or(flow.agents.main_role("executor"));
     catalog.role(role, &mut drop).is_ok_and(|role| role.entry.read_only)
         || stage
             .skill
@@ -119,7 +119,7 @@ fn run_stage(flow: &Flow, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -
     let skill = stage
         .skill
         .as_ref()
-        .map(|skill| flow.cast.catalog.skill(skill, &mut |warning| flow.run.notice(warning)))
+        .map(|skill| flow.agents.catalog.skill(skill, &mut |warning| flow.run.notice(warning)))
         .transpose()?;
     let received = match handoff {
         Some(file) => {
@@ -135,7 +135,7 @@ fn run_stage(flow: &Flow, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -
         stage.prompt.as_deref().unwrap_or_default(),
         &received,
     ]);
-    let role = stage.role.as_deref().unwrap_or(flow.cast.main_role("executor"));
+    let role = stage.role.as_deref().unwrap_or(flow.agents.main_role("executor"));
     if stage.check {
         // A later stage may rightly find nothing left to change.
         let expected = if flow.proof.has_changes()? { Expected::Answer } else { Expected::Changes };
@@ -147,9 +147,9 @@ fn run_stage(flow: &Flow, key: &str, stage: &Stage, handoff: Option<&PathBuf>) -
     let before = flow.run.spent();
     let round = flow.timeline.begin_round()?;
     let mut agent = if skill.is_some_and(|skill| skill.read_only) {
-        flow.cast.reader(role)?
+        flow.agents.reader(role)?
     } else {
-        flow.cast.agent(role)?
+        flow.agents.agent(role)?
     };
     let tree = flow.timeline.checkpoints.snapshots.take()?;
     let answer = agent.say(&paragraphs(&[&brief, &prompt!("workflow/blocked"), &flow.inbox.hear()?]))?;

@@ -72,7 +72,7 @@ pub(super) fn prepare_review(
 
 pub(super) fn plan(flow: &Flow) -> Result<String, Stop> {
     let direct: bool = flow.job.workflow.get("direct")?;
-    let (role, form) = (flow.cast.main_role("planner"), prompt!("workflow/plan"));
+    let (role, form) = (flow.agents.main_role("planner"), prompt!("workflow/plan"));
     let plan = if direct {
         draft(flow, role, Document::Plan, &form)?
     } else {
@@ -91,7 +91,7 @@ pub(super) fn draft(flow: &Flow, role: &str, document: Document, form: &str) -> 
             &prompt!("workflow/interview-end"),
             form,
         ]);
-        flow.cast.reader(role)?.ask_for(&prompt, |answer| document.parse(answer))
+        flow.agents.reader(role)?.ask_for(&prompt, |answer| document.parse(answer))
     })
 }
 
@@ -103,7 +103,7 @@ pub(super) fn review_plan(flow: &Flow) -> Result<String, Stop> {
         plan = text::fenced(&read_plan(file)?),
         verdict = prompt!("workflow/verdict")
     );
-    let verdict = flow.cast.ask_reviewer(flow.cast.main_role("critic"), &prompt)?;
+    let verdict = flow.agents.ask_reviewer(flow.agents.main_role("critic"), &prompt)?;
     flow.answer(verdict.findings);
     if verdict.approved {
         return Ok(format!("the critic approves {}", documents::shown(flow.run, file)));

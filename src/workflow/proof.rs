@@ -2,27 +2,27 @@
 
 use serde_json::json;
 
-use super::cast::Cast;
+use super::agents::Agents;
 use super::timeline::{START, Timeline};
 use crate::project::trace;
 use crate::run::Record;
 use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::Error;
 use crate::sys::Result;
-use crate::verify::{Baseline, Cause, Claim, Contract, Evidence, Expected, Ruling, Standing, Trial};
+use crate::verify::{Baseline, Cause, CheckRun, Claim, Contract, Evidence, Expected, JudgeState, Ruling};
 
 pub(super) const BASELINE: &str = "baseline";
 const EVIDENCE: &str = "evidence";
 
 pub(super) struct Proof<'a> {
     run: &'a ActiveRun<'a>,
-    cast: &'a Cast<'a>,
+    agents: &'a Agents<'a>,
     task: &'a str,
 }
 
 impl<'a> Proof<'a> {
-    pub(super) fn new(cast: &'a Cast<'a>, task: &'a str) -> Self {
-        Self { run: cast.run, cast, task }
+    pub(super) fn new(agents: &'a Agents<'a>, task: &'a str) -> Self {
+        Self { run: agents.run, agents, task }
     }
 
     /// `terms` with the run's baseline, if it has one yet.
@@ -30,7 +30,7 @@ impl<'a> Proof<'a> {
         let mut contract = terms.clone();
         contract.baseline = self.run.load(BASELINE)?.or(contract.baseline);
         contract.run_start = self.run.load(START)?;
-        contract.task_list = self.cast.job.list_in(&self.run.context.project.checkout)?;
+        contract.task_list = self.agents.job.list_in(&self.run.context.project.checkout)?;
         Ok(contract)
     }
 
@@ -42,28 +42,28 @@ impl<'a> Proof<'a> {
     }
 
     /// Runs the checks. The first time, that gives the baseline.
-    pub(super) fn examine(&self, contract: &mut Contract) -> Result<Trial> {
-        let trial = if contract.baseline.is_some() {
-            contract.examine(&self.run.site())?
+    pub(super) fn examine(&self, contract: &mut Contract) -> Result<CheckRun> {
+        let check_run = if contract.baseline.is_some() {
+            contract.examine(&self.run.check_target())?
         } else {
-            let trial = contract.pin(&self.run.site())?;
+            let check_run = contract.pin(&self.run.check_target())?;
             self.run.save(BASELINE, &contract.baseline)?;
-            self.run.show_baseline(&trial.report);
-            trial
+            self.run.show_baseline(&check_run.report);
+            check_run
         };
-        for result in &trial.report.0 {
+        for result in &check_run.report.0 {
             trace::record(
                 &self.run.context.project,
                 "check",
                 json!({ "command": result.command, "exit_code": result.exit_code }),
             );
         }
-        Ok(trial)
+        Ok(check_run)
     }
 
     /// Takes the baseline, unless the run has one.
     pub(super) fn pin_once(&self) -> Result<()> {
-        let mut contract = self.pinned(&self.cast.job.contract)?;
+        let mut contract = self.pinned(&self.agents.job.contract)?;
         if contract.baseline.is_none() {
             self.examine(&mut contract)?;
         }
@@ -73,21 +73,23 @@ impl<'a> Proof<'a> {
     pub(super) fn rule(
         &self,
         contract: &Contract,
-        trial: &Trial,
+        check_run: &CheckRun,
         claim: Option<&Claim>,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
     ) -> Result<Ruling, Stop> {
-        contract.judge(&self.run.site(), trial, claim, standing, &mut |question| self.cast.review(question))
+        contract.judge(&self.run.check_target(), check_run, claim, judge_state, &mut |question| {
+            self.agents.review(question)
+        })
     }
 
     /// Makes the trial's tree the baseline for what follows. A new failing test comes with no evidence.
     pub(super) fn accept(
         &self,
         contract: &mut Contract,
-        trial: &Trial,
+        check_run: &CheckRun,
         evidence: Option<Evidence>,
     ) -> Result<()> {
-        contract.advance(&self.run.site(), trial)?;
+        contract.advance(&self.run.check_target(), check_run)?;
         evidence.map_or(Ok(()), |evidence| self.add_evidence(evidence))?;
         self.run.save(BASELINE, &contract.baseline)
     }
@@ -133,10 +135,10 @@ impl<'a> Proof<'a> {
 
     /// No agent is there to hear an objection or a refusal, so either is a stop.
     pub(super) fn prove_claim(&self, claim: &Claim) -> Result<Evidence, Stop> {
-        let mut contract = self.pinned(&self.cast.job.contract)?;
-        let trial = self.examine(&mut contract)?;
-        match self.rule(&contract, &trial, Some(claim), &mut Standing::after(true))? {
-            Ruling::Done(evidence) => self.accept(&mut contract, &trial, Some(*evidence))?,
+        let mut contract = self.pinned(&self.agents.job.contract)?;
+        let check_run = self.examine(&mut contract)?;
+        match self.rule(&contract, &check_run, Some(claim), &mut JudgeState::after(true))? {
+            Ruling::Done(evidence) => self.accept(&mut contract, &check_run, Some(*evidence))?,
             Ruling::Stop(halt) => return Err(halt.into()),
             Ruling::Again(feedback) if feedback.cause == Cause::Refusal => {
                 return Err(Stop::new(StopReason::NotApproved, feedback.remarks));
@@ -144,7 +146,7 @@ impl<'a> Proof<'a> {
             Ruling::Again(_) => {
                 return Err(Stop::new(
                     StopReason::ChecksFailed,
-                    format!("on the final tree, {}", trial.report.account()),
+                    format!("on the final tree, {}", check_run.report.describe()),
                 )
                 .with_hint("mend it, perhaps with `omghc ultraqa`, then run `omghc continue`"));
             }

@@ -133,7 +133,7 @@ fn compare(flow: &Flow, accepted: &[&(u32, Record)]) -> Result<u32, Stop> {
             .ok_or("it needs the number of one attempt between <winner> and </winner>".to_owned())
     };
     match flow
-        .cast
+        .agents
         .reader("code-reviewer")?
         .ask_for(&prompt!("workflow/compare", task = flow.task, attempts = shown), parse)
     {

@@ -93,8 +93,12 @@ fn planning_round(flow: &Flow, task: &str, consensus: &Consensus) -> Result<Roun
             &prompt!("workflow/plan"),
         ]);
         // In autopilot, the chosen role is the builder's.
-        let role = if flow.run.record().edits.is_some() { "planner" } else { flow.cast.main_role("planner") };
-        flow.cast.reader(role)?.remembered("planner")?.ask_for(&prompt, |answer| Document::Plan.parse(answer))
+        let role =
+            if flow.run.record().edits.is_some() { "planner" } else { flow.agents.main_role("planner") };
+        flow.agents
+            .reader(role)?
+            .remembered("planner")?
+            .ask_for(&prompt, |answer| Document::Plan.parse(answer))
     })?;
     let task = paragraphs(&[task, &flow.inbox.told()?]);
     let review = |role: &str, heard: &str| {
@@ -102,7 +106,7 @@ fn planning_round(flow: &Flow, task: &str, consensus: &Consensus) -> Result<Roun
         let prompt =
             prompt!("workflow/review-plan", task = task, plan = text::fenced(&plan), verdict = verdict);
         flow.run
-            .step(&key(role), || flow.cast.reader(role)?.remembered(role)?.ask_for(&prompt, Verdict::parse))
+            .step(&key(role), || flow.agents.reader(role)?.remembered(role)?.ask_for(&prompt, Verdict::parse))
     };
     let architect = review("architect", "")?;
     let critic = review("critic", &prompt!("workflow/architect-said", findings = architect.findings))?;
@@ -112,11 +116,15 @@ fn planning_round(flow: &Flow, task: &str, consensus: &Consensus) -> Result<Roun
 impl Consensus {
     fn document(&self) -> String {
         let Some(last) = self.rounds.last() else { return String::new() };
-        let standing = if last.critic.approved { "approved" } else { "has not approved" };
+        let judge_state = if last.critic.approved { "approved" } else { "has not approved" };
         let dissent = self.rounds.iter().zip(1..).filter(|(round, _)| !round.dissent().is_empty());
         let dissent: Vec<_> = dissent
             .map(|(round, number)| format!("### Dissent in round {number}\n\n{}", round.dissent()))
             .collect();
-        format!("{}\n\n## Review\n\nThe critic {standing} this plan.\n\n{}", last.plan, dissent.join("\n\n"))
+        format!(
+            "{}\n\n## Review\n\nThe critic {judge_state} this plan.\n\n{}",
+            last.plan,
+            dissent.join("\n\n")
+        )
     }
 }

@@ -4,7 +4,7 @@ use clap::ArgMatches;
 
 use super::job::{Choice, Job};
 use super::race_flags::Race;
-use super::table::Row;
+use super::table::WorkflowSpec;
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
@@ -54,17 +54,17 @@ pub(crate) struct Prepared {
 
 impl Request {
     /// Refuses what can't work, and fills in the defaults.
-    pub(crate) fn prepare(self, context: &Context, row: &Row) -> Result<Prepared> {
+    pub(crate) fn prepare(self, context: &Context, spec: &WorkflowSpec) -> Result<Prepared> {
         let delivery = Delivery::prepare(context, &self.delivery, &self.task)?;
         let contract = match self.inherited {
             Some(mut contract) => contract.amend(context, &self.terms.checks).map(|_| contract)?,
-            None => Contract::new(context, row.purpose, &self.terms.checks)?,
+            None => Contract::new(context, spec.purpose, &self.terms.checks)?,
         };
         let mut job = Job {
-            workflow: Choice { name: row.name.to_owned(), own: serde_json::Map::new() },
+            workflow: Choice { name: spec.name.to_owned(), own: serde_json::Map::new() },
             model: ModelRequest {
                 eco: self.eco,
-                escalates: row.edits && context.settings.run.escalate,
+                escalates: spec.edits && context.settings.run.escalate,
                 ..ModelRequest::default()
             },
             role: self.role,
@@ -81,24 +81,26 @@ impl Request {
             race: self.race.checked()?,
         };
         self.terms.model.lay_over(&mut job.model);
-        let (mode, mut task) = (row.name, self.task.trim().to_owned());
+        let (mode, mut task) = (spec.name, self.task.trim().to_owned());
         if let Some(issue) = &job.delivery.issue {
             (task, job.background) =
                 (issue.task(&task), text::paragraphs(&[&job.background, &issue.as_data()]));
         }
-        (row.prepare)(context, &self.own, &mut job, &mut task)?;
+        (spec.prepare)(context, &self.own, &mut job, &mut task)?;
         if task.is_empty() {
             let from_input = (!job.background.is_empty()).then_some("Do what the input below asks.");
             let missing = || {
                 Error::usage(format!("{mode} needs a task"))
                     .with_hint(format!("for example: omghc {mode} \"add a --verbose flag\""))
             };
-            row.default_task.or(from_input).ok_or_else(missing)?.clone_into(&mut task);
+            spec.default_task.or(from_input).ok_or_else(missing)?.clone_into(&mut task);
         }
-        refuse_unfit(context, row, &job)?;
+        refuse_unfit(context, spec, &job)?;
         let rounds = Budget {
             max_iterations: Some(
-                row.rounds.unwrap_or(context.settings.run.max_iterations).saturating_mul(job.race.attempts()),
+                spec.rounds
+                    .unwrap_or(context.settings.run.max_iterations)
+                    .saturating_mul(job.race.attempts()),
             ),
             ..Budget::default()
         };
@@ -108,25 +110,25 @@ impl Request {
                 "the rounds are a total over all attempts, and too few for each to have one",
             ));
         }
-        let edits = row.edits && job.delivery.branch.is_none();
+        let edits = spec.edits && job.delivery.branch.is_none();
         Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits } })
     }
 }
 
-fn refuse_unfit(context: &Context, row: &Row, job: &Job) -> Result<()> {
-    let mode = row.name;
+fn refuse_unfit(context: &Context, spec: &WorkflowSpec, job: &Job) -> Result<()> {
+    let mode = spec.name;
     if let Some(role) = &job.role
         && Catalog::open(context).role(role, &mut drop)?.entry.read_only
-        && !row.takes_readers
+        && !spec.takes_readers
     {
         return Err(Error::usage(format!("{mode} edits files, but the role {role} is read-only"))
             .with_hint("leave --role out, or name one that writes, such as `executor`"));
     }
-    if row.edits && job.permissions == Permissions::ReadOnly {
+    if spec.edits && job.permissions == Permissions::ReadOnly {
         return Err(Error::usage(format!("{mode} edits files, but the permissions are read-only"))
             .with_hint("see `omghc config get permissions`"));
     }
-    if !row.edits && (job.delivery.commits || job.works_in_copies() || job.model.escalates) {
+    if !spec.edits && (job.delivery.commits || job.works_in_copies() || job.model.escalates) {
         return Err(Error::usage(format!(
             "{mode} changes no code, so it has nothing to commit, race or escalate"
         )));
@@ -142,7 +144,7 @@ fn refuse_unfit(context: &Context, row: &Row, job: &Job) -> Result<()> {
                 .with_hint("name another"));
         }
     }
-    if row.needs_check && job.contract.checks.is_empty() {
+    if spec.needs_check && job.contract.checks.is_empty() {
         return Err(Error::usage(format!("{mode} needs a check, and none was detected"))
             .with_hint("name one with `--verify CMD`"));
     }

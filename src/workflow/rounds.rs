@@ -1,6 +1,6 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
-use super::cast::Agent;
+use super::agents::Agent;
 use super::commit_message;
 use super::flow::Flow;
 use super::judgement::{Judgement, advice, judge};
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use crate::run::{RunEvent, Spent, Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Result, fs, text};
-use crate::verify::{Baseline, Claim, Contract, Report, Ruling, Standing};
+use crate::verify::{Baseline, Claim, Contract, JudgeState, Report, Ruling};
 
 const STALLED_AFTER: u32 = 3;
 /// After the last round the start is wasted, which only slower checks make up for.
@@ -38,28 +38,31 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
             next = Some(agent(flow, objective, &progress)?.started_early());
         }
         let began = Instant::now();
-        let trial = flow.proof.examine(&mut contract)?;
+        let check_run = flow.proof.examine(&mut contract)?;
         are_checks_slow = began.elapsed() > WORTH_AN_EARLY_START;
-        let passes = contract.passes(&flow.run.site(), &trial)?;
+        let passes = contract.passes(&flow.run.check_target(), &check_run)?;
         if let Some(result) = progress.result.take().filter(|_| passes != (objective.until == Until::Red)) {
             return Ok(result);
         }
         if progress.base.is_empty() {
-            progress.base = flow.timeline.checkpoints.hold(trial.tree.clone())?;
+            progress.base = flow.timeline.checkpoints.hold(check_run.tree.clone())?;
             progress.tree.clone_from(&progress.base);
-            progress.failure = trial.report.fingerprint();
-            progress.climb.note(&trial.report);
+            progress.failure = check_run.report.fingerprint();
+            progress.escalation.note(&check_run.report);
             flow.run.save(objective.key, &progress)?;
         }
         let claim = Claim { task: &objective.brief, answer: "", expected: objective.expected };
         if objective.until == Until::Green
             && passes
             && let Ruling::Done(evidence) =
-                flow.proof.rule(&contract, &trial, Some(&claim), &mut Standing::default())?
+                flow.proof.rule(&contract, &check_run, Some(&claim), &mut JudgeState::default())?
         {
-            return Ok(flow.proof.accept(&mut contract, &trial, Some(*evidence)).map(|()| String::new())?);
+            return Ok(flow
+                .proof
+                .accept(&mut contract, &check_run, Some(*evidence))
+                .map(|()| String::new())?);
         }
-        report = trial.report;
+        report = check_run.report;
     }
     loop {
         let before = flow.run.spent();
@@ -70,9 +73,9 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
         if are_checks_slow && flow.run.next_round().is_ok() {
             next = Some(agent(flow, objective, &progress)?.started_early());
         }
-        let rung = progress.climb.rung;
+        let rung = progress.escalation.rung;
         let ended = settle_round(flow, objective, &mut contract, &mut progress, before);
-        next.take_if(|_| progress.climb.rung != rung);
+        next.take_if(|_| progress.escalation.rung != rung);
         flow.run.save(objective.key, &progress)?;
         report = ended?;
         if let Some(result) = progress.result {
@@ -82,8 +85,8 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
 }
 
 fn agent<'a>(flow: &Flow<'a>, objective: &Objective, progress: &Progress) -> Result<Agent<'a>, Stop> {
-    let agent = flow.cast.agent_on_rung(objective.role, Some(progress.climb.rung))?;
-    match progress.climb.rung {
+    let agent = flow.agents.agent_on_rung(objective.role, Some(progress.escalation.rung))?;
+    match progress.escalation.rung {
         _ if flow.job.fresh => Ok(agent),
         0 => agent.remembered(objective.key),
         rung => agent.remembered(&format!("{}.{rung}", objective.key)),
@@ -100,7 +103,7 @@ fn take_turn(
     let round = flow.timeline.begin_round()?;
     let mut failures = report.feedback();
     if objective.diagnose && !report.passed() {
-        let diagnosis = flow.cast.reader("debugger")?.say(&prompt!(
+        let diagnosis = flow.agents.reader("debugger")?.say(&prompt!(
             "workflow/diagnose",
             task = objective.brief,
             failures = failures
@@ -135,7 +138,9 @@ fn take_turn(
 fn opening(flow: &Flow) -> Result<String> {
     let mut parts = Vec::new();
     if flow.job.ultrawork {
-        parts.push(flow.cast.catalog.skill("ultrawork", &mut |warning| flow.run.notice(warning))?.render(""));
+        parts.push(
+            flow.agents.catalog.skill("ultrawork", &mut |warning| flow.run.notice(warning))?.render(""),
+        );
     }
     if flow.job.fresh {
         let file = flow.run.folder.join("progress.md");
@@ -174,8 +179,8 @@ fn settle_round(
     let (round, answer) = (flow.run.spent().iterations, progress.pending.clone().unwrap_or_default());
     let tree = flow.timeline.checkpoints.save_round(round)?;
     let files_changed = flow.timeline.own_changes(round, &progress.tree, &tree)?;
-    let trial = flow.proof.examine(contract)?;
-    let mut judgement = judge(flow, objective, contract, progress, &answer, &trial)?;
+    let check_run = flow.proof.examine(contract)?;
+    let mut judgement = judge(flow, objective, contract, progress, &answer, &check_run)?;
     if judgement.stop.is_none()
         && !progress.awaits_person
         && let Some(concerns) = advice(flow, progress, &tree)?
@@ -183,10 +188,10 @@ fn settle_round(
         judgement =
             Judgement::again("an advisor has a concern", paragraphs(&[&judgement.remarks, &concerns]));
     }
-    let failure = trial.report.fingerprint();
+    let failure = check_run.report.fingerprint();
     progress.still = if files_changed == 0 && failure == progress.failure { progress.still + 1 } else { 0 };
     progress.tree =
-        if trial.tree == tree { tree } else { flow.timeline.checkpoints.hold(trial.tree.clone())? };
+        if check_run.tree == tree { tree } else { flow.timeline.checkpoints.hold(check_run.tree.clone())? };
     progress.failure = failure;
     progress.remarks = judgement.remarks;
     // The user's decision on such work needs no model.
@@ -195,24 +200,24 @@ fn settle_round(
         .as_ref()
         .is_some_and(|stop| stop.reason == StopReason::NeedsReview || stop.hint.is_some());
     progress.pending.take_if(|_| !progress.awaits_person);
-    flow.timeline.end_round(before, &trial.report, files_changed, &judgement.label);
-    progress.climb.note(&trial.report);
+    flow.timeline.end_round(before, &check_run.report, files_changed, &judgement.label);
+    progress.escalation.note(&check_run.report);
     let is_stalled = judgement.stop.as_ref().is_some_and(|stop| stop.reason == StopReason::Stalled);
     if !judgement.accepted
         && (is_stalled || judgement.stop.is_none())
-        && let Some(note) = progress.climb.step_up(flow, is_stalled)?
+        && let Some(note) = progress.escalation.step_up(flow, is_stalled)?
     {
         progress.remarks = paragraphs(&[&note, &progress.remarks]);
         (progress.still, progress.awaits_person, progress.pending) = (0, false, None);
-        progress.standing = Standing::after(progress.standing.warned);
-        return Ok(trial.report);
+        progress.judge_state = JudgeState::after(progress.judge_state.warned);
+        return Ok(check_run.report);
     }
     if let Some(stop) = judgement.stop {
         progress.still = 0;
         return Err(stop);
     }
     if judgement.accepted {
-        flow.proof.accept(contract, &trial, judgement.evidence)?;
+        flow.proof.accept(contract, &check_run, judgement.evidence)?;
         progress.result = Some(reply::without_marks(&answer));
     } else if progress.still >= STALLED_AFTER {
         progress.still = 0;
@@ -221,5 +226,5 @@ fn settle_round(
             format!("{STALLED_AFTER} rounds in a row changed neither the files nor the failure"),
         ));
     }
-    Ok(trial.report)
+    Ok(check_run.report)
 }

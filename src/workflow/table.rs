@@ -11,7 +11,7 @@ use crate::sys::Result;
 use crate::verify::Purpose;
 
 #[derive(Debug)]
-pub(crate) struct Row {
+pub(crate) struct WorkflowSpec {
     pub(crate) name: &'static str,
     pub(crate) aliases: &'static [&'static str],
     pub(crate) about: &'static str,
@@ -33,8 +33,12 @@ pub(crate) struct Row {
     pub(super) body: fn(&Flow) -> Result<String, Stop>,
 }
 
-const fn looping(name: &'static str, about: &'static str, body: fn(&Flow) -> Result<String, Stop>) -> Row {
-    Row {
+const fn looping(
+    name: &'static str,
+    about: &'static str,
+    body: fn(&Flow) -> Result<String, Stop>,
+) -> WorkflowSpec {
+    WorkflowSpec {
         name,
         aliases: &[],
         about,
@@ -50,12 +54,16 @@ const fn looping(name: &'static str, about: &'static str, body: fn(&Flow) -> Res
     }
 }
 
-const fn reading(name: &'static str, about: &'static str, body: fn(&Flow) -> Result<String, Stop>) -> Row {
-    Row { edits: false, takes_readers: true, ..looping(name, about, body) }
+const fn reading(
+    name: &'static str,
+    about: &'static str,
+    body: fn(&Flow) -> Result<String, Stop>,
+) -> WorkflowSpec {
+    WorkflowSpec { edits: false, takes_readers: true, ..looping(name, about, body) }
 }
 
-pub(crate) static WORKFLOWS: &[Row] = &[
-    Row {
+pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
+    WorkflowSpec {
         flags: stories::flags,
         prepare: stories::prepare,
         ..looping(
@@ -64,13 +72,13 @@ pub(crate) static WORKFLOWS: &[Row] = &[
             stories::ralph,
         )
     },
-    Row {
+    WorkflowSpec {
         needs_check: true,
         rounds: Some(5),
         default_task: Some("Make the checks pass."),
         ..looping("ultraqa", "Mend failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
     },
-    Row {
+    WorkflowSpec {
         aliases: &["ulw", "uw"],
         prepare: |_, _, job, _| {
             job.ultrawork = true;
@@ -82,14 +90,17 @@ pub(crate) static WORKFLOWS: &[Row] = &[
             loops::ultrawork,
         )
     },
-    Row { needs_check: true, ..looping("tdd", "Write a test, see it fail, then make it pass", loops::tdd) },
-    Row {
+    WorkflowSpec {
+        needs_check: true,
+        ..looping("tdd", "Write a test, see it fail, then make it pass", loops::tdd)
+    },
+    WorkflowSpec {
         purpose: Purpose::Build,
         needs_check: true,
         default_task: Some("Make the build pass."),
         ..looping("build-fix", "Repair the build with the smallest change", loops::build_fix)
     },
-    Row {
+    WorkflowSpec {
         flags: autopilot::flags,
         prepare: autopilot::prepare,
         ..looping(
@@ -98,13 +109,13 @@ pub(crate) static WORKFLOWS: &[Row] = &[
             autopilot::autopilot,
         )
     },
-    Row {
+    WorkflowSpec {
         takes_readers: true,
         flags: pipeline::flags,
         prepare: pipeline::prepare,
         ..looping("pipeline", "Run the stages that the setting run.pipelines names", pipeline::pipeline)
     },
-    Row {
+    WorkflowSpec {
         rounds: Some(20),
         flags: autoresearch::flags,
         prepare: autoresearch::prepare,
@@ -114,7 +125,7 @@ pub(crate) static WORKFLOWS: &[Row] = &[
             autoresearch::autoresearch,
         )
     },
-    Row {
+    WorkflowSpec {
         rounds: Some(12),
         flags: planning::plan_flags,
         prepare: planning::prepare_plan,
@@ -125,7 +136,7 @@ pub(crate) static WORKFLOWS: &[Row] = &[
         "Plan with a planner, an architect and a critic until the critic approves",
         ralplan::ralplan,
     ),
-    Row {
+    WorkflowSpec {
         prepare: planning::prepare_review,
         ..reading(
             "review",
@@ -133,7 +144,7 @@ pub(crate) static WORKFLOWS: &[Row] = &[
             planning::review_plan,
         )
     },
-    Row {
+    WorkflowSpec {
         rounds: Some(12),
         ..reading(
             "deep-interview",
@@ -148,8 +159,8 @@ pub(crate) static WORKFLOWS: &[Row] = &[
     ),
 ];
 
-impl Row {
+impl WorkflowSpec {
     pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        WORKFLOWS.iter().find(|row| row.name == name || row.aliases.contains(&name))
+        WORKFLOWS.iter().find(|spec| spec.name == name || spec.aliases.contains(&name))
     }
 }

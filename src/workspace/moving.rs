@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grafting::{Delta, Entry};
 use crate::sys::git_locks::held_error;
-use crate::sys::{Cancel, Git, Lock, Project, Result, fs, process, records, shelter};
+use crate::sys::{Cancel, Git, Lock, Project, Result, fs, git_state_dir, process, records};
 
 /// The right to move a project's branches and checkouts.
 pub(crate) struct Mover {
@@ -29,7 +29,7 @@ struct Move {
 impl Mover {
     /// Waits for any other, and takes back what a killed one left halfway.
     pub(crate) fn take(project: &Project, git: &Git, cancel: &Cancel) -> Result<Self> {
-        let dir = shelter::dir(&project.root);
+        let dir = git_state_dir::dir(&project.root);
         let mover =
             Self { lock: Lock::acquire_unless(&dir.join("moving"), cancel)?, journal: dir.join("move.json") };
         if let Some(mut left) = records::read::<Move>(&mover.journal)? {

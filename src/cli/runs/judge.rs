@@ -38,11 +38,11 @@ impl Args {
         let view = View::new(false, false);
         let judged = request.judge(context, &|event| view.show(event));
         view.clear();
-        let (reason, account) = judged?;
+        let (reason, report) = judged?;
         if self.json {
-            output::json(&account);
+            output::json(&report);
         } else {
-            output::line(account.markdown());
+            output::line(report.markdown());
         }
         Ok(reason.into())
     }

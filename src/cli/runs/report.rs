@@ -1,6 +1,6 @@
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::run::Account;
+use crate::run::RunReport;
 use crate::sys::Result;
 
 #[derive(Debug, clap::Args)]
@@ -14,11 +14,11 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let account = Account::of(&super::pick_run(context, self.run.as_deref(), |_| true)?.record)?;
+        let report = RunReport::of(&super::pick_run(context, self.run.as_deref(), |_| true)?.record)?;
         if self.json {
-            output::json(&account);
+            output::json(&report);
         } else {
-            output::line(account.markdown());
+            output::line(report.markdown());
         }
         Ok(Exit::Done)
     }

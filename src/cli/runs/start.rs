@@ -14,11 +14,11 @@ use crate::sys::Result;
 use crate::tasks::TaskList;
 use crate::verify::{self, Amendment};
 use crate::workflow::Race;
-use crate::workflow::{Prepared, Request, RoundFlags, Row, WORKFLOWS};
+use crate::workflow::{Prepared, Request, RoundFlags, WORKFLOWS, WorkflowSpec};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Command {
-    row: &'static Row,
+    spec: &'static WorkflowSpec,
     args: Args,
     request: Request,
 }
@@ -63,15 +63,15 @@ struct Args {
 
 impl clap::Subcommand for Command {
     fn augment_subcommands(omghc: clap::Command) -> clap::Command {
-        omghc.subcommands(WORKFLOWS.iter().map(|row| {
+        omghc.subcommands(WORKFLOWS.iter().map(|spec| {
             let mut command = BudgetFlags::augment_args(Args::augment_args(
-                clap::Command::new(row.name).args((row.flags)()),
+                clap::Command::new(spec.name).args((spec.flags)()),
             ));
-            if row.edits {
+            if spec.edits {
                 command = Amendment::augment_args(RoundFlags::augment_args(command));
                 command = Race::augment_args(DeliveryFlags::augment_args(command));
             }
-            command.about(row.about).aliases(row.aliases)
+            command.about(spec.about).aliases(spec.aliases)
         }))
     }
 
@@ -80,14 +80,14 @@ impl clap::Subcommand for Command {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        Row::find(name).is_some()
+        WorkflowSpec::find(name).is_some()
     }
 }
 
 impl FromArgMatches for Command {
     fn from_arg_matches(omghc: &ArgMatches) -> Result<Self, clap::Error> {
-        let typed = omghc.subcommand().and_then(|(name, typed)| Some((Row::find(name)?, typed)));
-        let (row, typed) =
+        let typed = omghc.subcommand().and_then(|(name, typed)| Some((WorkflowSpec::find(name)?, typed)));
+        let (spec, typed) =
             typed.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
         let args = Args::from_arg_matches(typed)?;
         let mut request = Request {
@@ -104,13 +104,13 @@ impl FromArgMatches for Command {
             here: args.here,
             ..Request::default()
         };
-        if row.edits {
+        if spec.edits {
             request.rounds = RoundFlags::from_arg_matches(typed)?;
             request.delivery = DeliveryFlags::from_arg_matches(typed)?;
             request.race = Race::from_arg_matches(typed)?;
             request.terms.checks = Amendment::from_arg_matches(typed)?;
         }
-        Ok(Self { row, args, request })
+        Ok(Self { spec, args, request })
     }
 
     fn update_from_arg_matches(&mut self, omghc: &ArgMatches) -> Result<(), clap::Error> {
@@ -120,11 +120,11 @@ impl FromArgMatches for Command {
 
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let Self { row, args, mut request } = self;
+        let Self { spec, args, mut request } = self;
         let context = &context.clone().sandboxed_if(args.model.sandbox);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
         request.attached = asking::piped(context, &args.file, args.no_stdin, &mut || {})?;
-        let prepared = request.prepare(context, row)?;
+        let prepared = request.prepare(context, spec)?;
         if args.dry_run {
             show(&prepared, prepared.job.task_list()?.as_ref(), args.json);
             if context.is_sandboxed() {
@@ -132,7 +132,7 @@ impl Command {
             }
             return Ok(Exit::Done);
         }
-        if row.edits {
+        if spec.edits {
             asking::explain_permissions_once(context, prepared.job.permissions);
         }
         View::new(args.json, args.verbose)

@@ -23,7 +23,8 @@ impl Args {
         let is_id = |word: &str| {
             word.rsplit_once('-').is_some_and(|(mode, number)| {
                 number.parse::<u64>().is_ok()
-                    && (["team", "task"].contains(&mode) || crate::workflow::Row::find(mode).is_some())
+                    && (["team", "task"].contains(&mode)
+                        || crate::workflow::WorkflowSpec::find(mode).is_some())
             })
         };
         if self.run.is_none()

@@ -12,7 +12,7 @@ pub(super) fn find(steps: &[Step], env: &Env) -> Option<(String, String)> {
         let project = Project::find(&step.dir);
         let git = Git::new(env, &project.checkout);
         let reach = reach(&step).filter(|_| project.is_git && !project.is_copy())?;
-        let mut files = at_stake(&git, &step, reach)?;
+        let mut files = at_risk(&git, &step, reach)?;
         // What the agent has changed itself is its own to drop.
         if let Some(start) = env.var(START_TREE)
             && let Ok(users) =
@@ -68,7 +68,7 @@ fn reach(git: &Step) -> Option<Reach> {
 }
 
 /// Each file with its two letters from `git status`.
-fn at_stake(git: &Git, step: &Step, reach: Reach) -> Option<Vec<(String, String)>> {
+fn at_risk(git: &Git, step: &Step, reach: Reach) -> Option<Vec<(String, String)>> {
     let mut args = vec!["-C", step.dir.to_str()?, "status", "--porcelain", "-z", "--no-renames"];
     args.push(if reach.untracked || reach.ignored {
         "--untracked-files=all"

@@ -99,9 +99,9 @@ impl Term {
 fn terms(query: &str, stemmer: &Stemmer) -> Vec<Term> {
     let words = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let mut terms: Vec<_> = words.take(32).map(|word| Term::new(word, stemmer)).collect();
-    let is_telling = |term: &Term| !COMMON_WORDS.split(' ').any(|common| common == term.word);
-    if terms.iter().any(is_telling) {
-        terms.retain(is_telling);
+    let is_distinctive = |term: &Term| !COMMON_WORDS.split(' ').any(|common| common == term.word);
+    if terms.iter().any(is_distinctive) {
+        terms.retain(is_distinctive);
     }
     if terms.is_empty() && !query.is_empty() {
         terms.push(Term::new(query, stemmer));

@@ -9,8 +9,8 @@ use crate::project::{session_store, trace};
 use crate::run::{Done, Stop};
 use crate::sys::{Error, ErrorKind, Project, Result};
 use crate::verify::{
-    Amendment, Cause, Checkout, Checks, Claim, Contract, Expected, Halt, Handover, Purpose, Report, Ruling,
-    Site, Standing, review,
+    Amendment, Cause, CheckTarget, Checkout, Checks, Claim, Contract, Expected, Halt, Handover, JudgeState,
+    Purpose, Report, Ruling, review,
 };
 
 /// The check runs where the goal was set.
@@ -21,7 +21,7 @@ fn at_goal(context: &Context, goal: &Goal) -> Context {
     there
 }
 
-fn site<'a>(there: &'a Context, goal: &Goal) -> Checkout<'a> {
+fn check_target<'a>(there: &'a Context, goal: &Goal) -> Checkout<'a> {
     Checkout::new(there, &session_store::dir(&there.env, &goal.session).join("judge"))
 }
 
@@ -34,13 +34,13 @@ fn checks(there: &Context, goal: &Goal) -> Checks {
 pub(super) fn pin(context: &Context, goal: &Goal, terms: &Amendment) -> Result<(Contract, Option<Report>)> {
     let there = at_goal(context, goal);
     let mut contract = Contract::with_checks(&there, checks(&there, goal), terms)?;
-    let mut site = site(&there, goal);
+    let mut check_target = check_target(&there, goal);
     // Its index may be that of an earlier goal's project.
-    crate::sys::fs::remove_dir(site.store())?;
-    let first = match contract.pin_in_session(&mut site) {
+    crate::sys::fs::remove_dir(check_target.store())?;
+    let first = match contract.pin_in_session(&mut check_target) {
         // Making the check work may be part of the goal.
         Err(error) if error.kind() == ErrorKind::CheckUnusable => {
-            contract.pin_unchecked(&site).map(|()| None)?
+            contract.pin_unchecked(&check_target).map(|()| None)?
         }
         pinned => pinned?,
     };
@@ -66,7 +66,7 @@ fn record(context: &Context, goal: &Goal, report: &Report) {
 /// How the check stands, for the agent. It decides nothing.
 pub(super) fn check(context: &Context, goal: &Goal) -> Result<Report> {
     let there = at_goal(context, goal);
-    let report = site(&there, goal).run(&checks(&there, goal)).map_err(with_remedy)?;
+    let report = check_target(&there, goal).run(&checks(&there, goal)).map_err(with_remedy)?;
     record(context, goal, &report);
     Ok(report)
 }
@@ -74,13 +74,13 @@ pub(super) fn check(context: &Context, goal: &Goal) -> Result<Report> {
 /// Ends the goal if the judge accepts the work. Gives the webhooks' warnings too.
 pub(crate) fn complete(context: &Context, session: &str, terms: &Amendment) -> Result<(Goal, Vec<String>)> {
     let judged = open(&context.env, session)?;
-    let mut standing = judged.standing.clone();
-    let (ruling, report) = rule(context, &judged, terms, &mut standing)?;
+    let mut judge_state = judged.judge_state.clone();
+    let (ruling, report) = rule(context, &judged, terms, &mut judge_state)?;
     let goal = update(context, session, |goal| {
         if (&goal.objective, &goal.check) != (&judged.objective, &judged.check) {
             return Err(Error::new(ErrorKind::Busy, "the goal was replaced while its check ran"));
         }
-        goal.standing = standing;
+        goal.judge_state = judge_state;
         match &ruling {
             Ruling::Done(evidence) => {
                 goal.status = Status::Complete;
@@ -117,7 +117,7 @@ fn rule(
     context: &Context,
     goal: &Goal,
     terms: &Amendment,
-    standing: &mut Standing,
+    judge_state: &mut JudgeState,
 ) -> Result<(Ruling, Report)> {
     let there = at_goal(context, goal);
     let mut contract = match goal.contract.clone() {
@@ -125,18 +125,19 @@ fn rule(
         None => pin(context, goal, terms)?.0,
     };
     contract.amend(&there, terms)?;
-    let site = site(&there, goal);
-    let trial = contract.examine(&site).map_err(with_remedy)?;
-    record(context, goal, &trial.report);
+    let check_target = check_target(&there, goal);
+    let check_run = contract.examine(&check_target).map_err(with_remedy)?;
+    record(context, goal, &check_run.report);
     let run = goal.run(context);
     let claim = Claim {
         task: &run.amend(&goal.objective)?,
         answer: &run.last_answer()?,
         expected: Expected::Changes,
     };
-    let ruling = contract
-        .judge(&site, &trial, Some(&claim), standing, &mut |question| review::ask(&there, question))?;
-    Ok((ruling, trial.report))
+    let ruling = contract.judge(&check_target, &check_run, Some(&claim), judge_state, &mut |question| {
+        review::ask(&there, question)
+    })?;
+    Ok((ruling, check_run.report))
 }
 
 fn reason_and_hint(halt: &Halt) -> (&'static str, &'static str) {
@@ -164,7 +165,9 @@ pub(crate) fn hand_over(context: &Context, goal: &Goal) -> Result<Handover> {
     let handover = Handover::of(context, &goal.session, "goal");
     // Without a check of the goal's, the loop detects its own.
     match &goal.contract {
-        Some(contract) if goal.check.is_some() => handover.leave(contract, site(context, goal).store())?,
+        Some(contract) if goal.check.is_some() => {
+            handover.leave(contract, check_target(context, goal).store())?
+        }
         _ => handover.discard()?,
     }
     Ok(handover)

@@ -14,7 +14,7 @@ pub(crate) use stop::{Verdict, at_stop};
 
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::verify::{Amendment, Standing};
+use crate::verify::{Amendment, JudgeState};
 
 use crate::project::{session_store, trace};
 use crate::run::{Stop, StopReason};
@@ -65,7 +65,7 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         started_at: Timestamp::now(),
         transcript_start: 0,
         contract: None,
-        standing: Standing::default(),
+        judge_state: JudgeState::default(),
         evidence: None,
         other: Map::new(),
     };

@@ -13,7 +13,7 @@ use crate::project::session_store;
 use crate::run::in_session::InSession;
 use crate::run::{Budget, Origin, Record, Spent, Stop, StopReason};
 use crate::sys::{Env, Project, Result, fs, time};
-use crate::verify::{Contract, Evidence, Standing};
+use crate::verify::{Contract, Evidence, JudgeState};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,7 +64,8 @@ pub(crate) struct Goal {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) contract: Option<Contract>,
     #[serde(default)]
-    pub(super) standing: Standing,
+    #[serde(rename = "standing")]
+    pub(super) judge_state: JudgeState,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) evidence: Option<Evidence>,
     #[serde(flatten)]

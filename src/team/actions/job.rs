@@ -137,7 +137,7 @@ impl<'a> RunnerJob<'a> {
                 }
                 let passed = crew.verify(false)?;
                 verified = true;
-                crew.account(&passed, &format!("the work is on the remote's branch {}", self.team.branch()))
+                crew.summarize(&passed, &format!("the work is on the remote's branch {}", self.team.branch()))
                     .map(Some)
             })?;
         let ending = ending
@@ -192,7 +192,7 @@ impl<'a> RunnerJob<'a> {
         leadership.attach(&run, &mut manifest)?;
         let ending = Crew::new(&run, &self.team, manifest).map_err(Stop::from).and_then(|crew| {
             let ending = crew.start().and_then(|()| work(&crew));
-            crew.retire_worktrees().map_err(Stop::from).and(ending)
+            crew.retire_copies().map_err(Stop::from).and(ending)
         });
         let summary =
             run.finish(ending.as_ref().map(|_| Done::without_code("the job has ended")).map_err(Stop::clone));

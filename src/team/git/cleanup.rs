@@ -1,4 +1,4 @@
-//! Removing a team's worktrees and branches.
+//! Removing a team's copies and branches.
 
 use super::{Repo, full};
 use crate::sys::{Result, fs, side_by_side};
@@ -9,20 +9,20 @@ impl Repo {
     pub(crate) fn unmerged(&self, base: Option<&Base>) -> Result<Vec<String>> {
         let mut found: Vec<_> =
             self.unmerged_branches(base)?.into_iter().map(|(branch, _)| format!("branch {branch}")).collect();
-        for worktree in self.worktrees()? {
-            if worktree.holds_work()? {
-                found.push(format!("{}'s copy {}", worktree.name(), worktree.dir.display()));
+        for worker_copy in self.worker_copies()? {
+            if worker_copy.holds_work()? {
+                found.push(format!("{}'s copy {}", worker_copy.name(), worker_copy.dir.display()));
             }
         }
         Ok(found)
     }
 
-    /// Removes the worktrees, and returns where what only they had is kept.
-    pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
+    /// Removes the copies, and returns where what only they had is kept.
+    pub(crate) fn retire_copies(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
         fs::remove_dir_by_force(&self.review_folders())?;
         // Deleting a large copy is mostly waiting for the disk.
-        for named in side_by_side(self.worktrees()?, |worktree| worktree.retire()) {
+        for named in side_by_side(self.worker_copies()?, |worker_copy| worker_copy.retire()) {
             kept.extend(named?);
         }
         for dir in [&self.copies, &self.team.linked_worktrees_dir()] {

@@ -1,6 +1,6 @@
 //! The commits that the user's branch will get, made by their repository's rules.
 
-use super::{Repo, Worktree};
+use super::{Repo, WorkerCopy};
 use crate::delivery::commits;
 use crate::delivery::hooks::{self, Refusal};
 use crate::sys::Result;
@@ -38,7 +38,7 @@ impl Repo {
     }
 }
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     /// Puts `work` on `branch` and through the hooks. Returns the commit and the message as they leave them.
     pub(crate) fn pass_hooks(
         &self,

@@ -1,13 +1,13 @@
-//! Merging in a worktree, and judging how a conflict was settled.
+//! Merging in a copy, and judging how a conflict was settled.
 
 use std::collections::BTreeMap;
 
-use super::{Worktree, sides};
+use super::{WorkerCopy, sides};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
 
 const SHOWN_BYTES: usize = 24 << 10;
 
-/// A merge that stopped, with the worktree left as git left it.
+/// A merge that stopped, with the copy left as git left it.
 pub(crate) struct Conflict {
     /// Each file with its markers. A binary or deleted one has no text.
     files: Vec<(String, String)>,
@@ -35,7 +35,7 @@ impl Conflict {
     }
 }
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     /// Merges `commit` into what is checked out.
     pub(crate) fn merge(&self, commit: &str) -> Result<Option<Conflict>> {
         let merge = self.git.output(&[

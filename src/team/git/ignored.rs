@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::Path;
 
-use super::worktree::LOCAL_FILES;
-use super::{BENCH, Worktree};
+use super::worker_copy::LOCAL_FILES;
+use super::{CHECK_COPY, WorkerCopy};
 
 use crate::sys::{IoContext, Result, fs, text};
 use crate::workspace;
@@ -14,7 +14,7 @@ use crate::workspace;
 pub(super) const TOLD: &str = "told";
 const MAX_FILES_NAMED: usize = 5;
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     fn changed_ignored_files(&self) -> Result<Vec<String>> {
         let Ok(prepared) = self.mark(LOCAL_FILES).metadata().and_then(|mark| mark.modified()) else {
             return Ok(Vec::new());
@@ -29,9 +29,9 @@ impl Worktree<'_> {
     /// The ignored files that are neither in the user's checkout as they are here, nor made by the checks.
     pub(crate) fn own_files(&self) -> Result<Vec<String>> {
         let mut files = self.changed_ignored_files()?;
-        let bench = self.repo.worktree(BENCH);
-        if !files.is_empty() && !bench.is_unprepared() {
-            let made_by_checks = BTreeSet::from_iter(bench.changed_ignored_files()?);
+        let check_copy = self.repo.worker_copy(CHECK_COPY);
+        if !files.is_empty() && !check_copy.is_unprepared() {
+            let made_by_checks = BTreeSet::from_iter(check_copy.changed_ignored_files()?);
             files.retain(|path| !made_by_checks.contains(path));
         }
         files.retain(|path| !fs::is_same_file_content(&self.dir.join(path), &self.repo.git.dir().join(path)));
@@ -57,7 +57,7 @@ impl Worktree<'_> {
         Ok(fs::read_json(&self.mark(TOLD))?.unwrap_or_default())
     }
 
-    /// Moves them out of the worktree, and says where they are.
+    /// Moves them out of the copy, and says where they are.
     pub(super) fn keep_own_files(&self) -> Result<Vec<String>> {
         let (files, place) = (self.own_files()?, self.lasting_place("files"));
         for path in &files {

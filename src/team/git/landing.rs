@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Repo, Worktree, full};
+use super::{Repo, WorkerCopy, full};
 use crate::sys::Result;
 use crate::team::store::{Base, Landing};
 use crate::workspace::{self, Mover};
@@ -163,7 +163,7 @@ impl Repo {
     }
 }
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     /// Merges the team's work with what the user has committed since. Returns the result, or the files in conflict.
     pub(crate) fn catch_up(&self, tip: &str, users_commit: &str) -> Result<Result<String, String>> {
         // From the user's side, so that their commits stay the first parents.

@@ -1,4 +1,4 @@
-//! A team's branches, in the user's repository, and its worktrees, each a true copy of their checkout.
+//! A team's branches, in the user's repository, and its copies, each a true copy of their checkout.
 
 mod cleanup;
 mod commits;
@@ -8,12 +8,12 @@ mod landing;
 mod recovery;
 mod sides;
 mod status;
-mod worktree;
+mod worker_copy;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use conflict::Conflict;
-pub(crate) use worktree::{BENCH, FRESH, Worktree};
+pub(crate) use worker_copy::{CHECK_COPY, FRESH, WorkerCopy};
 
 use super::store::{Base, Team};
 use crate::config::Context;
@@ -45,7 +45,7 @@ pub(crate) struct Repo {
     env: Env,
     has_identity: bool,
     common_dir: PathBuf,
-    /// Where the worktrees are.
+    /// Where the copies are.
     pub(crate) copies: PathBuf,
     cancel: Cancel,
     project: Project,
@@ -132,7 +132,7 @@ impl Repo {
         let mut updates = vec![format!("update {} {last} {tip}\n", full(&self.team.branch()))];
         updates.extend(branches.iter().map(|(branch, commit)| format!("update {} {commit}\n", full(branch))));
         self.git.run_with_input(&["update-ref", "--stdin"], updates.concat().as_bytes())?;
-        self.worktrees()?.iter().for_each(|worktree| worktree.show_tip(last));
+        self.worker_copies()?.iter().for_each(|worker_copy| worker_copy.show_tip(last));
         Ok(last)
     }
 

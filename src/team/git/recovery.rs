@@ -1,11 +1,11 @@
-//! How a worktree's contents survive a kill, a broken repository and its own removal.
+//! How a copy's contents survive a kill, a broken repository and its own removal.
 
 use super::ignored::TOLD;
-use super::worktree::{INSTALLED, LOCAL_FILES, TURN};
-use super::{OUR_ACTION, Worktree};
+use super::worker_copy::{INSTALLED, LOCAL_FILES, TURN};
+use super::{OUR_ACTION, WorkerCopy};
 use crate::sys::{Error, IoContext, Result, fs, text};
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     /// Keeps the uncommitted changes under a ref, if there are any, and returns the ref.
     pub(crate) fn keep_changes(&self) -> Result<Option<String>> {
         self.unlock()?;
@@ -35,21 +35,21 @@ impl Worktree<'_> {
 
     /// Whether it may hold work that the user's repository lacks.
     pub(super) fn holds_work(&self) -> Result<bool> {
-        if self.is_unprepared() || self.is_bench() {
+        if self.is_unprepared() || self.is_check_copy() {
             return Ok(false);
         }
         Ok(self.git_dir().is_none() || self.status()?.is_dirty || self.stranded()?.is_some())
     }
 
-    /// Makes a worktree that a stopped leader left fit for use, losing nothing. Returns what the user should know.
+    /// Makes a copy that a stopped leader left fit for use, losing nothing. Returns what the user should know.
     pub(crate) fn recover(&self) -> Result<Vec<String>> {
-        // A new bench has the user's present files. Only new dependencies are worth more.
+        // A new check copy has the user's present files. Only new dependencies are worth more.
         if self.is_unprepared()
-            || self.is_bench() && (self.installed_for()?.is_none() || self.unlock().is_err())
+            || self.is_check_copy() && (self.installed_for()?.is_none() || self.unlock().is_err())
         {
             return self.remove().map(|()| Vec::new());
         }
-        if self.is_bench() {
+        if self.is_check_copy() {
             return self.copy.return_borrowed().map(|()| Vec::new());
         }
         let salvage = || {
@@ -74,7 +74,7 @@ impl Worktree<'_> {
     /// Removes it, and returns the refs and files that keep what only it had.
     pub(crate) fn retire(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
-        if !self.is_unprepared() && !self.is_bench() {
+        if !self.is_unprepared() && !self.is_check_copy() {
             let save = || {
                 Ok([
                     self.take_back_submodule_edits("HEAD")?,
@@ -93,7 +93,7 @@ impl Worktree<'_> {
         self.repo.copies.join(format!("{}.{kind}-{}", self.name(), &text::digest(uuid::Uuid::new_v4())[..6]))
     }
 
-    /// Moves a worktree whose contents git can't save out of the way, and says so.
+    /// Moves a copy whose contents git can't save out of the way, and says so.
     pub(crate) fn set_aside(&self, cause: &Error) -> Result<String> {
         if !self.dir.exists() {
             return self.remove().map(|()| format!("{} was deleted", self.dir.display()));

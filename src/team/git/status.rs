@@ -1,6 +1,6 @@
 use crate::sys::{Git, Result};
 
-/// What `git status` says of a worktree.
+/// What `git status` says of a copy.
 #[derive(Debug, Default)]
 pub(super) struct Status {
     pub(super) branch: String,

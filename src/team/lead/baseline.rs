@@ -4,7 +4,7 @@ use super::crew::Crew;
 use super::start::FIRST_SNAPSHOT;
 use crate::run::{Stop, StopReason};
 use crate::sys::{ErrorKind, Globs, Result, fs, text};
-use crate::team::git::{BENCH, Repo, Worktree};
+use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::{Baseline, Checkout, Contract, Report};
 use crate::workspace::dependencies;
 
@@ -15,35 +15,38 @@ impl Crew<'_> {
     pub(super) fn check_baseline(&self) -> Result<(), Stop> {
         let mut contract = self.options.contract.clone();
         let Some(repo) = &self.repo else { return Ok(self.pin_in_place(contract)?) };
-        // The user may have mended something since the last leader's checks.
+        // The user may have fixed something since the last leader's checks.
         fs::remove_dir(&self.judge_store())?;
         if self.manifest().started_green.is_some() || contract.checks.is_empty() {
             return Ok(());
         }
         // Copies are made for the checks that they will run, and these are new.
-        self.retire_worktrees()?;
-        let bench = repo.worktree(BENCH);
-        self.prepare(&bench)?;
-        let left_out = bench.copy.left_out()?;
+        self.retire_copies()?;
+        let check_copy = repo.worker_copy(CHECK_COPY);
+        self.prepare(&check_copy)?;
+        let left_out = check_copy.copy.left_out()?;
         if !left_out.is_empty() {
             let names = text::one_line(&left_out.join(", "), 300);
             self.run.notice(format!(
                 "the copies lack {names}: ignored files beyond 1 GB are copied only if team.copy names them"
             ));
         }
-        let in_copy = contract.pin(&self.site_at(repo, BENCH, &self.tip())).map(|trial| trial.report);
+        let in_copy = contract
+            .pin(&self.check_target_at(repo, CHECK_COPY, &self.tip()))
+            .map(|check_run| check_run.report);
         let complaint = match &in_copy {
-            Ok(report) => (!report.passed()).then(|| report.account()),
+            Ok(report) => (!report.passed()).then(|| report.describe()),
             Err(error) if error.kind() == ErrorKind::CheckUnusable => Some(error.to_string()),
             Err(error) => return Err(error.clone().into()),
         };
         let is_comparable = !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip());
         if let Some(complaint) = complaint.filter(|_| is_comparable) {
-            let here =
-                self.run.site_with(Checkout::new(self.run.context, &self.judge_store().join("checkout")));
+            let here = self
+                .run
+                .check_target_with(Checkout::new(self.run.context, &self.judge_store().join("checkout")));
             let passes_here = contract.pin(&here)?.report.passed();
             if passes_here || in_copy.is_err() {
-                return Err(self.untrue_copy(repo, &bench, &complaint, passes_here)?);
+                return Err(self.untrue_copy(repo, &check_copy, &complaint, passes_here)?);
             }
         }
         Ok(self.record_baseline(&in_copy?)?)
@@ -58,7 +61,7 @@ impl Crew<'_> {
         match self.run.load(FIRST_SNAPSHOT)?.filter(|_| has_begun) {
             // Release 1.0.0 stored no other.
             Some(first) => contract.baseline = Some(Baseline::at(first)),
-            None => self.record_baseline(&contract.pin(&self.run.site())?.report)?,
+            None => self.record_baseline(&contract.pin(&self.run.check_target())?.report)?,
         }
         self.update(|manifest| {
             manifest
@@ -81,10 +84,16 @@ impl Crew<'_> {
     }
 
     /// Names what the user's checkout has and a copy lacks, and the setting that gives it to the copies.
-    fn untrue_copy(&self, repo: &Repo, bench: &Worktree, complaint: &str, passes_here: bool) -> Result<Stop> {
+    fn untrue_copy(
+        &self,
+        repo: &Repo,
+        check_copy: &WorkerCopy,
+        complaint: &str,
+        passes_here: bool,
+    ) -> Result<Stop> {
         let checkout = &self.run.context.project.checkout;
-        let mut lacking = [bench.copy.left_out()?, repo.untracked(checkout)?].concat();
-        lacking.retain(|path| !bench.dir.join(path).exists());
+        let mut lacking = [check_copy.copy.left_out()?, repo.untracked(checkout)?].concat();
+        lacking.retain(|path| !check_copy.dir.join(path).exists());
         let heard = format!("{complaint} {}", self.options.contract.checks.commands.join(" "));
         let is_named = |path: &String| {
             std::path::Path::new(path)

@@ -25,7 +25,7 @@ pub(in crate::team) struct Crew<'a> {
     /// Stops the model's turns, and lets merges and checks go on.
     pub(super) turns: Cancel,
     /// A spare process doubles a worker's memory, and its cap on credits would be out of date.
-    pub(super) starts_spares: bool,
+    pub(super) prestarts: bool,
 
     /// The commit hooks that run on each task's commit.
     pub(super) hooks: Vec<&'static str>,
@@ -88,8 +88,7 @@ impl<'a> Crew<'a> {
             signs: repo.as_ref().map_or(Ok(false), Repo::is_set_to_sign)?.into(),
 
             catalog,
-            starts_spares: run.record().budget.max_credits.is_none()
-                && memory_warning(seats.len() * 2).is_none(),
+            prestarts: run.record().budget.max_credits.is_none() && memory_warning(seats.len() * 2).is_none(),
             seats,
             repo,
             turns: run.cancel.child(),

@@ -9,10 +9,10 @@ use super::start::Obstacle;
 use crate::catalog::prompt;
 use crate::run::{Done, Inbox, Stop, StopReason};
 use crate::sys::{Project, Result, text};
-use crate::team::git::{BENCH, Repo};
+use crate::team::git::{CHECK_COPY, Repo};
 use crate::team::store::{Phase, Status, Task};
 use crate::verify::{
-    Cause, Checks, Claim, Contract, Evidence, Expected, Halt, Purpose, Report, Ruling, Site, Trial,
+    Cause, CheckRun, CheckTarget, Checks, Claim, Contract, Evidence, Expected, Halt, Purpose, Report, Ruling,
 };
 
 const FIX_PREFIX: &str = "fix-";
@@ -36,12 +36,12 @@ impl Crew<'_> {
         self.enter(Phase::Exec, "working")?;
         self.work_off(None)?;
         let Some(repo) = &self.repo else {
-            return self.account(&self.verify(true)?, "the work is in your directory");
+            return self.summarize(&self.verify(true)?, "the work is in your directory");
         };
         for _ in 0..MAX_LANDINGS {
             let verified = self.verify(true)?;
             if let Some(place) = self.land(repo, &verified)? {
-                let achieved = self.account(&verified, &place)?;
+                let achieved = self.summarize(&verified, &place)?;
                 self.tidy(repo)?;
                 return Ok(achieved);
             }
@@ -71,20 +71,23 @@ impl Crew<'_> {
     /// The judge's word on the final tree, or the task that would fix what is wrong.
     fn inspect(&self) -> Result<Result<(Contract, Evidence), Task>, Stop> {
         let checks = self.final_checks()?;
-        let (contract, site, trial): (_, Box<dyn Site>, _) = if let Some(repo) = &self.repo {
-            let (contract, site) =
-                (self.contract_at(repo, &self.tip(), &checks)?, self.site_at(repo, BENCH, &self.tip()));
-            let trial = contract.recall(&site)?;
-            (contract, Box::new(site), trial)
+        let (contract, check_target, check_run): (_, Box<dyn CheckTarget>, _) = if let Some(repo) = &self.repo
+        {
+            let (contract, check_target) = (
+                self.contract_at(repo, &self.tip(), &checks)?,
+                self.check_target_at(repo, CHECK_COPY, &self.tip()),
+            );
+            let check_run = contract.recall(&check_target)?;
+            (contract, Box::new(check_target), check_run)
         } else {
             let mut contract = self.options.contract.clone();
             contract.baseline =
                 self.manifest().options.as_ref().and_then(|options| options.contract.baseline.clone());
             contract.checks = checks;
-            let trial = contract.examine(&self.run.site())?;
-            (contract, Box::new(self.run.site()), trial)
+            let check_run = contract.examine(&self.run.check_target())?;
+            (contract, Box::new(self.run.check_target()), check_run)
         };
-        let ruling = self.rule_on_whole(&contract, &*site, &trial)?;
+        let ruling = self.rule_on_whole(&contract, &*check_target, &check_run)?;
         let feedback = match ruling {
             Ruling::Done(evidence) => return Ok(Ok((contract, *evidence))),
             Ruling::Stop(halt @ Halt::NeedsReview(_)) => {
@@ -110,11 +113,11 @@ impl Crew<'_> {
                 ..Task::default()
             },
             Cause::ChecksFail | Cause::NotClaimed => {
-                self.refuse_to_chase_old_failures(&trial.report)?;
+                self.refuse_to_chase_old_failures(&check_run.report)?;
                 Task {
-                    subject: format!("Make the checks pass: {}", trial.report.failing()),
-                    description: prompt!("team/fix", failures = trial.report.feedback()),
-                    failure: Some(trial.report.failing()),
+                    subject: format!("Make the checks pass: {}", check_run.report.failing()),
+                    description: prompt!("team/fix", failures = check_run.report.feedback()),
+                    failure: Some(check_run.report.failing()),
                     ..Task::default()
                 }
             }
@@ -122,7 +125,12 @@ impl Crew<'_> {
     }
 
     /// With copies, each task has had its review, and nothing has changed since. In place, this is the review.
-    fn rule_on_whole(&self, contract: &Contract, site: &dyn Site, trial: &Trial) -> Result<Ruling, Stop> {
+    fn rule_on_whole(
+        &self,
+        contract: &Contract,
+        check_target: &dyn CheckTarget,
+        check_run: &CheckRun,
+    ) -> Result<Ruling, Stop> {
         let tasks: Vec<_> = self.team.tasks()?.flatten().collect();
         let notes =
             tasks.iter().filter_map(|task| Some(format!("Task {}: {}", task.id, task.handoff.as_ref()?)));
@@ -131,14 +139,14 @@ impl Crew<'_> {
             answer: &notes.collect::<Vec<_>>().join("\n\n"),
             expected: Expected::PassingChecks,
         };
-        let mut standing = self.manifest().standing.clone();
-        standing.warned = tasks.iter().any(|task| task.id == GUARD_TASK);
+        let mut judge_state = self.manifest().judge_state.clone();
+        judge_state.warned = tasks.iter().any(|task| task.id == GUARD_TASK);
         let reviewer =
             &mut |question: &str| self.ask_reviewer(None, &self.run.context.project.checkout, question);
-        let ruling = contract.judge(site, trial, Some(&claim), &mut standing, reviewer)?;
-        standing.forget_false_claims();
-        if standing != self.manifest().standing {
-            self.update(|manifest| manifest.standing = standing)?;
+        let ruling = contract.judge(check_target, check_run, Some(&claim), &mut judge_state, reviewer)?;
+        judge_state.forget_false_claims();
+        if judge_state != self.manifest().judge_state {
+            self.update(|manifest| manifest.judge_state = judge_state)?;
         }
         Ok(ruling)
     }
@@ -171,10 +179,10 @@ impl Crew<'_> {
             return Ok(self.options.contract.checks.clone());
         }
         let mut there = self.run.context.clone();
-        if let Some(bench) = self.bench()? {
-            bench.detach_at(&self.tip())?;
-            there.env = there.env.with_dir(bench.dir.join(&self.manifest().subdir));
-            there.project = Project { checkout: bench.dir, ..there.project };
+        if let Some(check_copy) = self.check_copy()? {
+            check_copy.detach_at(&self.tip())?;
+            there.env = there.env.with_dir(check_copy.dir.join(&self.manifest().subdir));
+            there.project = Project { checkout: check_copy.dir, ..there.project };
         }
         let checks = Checks::resolve(&there, &[], Purpose::Test);
         if !checks.is_empty() {
@@ -236,7 +244,7 @@ impl Crew<'_> {
     }
 
     /// What was achieved, or else what is left.
-    pub(in crate::team) fn account(&self, verified: &Verified, place: &str) -> Result<Done, Stop> {
+    pub(in crate::team) fn summarize(&self, verified: &Verified, place: &str) -> Result<Done, Stop> {
         let (mut completed, mut failed, mut blocked, mut review) = (0, Vec::new(), Vec::new(), String::new());
         let mut unchanged = 0;
         self.restore_missing_tasks()?;
@@ -301,7 +309,7 @@ impl Crew<'_> {
     }
 
     fn tidy(&self, repo: &Repo) -> Result<()> {
-        self.retire_worktrees()?;
+        self.retire_copies()?;
         if self.options.no_merge {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! What tasks must pass on the bench, where only their commits count: the commit hooks, then the checks.
+//! What tasks must pass in the check copy, where only their commits count: the commit hooks, then the checks.
 
 use std::collections::HashMap;
 
@@ -9,11 +9,11 @@ use super::reviews::Reviews;
 use super::task_review;
 use crate::catalog::prompt;
 use crate::sys::{ErrorKind, Result, text};
-use crate::team::git::{BENCH, Repo, Worktree};
+use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::review::InspectedWork;
 use crate::verify::{
-    Cause, CheckResult, Checks, Claim, Contract, Expected, Feedback, Inspection, Report, Ruling, Site,
-    Standing, Trial,
+    Cause, CheckResult, CheckRun, CheckTarget, Checks, Claim, Contract, Expected, Feedback, Inspection,
+    JudgeState, Report, Ruling,
 };
 
 const RESULTS_KEPT: usize = 64;
@@ -31,9 +31,9 @@ impl<'r, 'a> Gate<'r, 'a> {
         Self { crew, repo, reviews, results: HashMap::new() }
     }
 
-    pub(super) fn bench(&self) -> Result<Worktree<'a>> {
-        let bench = self.repo.worktree(BENCH);
-        self.crew.prepare(&bench).map(|()| bench)
+    pub(super) fn check_copy(&self) -> Result<WorkerCopy<'a>> {
+        let check_copy = self.repo.worker_copy(CHECK_COPY);
+        self.crew.prepare(&check_copy).map(|()| check_copy)
     }
 
     /// Makes the entry one commit on top of `parent`, and returns that.
@@ -50,7 +50,7 @@ impl<'r, 'a> Gate<'r, 'a> {
             crew.commit(repo, &tree, &[parent], &job.message())?
         } else {
             let work = repo.commit(&tree, &[parent], "Before the hooks", false)?;
-            let (tree, message) = self.run_hooks(job, &self.bench()?, parent, &work)?;
+            let (tree, message) = self.run_hooks(job, &self.check_copy()?, parent, &work)?;
             crew.commit(repo, &tree, &[parent], &message)?
         };
         entry.link = Some(Link { parent: parent.to_owned(), commit: commit.clone() });
@@ -60,26 +60,26 @@ impl<'r, 'a> Gate<'r, 'a> {
     /// Holds the last commit of a chain against the commit `base`. Only for one task does a setback say why.
     pub(super) fn inspect(&mut self, batch: &[Entry], base: &str) -> Result<InspectedWork, Setback> {
         let (crew, head) = (self.crew, batch.last().map_or("", Entry::head));
-        let mut site = crew.site_at(self.repo, BENCH, head);
-        site.is_announced = false;
+        let mut check_target = crew.check_target_at(self.repo, CHECK_COPY, head);
+        check_target.is_announced = false;
         let own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
         let teams = crew.contract_at(self.repo, base, &crew.options.contract.checks)?;
         let mut contract = teams.clone().with_own_checks(crew.run.context, &own);
         contract.is_interim = true;
-        let mut trial = self.try_once(batch, teams.recall(&site)?, &contract, &site)?;
+        let mut check_run = self.try_once(batch, teams.recall(&check_target)?, &contract, &check_target)?;
         let work = if let [entry] = batch {
-            self.results.retain(|(tree, _), result| *tree != trial.tree || result.passed);
-            trial = startable(contract.confirm(&site, trial))?;
-            inspect_alone(entry, &contract, &site, &trial)?
+            self.results.retain(|(tree, _), result| *tree != check_run.tree || result.passed);
+            check_run = startable(contract.confirm(&check_target, check_run))?;
+            inspect_alone(entry, &contract, &check_target, &check_run)?
         } else {
             let claim = Claim { task: "", answer: "", expected: Expected::Changes };
-            match contract.inspect(&site, &trial, Some(&claim), &mut Standing::default())? {
+            match contract.inspect(&check_target, &check_run, Some(&claim), &mut JudgeState::default())? {
                 // A reviewer must not take what one task calls for as leave for another.
                 Inspection::Passed(work) if !work.has_questions() => *work,
                 _ => return Err(Setback::Overtaken),
             }
         };
-        contract.advance(&site, &trial)?;
+        contract.advance(&check_target, &check_run)?;
         Ok(work)
     }
 
@@ -87,11 +87,11 @@ impl<'r, 'a> Gate<'r, 'a> {
     fn try_once(
         &mut self,
         batch: &[Entry],
-        mut trial: Trial,
+        mut check_run: CheckRun,
         contract: &Contract,
-        site: &dyn Site,
-    ) -> Result<Trial, Setback> {
-        let tree = site.tree()?;
+        check_target: &dyn CheckTarget,
+    ) -> Result<CheckRun, Setback> {
+        let tree = check_target.tree()?;
         let keyed = |report: Report| {
             report.0.into_iter().map(|result| ((tree.clone(), result.command.clone()), result))
         };
@@ -99,8 +99,8 @@ impl<'r, 'a> Gate<'r, 'a> {
         if self.results.len() > RESULTS_KEPT {
             self.results.retain(|(other, _), _| *other == tree);
         }
-        if trial.tree == tree {
-            self.results.extend(keyed(trial.report.clone()));
+        if check_run.tree == tree {
+            self.results.extend(keyed(check_run.report.clone()));
         }
         let mut rest = contract.clone();
         rest.checks.commands.retain(|command| !self.results.contains_key(&(tree.clone(), command.clone())));
@@ -108,29 +108,30 @@ impl<'r, 'a> Gate<'r, 'a> {
             for entry in batch {
                 entry.job.log(&format!("running the checks, on {}", text::count(batch.len(), "task")));
             }
-            trial = startable(rest.try_once(site))?;
-            self.results.extend(keyed(trial.report.clone()));
+            check_run = startable(rest.try_once(check_target))?;
+            self.results.extend(keyed(check_run.report.clone()));
         }
         let known = contract
             .checks
             .commands
             .iter()
             .filter_map(|command| self.results.get(&(tree.clone(), command.clone())).cloned());
-        (trial.report, trial.tree) = (Report(known.collect()), tree);
-        Ok(trial)
+        (check_run.report, check_run.tree) = (Report(known.collect()), tree);
+        Ok(check_run)
     }
 
     /// Returns the tree and the message as the hooks leave them.
     fn run_hooks(
         &self,
         job: &HeldTask,
-        bench: &Worktree,
+        check_copy: &WorkerCopy,
         parent: &str,
         work: &str,
     ) -> Result<(String, String), Setback> {
         job.log("running the commit hooks");
-        let shell = &|line: &str| self.crew.run_in(bench, &self.crew.options.contract.checks.at_root(line));
-        startable(bench.pass_hooks(&job.branch, [parent, work], &job.message(), shell))?
+        let shell =
+            &|line: &str| self.crew.run_in(check_copy, &self.crew.options.contract.checks.at_root(line));
+        startable(check_copy.pass_hooks(&job.branch, [parent, work], &job.message(), shell))?
             .map_err(|refusal| Setback::Failed(refusal.into_text()))
     }
 }
@@ -141,7 +142,7 @@ impl HeldTask<'_> {
             commands: self.crew.own_checks(&self.task),
             ..self.crew.options.contract.checks.clone()
         };
-        let report = startable(self.crew.run.site().run(&checks))?;
+        let report = startable(self.crew.run.check_target().run(&checks))?;
         if report.passed() { Ok(()) } else { Err(checks_failed(&report, &[])) }
     }
 
@@ -162,14 +163,14 @@ impl HeldTask<'_> {
 fn inspect_alone(
     entry: &Entry,
     contract: &Contract,
-    site: &dyn Site,
-    trial: &Trial,
+    check_target: &dyn CheckTarget,
+    check_run: &CheckRun,
 ) -> Result<InspectedWork, Setback> {
     let job = &entry.job;
-    match contract.inspect(site, trial, Some(&job.claim("")?), &mut job.standing())? {
+    match contract.inspect(check_target, check_run, Some(&job.claim("")?), &mut job.judge_state())? {
         Inspection::Passed(work) => Ok(*work),
         Inspection::Refused(Ruling::Again(Feedback { cause: Cause::ChecksFail, .. })) => {
-            Err(checks_failed(&trial.report, &entry.own_files))
+            Err(checks_failed(&check_run.report, &entry.own_files))
         }
         Inspection::Refused(ruling) => Err(task_review::setback(ruling)),
     }

@@ -9,11 +9,11 @@ use crate::run::{RunEvent, Stop};
 use crate::sys::{Result, text};
 use crate::team::git::Repo;
 use crate::verify::review::{self, Verdict};
-use crate::verify::{Baseline, Checks, Contract, Report, Site};
+use crate::verify::{Baseline, CheckTarget, Checks, Contract, Report};
 use crate::workspace::Snapshots;
 
 /// A commit, to be checked in one of the leader's copies.
-pub(super) struct CommitSite<'a> {
+pub(super) struct CommitTarget<'a> {
     crew: &'a Crew<'a>,
     repo: &'a Repo,
     copy: &'static str,
@@ -25,10 +25,23 @@ pub(super) struct CommitSite<'a> {
 }
 
 impl Crew<'_> {
-    pub(super) fn site_at<'s>(&'s self, repo: &'s Repo, copy: &'static str, commit: &str) -> CommitSite<'s> {
+    pub(super) fn check_target_at<'s>(
+        &'s self,
+        repo: &'s Repo,
+        copy: &'static str,
+        commit: &str,
+    ) -> CommitTarget<'s> {
         let (context, store) = (self.run.context, self.judge_store());
         let snapshots = Snapshots::new(&context.env, &context.project.checkout, &store);
-        CommitSite { crew: self, repo, copy, commit: commit.to_owned(), store, snapshots, is_announced: true }
+        CommitTarget {
+            crew: self,
+            repo,
+            copy,
+            commit: commit.to_owned(),
+            store,
+            snapshots,
+            is_announced: true,
+        }
     }
 
     pub(super) fn judge_store(&self) -> PathBuf {
@@ -43,7 +56,7 @@ impl Crew<'_> {
         contract.run_start = Some(self.base()?.commit);
         if contract.allow_old_failures {
             let results = contract
-                .first_report(&self.site_at(repo, crate::team::git::BENCH, commit))?
+                .first_report(&self.check_target_at(repo, crate::team::git::CHECK_COPY, commit))?
                 .unwrap_or_default()
                 .results();
             let first = &self.manifest().first_failing_tests;
@@ -74,12 +87,12 @@ impl Crew<'_> {
     }
 }
 
-impl CommitSite<'_> {
+impl CommitTarget<'_> {
     fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
         if checks.is_empty() {
             return Ok(Report::default());
         }
-        let copy = self.repo.worktree(self.copy);
+        let copy = self.repo.worker_copy(self.copy);
         self.crew.prepare(&copy)?;
         copy.detach_at(commit)?;
         let report = self.crew.run_announcing(&copy, checks, &|command, line| {
@@ -91,7 +104,7 @@ impl CommitSite<'_> {
     }
 }
 
-impl Site for CommitSite<'_> {
+impl CheckTarget for CommitTarget<'_> {
     fn snapshots(&self) -> &Snapshots {
         &self.snapshots
     }

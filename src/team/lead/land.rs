@@ -9,7 +9,7 @@ use super::finish::Verified;
 use super::start::Obstacle;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Result, text};
-use crate::team::git::{BENCH, FRESH, Repo};
+use crate::team::git::{CHECK_COPY, FRESH, Repo};
 use crate::team::store::{Base, Landing, LandingState};
 use crate::verify::{Checkout, Contract};
 use crate::workspace::{self, Mover, dependencies};
@@ -186,7 +186,7 @@ impl Crew<'_> {
     fn fault_in(&self, checkout: &Path, contract: &Contract) -> Result<Option<String>, Stop> {
         let mut there = self.run.context.clone();
         checkout.clone_into(&mut there.project.checkout);
-        Ok(contract.fault(&self.run.site_with(Checkout::new(&there, &self.judge_store())))?)
+        Ok(contract.fault(&self.run.check_target_with(Checkout::new(&there, &self.judge_store())))?)
     }
 
     fn check_fresh_copy(&self, repo: &Repo, contract: &Contract, why: &str) -> Result<(), Stop> {
@@ -194,14 +194,14 @@ impl Crew<'_> {
             return Ok(());
         }
         self.run.notice(format!("the last check runs in {FRESH_COPY}, because {why}"));
-        let (bench, fresh) = (repo.worktree(BENCH), repo.worktree(FRESH));
+        let (check_copy, fresh) = (repo.worker_copy(CHECK_COPY), repo.worker_copy(FRESH));
         fresh.remove()?;
         self.prepare(&fresh)?;
         // A branch that moves must work with what the user has installed. Whoever merges one later installs first.
-        if self.options.no_merge && bench.installed_for()?.is_some() {
-            fresh.copy.borrow_installations(&bench.copy)?;
+        if self.options.no_merge && check_copy.installed_for()?.is_some() {
+            fresh.copy.borrow_installations(&check_copy.copy)?;
         }
-        match contract.fault(&self.site_at(repo, FRESH, &self.tip()))? {
+        match contract.fault(&self.check_target_at(repo, FRESH, &self.tip()))? {
             Some(complaint) => Err(self.refused(repo, FRESH_COPY, &complaint)?),
             None => Ok(()),
         }

@@ -2,8 +2,8 @@
 
 mod baseline;
 mod batch;
-mod bench;
 mod board;
+mod copies;
 mod crew;
 mod finish;
 mod gate;
@@ -12,10 +12,10 @@ mod judging;
 mod land;
 mod merge;
 mod planner;
+mod prestart;
 mod queue;
 mod reviews;
-mod shift;
-mod spare;
+mod scheduler;
 mod start;
 mod task_review;
 mod turn;
@@ -33,7 +33,7 @@ use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
 
-/// The right to change a team's manifest, worktrees and branches.
+/// The right to change a team's manifest, copies and branches.
 pub(crate) struct Leadership {
     pub(super) team: Team,
     _lock: Lock,
@@ -80,7 +80,7 @@ impl Leadership {
                 let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
                 manifest.told = 0;
                 if !self.team.is_taken()? {
-                    records::forget_spares(&self.team.dir)?;
+                    records::forget_backups(&self.team.dir)?;
                 }
                 ActiveRun::start(
                     context,
@@ -136,7 +136,7 @@ impl Leadership {
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
         });
-        run.regain_footing()?;
+        run.restore_swept_records()?;
         let (phase, reason) = match &ending {
             Ok(_) => (Phase::Done, StopReason::Done),
             Err(stop) if stop.reason == StopReason::Interrupted => (Phase::Shutdown, stop.reason),

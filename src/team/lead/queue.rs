@@ -58,7 +58,7 @@ impl<'a> Queue<'a> {
         (!state.is_empty()).then(|| state.hoped_for.clone())
     }
 
-    /// Afterwards the bench and the team's branch hold still, for as long as the caller has the door.
+    /// Afterwards the check copy and the team's branch hold still, for as long as the caller has the door.
     pub(super) fn drain(&self) {
         drop(self.wait_while(|state| !state.is_empty()));
     }

@@ -96,8 +96,8 @@ impl Crew<'_> {
 
     fn open_branch(&self, repo: &Repo) -> Result<(), Stop> {
         repo.unlock_branches()?;
-        for worktree in repo.worktrees()? {
-            worktree.recover()?.into_iter().for_each(|notice| self.run.notice(notice));
+        for worker_copy in repo.worker_copies()? {
+            worker_copy.recover()?.into_iter().for_each(|notice| self.run.notice(notice));
         }
         let existing = repo.tip()?;
         let tip = match &existing {
@@ -165,8 +165,8 @@ impl Crew<'_> {
         if repo.contains(&tip, commit)? {
             return Ok(Ok(()));
         }
-        let Some(bench) = self.bench()? else { return Ok(Ok(())) };
-        let mut merged = match bench.catch_up(&tip, commit)? {
+        let Some(check_copy) = self.check_copy()? else { return Ok(Ok(())) };
+        let mut merged = match check_copy.catch_up(&tip, commit)? {
             Ok(merged) => merged,
             Err(files) => return Ok(Err(files)),
         };
@@ -180,9 +180,11 @@ impl Crew<'_> {
         }
         repo.move_tip(Some(&tip), &merged)?;
         self.set_tip(&merged);
-        // The bench may lack what those commits need, which the user has installed.
-        if bench.installed_for()?.is_none() && !dependencies::changed(&repo.git, &tip, &merged)?.is_empty() {
-            bench.remove()?;
+        // The check copy may lack what those commits need, which the user has installed.
+        if check_copy.installed_for()?.is_none()
+            && !dependencies::changed(&repo.git, &tip, &merged)?.is_empty()
+        {
+            check_copy.remove()?;
         }
         Ok(Ok(()))
     }

@@ -5,7 +5,7 @@ use crate::catalog::prompt;
 use crate::run::Inbox;
 use crate::sys::{Result, text};
 use crate::verify::review::{Approval, InspectedWork, Reviewer};
-use crate::verify::{Cause, Claim, Expected, Halt, Ruling, Standing};
+use crate::verify::{Cause, Claim, Expected, Halt, JudgeState, Ruling};
 
 const GOAL_BYTES: usize = 4000;
 
@@ -19,23 +19,23 @@ impl HeldTask<'_> {
         if let Some(approval) = self.task.approval.as_ref().filter(|approval| work.is_covered_by(approval)) {
             return Ok(approval.clone());
         }
-        let mut standing = self.standing();
+        let mut judge_state = self.judge_state();
         let task = self.task_in_words()?;
-        let reviewed = work.review(&self.claim(&task)?, &mut standing, &mut |question| {
+        let reviewed = work.review(&self.claim(&task)?, &mut judge_state, &mut |question| {
             self.log("asking the reviewer");
             reviewer(question)
         })?;
         self.record(|task| {
             task.approval = reviewed.as_ref().ok().cloned();
-            task.refusal = standing.refusal;
+            task.refusal = judge_state.refusal;
         })?;
         reviewed.map_err(setback)
     }
 
-    pub(super) fn standing(&self) -> Standing {
-        let mut standing = Standing::after(self.task.needs_review);
-        standing.refusal.clone_from(&self.task.refusal);
-        standing
+    pub(super) fn judge_state(&self) -> JudgeState {
+        let mut judge_state = JudgeState::after(self.task.needs_review);
+        judge_state.refusal.clone_from(&self.task.refusal);
+        judge_state
     }
 
     pub(super) fn task_in_words(&self) -> Result<String> {

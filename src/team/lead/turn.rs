@@ -71,11 +71,11 @@ impl Worker<'_, '_> {
             ("OMGHC_TASK_ID", task.id.clone()),
         ]);
         turn.vars.extend(self.scratch.vars());
-        if let Some(worktree) = &self.worktree {
-            turn.env = Some(worktree.copy.agent_env(&crew.run.context.env)?);
-            turn.dir = Some(worktree.dir.join(&crew.manifest().subdir))
+        if let Some(worker_copy) = &self.worker_copy {
+            turn.env = Some(worker_copy.copy.agent_env(&crew.run.context.env)?);
+            turn.dir = Some(worker_copy.dir.join(&crew.manifest().subdir))
                 .filter(|dir| dir.is_dir())
-                .unwrap_or(worktree.dir.clone());
+                .unwrap_or(worker_copy.dir.clone());
         } else {
             turn.vars.push(("OMGHC_CLAIM_EDITS", format!("{} of team {}", self.seat.name, crew.team.name)));
         }
@@ -87,10 +87,10 @@ impl Worker<'_, '_> {
         let (crew, task) = (self.crew, &job.task);
         let (role, turn) = self.plan_turn(task).map_err(|error| Setback::Blocked(error.to_string()))?;
         let place =
-            if self.worktree.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
+            if self.worker_copy.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
         let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
         let redirect = |text: String| {
-            self.worktree.as_ref().map_or(Ok(text.clone()), |worktree| worktree.copy.redirect(&text))
+            self.worker_copy.as_ref().map_or(Ok(text.clone()), |worker_copy| worker_copy.copy.redirect(&text))
         };
         let checks = super::planner::about_checks(&crew.manifest());
         let message =
@@ -121,7 +121,7 @@ impl Worker<'_, '_> {
             Event::Tool { name, detail } => {
                 self.show(job, &format!("{name} {detail}"));
                 // Not sooner, when it would compete with this process's own start-up.
-                if has_begun.replace(true) { self.spare.drop_if_old() } else { self.start_spare() }
+                if has_begun.replace(true) { self.prestarted.drop_if_old() } else { self.prestart() }
             }
             Event::Message(message) => job.log(&message),
             Event::Notice(notice) => crew.run.notice(format!("task {}: {notice}", job.task.id)),
@@ -131,16 +131,15 @@ impl Worker<'_, '_> {
             job.log(&format!("Copilot session {}", turn.session));
             crew.run.supervise(crew.task_timeout(), turn, started, prompt, &job.cancel, on_event)
         };
-        let ended = match self
-            .spare
-            .take(&job.task)
-            .map(|spare| call(&Turn { session: spare.session(), ..turn.clone() }, Some(spare)))
-        {
-            // A process that died while it waited is no fault of the task's.
-            Some(Err(stop)) if stop.is_transient() && !has_begun.get() => call(turn, None),
-            Some(ended) => ended,
-            None => call(turn, None),
-        };
+        let ended =
+            match self.prestarted.take(&job.task).map(|prestarted| {
+                call(&Turn { session: prestarted.session(), ..turn.clone() }, Some(prestarted))
+            }) {
+                // A process that died while it waited is no fault of the task's.
+                Some(Err(stop)) if stop.is_transient() && !has_begun.get() => call(turn, None),
+                Some(ended) => ended,
+                None => call(turn, None),
+            };
         let outcome = match ended {
             Ok(outcome) => outcome,
             Err(stop) if stop.reason == StopReason::Timeout && crew.run.cancel.check().is_ok() => {
@@ -161,13 +160,13 @@ impl Worker<'_, '_> {
         }
     }
 
-    fn start_spare(&self) {
-        if self.spare.is_empty()
-            && self.crew.starts_spares
+    fn prestart(&self) {
+        if self.prestarted.is_empty()
+            && self.crew.prestarts
             && let Some(task) = (self.earmark)()
             && let Ok((_, turn)) = self.plan_turn(&task)
         {
-            self.spare.start(self.crew.run.context, task.id, &turn);
+            self.prestarted.start(self.crew.run.context, task.id, &turn);
         }
     }
 

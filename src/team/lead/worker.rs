@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use super::board::Seat;
 use super::crew::Crew;
 use super::held::{Fate, HeldTask, Setback};
+use super::prestart::Prestarted;
 use super::queue::Queue;
 use super::reviews::Reviews;
-use super::spare::Spare;
 use crate::catalog::prompt;
 use crate::run::{RunEvent, Stop};
 use crate::sys::{Error, Result, text};
-use crate::team::git::Worktree;
+use crate::team::git::WorkerCopy;
 use crate::team::store::{self, Heartbeat, Task, WorkerState};
 use crate::verify::review::InspectedWork;
 use crate::workspace::{Scratch, Snapshots};
@@ -22,13 +22,13 @@ pub(super) struct Worker<'s, 'a> {
     pub(super) crew: &'a Crew<'a>,
     pub(super) seat: &'a Seat,
     pub(super) queue: &'s Queue<'a>,
-    /// `None` when the workers share the user's directory, as is `worktree`.
+    /// `None` when the workers share the user's directory, as is `copy`.
     pub(super) reviews: Option<&'s Reviews<'a>>,
-    pub(super) worktree: Option<Worktree<'a>>,
+    pub(super) worker_copy: Option<WorkerCopy<'a>>,
     pub(super) turn_count: Cell<u64>,
     /// Picks the task that it will probably take next.
     pub(super) earmark: &'s dyn Fn() -> Option<Task>,
-    pub(super) spare: Spare<'a>,
+    pub(super) prestarted: Prestarted<'a>,
     pub(super) scratch: Scratch,
     beat: RefCell<Heartbeat>,
 }
@@ -48,16 +48,16 @@ impl<'s, 'a> Worker<'s, 'a> {
         reviews: Option<&'s Reviews<'a>>,
         earmark: &'s dyn Fn() -> Option<Task>,
     ) -> Result<Self> {
-        let worktree = crew.repo.as_ref().map(|repo| repo.worktree(&seat.name));
+        let worker_copy = crew.repo.as_ref().map(|repo| repo.worker_copy(&seat.name));
         let worker = Self {
             crew,
             seat,
             queue,
             reviews,
-            worktree,
+            worker_copy,
             turn_count: Cell::new(0),
             earmark,
-            spare: Spare::default(),
+            prestarted: Prestarted::default(),
             scratch: Scratch::new(&crew.run.context.env, &crew.team.dir.join(&seat.name))?,
             beat: RefCell::default(),
         };
@@ -67,7 +67,7 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     /// Says whether the task is over, and not in the queue. An error stops the whole team.
     pub(super) fn work(&self, mut job: HeldTask<'a>) -> Result<bool, Stop> {
-        self.spare.keep_for(Some(&job.task));
+        self.prestarted.keep_for(Some(&job.task));
         self.beat_for(Some(&job.task));
         let is_over = loop {
             let ended = match self.attempt(&mut job) {
@@ -85,7 +85,7 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     fn attempt(&self, job: &mut HeldTask<'a>) -> Result<Attempt, Setback> {
-        let (Some(worktree), Some(repo)) = (&self.worktree, &self.crew.repo) else {
+        let (Some(worker_copy), Some(repo)) = (&self.worker_copy, &self.crew.repo) else {
             return self.attempt_in_place(job).map(|()| Attempt::Merged(None));
         };
         if let Some(commit) = &job.task.merged_commit
@@ -95,24 +95,24 @@ impl<'s, 'a> Worker<'s, 'a> {
             repo.set_branch(&job.branch, commit)?;
             return Ok(Attempt::Merged(Some(commit.clone())));
         }
-        if worktree.is_unprepared() {
+        if worker_copy.is_unprepared() {
             self.show(job, "copying the project");
-            self.crew.prepare(worktree)?;
+            self.crew.prepare(worker_copy)?;
         }
         if let Some(built) = &job.task.built_commit {
-            worktree.reset_branch(&job.branch, built)?;
+            worker_copy.reset_branch(&job.branch, built)?;
         } else {
-            let holds_work = worktree.begin(&job.branch, &self.crew.tip())?;
+            let holds_work = worker_copy.begin(&job.branch, &self.crew.tip())?;
             if !holds_work {
-                self.catch_up_installations(repo, worktree)?;
+                self.catch_up_installations(repo, worker_copy)?;
             }
-            worktree.begin_turn(&job.branch)?;
+            worker_copy.begin_turn(&job.branch)?;
             let handoff = self.build(job, holds_work);
-            let committed = worktree.end_turn(
+            let committed = worker_copy.end_turn(
                 &job.branch,
                 &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)),
             );
-            let handed = committed.map_err(|error| self.replace_worktree(worktree, &error))?;
+            let handed = committed.map_err(|error| self.replace_copy(worker_copy, &error))?;
             handed
                 .notices()
                 .for_each(|notice| self.crew.run.notice(format!("task {}: {notice}", job.task.id)));
@@ -128,7 +128,7 @@ impl<'s, 'a> Worker<'s, 'a> {
                 handoff.store_in(task);
             })?;
         }
-        self.merge(job, repo, worktree)
+        self.merge(job, repo, worker_copy)
     }
 
     /// The whole is judged at the end. But others may build on this task before, so a turn that changed nothing is judged now.
@@ -152,12 +152,12 @@ impl<'s, 'a> Worker<'s, 'a> {
         job.note_that_nothing_changed()
     }
 
-    /// For a worktree that the worker has left in a state which git can't save.
-    pub(super) fn replace_worktree(&self, worktree: &Worktree, cause: &Error) -> Setback {
+    /// For a copy that the worker has left in a state which git can't save.
+    pub(super) fn replace_copy(&self, worker_copy: &WorkerCopy, cause: &Error) -> Setback {
         let replace = || {
             self.crew.run.cancel.check()?;
-            self.spare.keep_for(None);
-            let notice = worktree.set_aside(cause)?;
+            self.prestarted.keep_for(None);
+            let notice = worker_copy.set_aside(cause)?;
 
             self.crew.run.notice(&notice);
             Ok::<_, Error>(Setback::Failed(notice))

@@ -10,7 +10,7 @@ use crate::delivery::{Issue, PullRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
 use crate::tasks::{Item, TaskList};
-use crate::verify::{Contract, Evidence, Standing};
+use crate::verify::{Contract, Evidence, JudgeState};
 
 /// The key under which a run stores its team's name.
 pub(crate) const TEAM_KEY: &str = "team";
@@ -70,7 +70,8 @@ pub(crate) struct Manifest {
     pub(crate) next_evidence: Option<NextEvidence>,
     /// The judge's memory of the whole, for a team that works in place.
     #[serde(skip_serializing_if = "super::task::is_default")]
-    pub(crate) standing: Standing,
+    #[serde(rename = "standing")]
+    pub(crate) judge_state: JudgeState,
     /// Each move of the user's branch, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) landings: Vec<Landing>,
@@ -255,7 +256,7 @@ impl Team {
         if self.manifest().is_ok() {
             return Ok(());
         }
-        self.write_manifest(&records::spare(&self.dir.join("team.json")).unwrap_or_default())
+        self.write_manifest(&records::backup(&self.dir.join("team.json")).unwrap_or_default())
     }
 
     /// Only the holder of the leader's lock writes it.

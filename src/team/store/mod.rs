@@ -137,7 +137,7 @@ impl Team {
         self.project.state_dir().join("leaders").join(format!("{}.lock", self.name))
     }
 
-    /// `.omghc/worktrees/NAME/`, where release 1.0.0 had the workers.
+    /// `.omghc/copies/NAME/`, where release 1.0.0 had the workers.
     pub(crate) fn linked_worktrees_dir(&self) -> PathBuf {
         self.project.dir().join("worktrees").join(&self.name)
     }

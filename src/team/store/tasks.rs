@@ -81,7 +81,7 @@ impl Tasks<'_> {
         missing.retain(|id| !self.team.task_file(id).exists());
         for id in &missing {
             let file = self.team.task_file(id);
-            self.put(&records::spare(&file).ok_or_else(|| {
+            self.put(&records::backup(&file).ok_or_else(|| {
                 Error::new(
                     crate::sys::ErrorKind::Corrupt,
                     format!("task {id} is lost: {} is missing", file.display()),

@@ -156,7 +156,7 @@ impl Report {
     }
 
     /// The same with the failing tests, or else the end of the output, for a person.
-    pub(crate) fn account(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let names: Vec<_> = self.results().failing().map(|(name, _)| name.clone()).collect();
         match self.failed().next() {
             Some(first) if names.is_empty() => {

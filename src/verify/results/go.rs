@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 const STARTS: [&str; 4] = ["=== RUN ", "=== NAME ", "=== CONT ", "=== PAUSE "];
@@ -50,17 +50,17 @@ pub(super) struct Go {
 }
 
 impl Reader for Go {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         if let Some(name) = STARTS.iter().find_map(|mark| line.strip_prefix(mark)) {
             // One that never gives its result has failed.
             self.printed.tests.entry(name.trim().to_owned()).or_insert(Test::new(Status::Failed));
             self.speaking = Some(name.trim().to_owned());
-            return Heard::Noise;
+            return LineMatch::Noise;
         }
         if let Some((name, status)) = self.printed.result_in(line) {
             self.printed.tests.entry(name.to_owned()).or_insert(Test::new(status)).status = status;
             self.speaking = Some(name.to_owned());
-            return if status == Status::Passed { Heard::Noise } else { Heard::Mine };
+            return if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine };
         }
         if let Some(rest) = ["ok  \t", "FAIL\t", "?   \t"].iter().find_map(|mark| line.strip_prefix(mark)) {
             let name = rest.split(['\t', ' ']).next().unwrap_or(rest);
@@ -68,16 +68,16 @@ impl Reader for Go {
             let package = self.running.remove(name).unwrap_or_else(|| std::mem::take(&mut self.printed));
             self.finish(name, package, line.starts_with("FAIL"), results);
             self.speaking = None;
-            return Heard::Mine;
+            return LineMatch::Mine;
         }
         let Some(test) = self.speaking.as_ref().and_then(|name| self.printed.tests.get_mut(name)) else {
             self.build_line(line);
-            return Heard::NotMine;
+            return LineMatch::NotMine;
         };
         if line != "FAIL" {
             test.note(line.trim_start());
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {
@@ -92,11 +92,11 @@ impl Reader for Go {
 }
 
 impl Go {
-    pub(super) fn event(&mut self, event: &Event, results: &mut Results) -> Heard {
+    pub(super) fn event(&mut self, event: &Event, results: &mut Results) -> LineMatch {
         let output = event.output.trim();
         let Some(name) = &event.package else {
             self.build_line(output);
-            return Heard::Mine;
+            return LineMatch::Mine;
         };
         let status = match event.action.as_str() {
             "pass" => Some(Status::Passed),
@@ -107,7 +107,7 @@ impl Go {
         if let (Some(status), None) = (status, &event.test) {
             let package = self.running.remove(name).unwrap_or_default();
             self.finish(name, package, status == Status::Failed, results);
-            return Heard::Noise;
+            return LineMatch::Noise;
         }
         let package = self.running.entry(name.clone()).or_default();
         // With `-v` among its flags, go itself misses a result that does not start a line.
@@ -125,12 +125,12 @@ impl Go {
         };
         test.status = status.unwrap_or(test.status);
         if output.starts_with("--- PASS: ") || STARTS.iter().any(|mark| output.starts_with(mark)) {
-            return Heard::Noise;
+            return LineMatch::Noise;
         }
         if !output.starts_with("--- FAIL: ") {
             test.note(output);
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn build_line(&mut self, line: &str) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 /// The default of node's runner from version 23 on. Other runners have the same marks, so only its totals prove it.
@@ -15,7 +15,7 @@ pub(super) struct NodeSpec {
 }
 
 impl Reader for NodeSpec {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         let text = line.trim_start();
         let indent = line.len() - text.len();
         let (mark, rest) = text.split_once(' ').unwrap_or((text, ""));
@@ -58,7 +58,7 @@ impl Reader for NodeSpec {
                 .filter(|_| indent > 0 && !text.starts_with("at "))
                 .for_each(|at| self.tests[*at].1.note(text)),
         }
-        Heard::NotMine
+        LineMatch::NotMine
     }
 
     fn end(&mut self, results: &mut Results) {
@@ -79,7 +79,7 @@ pub(super) struct Printed {
 }
 
 impl Reader for Printed {
-    fn line(&mut self, line: &str, _: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, _: &mut Results) -> LineMatch {
         let text = line.trim_start();
         let mochas =
             text.split(' ').nth(1).is_some_and(|word| ["passing", "failing", "pending"].contains(&word))
@@ -94,7 +94,7 @@ impl Reader for Printed {
                 skipped: sum.skipped + more.skipped,
             };
             self.explained = None;
-            return Heard::Mine;
+            return LineMatch::Mine;
         }
         let failed = match (text.strip_prefix("FAIL "), text.strip_prefix("● ")) {
             (Some(name), _) if name.contains(" > ") => Some(name.trim().to_owned()),
@@ -120,7 +120,7 @@ impl Reader for Printed {
         } else if let Some(test) = self.explained.as_ref().and_then(|name| self.failures.get_mut(name)) {
             test.note(text);
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct Libtest {
 }
 
 impl Reader for Libtest {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         let cargos = line.trim_start();
         if !self.in_failures
             && line.starts_with(' ')
@@ -26,20 +26,20 @@ impl Reader for Libtest {
         {
             self.end(results);
             (self.program, self.under_nextest) = (program, false);
-            return Heard::Mine;
+            return LineMatch::Mine;
         }
         self.under_nextest |= cargos.starts_with("Starting ") && cargos.contains(" across ");
         if self.under_nextest {
-            return Heard::NotMine;
+            return LineMatch::NotMine;
         }
         let count =
             line.strip_prefix("running ").and_then(|rest| rest.trim_end_matches('s').strip_suffix(" test"));
         if !self.in_failures && count.is_some_and(|count| count.parse::<u32>().is_ok()) {
             self.end(results);
             self.tests = Some(BTreeMap::new());
-            return Heard::Mine;
+            return LineMatch::Mine;
         }
-        let Some(tests) = &mut self.tests else { return Heard::NotMine };
+        let Some(tests) = &mut self.tests else { return LineMatch::NotMine };
         if let Some(totals) = line.strip_prefix("test result: ") {
             self.finish(results, Tally::read(totals));
         } else if line == "failures:" {
@@ -64,12 +64,12 @@ impl Reader for Libtest {
                 Some("ok") => Status::Passed,
                 Some("FAILED") => Status::Failed,
                 Some("ignored") => Status::Skipped,
-                _ => return Heard::Mine,
+                _ => return LineMatch::Mine,
             };
             tests.insert(key(name), Test::new(status));
-            return if status == Status::Passed { Heard::Noise } else { Heard::Mine };
+            return if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine };
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {
@@ -117,13 +117,13 @@ pub(super) struct Nextest {
 }
 
 impl Reader for Nextest {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         let line = line.trim_start();
         if line.starts_with("Starting ") && line.contains(" across ") {
             self.end(results);
             self.tests = Some(BTreeMap::new());
         }
-        let Some(tests) = &mut self.tests else { return Heard::NotMine };
+        let Some(tests) = &mut self.tests else { return LineMatch::NotMine };
         let parts = line
             .split_once(" [")
             .and_then(|(word, rest)| Some((word.rsplit(' ').next()?, rest.split_once("] ")?.1)));
@@ -145,7 +145,7 @@ impl Reader for Nextest {
                     .replace(' ', "::");
                 self.explained = (status == Status::Failed).then(|| name.clone());
                 tests.insert(name, Test::new(status));
-                return if status == Status::Passed { Heard::Noise } else { Heard::Mine };
+                return if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine };
             }
             _ => {
                 if let Some(test) = self.explained.as_ref().and_then(|name| tests.get_mut(name)) {
@@ -153,7 +153,7 @@ impl Reader for Nextest {
                 }
             }
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {

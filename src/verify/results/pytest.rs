@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pytest_report::Run;
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 /// Where the command overrides one of the first two, the other still names the tests.
@@ -45,7 +45,7 @@ pub(super) struct Pytest {
 }
 
 impl Reader for Pytest {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         let title = line
             .strip_prefix("===")
             .filter(|_| line.ends_with('='))
@@ -75,7 +75,7 @@ impl Reader for Pytest {
             }
             _ => return self.result_line(line),
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, _: &mut Results) {
@@ -95,15 +95,15 @@ fn totals(line: &str, may_be_pytests: bool) -> Option<Tally> {
 }
 
 impl Pytest {
-    fn result_line(&mut self, line: &str) -> Heard {
+    fn result_line(&mut self, line: &str) -> LineMatch {
         let from_worker = line.strip_prefix("[gw").and_then(|rest| Some(rest.split_once("%] ")?.1));
         if let Some(name) = failed_subtest(from_worker.unwrap_or(line)) {
             self.record(name, Status::Failed, "");
-            return Heard::Mine;
+            return LineMatch::Mine;
         }
         if let Some(file) = place_of_skip(line).filter(|_| self.part == Part::Summary) {
             self.skipped_in.insert(file.replace('\\', "/"));
-            return Heard::Noise;
+            return LineMatch::Noise;
         }
         let leading = from_worker.or((self.part == Part::Summary).then_some(line)).and_then(|line| {
             let (word, rest) = line.split_once(' ')?;
@@ -119,10 +119,10 @@ impl Pytest {
         let Some((status, (name, message))) =
             leading.or_else(|| trailing().filter(|_| self.part != Part::Summary))
         else {
-            return Heard::NotMine;
+            return LineMatch::NotMine;
         };
         self.record(name, status, message);
-        if status == Status::Passed { Heard::Noise } else { Heard::Mine }
+        if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine }
     }
 
     fn record(&mut self, name: &str, status: Status, message: &str) {

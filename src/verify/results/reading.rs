@@ -13,7 +13,7 @@ const TURBO_STARTS: [&str; 3] =
 
 /// What a reader has made of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Heard {
+pub(super) enum LineMatch {
     NotMine,
     /// It may be a test's own output, which no other reader must take for results.
     Mine,
@@ -22,7 +22,7 @@ pub(super) enum Heard {
 }
 
 pub(super) trait Reader: Send {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard;
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch;
     /// At the end of the output.
     fn end(&mut self, results: &mut Results);
 }
@@ -97,11 +97,11 @@ impl Reading {
         let (stream, line) = self.stream_of(&line);
         let line = line.trim_end();
         if let Some(event) = go::Event::parse(line) {
-            let heard = stream.go.event(&event, &mut stream.results);
-            show(Line { text: event.output.as_bytes(), is_noise: heard == Heard::Noise });
+            let matched = stream.go.event(&event, &mut stream.results);
+            show(Line { text: event.output.as_bytes(), is_noise: matched == LineMatch::Noise });
         } else {
-            let heard = stream.line(line);
-            show(Line { text: &bytes, is_noise: heard == Heard::Noise });
+            let matched = stream.line(line);
+            show(Line { text: &bytes, is_noise: matched == LineMatch::Noise });
         }
     }
 
@@ -145,10 +145,10 @@ impl Stream {
         ([pytest, libtest, nextest, unittest, go, tap, node_spec, javascript], results)
     }
 
-    fn line(&mut self, line: &str) -> Heard {
+    fn line(&mut self, line: &str) -> LineMatch {
         let (readers, results) = self.readers();
         let mut answers = readers.into_iter().map(|reader| reader.line(line, results));
-        answers.find(|heard| *heard != Heard::NotMine).unwrap_or(Heard::NotMine)
+        answers.find(|matched| *matched != LineMatch::NotMine).unwrap_or(LineMatch::NotMine)
     }
 
     /// All but pytest's results, which stay with its reader.

@@ -1,6 +1,6 @@
 //! The Test Anything Protocol, as node's runner, tape, tap and bats print it.
 
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct Tap {
 }
 
 impl Reader for Tap {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         let text = line.trim_start();
         let indent = line.len() - text.len();
         if line.starts_with("TAP version ") {
@@ -33,18 +33,18 @@ impl Reader for Tap {
             self.planned = Some(planned);
         } else if let Some((status, description)) = point(text) {
             self.point(indent, status, description);
-            return if status == Status::Passed { Heard::Noise } else { Heard::Mine };
+            return if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine };
         } else if !self.has_header && self.tests.is_empty() || self.is_complete() && !self.explains {
-            return Heard::NotMine;
+            return LineMatch::NotMine;
         } else if let Some(name) = text.strip_prefix("# Subtest: ") {
             self.parents.retain(|(outer, ..)| *outer < indent);
             self.parents.push((indent, name.to_owned(), self.tests.len()));
             self.explains = false;
-            return Heard::Noise;
+            return LineMatch::Noise;
         } else if let Some(name) = line.strip_prefix("# ").filter(|_| self.has_header) {
             (self.group, self.explains) = (Some(name.to_owned()), false);
             if !["tests ", "pass ", "fail "].iter().any(|total| name.starts_with(total)) {
-                return Heard::Noise;
+                return LineMatch::Noise;
             }
         } else if let Some((_, test)) =
             self.tests.last_mut().filter(|_| self.explains && (indent > 0 || text.starts_with('#')))
@@ -56,11 +56,11 @@ impl Reader for Tap {
                 test.note(text);
             }
         } else if indent > 0 && (text == "---" || text == "..." || text.starts_with("duration_ms")) {
-            return Heard::Noise;
+            return LineMatch::Noise;
         } else {
-            return Heard::NotMine;
+            return LineMatch::NotMine;
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{Heard, Reader};
+use super::reading::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub(super) struct Unittest {
 }
 
 impl Reader for Unittest {
-    fn line(&mut self, line: &str, results: &mut Results) -> Heard {
+    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch {
         if let Some(ran) = self.ran.filter(|_| !line.is_empty()) {
             let number = |key: &str| {
                 line.split_once(key)
@@ -51,7 +51,7 @@ impl Reader for Unittest {
         } else {
             return self.verbose_line(line);
         }
-        Heard::Mine
+        LineMatch::Mine
     }
 
     fn end(&mut self, results: &mut Results) {
@@ -63,22 +63,22 @@ impl Reader for Unittest {
 }
 
 impl Unittest {
-    fn verbose_line(&mut self, line: &str) -> Heard {
+    fn verbose_line(&mut self, line: &str) -> LineMatch {
         // Before Python 3.11 a test with a failed subtest prints no result, and the next test shares its line.
         let mut names = line.rsplit(" ... ").filter(|part| part.starts_with("test")).filter_map(name);
         if let Some((name, _)) = names.next() {
             self.running = Some(name);
         }
-        let Some(running) = &self.running else { return Heard::NotMine };
+        let Some(running) = &self.running else { return LineMatch::NotMine };
         let status = match line.rsplit(" ... ").next().unwrap_or(line) {
             "ok" => Status::Passed,
             "FAIL" | "ERROR" | "unexpected success" => Status::Failed,
             verdict if verdict == "expected failure" || verdict.starts_with("skipped ") => Status::Skipped,
-            _ => return Heard::Mine,
+            _ => return LineMatch::Mine,
         };
         self.tests.insert(running.clone(), Test::new(status));
         self.running = None;
-        if status == Status::Passed { Heard::Noise } else { Heard::Mine }
+        if status == Status::Passed { LineMatch::Noise } else { LineMatch::Mine }
     }
 }
 

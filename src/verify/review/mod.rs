@@ -8,7 +8,7 @@ pub(crate) use agent::{ROLE, Verdict, ask, ask_in, instructions, restrict};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Review;
-use super::judge::{Cause, Claim, Expected, Halt, Objections, Ruling, Standing};
+use super::judge::{Cause, Claim, Expected, Halt, JudgeState, Objections, Ruling};
 use super::{Contract, Evidence};
 use crate::catalog::prompt;
 use crate::sys::{Error, Result, text};
@@ -155,10 +155,10 @@ impl InspectedWork {
     pub(crate) fn rule<E: From<Error>>(
         self,
         claim: &Claim,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
         reviewer: Reviewer<E>,
     ) -> Result<Ruling, E> {
-        Ok(match self.review(claim, standing, reviewer)? {
+        Ok(match self.review(claim, judge_state, reviewer)? {
             Ok(approval) => Ruling::Done(self.into_evidence([&approval]).into()),
             Err(ruling) => ruling,
         })
@@ -168,7 +168,7 @@ impl InspectedWork {
     pub(crate) fn review<E: From<Error>>(
         &self,
         claim: &Claim,
-        standing: &mut Standing,
+        judge_state: &mut JudgeState,
         reviewer: Reviewer<E>,
     ) -> Result<Result<Approval, Ruling>, E> {
         let covers = [self.questions.as_slice(), &self.hints].concat();
@@ -182,36 +182,37 @@ impl InspectedWork {
             Reviewing::Later => {
                 return Ok(Ok(Approval { review: Some(Review::Off), covers, ..Approval::default() }));
             }
-            Reviewing::Off => return Ok(self.without_reviewer(claim, standing)?),
+            Reviewing::Off => return Ok(self.without_reviewer(claim, judge_state)?),
             Reviewing::WhereNeeded if covers.is_empty() && self.evidence.is_proven_by_assertion() => {
-                return Ok(self.without_reviewer(claim, standing)?);
+                return Ok(self.without_reviewer(claim, judge_state)?);
             }
             Reviewing::Always | Reviewing::WhereNeeded => {}
         }
 
         let digest = text::digest([self.to.as_str(), claim.task, claim.answer].join("\0"));
         let work = text::digest([self.from.as_str(), &self.to, claim.task].join("\0"));
-        if let Some((_, approval)) = standing.approval.as_ref().filter(|(approved, _)| *approved == work) {
+        if let Some((_, approval)) = judge_state.approval.as_ref().filter(|(approved, _)| *approved == work) {
             return Ok(Ok(approval.clone()));
         }
-        let earlier = standing.refusal.clone().unwrap_or_default();
+        let earlier = judge_state.refusal.clone().unwrap_or_default();
         let is_repeated = earlier.digest == digest;
         let verdict = if is_repeated {
             Verdict { approved: false, findings: earlier.findings }
         } else if let Some(verdict) = self.ask(claim, &earlier.findings, reviewer)? {
             verdict
         } else {
-            return Ok(Err(self.too_large(claim, standing)));
+            return Ok(Err(self.too_large(claim, judge_state)));
         };
         if verdict.approved {
-            standing.refusal = None;
+            judge_state.refusal = None;
             let approval = Approval { review: Some(Review::Approved), findings: verdict.findings, covers };
-            standing.approval = Some((work, approval.clone()));
+            judge_state.approval = Some((work, approval.clone()));
             return Ok(Ok(approval));
         }
         let findings = text::abridge(&verdict.findings, FINDINGS_BYTES);
         let count = earlier.count + 1;
-        standing.refusal = Some(Refusal { count: count % MOST_REFUSALS, findings: findings.clone(), digest });
+        judge_state.refusal =
+            Some(Refusal { count: count % MOST_REFUSALS, findings: findings.clone(), digest });
         if count < MOST_REFUSALS {
             let remarks = prompt!("workflow/objections", findings = findings);
             let lead = if is_repeated {
@@ -222,7 +223,7 @@ impl InspectedWork {
             let label = format!("{lead}: {}", text::one_line(&findings, 300));
             return Ok(Err(Ruling::again(Cause::Refusal, &label, remarks)));
         }
-        Ok(Err(self.refused_for_good(&findings, claim, standing)?))
+        Ok(Err(self.refused_for_good(&findings, claim, judge_state)?))
     }
 
     /// One call, unless the diff is too long for one. Then each part must be approved. `None` for too many parts.
@@ -248,11 +249,15 @@ impl InspectedWork {
     }
 
     /// What a reviewer would have decided about the tests is then for a person.
-    fn without_reviewer(&self, claim: &Claim, standing: &mut Standing) -> Result<Result<Approval, Ruling>> {
+    fn without_reviewer(
+        &self,
+        claim: &Claim,
+        judge_state: &mut JudgeState,
+    ) -> Result<Result<Approval, Ruling>> {
         if self.has_questions() {
             let objections = Objections { sentences: self.questions.clone(), files: self.test_files.clone() };
             let diff = |files: &[String]| self.snapshots.diff_of(&self.from, &self.to, files);
-            return objections.ruling(diff, claim.answer, self.was_warned, standing).map(Err);
+            return objections.ruling(diff, claim.answer, self.was_warned, judge_state).map(Err);
         }
         if !self.is_unchanged() || claim.expected != Expected::Changes {
             return Ok(Ok(Approval {
@@ -261,8 +266,8 @@ impl InspectedWork {
                 ..Approval::default()
             }));
         }
-        let count = standing.refusal.as_ref().map_or(0, |refusal| refusal.count) + 1;
-        standing.refusal = Some(Refusal { count: count % MOST_REFUSALS, ..Refusal::default() });
+        let count = judge_state.refusal.as_ref().map_or(0, |refusal| refusal.count) + 1;
+        judge_state.refusal = Some(Refusal { count: count % MOST_REFUSALS, ..Refusal::default() });
         if count < MOST_REFUSALS {
             return Ok(Err(Ruling::again(Cause::Refusal, "nothing changed", prompt!("run/nothing-changed"))));
         }
@@ -271,14 +276,19 @@ impl InspectedWork {
         Ok(Err(Ruling::Stop(Halt::Stalled(detail.to_owned(), Some(hint)))))
     }
 
-    fn too_large(&self, claim: &Claim, standing: &mut Standing) -> Ruling {
+    fn too_large(&self, claim: &Claim, judge_state: &mut JudgeState) -> Ruling {
         let sentence =
             format!("the diff is longer than the {} KB that reviewers read", diff::MOST_BYTES >> 10);
         let sentences = [sentence].into_iter().chain(self.questions.clone()).collect();
-        Objections { sentences, files: Vec::new() }.stop("", claim.answer, standing)
+        Objections { sentences, files: Vec::new() }.stop("", claim.answer, judge_state)
     }
 
-    fn refused_for_good(&self, findings: &str, claim: &Claim, standing: &mut Standing) -> Result<Ruling> {
+    fn refused_for_good(
+        &self,
+        findings: &str,
+        claim: &Claim,
+        judge_state: &mut JudgeState,
+    ) -> Result<Ruling> {
         if !self.has_questions() {
             let detail = format!("the reviewer still objects: {findings}");
             return Ok(Ruling::Stop(Halt::NotApproved { detail, is_unchanged: self.is_unchanged() }));
@@ -286,7 +296,7 @@ impl InspectedWork {
         let mut sentences = self.questions.clone();
         sentences.push(format!("the reviewer refuses: {findings}"));
         let diff = self.snapshots.diff_of(&self.from, &self.to, &self.test_files)?;
-        Ok(Objections { sentences, files: Vec::new() }.stop(&diff, claim.answer, standing))
+        Ok(Objections { sentences, files: Vec::new() }.stop(&diff, claim.answer, judge_state))
     }
 
     /// With the approval of the whole, or of each task's share.

@@ -12,7 +12,7 @@ const SHELF_LIFE: Duration = Duration::from_mins(2);
 
 /// Room for a Copilot process that waits for the prompt of one task.
 #[derive(Default)]
-pub(super) struct Spare<'a>(RefCell<Option<Waiting<'a>>>);
+pub(super) struct Prestarted<'a>(RefCell<Option<Waiting<'a>>>);
 
 struct Waiting<'a> {
     task: String,
@@ -20,7 +20,7 @@ struct Waiting<'a> {
     since: Instant,
 }
 
-impl<'a> Spare<'a> {
+impl<'a> Prestarted<'a> {
     pub(super) fn is_empty(&self) -> bool {
         self.0.borrow().is_none()
     }
@@ -32,16 +32,19 @@ impl<'a> Spare<'a> {
 
     /// Stops the process, unless it is still good for `task`.
     pub(super) fn keep_for(&self, task: Option<&Task>) {
-        self.0.borrow_mut().take_if(|spare| task.is_none_or(|task| task.id != spare.task));
+        self.0.borrow_mut().take_if(|prestarted| task.is_none_or(|task| task.id != prestarted.task));
     }
 
     pub(super) fn drop_if_old(&self) {
-        self.0.borrow_mut().take_if(|spare| spare.since.elapsed() > SHELF_LIFE);
+        self.0.borrow_mut().take_if(|prestarted| prestarted.since.elapsed() > SHELF_LIFE);
     }
 
     /// The process, if it was started for `task`.
     pub(super) fn take(&self, task: &Task) -> Option<Started<'a>> {
         self.drop_if_old();
-        self.0.borrow_mut().take_if(|spare| spare.task == task.id).map(|spare| spare.process)
+        self.0
+            .borrow_mut()
+            .take_if(|prestarted| prestarted.task == task.id)
+            .map(|prestarted| prestarted.process)
     }
 }

@@ -60,7 +60,11 @@ pub(super) fn stored_manifest(team: &Team, context: &Context) -> Result<Manifest
 }
 
 /// Fills in what the manifest lacks and refuses what can't work. Returns warnings.
-pub(super) fn fit(team: &Team, context: &Context, manifest: &mut Manifest) -> Result<Vec<String>> {
+pub(super) fn validate_manifest(
+    team: &Team,
+    context: &Context,
+    manifest: &mut Manifest,
+) -> Result<Vec<String>> {
     if manifest.workers.is_empty() {
         Staffing::default().apply(manifest);
     }

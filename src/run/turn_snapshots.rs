@@ -13,14 +13,14 @@ use crate::workspace::{self, Snapshots};
 const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Glimpse {
+pub(super) struct TurnSnapshot {
     pub(super) tree: String,
     pub(super) began: SystemTime,
     /// When each file that differs from the snapshot before last changed.
     pub(super) times: BTreeMap<String, SystemTime>,
 }
 
-impl Glimpse {
+impl TurnSnapshot {
     pub(super) fn take(snapshots: &Snapshots, before: &str) -> Result<Self> {
         let (began, tree) = (SystemTime::now(), snapshots.take()?);
         let changed = if before.is_empty() { Vec::new() } else { snapshots.changed(before, &tree)? };
@@ -33,32 +33,34 @@ impl Glimpse {
 }
 
 impl Checkpoints {
-    fn glimpses_file(&self) -> PathBuf {
+    fn turn_snapshots_file(&self) -> PathBuf {
         self.folder.join("glimpses.jsonl")
     }
 
     /// Those since the last look, also after a kill. Git may have collected the oldest.
-    pub(super) fn glimpses(&self) -> Result<Vec<Glimpse>> {
-        let (git, lines) = (self.git()?, fs::read_tail(&self.glimpses_file(), fs::MAX_FILE_BYTES)?);
-        let all = lines.lines().filter_map(|line| serde_json::from_str::<Glimpse>(line).ok());
-        Ok(all.filter(|glimpse| git.succeeds(&["cat-file", "-e", &glimpse.tree]).unwrap_or(false)).collect())
+    pub(super) fn turn_snapshots(&self) -> Result<Vec<TurnSnapshot>> {
+        let (git, lines) = (self.git()?, fs::read_tail(&self.turn_snapshots_file(), fs::MAX_FILE_BYTES)?);
+        let all = lines.lines().filter_map(|line| serde_json::from_str::<TurnSnapshot>(line).ok());
+        Ok(all
+            .filter(|snapshot| git.succeeds(&["cat-file", "-e", &snapshot.tree]).unwrap_or(false))
+            .collect())
     }
 
-    pub(super) fn forget_glimpses(&self) -> Result<()> {
-        fs::remove(&self.glimpses_file()).map(drop)
+    pub(super) fn forget_turn_snapshots(&self) -> Result<()> {
+        fs::remove(&self.turn_snapshots_file()).map(drop)
     }
 
     /// Takes one whenever `progress` has grown and then holds still, until `end` is thrown.
-    pub(super) fn glimpse_in_pauses(&self, mut tree: String, progress: impl Fn() -> u64, end: &Cancel) {
-        let (mut glimpsed, mut last, mut wait) = (0, 0, PAUSE);
+    pub(super) fn snapshot_in_pauses(&self, mut tree: String, progress: impl Fn() -> u64, end: &Cancel) {
+        let (mut snapshotted, mut last, mut wait) = (0, 0, PAUSE);
         while end.sleep(wait).is_ok() {
             let (now, started) = (progress(), Instant::now());
-            if std::mem::replace(&mut last, now) == now && std::mem::replace(&mut glimpsed, now) != now
-      && let Ok(glimpse) = Glimpse::take(&self.snapshots, &tree)
+            if std::mem::replace(&mut last, now) == now && std::mem::replace(&mut snapshotted, now) != now
+      && let Ok(snapshot) = TurnSnapshot::take(&self.snapshots, &tree)
       // A tool that ran meanwhile would make the times later than the contents.
-      && progress() == now && fs::append_json(&self.glimpses_file(), &glimpse).is_ok()
+      && progress() == now && fs::append_json(&self.turn_snapshots_file(), &snapshot).is_ok()
             {
-                tree = glimpse.tree;
+                tree = snapshot.tree;
             }
             // A large tree gets fewer.
             wait = PAUSE.max(started.elapsed() * 4);

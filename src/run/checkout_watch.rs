@@ -8,7 +8,7 @@ use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Git, Project, Result, Watch, fs, records, time};
 
 #[derive(Debug)]
-pub(super) struct Footing {
+pub(super) struct CheckoutWatch {
     /// The project, and a file of the run's that nothing writes again.
     state: Option<(PathBuf, PathBuf)>,
     work: String,
@@ -25,7 +25,7 @@ struct Branch {
     seen: Mutex<([Vec<u8>; 2], String)>,
 }
 
-impl Footing {
+impl CheckoutWatch {
     pub(super) fn of(context: &Context, record: &Record) -> Result<Self> {
         let root = &context.project.root;
         let is_in_project =
@@ -52,7 +52,7 @@ impl Footing {
     }
 }
 
-impl Watch for Footing {
+impl Watch for CheckoutWatch {
     fn check(&self) -> Result<()> {
         let Some((root, _)) = self.state.as_ref().filter(|(_, file)| !file.exists()) else {
             return self.branch.as_ref().map_or(Ok(()), Branch::check);
@@ -103,7 +103,7 @@ fn contents(files: &[PathBuf; 2]) -> [Vec<u8>; 2] {
 
 impl ActiveRun<'_> {
     /// Puts back the records that git has swept away, so that the run can be resumed.
-    pub(crate) fn regain_footing(&self) -> Result<()> {
+    pub(crate) fn restore_swept_records(&self) -> Result<()> {
         let project = &self.context.project;
         if self.folder.starts_with(project.state_dir()) && !self.folder.join("lock").exists() {
             // Git may still be deleting.

@@ -12,7 +12,7 @@ const NOTE_BYTES: u64 = 6 << 10;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Climb {
+pub(super) struct Escalation {
     /// From 0.
     pub(super) rung: usize,
     /// The fewest failures so far, and the rounds since.
@@ -20,7 +20,7 @@ pub(super) struct Climb {
     flat: u32,
 }
 
-impl Climb {
+impl Escalation {
     /// For the checks before the work, and after each round.
     pub(super) fn note(&mut self, report: &Report) {
         let failures = report.failures();

@@ -10,7 +10,7 @@ use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
 use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
 use std::sync::Mutex;
 
-pub(crate) trait Site {
+pub(crate) trait CheckTarget {
     fn snapshots(&self) -> &Snapshots;
 
     /// A folder for the judge's own files.
@@ -101,7 +101,7 @@ impl<'a> Checkout<'a> {
     }
 
     /// Makes `copy` at `commit`, fit to run `checks`, but without the ignored files in `without`.
-    pub(crate) fn furnish(
+    pub(crate) fn prepare_copy(
         &self,
         copy: &TrueCopy,
         checks: &Checks,
@@ -119,14 +119,14 @@ impl<'a> Checkout<'a> {
         if !prepared.passed() {
             return Err(Error::new(
                 ErrorKind::Io,
-                format!("in a copy of the project, the setting team.setup {}", prepared.account()),
+                format!("in a copy of the project, the setting team.setup {}", prepared.describe()),
             ));
         }
         Ok(())
     }
 }
 
-impl Site for Checkout<'_> {
+impl CheckTarget for Checkout<'_> {
     fn snapshots(&self) -> &Snapshots {
         &self.snapshots
     }
@@ -168,7 +168,7 @@ impl Site for Checkout<'_> {
             &git,
             &self.cancel,
         );
-        let report = self.furnish(&copy, checks, &commit, without).and_then(|()| {
+        let report = self.prepare_copy(&copy, checks, &commit, without).and_then(|()| {
             let _turn = self.queue.map(Mutex::lock);
             checks.run_in_copy(self.runner(), &copy)
         });

@@ -1,4 +1,4 @@
-//! A worker's worktree, and how its work reaches the user's repository.
+//! A worker's copy, and how its work reaches the user's repository.
 
 use std::path::{Path, PathBuf};
 
@@ -8,18 +8,18 @@ use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
 use crate::sys::{Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
-/// The worktree in which the leader merges and checks. No agent works there, and no worker can have its name.
-pub(crate) const BENCH: &str = "_checks";
+/// The copy in which the leader merges and checks. No agent works there, and no worker can have its name.
+pub(crate) const CHECK_COPY: &str = "_checks";
 
 /// The one for a last check that the user's checkout can't have.
 pub(crate) const FRESH: &str = "_fresh";
 
-/// Files beside the worktree, named `WORKER.MARK`.
+/// Files beside the copy, named `WORKER.MARK`.
 pub(super) const TURN: &str = "turn";
 pub(super) const LOCAL_FILES: &str = "local";
 pub(super) const INSTALLED: &str = "installed";
 
-pub(crate) struct Worktree<'a> {
+pub(crate) struct WorkerCopy<'a> {
     pub(crate) dir: PathBuf,
     /// The folder that holds all of it.
     pub(super) room: PathBuf,
@@ -53,10 +53,10 @@ impl Handed {
 }
 
 impl Repo {
-    pub(crate) fn worktree(&self, worker: &str) -> Worktree<'_> {
+    pub(crate) fn worker_copy(&self, worker: &str) -> WorkerCopy<'_> {
         let room = self.copies.join(worker);
         let copy = TrueCopy::at(room.clone(), &self.git_in(self.git.dir()), &self.cancel);
-        Worktree { git: self.git_in(&copy.dir), dir: copy.dir.clone(), room, copy, repo: self }
+        WorkerCopy { git: self.git_in(&copy.dir), dir: copy.dir.clone(), room, copy, repo: self }
     }
 
     /// Holds the folders in which reviewers read. Its name is no worker's.
@@ -64,8 +64,8 @@ impl Repo {
         self.copies.join("reviews.files")
     }
 
-    /// Those that exist, whether or not their workers are still on the team. The bench comes last.
-    pub(crate) fn worktrees(&self) -> Result<Vec<Worktree<'_>>> {
+    /// Those that exist, whether or not their workers are still on the team. The check copy comes last.
+    pub(crate) fn worker_copies(&self) -> Result<Vec<WorkerCopy<'_>>> {
         let names = |dir: &Path| -> Result<Vec<String>> {
             let dirs = fs::list(dir)?.into_iter().filter(|dir| dir.is_dir());
             Ok(dirs
@@ -75,11 +75,11 @@ impl Repo {
         };
         let linked = |name: &String| {
             let dir = self.team.linked_worktrees_dir().join(name);
-            Worktree { git: self.git_in(&dir), room: dir.clone(), dir, ..self.worktree(name) }
+            WorkerCopy { git: self.git_in(&dir), room: dir.clone(), dir, ..self.worker_copy(name) }
         };
         let mut all: Vec<_> = names(&self.team.linked_worktrees_dir())?.iter().map(linked).collect();
-        all.extend(names(&self.copies)?.iter().map(|name| self.worktree(name)));
-        all.sort_by_key(Worktree::is_bench);
+        all.extend(names(&self.copies)?.iter().map(|name| self.worker_copy(name)));
+        all.sort_by_key(WorkerCopy::is_check_copy);
         Ok(all)
     }
 
@@ -97,13 +97,13 @@ impl Repo {
     }
 }
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     pub(crate) fn name(&self) -> String {
         self.room.file_name().unwrap_or_default().display().to_string()
     }
 
-    pub(super) fn is_bench(&self) -> bool {
-        self.room.ends_with(BENCH) || self.room.ends_with(FRESH)
+    pub(super) fn is_check_copy(&self) -> bool {
+        self.room.ends_with(CHECK_COPY) || self.room.ends_with(FRESH)
     }
 
     /// Whether it is a linked worktree of the user's repository, as release 1.0.0 made them.
@@ -205,7 +205,7 @@ impl Worktree<'_> {
 
     /// Lets its worker see the team's branch. Nothing else depends on that.
     pub(super) fn show_tip(&self, tip: &str) {
-        if !self.is_unprepared() && !self.is_bench() {
+        if !self.is_unprepared() && !self.is_check_copy() {
             let _ = self.git.output(&["update-ref", &full(&self.repo.team.branch()), tip]);
         }
     }

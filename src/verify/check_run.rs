@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use super::results::Status;
-use super::{CheckResult, Contract, Report, Site};
+use super::{CheckResult, CheckTarget, Contract, Report};
 use crate::sys::{Error, ErrorKind, Result, text};
 
 const MAX_RUNS_ON_A_MOVING_TREE: usize = 4;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Trial {
+pub(crate) struct CheckRun {
     /// As the checks left it.
     pub(crate) tree: String,
     pub(crate) report: Report,
@@ -21,81 +21,89 @@ pub(crate) struct Trial {
 
 impl Contract {
     /// Runs the checks on the work.
-    pub(crate) fn examine(&self, site: &dyn Site) -> Result<Trial> {
-        self.confirm(site, self.try_once(site)?)
+    pub(crate) fn examine(&self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
+        self.confirm(check_target, self.try_once(check_target)?)
     }
 
-    pub(crate) fn try_once(&self, site: &dyn Site) -> Result<Trial> {
-        self.on_still_tree(site, self.first_report(site)?.as_ref())
+    pub(crate) fn try_once(&self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
+        self.on_still_tree(check_target, self.first_report(check_target)?.as_ref())
     }
 
     /// Runs them again if tests have failed that passed before the work, since those may be flaky.
-    pub(crate) fn confirm(&self, site: &dyn Site, trial: Trial) -> Result<Trial> {
-        let first = self.first_report(site)?;
-        if self.accepts(&trial.report, first.as_ref()) {
-            return Ok(trial);
+    pub(crate) fn confirm(&self, check_target: &dyn CheckTarget, check_run: CheckRun) -> Result<CheckRun> {
+        let first = self.first_report(check_target)?;
+        if self.accepts(&check_run.report, first.as_ref()) {
+            return Ok(check_run);
         }
-        let (before, now) = (first.as_ref().map(Report::results).unwrap_or_default(), trial.report.results());
+        let (before, now) =
+            (first.as_ref().map(Report::results).unwrap_or_default(), check_run.report.results());
         let is_excused =
             |name: &String| (self.allow_old_failures || self.is_interim) && before.is_failing(name);
         let suspects: Vec<_> = now.failing().filter(|(name, _)| !is_excused(name)).collect();
         if suspects.is_empty()
             || suspects.iter().any(|(name, test)| before.status_of(name, test) != Some(Status::Passed))
         {
-            return Ok(trial);
+            return Ok(check_run);
         }
-        if !self.accepts(&site.run(&self.checks)?, first.as_ref()) {
-            return Ok(trial);
+        if !self.accepts(&check_target.run(&self.checks)?, first.as_ref()) {
+            return Ok(check_run);
         }
-        let last = self.on_still_tree(site, first.as_ref())?;
+        let last = self.on_still_tree(check_target, first.as_ref())?;
         let flaky = suspects.into_iter().map(|(name, _)| name.clone()).collect();
-        Ok(if self.accepts(&last.report, first.as_ref()) { Trial { flaky, ..last } } else { last })
+        Ok(if self.accepts(&last.report, first.as_ref()) { CheckRun { flaky, ..last } } else { last })
     }
 
     /// The trial of the baseline itself, for work that has not changed since it was accepted.
-    pub(crate) fn recall(&self, site: &dyn Site) -> Result<Trial> {
-        let report = self.first_report(site)?.unwrap_or_default();
-        Ok(Trial { tree: self.pinned()?.tree.clone(), report, flaky: Vec::new(), began: site.now()? })
+    pub(crate) fn recall(&self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
+        let report = self.first_report(check_target)?.unwrap_or_default();
+        Ok(CheckRun {
+            tree: self.pinned()?.tree.clone(),
+            report,
+            flaky: Vec::new(),
+            began: check_target.now()?,
+        })
     }
 
-    pub(crate) fn passes(&self, site: &dyn Site, trial: &Trial) -> Result<bool> {
-        Ok(self.accepts(&trial.report, self.first_report(site)?.as_ref()))
+    pub(crate) fn passes(&self, check_target: &dyn CheckTarget, check_run: &CheckRun) -> Result<bool> {
+        Ok(self.accepts(&check_run.report, self.first_report(check_target)?.as_ref()))
     }
 
     /// What is wrong with the checks there, for a person. They could start before, so it counts if they can't now.
-    pub(crate) fn fault(&self, site: &dyn Site) -> Result<Option<String>> {
-        match self.examine(site) {
-            Ok(trial) => Ok((!self.passes(site, &trial)?).then(|| trial.report.account())),
+    pub(crate) fn fault(&self, check_target: &dyn CheckTarget) -> Result<Option<String>> {
+        match self.examine(check_target) {
+            Ok(check_run) => {
+                Ok((!self.passes(check_target, &check_run)?).then(|| check_run.report.describe()))
+            }
             Err(error) if error.kind() == ErrorKind::CheckUnusable => Ok(Some(error.to_string())),
             Err(error) => Err(error),
         }
     }
 
     /// The same for another tree, in a true copy.
-    pub(crate) fn fault_of(&self, site: &dyn Site, tree: &str) -> Result<Option<String>> {
-        let report = self.run_on(site, tree, &[])?;
-        Ok((!report.passed() && !self.accepts(&report, self.first_report(site)?.as_ref()))
-            .then(|| report.account()))
+    pub(crate) fn fault_of(&self, check_target: &dyn CheckTarget, tree: &str) -> Result<Option<String>> {
+        let report = self.run_on(check_target, tree, &[])?;
+        Ok((!report.passed() && !self.accepts(&report, self.first_report(check_target)?.as_ref()))
+            .then(|| report.describe()))
     }
 
     /// A file that changes during each run is the checks' own output.
-    fn on_still_tree(&self, site: &dyn Site, first: Option<&Report>) -> Result<Trial> {
-        let (baseline, mut before) = (self.pinned()?, site.tree()?);
+    fn on_still_tree(&self, check_target: &dyn CheckTarget, first: Option<&Report>) -> Result<CheckRun> {
+        let (baseline, mut before) = (self.pinned()?, check_target.tree()?);
         let mut written = BTreeSet::new();
         for _ in 0..MAX_RUNS_ON_A_MOVING_TREE {
-            let began = site.now()?;
-            let report = match site.run(&self.checks) {
+            let began = check_target.now()?;
+            let report = match check_target.run(&self.checks) {
                 // Work that removed the check's script is sent back, and a task's own check may be its to write.
                 Err(error)
                     if error.kind() == ErrorKind::CheckUnusable
-                        && (!self.own.is_empty() || !self.weakenings(site, &before)?.is_empty()) =>
+                        && (!self.own.is_empty() || !self.weakenings(check_target, &before)?.is_empty()) =>
                 {
                     Report::unstarted(&self.checks, &error)
                 }
                 report => report?,
             };
-            let trial = Trial { tree: site.tree()?, report, flaky: Vec::new(), began };
-            let mut changed = site.snapshots().changed(&before, &trial.tree)?;
+            let check_run = CheckRun { tree: check_target.tree()?, report, flaky: Vec::new(), began };
+            let mut changed = check_target.snapshots().changed(&before, &check_run.tree)?;
             changed.retain(|path| !baseline.outputs.contains(path));
             // Output with a new name each time, such as a log, stays in its folder.
             let folder = |path: &String| {
@@ -105,21 +113,21 @@ impl Contract {
                 written.contains(path)
                     || written.contains(&folder(path)) && !crate::workspace::outline::is_source(path)
             };
-            if changed.iter().all(is_output) || !self.accepts(&trial.report, first) {
-                return Ok(trial);
+            if changed.iter().all(is_output) || !self.accepts(&check_run.report, first) {
+                return Ok(check_run);
             }
             written = changed.iter().flat_map(|path| [path.clone(), folder(path)]).collect();
-            before = trial.tree;
+            before = check_run.tree;
         }
         let files = text::listed(&written.into_iter().filter(|path| !path.is_empty()).collect::<Vec<_>>(), 5);
         Err(Error::new(ErrorKind::Busy, format!("files keep changing while the checks run: {files}"))
             .with_hint("stop whatever edits them, or have git ignore them"))
     }
 
-    pub(super) fn weakenings(&self, site: &dyn Site, tree: &str) -> Result<Vec<String>> {
-        self.guard
-            .as_ref()
-            .map_or(Ok(Vec::new()), |guard| guard.violations(site.snapshots(), &self.pinned()?.tree, tree))
+    pub(super) fn weakenings(&self, check_target: &dyn CheckTarget, tree: &str) -> Result<Vec<String>> {
+        self.guard.as_ref().map_or(Ok(Vec::new()), |guard| {
+            guard.violations(check_target.snapshots(), &self.pinned()?.tree, tree)
+        })
     }
 
     /// Whether the checks pass, but for failures that this contract excuses.

@@ -18,7 +18,7 @@ use crate::sys::{Result, time};
 /// How soon the leader sees what another process did to the list.
 const WATCH: Duration = Duration::from_millis(200);
 
-struct Shift<'a> {
+struct Scheduler<'a> {
     crew: &'a Crew<'a>,
     board: Mutex<Board<'a>>,
     changed: Condvar,
@@ -31,7 +31,7 @@ struct Shift<'a> {
 impl Crew<'_> {
     /// Works until no task is ready and none is under way. With `only`, other tasks are left alone.
     pub(in crate::team) fn work_off(&self, only: Option<&HashSet<String>>) -> Result<(), Stop> {
-        let shift = Shift {
+        let scheduler = Scheduler {
             crew: self,
             board: Mutex::new(Board::load(self.team, &self.seats, only)?),
             changed: Condvar::new(),
@@ -42,19 +42,20 @@ impl Crew<'_> {
         self.forward_messages()?;
 
         std::thread::scope(|scope| {
-            let workers: Vec<_> = self.seats.iter().map(|seat| scope.spawn(|| shift.staff(seat))).collect();
-            if let (Some(repo), Some(reviews)) = (&self.repo, &shift.reviews) {
-                scope.spawn(|| shift.check(Gate::new(self, repo, reviews)));
+            let workers: Vec<_> =
+                self.seats.iter().map(|seat| scope.spawn(|| scheduler.staff(seat))).collect();
+            if let (Some(repo), Some(reviews)) = (&self.repo, &scheduler.reviews) {
+                scope.spawn(|| scheduler.check(Gate::new(self, repo, reviews)));
             }
-            if let Err(stop) = shift.watch(only.is_none()) {
-                shift.halt(stop);
+            if let Err(stop) = scheduler.watch(only.is_none()) {
+                scheduler.halt(stop);
             }
             for worker in workers {
                 drop(worker.join());
             }
-            shift.queue.close();
+            scheduler.queue.close();
         });
-        let stop = locked(&shift.board).stop.take();
+        let stop = locked(&scheduler.board).stop.take();
         stop.map_or(Ok(()), Err)
     }
 
@@ -71,7 +72,7 @@ impl Crew<'_> {
     }
 }
 
-impl<'a> Shift<'a> {
+impl<'a> Scheduler<'a> {
     fn staff(&self, seat: &'a Seat) {
         let earmark = || locked(&self.board).earmark(seat);
         let worker = match Worker::new(self.crew, seat, &self.queue, self.reviews.as_ref(), &earmark) {
@@ -170,12 +171,12 @@ impl<'a> Shift<'a> {
                 job.report(&RunEvent::TaskStart { task_id, worker, subject: job.task.subject.clone() });
                 return Ok(Some(job));
             }
-            board = if worker.spare.is_empty() {
+            board = if worker.prestarted.is_empty() {
                 self.changed.wait(board).unwrap_or_else(PoisonError::into_inner)
             } else {
                 // Stopping a process takes a moment, for which the others need not wait.
                 drop(board);
-                worker.spare.keep_for(None);
+                worker.prestarted.keep_for(None);
                 locked(&self.board)
             };
         }

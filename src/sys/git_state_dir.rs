@@ -1,4 +1,4 @@
-//! A place for a project's locks and spare records that `git clean` and `git stash` don't reach.
+//! A place for a project's locks and backups of records that `git clean` and `git stash` don't reach.
 
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{ActiveRun, Checkpoints, Stop, StopReason};
-use crate::sys::{IoContext, Result, fs, records, shelter, text};
+use crate::sys::{IoContext, Result, fs, git_state_dir, records, text};
 use crate::workspace::{self, Delta};
 
 /// Tells the hook which files the user had before the run.
@@ -16,16 +16,16 @@ const WIPING_VERBS: [&str; 6] = ["reset", "stash", "clean", "checkout", "restore
 
 /// Stored from before a turn until its losses are counted, also after a kill.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stake {
+pub(super) struct FilesAtRisk {
     head: Option<String>,
     /// The ignored files that no tool would make again.
     ignored: Vec<String>,
 }
 
 impl ActiveRun<'_> {
-    fn stake_dir(&self) -> PathBuf {
+    fn backup_dir(&self) -> PathBuf {
         let refs = self.record().refs;
-        shelter::dir(&self.context.project.root)
+        git_state_dir::dir(&self.context.project.root)
             .join("stakes")
             .join(refs.rsplit('/').next().unwrap_or_default())
     }
@@ -37,14 +37,14 @@ impl ActiveRun<'_> {
             ("GIT_REFLOG_ACTION", self.record().mark()),
             (START_TREE, format!("{}/0", checkpoints.refs)),
         ];
-        vars.push(("GIT_TRACE", self.stake_dir().join("git.log").to_string_lossy().into_owned()));
+        vars.push(("GIT_TRACE", self.backup_dir().join("git.log").to_string_lossy().into_owned()));
         vars
     }
 }
 
-impl Stake {
+impl FilesAtRisk {
     pub(super) fn take(run: &ActiveRun, checkpoints: &Checkpoints) -> Result<Self, Stop> {
-        let (git, dir) = (checkpoints.git()?, run.stake_dir());
+        let (git, dir) = (checkpoints.git()?, run.backup_dir());
         if let Ok(Some(left)) = records::read::<Self>(&dir.join("stake.json")) {
             left.count_losses(run, checkpoints, &checkpoints.snapshots.take()?)?;
         }
@@ -73,9 +73,9 @@ impl Stake {
             let _ = std::fs::copy(git.dir().join(path), copy);
         }
         let head = run.step("first_head", || Ok(git.resolve("HEAD")?))?;
-        let stake = Self { head, ignored: sized.into_iter().map(|(.., path)| path).collect() };
-        records::write(&dir.join("stake.json"), &stake)?;
-        Ok(stake)
+        let at_risk = Self { head, ignored: sized.into_iter().map(|(.., path)| path).collect() };
+        records::write(&dir.join("stake.json"), &at_risk)?;
+        Ok(at_risk)
     }
 
     /// Stops the run if the agent's git has removed something of the user's. `now` is the latest snapshot.
@@ -85,7 +85,7 @@ impl Stake {
         checkpoints: &Checkpoints,
         now: &str,
     ) -> Result<(), Stop> {
-        let (git, dir) = (checkpoints.git()?, run.stake_dir());
+        let (git, dir) = (checkpoints.git()?, run.backup_dir());
         let log = fs::read_tail(&dir.join("git.log"), fs::MAX_FILE_BYTES)?;
         let commands = log.lines().filter_map(|line| Some(line.split_once("built-in: git ")?.1));
         let wiping: Vec<_> = commands
@@ -96,8 +96,9 @@ impl Stake {
         gone.retain(|path| git.dir().join(path).symlink_metadata().is_err());
         let mut losses = Vec::new();
         if !gone.is_empty() {
-            let kept =
-                shelter::dir(&run.context.project.root).join("kept").join(text::digest(uuid::Uuid::new_v4()));
+            let kept = git_state_dir::dir(&run.context.project.root)
+                .join("kept")
+                .join(text::digest(uuid::Uuid::new_v4()));
             fs::create_private_dir(&kept)?;
             for path in gone.iter().filter(|path| dir.join("ignored").join(path).exists()) {
                 fs::create_parent(&kept.join(path))?;

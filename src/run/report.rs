@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 const MAX_NAMES_LISTED: usize = 50;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Account {
+pub(crate) struct RunReport {
     run: String,
     mode: String,
     task: String,
@@ -70,13 +70,13 @@ struct Review {
     task_id: Option<String>,
 }
 
-impl Account {
+impl RunReport {
     pub(crate) fn of(record: &Record) -> Result<Self> {
         Self::of_events(record, record.events()?).with_attempts(record)
     }
 
     pub(crate) fn of_events(record: &Record, events: Vec<RunEvent>) -> Self {
-        let mut account = Self {
+        let mut report = Self {
             run: record.id.clone(),
             mode: record.mode.clone(),
             task: record.task.clone(),
@@ -105,19 +105,19 @@ impl Account {
                 other => other,
             };
             match event {
-                RunEvent::Baseline { checks } if account.first_failure.is_empty() => {
-                    account.first_failure = checks;
+                RunEvent::Baseline { checks } if report.first_failure.is_empty() => {
+                    report.first_failure = checks;
                 }
                 RunEvent::Reply { text } => said = reply::without_marks(&text),
                 RunEvent::RoundEnd { round: number, checks, files_changed, credits, seconds, remark } => {
                     // A person's approval has the last round judged again.
-                    let earlier = account.rounds.pop_if(|last| last.number == number);
+                    let earlier = report.rounds.pop_if(|last| last.number == number);
                     let (files_changed, credits, seconds) =
                         earlier.as_ref().map_or((files_changed, credits, seconds), |earlier| {
                             (earlier.files_changed, earlier.credits + credits, earlier.seconds + seconds)
                         });
                     said = earlier.map_or(said, |earlier| earlier.reply);
-                    account.rounds.push(Round {
+                    report.rounds.push(Round {
                         number,
                         reply: std::mem::take(&mut said),
                         checks,
@@ -128,21 +128,21 @@ impl Account {
                     });
                 }
                 RunEvent::Review { role, approved, findings, task_id } => {
-                    account.reviews.push(Review { role, approved, findings, task_id });
+                    report.reviews.push(Review { role, approved, findings, task_id });
                 }
-                RunEvent::Notice { message } => account.notes.push(message),
-                RunEvent::End(summary) => account.evidence = summary.evidence,
+                RunEvent::Notice { message } => report.notes.push(message),
+                RunEvent::End(summary) => report.evidence = summary.evidence,
                 event @ (RunEvent::TaskRetry { .. }
                 | RunEvent::TaskConflict { .. }
                 | RunEvent::TaskCompleted { .. }
                 | RunEvent::TaskFailed { .. }) => {
-                    account.notes.extend(event.line(false));
+                    report.notes.extend(event.line(false));
                 }
                 _ => {}
             }
         }
-        account.strength = account.evidence.as_ref().map(Evidence::strength);
-        account
+        report.strength = report.evidence.as_ref().map(Evidence::strength);
+        report
     }
 
     fn with_attempts(mut self, record: &Record) -> Result<Self> {
@@ -178,11 +178,11 @@ impl Account {
     /// Leaves out whole parts from the end, since a code block that is cut would let its text out.
     pub(crate) fn markdown_within(&self, bytes: usize) -> String {
         let mut used = 0;
-        let fitting = self.parts().into_iter().filter(|part| {
+        let kept = self.parts().into_iter().filter(|part| {
             used += part.len() + 2;
             used <= bytes
         });
-        let shown = fitting.collect::<Vec<_>>().join("\n\n");
+        let shown = kept.collect::<Vec<_>>().join("\n\n");
         if used <= bytes { shown } else { format!("{shown}\n\n`omghc report {}` has the rest.", self.run) }
     }
 
