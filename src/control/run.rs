@@ -3,6 +3,7 @@ use super::requests::Terms;
 use super::resuming;
 use super::running::Running;
 use crate::config::Context;
+use crate::delivery::{RunLandings, Undo};
 use crate::run::Origin;
 use crate::run::{Checkpoints, Record, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
 use crate::sys::{Error, Result, text};
@@ -131,6 +132,19 @@ impl Run {
                 round.is_none(),
                 only_lists,
             ),
+            (RunKind::Workflow, ..) if RunLandings::are_in(record) && record.origin != Origin::Attempt => {
+                if round > Some(0) {
+                    return Err(Error::usage(format!(
+                        "{} has committed its work, so it is undone as a whole",
+                        record.id
+                    ))
+                    .with_hint("leave the round out"));
+                }
+                RunLandings::undo(
+                    record,
+                    &Undo { context, title: record.id.clone(), is_redo: round.is_none(), only_lists },
+                )
+            }
             (RunKind::Workflow, _, edits)
                 if record.origin == Origin::Attempt || edits.is_none() && record.has_attempts() =>
             {

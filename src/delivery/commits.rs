@@ -18,19 +18,13 @@ pub(crate) fn repository(context: &Context) -> Result<Git> {
         .with_hint("run `git init` if need be, and commit the project"))
 }
 
-/// Fails unless git knows the user, and can sign for them unattended if it is set to.
-pub(super) fn require_author(git: &Git, cancel: &Cancel) -> Result<()> {
-    if !git.succeeds(&["var", "GIT_AUTHOR_IDENT"])? || !git.succeeds(&["var", "GIT_COMMITTER_IDENT"])? {
-        return Err(Error::usage("git does not know who you are, so it can't commit")
-            .with_hint("set user.name and user.email with `git config`"));
+/// Fails unless git knows the user.
+pub(super) fn require_author(git: &Git) -> Result<()> {
+    if git.succeeds(&["var", "GIT_AUTHOR_IDENT"])? && git.succeeds(&["var", "GIT_COMMITTER_IDENT"])? {
+        return Ok(());
     }
-    if is_set_to_sign(git)? {
-        create(git, "HEAD", &[], "A test of signing", Some(cancel)).map_err(|error| {
-            Error::usage(format!("git is set to sign, and can't do so unattended: {error}"))
-                .with_hint("unlock your key in its agent first")
-        })?;
-    }
-    Ok(())
+    Err(Error::usage("git does not know who you are, so it can't commit")
+        .with_hint("set user.name and user.email with `git config`"))
 }
 
 /// A commit in the middle of one of these would become part of it.
@@ -48,58 +42,48 @@ pub(crate) fn require_calm(git: &Git) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn is_set_to_sign(git: &Git) -> Result<bool> {
-    Ok(git.run(&["config", "--type=bool", "--default=false", "commit.gpgSign"])? == "true")
+fn commit_tree_args(tree: &str, parents: &[&str]) -> Vec<String> {
+    let mut args = vec!["commit-tree".to_owned(), format!("{tree}^{{tree}}")];
+    args.extend(parents.iter().flat_map(|parent| ["-p".to_owned(), (*parent).to_owned()]));
+    args
 }
 
-/// `tree` may be named by a commit that has it. With `signing`, it is signed unless that switch is thrown first.
-pub(crate) fn create(
+/// With no hooks and no signature. `tree` may be named by a commit that has it.
+pub(crate) fn create(git: &Git, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+    git.run_with_input(&commit_tree_args(tree, parents), message.as_bytes())
+}
+
+/// The same with a signature, or why there is none.
+pub(super) fn create_signed(
     git: &Git,
     tree: &str,
     parents: &[&str],
     message: &str,
-    signing: Option<&Cancel>,
-) -> Result<String> {
-    let tree = format!("{tree}^{{tree}}");
-    let mut args = vec!["commit-tree", &tree];
-    args.extend(parents.iter().flat_map(|parent| ["-p", parent]));
-    let Some(cancel) = signing else { return git.run_with_input(&args, message.as_bytes()) };
+    cancel: &Cancel,
+) -> Result<Result<String, String>> {
     let dir = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let file = dir.path().join("message");
     fs::write(&file, message)?;
-    let mut command = git.command(&args);
+    let mut command = git.command(&commit_tree_args(tree, parents));
     command.args(["--gpg-sign", "-F"]).arg(&file).env("SSH_ASKPASS_REQUIRE", "never");
     for way_to_ask in ["GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"] {
         command.env_remove(way_to_ask);
     }
     match process::output_unattended(command, &cancel.or_after(Some(SIGNING_TIME))) {
         Ok(output) if output.status.success() => {
-            Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+            Ok(Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()))
         }
-        Ok(output) => {
-            Err(Error::new(ErrorKind::Git, text::one_line(&String::from_utf8_lossy(&output.stderr), 200)))
-        }
-        Err(error) if error.kind() == ErrorKind::Timeout => {
-            Err(Error::new(ErrorKind::Git, "the signer waits for an answer"))
+        Ok(output) => Ok(Err(text::one_line(&String::from_utf8_lossy(&output.stderr), 200))),
+        Err(error) if error.kind() == ErrorKind::Timeout && cancel.check().is_ok() => {
+            Ok(Err("the signer waits for an answer".to_owned()))
         }
         Err(error) => Err(error),
     }
 }
 
-/// The same, signed if git is set to.
-pub(crate) fn create_as_set(
-    git: &Git,
-    tree: &str,
-    parent: &str,
-    message: &str,
-    cancel: &Cancel,
-) -> Result<String> {
-    create(git, tree, &[parent], message, is_set_to_sign(git)?.then_some(cancel))
-}
-
 /// A commit of omghc's own, which only carries a tree from one repository to another.
 pub(crate) fn carrier(git: &Git, tree: &str, parent: &str) -> Result<String> {
-    create(&git.clone().signed_by_omghc(), tree, &[parent], "Uncommitted work", None)
+    create(&git.clone().signed_by_omghc(), tree, &[parent], "Uncommitted work")
 }
 
 pub(crate) fn tree_of(git: &Git, commit: &str) -> Result<String> {
@@ -108,4 +92,13 @@ pub(crate) fn tree_of(git: &Git, commit: &str) -> Result<String> {
 
 pub(crate) fn message_of(git: &Git, commit: &str) -> Result<String> {
     Ok(git.run(&["log", "--max-count=1", "--no-show-signature", "--format=%B", commit, "--"])? + "\n")
+}
+
+/// A branch's ref, which no tag or file of the same name can be taken for.
+pub(crate) fn branch_ref(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+pub(crate) fn contains(git: &Git, descendant: &str, commit: &str) -> Result<bool> {
+    git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
 }

@@ -1,12 +1,10 @@
 //! The repository's git hooks. They run in a true copy, where they see the commit alone and touch nothing of the user's.
 
-use std::sync::Mutex;
-
+use super::hook_copy::{FreshHookCopy, HookCopy, Shell};
 use crate::catalog::prompt;
-use crate::run::ActiveRun;
-use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Result, fs, text};
-use crate::verify::{Checkout, Checks, Report};
-use crate::workspace::{self, NO_HOOKS, TrueCopy};
+use crate::sys::{Env, Error, ErrorKind, Git, Result, fs, text};
+use crate::verify::Report;
+use crate::workspace::NO_HOOKS;
 
 const MESSAGE_FILE: &str = ".git/COMMIT_EDITMSG";
 
@@ -36,70 +34,41 @@ fn among(names: &[&'static str], env: &Env, users: &Git) -> Result<Vec<&'static 
     Ok(names.iter().copied().filter(is_there).collect())
 }
 
-/// Runs a line in a copy.
-pub(crate) type Shell<'a> = &'a dyn Fn(&str) -> Result<Report>;
-
-/// Where a run's hooks run.
-pub(crate) struct Stage<'a> {
-    pub(crate) run: &'a ActiveRun<'a>,
-    /// The copy is made fit for these, and a hook has as much time as one of them.
-    pub(crate) checks: &'a Checks,
-    /// A hook may go by its name. Empty for none.
-    pub(crate) branch: &'a str,
-    pub(crate) cancel: &'a Cancel,
-}
-
-impl Stage<'_> {
-    /// Does `work` in a new copy of the user's checkout at `commit`. An attempt's agent may have changed the hooks in its own.
-    pub(crate) fn at<T>(&self, commit: &str, work: impl FnOnce(&Git, Shell) -> Result<T>) -> Result<T> {
-        let (run, checks) = (self.run, self.checks);
-        let context = run.root_run().context;
-        let mut check_target = run.check_target_with(Checkout::new(context, &run.folder.join("hooks")));
-        check_target.cancel = self.cancel.clone();
-        let room =
-            workspace::copies_dir(&context.env, &context.project, &format!("hooks {}", run.record().refs))?;
-        let git = check_target.git()?;
-        let copy = TrueCopy::at(room, &git, self.cancel);
-        let done = check_target.prepare_copy(&copy, checks, commit, &[]).and_then(|()| {
-            let there = git.inside(&copy.dir);
-            if !self.branch.is_empty() {
-                there.run(&["checkout", "--quiet", "-B", self.branch])?;
-            }
-
-            let _turn = check_target.queue.map(Mutex::lock);
-            work(&there, &|line| checks.at_root(line).run_in_copy(check_target.runner(), &copy))
-        });
-        copy.remove().and(done)
+/// Fails if `pre-push` refuses `commit` for the branch, which is at `old` on the remote.
+pub(super) fn pass_push(
+    copy: &FreshHookCopy,
+    users: &Git,
+    remote: &str,
+    commit: &str,
+    old: Option<&str>,
+) -> Result<()> {
+    if among(&["pre-push"], &copy.run.context.env, users)?.is_empty() {
+        return Ok(());
     }
-
-    /// Fails if `pre-push` refuses `commit` for the branch, which is at `old` on the remote.
-    pub(super) fn pass_push(&self, users: &Git, remote: &str, commit: &str, old: Option<&str>) -> Result<()> {
-        if among(&["pre-push"], &self.run.context.env, users)?.is_empty() {
-            return Ok(());
-        }
-        let url = users.run(&["remote", "get-url", "--push", "--", remote])?;
-        let report = self.at(commit, |there, shell| {
-            let (branch, none) = (format!("refs/heads/{}", self.branch), "0".repeat(commit.len()));
-            fs::write(
-                &there.dir().join(".git/PUSHED"),
-                format!("{branch} {commit} {branch} {}\n", old.unwrap_or(&none)),
-            )?;
-            // Git runs an alias with `sh` on every system. Large files are pushed from the user's repository.
-            let hook = r#"!GIT_LFS_SKIP_PUSH=1 "$(git rev-parse --git-path hooks/pre-push)""#;
-            there.run(&[
-                "config",
-                "alias.run-pre-push",
-                &format!("{hook} {} <.git/PUSHED", shell_words::join([remote, &url])),
-            ])?;
-            shell("git run-pre-push")
-        })?;
-        report.failed().next().map_or(Ok(()), |failed| {
-            Err(Error::new(
-                ErrorKind::Git,
-                format!("the repository's pre-push hook refuses it:\n{}", text::tail(&failed.output, 2000)),
-            ))
-        })
-    }
+    let url = users.run(&["remote", "get-url", "--push", "--", remote])?;
+    let mut report = Report::default();
+    copy.at(commit, &mut |there, shell| {
+        let (branch, none) = (format!("refs/heads/{}", copy.branch), "0".repeat(commit.len()));
+        fs::write(
+            &there.dir().join(".git/PUSHED"),
+            format!("{branch} {commit} {branch} {}\n", old.unwrap_or(&none)),
+        )?;
+        // Git runs an alias with `sh` on every system. Large files are pushed from the user's repository.
+        let hook = r#"!GIT_LFS_SKIP_PUSH=1 "$(git rev-parse --git-path hooks/pre-push)""#;
+        there.run(&[
+            "config",
+            "alias.run-pre-push",
+            &format!("{hook} {} <.git/PUSHED", shell_words::join([remote, &url])),
+        ])?;
+        report = shell("git run-pre-push")?;
+        Ok(())
+    })?;
+    report.failed().next().map_or(Ok(()), |failed| {
+        Err(Error::new(
+            ErrorKind::Git,
+            format!("the repository's pre-push hook refuses it:\n{}", text::tail(&failed.output, 2000)),
+        ))
+    })
 }
 
 /// `copy` is at a commit on top of `parent`, and `shell` runs a line there. It is left at the commit as the hooks have

@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Issue, PullRequest, commits};
+use super::commits;
+use super::committer::Committer;
+use super::issue::Issue;
+use super::pull_request::PullRequest;
 use crate::config::Context;
 use crate::sys::{Error, Git, Result, text};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Delivery")]
 pub(crate) struct DeliveryFlags {
-    /// Commit the run's changes, and none of yours
+    /// Work in a copy of the project, and commit the result on your branch
     #[arg(long)]
     pub(crate) commit: bool,
     /// Work in a copy of the project, and leave the commits on this new branch
@@ -18,6 +21,9 @@ pub(crate) struct DeliveryFlags {
     /// Push that branch, which omghc can name itself, and open a pull request
     #[arg(long)]
     pub(crate) pr: bool,
+    /// Skip the repository's commit hooks
+    #[arg(long)]
+    pub(crate) no_commit_hooks: bool,
     /// Take the task from this GitHub issue
     #[arg(long, value_name = "NUMBER|URL")]
     pub(crate) issue: Option<String>,
@@ -27,6 +33,9 @@ pub(crate) struct DeliveryFlags {
 #[serde(default)]
 pub(crate) struct Delivery {
     pub(crate) commits: bool,
+    /// Release 1.1.0 stored runs that commit from the user's checkout.
+    pub(crate) in_copy: bool,
+    pub(crate) no_commit_hooks: bool,
     pub(crate) branch: Option<String>,
     pub(crate) pull_request: Option<PullRequest>,
     pub(crate) issue: Option<Issue>,
@@ -36,25 +45,30 @@ impl Delivery {
     /// `task` is the user's own words.
     pub(crate) fn prepare(context: &Context, flags: &DeliveryFlags, task: &str) -> Result<Self> {
         let issue = flags.issue.as_deref().map(|named| Issue::fetch(context, named)).transpose()?;
-        let mut delivery =
-            Self { issue, commits: flags.commit || flags.pr || flags.branch.is_some(), ..Self::default() };
-        if !delivery.commits {
+        let commits = flags.commit || flags.pr || flags.branch.is_some();
+        let mut delivery = Self {
+            issue,
+            commits,
+            in_copy: commits,
+            no_commit_hooks: flags.no_commit_hooks,
+            ..Self::default()
+        };
+        if !commits && flags.no_commit_hooks {
+            return Err(Error::usage("--no-commit-hooks is for a run that commits")
+                .with_hint("add `--commit` or `--branch NAME`"));
+        }
+        if !commits {
             return Ok(delivery);
         }
         let git = commits::repository(context)?;
-        commits::require_author(&git, &context.cancel)?;
+        commits::require_author(&git)?;
+        Committer::new(context)?.test_signer(&context.cancel)?;
         delivery.branch =
             flags.branch.clone().or_else(|| flags.pr.then(|| unused_name(delivery.title(task))));
         let Some(branch) = &delivery.branch else { return commits::require_calm(&git).map(|()| delivery) };
         require_new(&git, branch)?;
         delivery.pull_request = flags.pr.then(|| PullRequest::prepare(context, branch)).transpose()?;
         Ok(delivery)
-    }
-
-    /// For a team, which makes its own commits.
-    pub(crate) fn pull_request_for(context: &Context, title: &str) -> Result<PullRequest> {
-        commits::repository(context)?;
-        PullRequest::prepare(context, &unused_name(title))
     }
 
     pub(crate) fn describe(&self) -> Option<String> {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::hooks::Stage;
+use super::hook_copy::FreshHookCopy;
+use super::hooks;
 use super::{Github, Issue};
 use crate::config::Context;
 use crate::project::secrets;
@@ -123,12 +124,8 @@ impl PullRequest {
         let heads = self.remote_heads(&git, &cancel)?;
         let old = heads.lines().find_map(|line| line.strip_suffix(&format!("\trefs/heads/{}", self.branch)));
         if old != Some(commit) {
-            Stage { run, checks, branch: &self.branch, cancel: &cancel }.pass_push(
-                &git,
-                &self.remote,
-                commit,
-                old,
-            )?;
+            let copy = FreshHookCopy { run, checks, branch: &self.branch, cancel: &cancel };
+            hooks::pass_push(&copy, &git, &self.remote, commit, old)?;
             if context.env.which("git-lfs").is_some()
                 && git.succeeds(&["grep", "--quiet", "filter=lfs", commit, "--", "*.gitattributes"])?
             {

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
 use crate::copilot::Usage;
-use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, records, text, time};
+use crate::sys::{Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
 
 const FORMAT: u32 = 1;
@@ -350,6 +350,21 @@ impl Record {
         let Some(_lock) = Lock::try_acquire(&self.folder.join("lock"))? else { return Ok(()) };
         process::stop_tagged(&self.owner());
         Self::read(&self.folder)?.map_or(Ok(()), |record| Self { dismissed: true, ..record }.write())
+    }
+
+    /// Keeps the run from being resumed meanwhile.
+    pub(crate) fn lock_stopped(&self) -> Result<Lock> {
+        Lock::try_acquire(&self.folder.join("lock"))?.ok_or_else(|| {
+            Error::new(ErrorKind::Busy, format!("{} is running", self.id))
+                .with_hint("stop it with `omghc cancel`")
+        })
+    }
+
+    /// For the holder of [`Self::lock_stopped`].
+    pub(crate) fn save_stopped(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        let mut record = Self::read(&self.folder)?.unwrap_or_else(|| self.clone());
+        record.state.insert(key.to_owned(), serde_json::json!(value));
+        record.write()
     }
 
     /// Leaves a message for the run's next round.

@@ -129,6 +129,7 @@ impl From<Error> for Stop {
             ErrorKind::RateLimit => StopReason::RateLimit,
             ErrorKind::Outage => StopReason::Outage,
             ErrorKind::Disturbed => StopReason::Disturbed,
+            ErrorKind::Undelivered => StopReason::NotMerged,
             _ => StopReason::Error,
         };
         Self {

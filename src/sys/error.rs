@@ -72,6 +72,8 @@ pub enum ErrorKind {
     Network,
     /// The conversation no longer fits the model's context.
     ContextFull,
+    /// Finished work can't be committed until a person acts, such as by unlocking a key.
+    Undelivered,
 }
 
 impl Error {

@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{Env, Error, ErrorKind, Result, process};
+use super::{Env, Error, ErrorKind, Result, git_path, process};
 use std::fmt::Write;
 
 /// Git, bound to the root of one checkout.
@@ -41,6 +41,13 @@ impl Git {
         self
     }
 
+    /// The same with a new index, which has every file of a tree that is read into it.
+    pub(crate) fn with_scratch_index(&self, index: PathBuf) -> Self {
+        self.clone()
+            .with_index(index)
+            .with_settings(&[("core.sparseCheckout", "false"), ("core.splitIndex", "false")])
+    }
+
     /// Another checkout, or a submodule of this one, with the same settings.
     pub(crate) fn inside(&self, dir: impl AsRef<Path>) -> Self {
         Self::new(&self.env, &self.dir().join(dir))
@@ -68,7 +75,7 @@ impl Git {
         }
         let args =
             [&["--literal-pathspecs"], args, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat();
-        self.run_with_input(&args, paths.join("\0").as_bytes()).map(drop)
+        self.run_with_input(&args, &git_path::encode(&paths.join("\0"))).map(drop)
     }
 
     /// Commits are made in omghc's name, which also works where git has no identity.
@@ -82,6 +89,11 @@ impl Git {
 
     pub(crate) fn dir(&self) -> &Path {
         self.env.cwd()
+    }
+
+    /// The file that git calls `path`.
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
+        self.dir().join(git_path::to_path(path))
     }
 
     pub(crate) fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
@@ -124,9 +136,14 @@ impl Git {
     }
 
     pub(crate) fn run_with_input(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<String> {
+        let printed = self.stdout(args, input)?;
+        Ok(String::from_utf8_lossy(&printed).trim_end_matches(['\r', '\n']).to_owned())
+    }
+
+    fn stdout(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
         let output = process::output(self.command(args), input)?;
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned());
+            return Ok(output.stdout);
         }
         let verb = args
             .iter()
@@ -141,9 +158,9 @@ impl Git {
         ))
     }
 
-    /// The fields of a command that was given `-z`.
+    /// The fields of a command that was given `-z`, as [`git_path`] has them.
     pub(crate) fn fields(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<String>> {
-        Ok(self.run(args)?.split_terminator('\0').map(str::to_owned).collect())
+        Ok(git_path::decode(&self.stdout(args, &[])?).split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// The object that `revision` names, if it exists.

@@ -6,6 +6,7 @@ mod error;
 pub(crate) mod fs;
 mod git;
 pub(crate) mod git_locks;
+pub(crate) mod git_path;
 pub(crate) mod git_state_dir;
 mod globs;
 mod lock;

@@ -2,11 +2,12 @@
 
 use std::process::Command;
 
-use super::git::{Repo, full};
+use super::git::Repo;
 use super::lead::Leadership;
-use super::store::{Base, Phase, Remote, Status, Task, Team};
+use super::store::{Phase, Remote, Status, Task, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
+use crate::delivery::{Base, commits::branch_ref};
 use crate::run::Checkpoints;
 use crate::sys::{Error, ErrorKind, Git, Lock, Result, records};
 use crate::verify::review::Approval;
@@ -165,7 +166,7 @@ impl Team {
     }
 
     fn range(&self, git: &Git, base: Base, remote: Option<Remote>, task: Option<Task>) -> Result<String> {
-        let local_tip = git.resolve(&full(&self.branch()))?.or(base.landed);
+        let local_tip = git.resolve(&branch_ref(&self.branch()))?.or(base.landed);
         let tip =
             remote.as_ref().map(|remote| remote.tip.clone()).or(local_tip).unwrap_or(base.commit.clone());
         Ok(match task {
@@ -174,9 +175,10 @@ impl Team {
                 format!("{commit}^..{commit}")
             }
             Some(task) => {
-                let branch = remote.map_or(git.resolve(&full(&self.task_branch(&task.id)))?, |mut remote| {
-                    remote.work.remove(&task.id)
-                });
+                let branch = remote
+                    .map_or(git.resolve(&branch_ref(&self.task_branch(&task.id)))?, |mut remote| {
+                        remote.work.remove(&task.id)
+                    });
                 format!("{tip}...{}", branch.or(task.built_commit).as_ref().unwrap_or(&tip))
             }
         })

@@ -19,7 +19,7 @@ pub(crate) struct RunFlags {
     /// Leave the result on the team's branch
     #[arg(long)]
     no_merge: bool,
-    /// Skip the repository's pre-commit and commit-msg hooks
+    /// Skip the repository's commit hooks
     #[arg(long)]
     no_commit_hooks: bool,
     /// Lower every role's tier by one
@@ -43,6 +43,7 @@ impl RunFlags {
         manifest.worktree_per_worker |= self.worktree_per_worker && manifest.run.is_none();
         let terms = &self.terms.checks;
         let fresh = Options::new(context, Contract::new(context, Purpose::Test, terms)?);
+        let has_new_branch = manifest.new_branch().is_some();
         let is_new = manifest.options.is_none();
         let options = manifest.options.get_or_insert_with(|| fresh.clone());
         if !is_new && options.contract.amend(context, terms)? {
@@ -53,7 +54,7 @@ impl RunFlags {
         options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
         options.task_timeout_seconds =
             self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());
-        options.no_merge |= self.no_merge || manifest.pull_request.is_some();
+        options.no_merge |= self.no_merge || has_new_branch;
         options.no_commit_hooks |= self.no_commit_hooks;
         self.terms.model.lay_over(&mut options.model);
         options.model.eco |= self.eco;

@@ -9,6 +9,7 @@ use super::store::{Manifest, Team};
 use super::validate;
 use crate::config::Context;
 use crate::copilot::Copilot;
+use crate::delivery::Committer;
 use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::TaskList;
@@ -38,6 +39,9 @@ impl Prepared {
         let context = manifest.context(context).sandboxed_if(flags.terms.model.sandbox || was_sandboxed);
         let mut warnings = flags.apply(&context, &mut manifest)?;
         warnings.extend(validate::validate_manifest(&team, &context, &mut manifest)?);
+        if manifest.worktree_per_worker && manifest.actions.is_none() {
+            Committer::new(&context)?.test_signer(&context.cancel)?;
+        }
         Ok(Self { context, team, manifest, warnings, list: None, budget: flags.terms.budget.budget() })
     }
 

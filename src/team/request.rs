@@ -9,7 +9,7 @@ use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
 use super::validate::{self, Work};
 use crate::config::Context;
-use crate::delivery::{Delivery, Issue};
+use crate::delivery::{Delivery, DeliveryFlags, Issue};
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::{ListFile, TaskList};
@@ -38,6 +38,9 @@ pub(crate) struct Request {
     /// Where the workers run
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
+    /// Leave your branch alone, and put the work on this new one
+    #[arg(long, value_name = "NAME", conflicts_with = "in_place")]
+    pub(crate) branch: Option<String>,
     /// Leave your branch alone, push the work and open a pull request
     #[arg(long, conflicts_with = "in_place")]
     pub(crate) pr: bool,
@@ -135,11 +138,18 @@ impl Request {
             ));
         }
         manifest.issue = issue.or(manifest.issue);
-        if self.pr && !moves {
+        if moves && self.branch.is_some() {
+            return Err(Error::usage("--branch is for a team on this machine"));
+        }
+        if (self.pr || self.branch.is_some()) && !moves {
             if manifest.run.is_some() || manifest.actions.is_some() {
-                return Err(Error::usage("--pr is for a new team"));
+                return Err(Error::usage("--branch and --pr are for a new team"));
             }
-            manifest.pull_request = Some(Delivery::pull_request_for(context, &manifest.title())?);
+            let flags =
+                DeliveryFlags { branch: self.branch.clone(), pr: self.pr, ..DeliveryFlags::default() };
+            let delivery = Delivery::prepare(context, &flags, &manifest.title())?;
+            manifest.branch = delivery.branch;
+            manifest.pull_request = delivery.pull_request;
         }
         if moves {
             manifest.actions = Some(Remote::default());

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::git::{Repo, full};
+use super::git::Repo;
 use super::staffing::{self, Staffing};
 use super::store::{Manifest, Options, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::copilot::Driver;
+use crate::delivery::{Base, commits::branch_ref};
 use crate::sys::{Error, Git, Result};
 use crate::tasks::TaskList;
 use crate::verify::{Amendment, Contract, Purpose};
@@ -80,7 +81,7 @@ pub(super) fn validate_manifest(
         warnings.extend(staffing::memory_warning(manifest.workers.len()));
     }
     if manifest.base.is_none() && manifest.worktree_per_worker {
-        manifest.base = if context.project.is_git { Repo::base(context)? } else { None };
+        manifest.base = if context.project.is_git { Base::here(context)? } else { None };
         manifest.worktree_per_worker = manifest.base.is_some();
         if manifest.base.is_none() {
             warnings.push("there is no commit to start from, so the workers share this directory".to_owned());
@@ -101,7 +102,7 @@ pub(super) fn validate_manifest(
 /// An earlier team's work must not pass for this one's.
 fn refuse_leftover_branch(team: &Team, context: &Context) -> Result<()> {
     let git = Git::new(&context.env, &context.project.checkout);
-    if git.resolve(&full(&team.branch()))?.is_none() {
+    if git.resolve(&branch_ref(&team.branch()))?.is_none() {
         return Ok(());
     }
     Err(Error::usage(format!("the branch {} is left from an earlier team", team.branch()))

@@ -79,13 +79,6 @@ impl Contract {
         }
     }
 
-    /// The same for another tree, in a true copy.
-    pub(crate) fn fault_of(&self, check_target: &dyn CheckTarget, tree: &str) -> Result<Option<String>> {
-        let report = self.run_on(check_target, tree, &[])?;
-        Ok((!report.passed() && !self.accepts(&report, self.first_report(check_target)?.as_ref()))
-            .then(|| report.describe()))
-    }
-
     /// A file that changes during each run is the checks' own output.
     fn on_still_tree(&self, check_target: &dyn CheckTarget, first: Option<&Report>) -> Result<CheckRun> {
         let (baseline, mut before) = (self.pinned()?, check_target.tree()?);

@@ -10,7 +10,7 @@ use crate::workspace::{Snapshots, TrueCopy, outline};
 pub(crate) struct CommitCopy<'a> {
     /// The user's, whose repository has the commits.
     checkout: Checkout<'a>,
-    copy: TrueCopy,
+    pub(crate) copy: TrueCopy,
     /// What preparing the copy left untracked there.
     local_files: Vec<String>,
     base: String,
@@ -20,6 +20,34 @@ pub(crate) struct CommitCopy<'a> {
 }
 
 impl<'a> CommitCopy<'a> {
+    /// At `tip`, and fit to run `checks`.
+    pub(crate) fn create(
+        checkout: Checkout<'a>,
+        room: PathBuf,
+        base: &str,
+        tip: &str,
+        checks: &Checks,
+    ) -> Result<Self> {
+        let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
+        if let Err(error) = checkout.prepare_copy(&copy, checks, tip, &[]) {
+            copy.remove()?;
+            return Err(error);
+        }
+        let local_files = copy.untracked()?;
+        Ok(Self {
+            checkout,
+            copy,
+            local_files,
+            base: base.to_owned(),
+            tip: tip.to_owned(),
+            uncommitted_modules: Vec::new(),
+        })
+    }
+
+    pub(crate) fn remove(self) -> Result<()> {
+        self.copy.remove()
+    }
+
     /// Also gives the contract. Its checks are those of the base, unless only the tip has any.
     pub(crate) fn prepare(
         checkout: Checkout<'a>,

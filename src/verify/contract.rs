@@ -299,6 +299,17 @@ impl Contract {
         Ok(Some(Report(stored.into_iter().filter_map(|stored| stored.or_else(|| ran.next())).collect())))
     }
 
+    /// Gives the store `to` what the store `from` knows of the baseline.
+    pub(crate) fn copy_results(&self, from: &Path, to: &Path) -> Result<()> {
+        let tree = &self.pinned()?.tree;
+        for command in &self.checks.commands {
+            if let Ok(result) = std::fs::read(result_file(from, tree, command)) {
+                fs::write(&result_file(to, tree, command), result)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A check that can't start on that tree has failed there.
     pub(super) fn run_on(
         &self,

@@ -1,14 +1,16 @@
 //! One attempt at a job: the ordinary workflow, as a run of its own in a true copy.
 
+use std::ops::Bound;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use super::job::Job;
 use super::proof::BASELINE;
 use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
-use crate::run::{ActiveRun, Checkpoints, Done, Parent, RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
+use crate::run::{ActiveRun, Checkpoints, Done, Parent, Record, RunEvent, Stop, StopReason};
+use crate::sys::{Cancel, Git, IoContext, Project, Result, fs, process, records, text};
 use crate::verify::{Baseline, CheckTarget, Checkout};
 use crate::workspace::{self, Scratch, TrueCopy};
 
@@ -74,9 +76,7 @@ impl Attempt<'_> {
             &self.run.folder.join(format!("copy-{}", self.number)),
         ));
         check_target.cancel = self.cancel.clone();
-        let room = workspace::copies_dir(&context.env, &context.project, &record.refs)?
-            .join(self.number.to_string());
-        let copy = TrueCopy::at(room, &check_target.git()?, self.cancel);
+        let copy = TrueCopy::at(room(self.run, &self.number.to_string())?, &check_target.git()?, self.cancel);
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
@@ -101,7 +101,8 @@ impl Attempt<'_> {
 
     /// With whatever leads into the user's checkout leading into the copy.
     fn job_in(&self, copy: &TrueCopy, attempt: &ActiveRun) -> Result<Job, Stop> {
-        let delivery = Delivery { branch: None, pull_request: None, ..self.job.delivery.clone() };
+        let delivery =
+            Delivery { in_copy: false, branch: None, pull_request: None, ..self.job.delivery.clone() };
         let mut job = Job {
             delivery,
             race: Race::default(),
@@ -140,6 +141,24 @@ impl Attempt<'_> {
     }
 }
 
+fn room(run: &ActiveRun, number: &str) -> Result<PathBuf> {
+    Ok(workspace::copies_dir(&run.context.env, &run.context.project, &run.record().refs)?.join(number))
+}
+
+/// `None` if it is gone.
+pub(super) fn copy_of(run: &ActiveRun, attempt: &Record) -> Result<Option<TrueCopy>> {
+    let number = attempt.folder.file_name().unwrap_or_default().to_string_lossy();
+    let copy = TrueCopy::at(room(run, &number)?, &commits::repository(run.context)?, &run.cancel);
+    Ok(copy.dir.join(READY).exists().then_some(copy))
+}
+
+/// The time in which an agent may have worked there.
+pub(super) fn ready_since(copy: &TrueCopy) -> Result<(Bound<SystemTime>, Bound<SystemTime>)> {
+    let mark = copy.dir.join(READY);
+    let ready = mark.metadata().and_then(|mark| mark.modified()).or_cannot("read", &mark)?;
+    Ok((Bound::Excluded(ready), Bound::Unbounded))
+}
+
 /// A commit can't carry such work out of a copy.
 pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
     let git = |context: &Context| Git::new(&context.env, &context.project.checkout);
@@ -163,5 +182,5 @@ pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
         text::listed(&kept, 5)
     );
     Err(Stop::new(StopReason::Blocked, detail)
-        .with_hint("run the task without `--branch`, `--pr` and `--race`"))
+        .with_hint("run the task without `--commit`, `--branch`, `--pr` and `--race`"))
 }

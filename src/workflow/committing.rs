@@ -1,4 +1,4 @@
-//! `--commit`: the run's own changes become a commit, through the repository's hooks and signing.
+//! An attempt's accepted changes become commits in its copy. What a hook refuses goes back to an agent.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::commit_message::MESSAGE;
+use super::delivering::Work;
 use super::flow::Flow;
 use super::job::Job;
 use super::objective::{Objective, Until};
 use super::rounds::converge;
-use crate::delivery::hooks::{self, Refusal, Stage};
-use crate::delivery::{commits, message};
+use crate::delivery::hooks::Refusal;
+use crate::delivery::{Base, Committer, FreshHookCopy, NewCommit, commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
-use crate::sys::{Cancel, Git, Result, text};
-use crate::verify::{CheckTarget, Expected};
-use crate::workspace::{self, Delta, NO_HOOKS};
+use crate::sys::{Error, Result, text};
+use crate::verify::Expected;
+use crate::workspace::{self, Delta};
 
 const TIP: &str = "commit.tip";
 const REPAIRS: &str = "commit.repairs";
@@ -31,13 +32,13 @@ struct Tip {
 }
 
 /// What is to be committed.
-pub(super) struct Change {
+struct Change {
     /// The snapshot that it began at.
-    pub(super) from: String,
-    pub(super) delta: Delta,
-    pub(super) message: String,
+    from: String,
+    delta: Delta,
+    message: String,
     /// The snapshot that has passed the checks. `None` for work that is unfinished.
-    pub(super) checked: Option<String>,
+    checked: Option<String>,
 }
 
 pub(super) fn begin(flow: &Flow) -> Result<(), Stop> {
@@ -91,7 +92,7 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
 
 /// A copy's work should not be out of sight, so it is committed as far as it has come. The hooks still decide.
 pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
-    let is_wanted = flow.run.part_of().is_some_and(|parent_run| parent_run.record().edits.is_none());
+    let is_wanted = new_branch(flow).is_ok_and(|branch| branch.is_some());
     if !is_wanted
         || [StopReason::Interrupted, StopReason::Cancelled, StopReason::Disturbed, StopReason::NotMerged]
             .contains(&stop.reason)
@@ -113,7 +114,7 @@ pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
     }
 }
 
-pub(super) fn refused(refusal: Refusal) -> Stop {
+fn refused(refusal: Refusal) -> Stop {
     // Its last paragraph is for an agent.
     let said = refusal
         .into_text()
@@ -154,116 +155,80 @@ fn own_change(flow: &Flow, title: &str) -> Result<Change, Stop> {
     Ok(Change { from, delta, message: message + "\n", checked: Some(now) })
 }
 
-/// Commits `change` on top of the run's checkout, unless a hook refuses.
-pub(super) fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
+/// The branch that the commits are for, unless that is the user's.
+fn new_branch(flow: &Flow) -> Result<Option<String>> {
+    Ok(flow.run.root_run().load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch))
+}
+
+/// Commits `change` on top of the run's last commit, unless a hook refuses.
+fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
-    // The user's repository has the say on hooks and signing, and not a copy that an agent has had.
-    let owner = run.root_run();
-    let (git, users) = (checkpoints.git()?, commits::repository(owner.context)?);
-    let (parent, cancel) =
-        (parent(flow)?, if change.checked.is_some() { run.cancel.clone() } else { run.overtime() });
+    let git = checkpoints.git()?;
+    let parent = parent(flow)?;
     let mut grafted = change.delta.graft(git, &change.from, &parent)?;
     let changed = checkpoints.snapshots.changed(&parent, &grafted.tree)?;
     if run.part_of().is_none() {
-        commits::require_calm(git)?;
         grafted.conflicts.extend(checkpoints.mixed()?.into_iter().filter(|path| changed.contains(path)));
     }
     if !grafted.conflicts.is_empty() {
-        let detail = format!(
-            "{DONE_BUT}its changes to {} can't be parted from uncommitted ones of yours",
-            text::listed(&grafted.conflicts, 8)
-        );
+        let files = text::listed(&grafted.conflicts, 8);
+        let detail = format!("{DONE_BUT}its changes to {files} can't be parted from uncommitted ones");
         return Err(Stop::new(StopReason::NotMerged, detail).with_hint("commit those files yourself"));
     }
     if changed.is_empty() {
         return Ok(None);
     }
-    let mut work = commits::carrier(git, &grafted.tree, &parent)?;
+
+    let root_run = run.root_run();
+    let users = commits::repository(root_run.context)?;
+    let work = commits::carrier(git, &grafted.tree, &parent)?;
+    workspace::fetch(&users, git.dir(), &work)?;
+    let cancel = if change.checked.is_some() { run.cancel.clone() } else { run.overtime() };
+    let branch = new_branch(flow)?.map_or_else(|| users.run(&["branch", "--show-current"]), Ok)?;
+    let hook_copy =
+        FreshHookCopy { run, checks: &flow.job.contract.checks, branch: &branch, cancel: &cancel };
+    let committer = Committer::new(root_run.context)?.skipping_hooks_if(flow.job.delivery.no_commit_hooks);
+    let new = NewCommit { tree: &work, parent: &parent, message: &change.message };
+    let commit = match committer.commit(&new, &hook_copy, &cancel)? {
+        Ok(commit) => commit,
+        Err(refusal) => return Ok(Some(refusal)),
+    };
+    Checkpoints::of(root_run.context, &root_run.record()).keep_commit(&run.record().id, &commit)?;
+
     if run.part_of().is_some() {
-        workspace::fetch(&users, git.dir(), &work)?;
+        advance_copy(flow, &grafted.tree, &commit)?;
+    } else {
+        land_from_checkout(flow, &commit)?;
     }
-    let mut message = change.message.clone();
-    if !hooks::installed(&owner.context.env, &users)?.is_empty() {
-        match through_hooks(flow, &users, [&parent, &work], &message, &cancel)? {
-            Ok(fixed) => (work, message) = fixed,
-            Err(refusal) => return Ok(Some(refusal)),
-        }
-    }
-    let tree = commits::tree_of(&users, &work)?;
-    if change.checked.as_ref().is_some_and(|checked| *checked != tree) {
-        recheck(flow, &tree)?;
-    }
-    let commit = commits::create_as_set(&users, &tree, &parent, &message, &cancel)?;
-    Checkpoints::of(owner.context, &owner.record()).keep_commit(&run.record().id, &commit)?;
-    advance(flow, &parent, &grafted.tree, &commit)?;
-    run.notice(format!(
-        "committed {}: {}",
-        text::head(&commit, 7),
-        text::one_line(message.lines().next().unwrap_or_default(), 100)
-    ));
+    let subject =
+        users.run(&["log", "--max-count=1", "--no-show-signature", "--format=%s", &commit, "--"])?;
+    run.notice(format!("committed {}: {}", text::head(&commit, 7), text::one_line(&subject, 100)));
     Ok(None)
 }
 
-/// The commit and the message as the hooks leave them.
-fn through_hooks(
-    flow: &Flow,
-    users: &Git,
-    [parent, work]: [&str; 2],
-    message: &str,
-    cancel: &Cancel,
-) -> Result<Result<(String, String), Refusal>> {
-    let target = flow.run.root_run().load::<Job>(Job::KEY)?.and_then(|job| job.delivery.branch);
-    let branch = &target.map_or_else(|| users.run(&["branch", "--show-current"]), Ok)?;
-    Stage { run: flow.run, checks: &flow.job.contract.checks, branch, cancel }.at(work, |there, shell| {
-        let passed = hooks::pass(there, parent, message, shell)?;
-        let fixed = there.run(&["rev-parse", "HEAD"])?;
-        workspace::fetch(users, there.dir(), &fixed)?;
-        Ok(passed.map(|message| (fixed, message)))
-    })
-}
-
-/// The commit lacks the user's uncommitted work, and a hook may have changed it, so it has not been checked as it is.
-fn recheck(flow: &Flow, tree: &str) -> Result<(), Stop> {
-    let (contract, check_target) = (flow.proof.pinned(&flow.job.contract)?, flow.run.check_target());
-    let Some(fault) = contract.fault_of(&check_target, &check_target.hold(tree.to_owned())?)? else {
-        return Ok(());
-    };
-    let detail = format!(
-        "nothing is committed: the checks pass with the files as they are, but on the commit alone, {fault}"
-    );
-    Err(Stop::new(StopReason::NotMerged, detail)
-        .with_hint("it may need changes of yours that are not committed: commit those first"))
-}
-
-/// Moves the files, the index and then HEAD, so that doing it again after a kill does no harm.
-fn advance(flow: &Flow, parent: &str, before_hooks: &str, commit: &str) -> Result<(), Stop> {
+/// Moves the files, HEAD and the index, so that doing it again after a kill does no harm.
+fn advance_copy(flow: &Flow, before_hooks: &str, commit: &str) -> Result<(), Stop> {
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
-    let (own, snapshots) = (checkpoints.git()?, &checkpoints.snapshots);
-    let git = Git::new(&run.context.env, own.dir()).with_settings(&[("core.hooksPath", NO_HOOKS)]);
-    let fixes = Delta::between(&git, before_hooks, commit)?;
-    if !fixes.is_empty() {
+    let snapshots = &checkpoints.snapshots;
+    let git = run.check_target().git()?;
+    let by_hooks = Delta::between(&git, before_hooks, commit)?;
+    if !by_hooks.is_empty() {
         run.as_own_work(|| {
             let now = snapshots.take()?;
-            let fixed = fixes.graft(&git, before_hooks, &now)?.tree;
+            let fixed = by_hooks.graft(&git, before_hooks, &now)?.tree;
             Ok(checkpoints.restore(&fixed, snapshots.changed(&now, &fixed)?)?)
         })?;
     }
-    let why = format!("{} commit", run.record().mark());
-    if run.part_of().is_some() {
-        git.run(&["update-ref", "--no-deref", "-m", &why, "HEAD", commit])?;
-        git.run(&["read-tree", commit])?;
-        run.save(TIP, &Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? })?;
-    } else {
-        // What the user has staged stays staged.
-        let committed = Delta::between(&git, parent, commit)?;
-        let staged = committed.graft(&git, parent, &git.run(&["write-tree"])?)?;
-        git.run_on_paths(
-            &["reset", "--quiet", &staged.tree],
-            &committed.paths().cloned().collect::<Vec<_>>(),
-        )?;
-        git.run_on_paths(&["reset", "--quiet", commit], &staged.conflicts)?;
-        git.run(&["update-ref", "-m", &why, "HEAD", commit, parent])?;
-        checkpoints.note_committed(&run.settle_authors()?)?;
-    }
+    git.run(&["update-ref", "--no-deref", "-m", &format!("{} commit", run.record().mark()), "HEAD", commit])?;
+    git.run(&["read-tree", commit])?;
+    run.save(TIP, &Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? })?;
     Ok(run.update(|record| record.delivered.commit = Some(commit.to_owned()))?)
+}
+
+/// For a run that release 1.1.0 began in the user's checkout. The files have the changes already.
+fn land_from_checkout(flow: &Flow, commit: &str) -> Result<(), Stop> {
+    let run = flow.run;
+    let base = Base::here(run.context)?.ok_or_else(|| Error::not_found("HEAD has no commit"))?;
+    run.as_own_work(|| Work { flow, base: &base, author: &run.record(), copy: None }.land(commit))?;
+    Ok(flow.timeline.checkpoints.note_committed(&run.settle_authors()?)?)
 }

@@ -1,53 +1,108 @@
-//! A job whose attempts work in true copies. The winner's work ends on a branch, or in the user's checkout.
+//! A job whose attempts work in true copies, from their start to the removal of those.
 
-use super::attempt::Work;
+use super::attempt::{self, Work as AttemptWork};
+use super::delivering::{self, Work};
 use super::flow::Flow;
-use super::{arrival, branch, race};
-use crate::delivery::commits;
-use crate::run::{Done, Record, RunEvent, Stop};
-use crate::sys::{Result, fs, text};
-use crate::workspace::{self, dependencies};
+use super::race;
+use crate::delivery::{Base, Checked, Leftovers, commits};
+use crate::run::{Done, Record, RunEvent, Stop, StopReason};
+use crate::sys::{Error, Result, fs, text};
+use crate::workspace::{self, TrueCopy};
 
 /// The commit that the attempts start from.
 const BASE: &str = "base";
+/// The user's branch then. It is empty for a detached HEAD.
+const BRANCH: &str = "branch";
 
-pub(super) fn work(flow: &mut Flow, attempt: Work) -> Result<Done, Stop> {
-    let (run, job) = (flow.run, flow.job);
-    if job.delivery.branch.is_none() {
+pub(super) fn work(flow: &mut Flow, attempt: AttemptWork) -> Result<Done, Stop> {
+    if flow.run.record().edits.is_some() {
         flow.timeline.catch_up()?;
     }
-    let base = run.step(BASE, || Ok(base(flow)?))?;
-    let winner = race::winner(flow, &base, attempt);
-    let mut ending = winner.clone().and_then(|winner| achievement(flow, &base, &winner));
-    if let Some(name) = &job.delivery.branch {
-        ending = branch::deliver(flow, name, &base, ending);
-    } else if let Ok(winner) = &winner {
-        ending = ending.and_then(|done| arrival::land(flow, &base, winner).map(|()| done));
-    }
-    run.end_editing(&mut ending);
-    if let (Ok(winner), Ok(_)) = (&winner, &ending) {
-        remove_copies(flow, winner)?;
+    let flow = &*flow;
+    let base = base(flow)?;
+    let mut ending = match race::winner(flow, &base.commit, attempt) {
+        Ok(winner) => deliver_winner(flow, &base, &winner),
+        Err(stop) => deliver_unfinished(flow, &base, stop),
+    };
+    flow.run.end_editing(&mut ending);
+    if ending.is_ok() {
+        remove_copies(flow)?;
     }
     ending
 }
 
-/// HEAD for a branch. Otherwise the files as they are, which is where a loop in the checkout would start.
-fn base(flow: &Flow) -> Result<String> {
-    let (git, checkpoints) = (commits::repository(flow.run.context)?, &flow.timeline.checkpoints);
-    let mut base = git.run(&["rev-parse", "HEAD"])?;
-    if flow.job.delivery.branch.is_none() {
-        let files = checkpoints.start_tree()?;
-        if files != commits::tree_of(&git, &base)? {
-            base = commits::carrier(&git, &files, &base)?;
-        }
-    } else if !git.run(&["status", "--porcelain", "--", ":!.omghc"])?.is_empty() {
-        flow.run.notice("the branch starts from your last commit, without what you have not committed");
-    }
-    flow.job.delivery.pull_request.iter().for_each(|request| request.notice_unpushed(flow.run, &base));
-    checkpoints.keep_commit(BASE, &base).map(|()| base)
+fn base(flow: &Flow) -> Result<Base, Stop> {
+    let run = flow.run;
+    let here = Base::here(run.context)?.ok_or_else(|| Error::not_found("HEAD has no commit"))?;
+    let branch: String = run.step(BRANCH, || Ok(here.branch.unwrap_or_default()))?;
+    let commit = run.step(BASE, || Ok(first_commit(flow, here.commit)?))?;
+    Ok(Base { branch: Some(branch).filter(|name| !name.is_empty()), commit, landed: None })
 }
 
-fn achievement(flow: &Flow, base: &str, winner: &Record) -> Result<Done, Stop> {
+/// Work that is to be committed starts from `head`. Any other starts from the files as they are, as a loop would.
+fn first_commit(flow: &Flow, head: String) -> Result<String> {
+    let (git, checkpoints) = (commits::repository(flow.run.context)?, &flow.timeline.checkpoints);
+    let mut commit = head;
+    if !flow.job.delivery.commits {
+        let files = checkpoints.start_tree()?;
+        if files != commits::tree_of(&git, &commit)? {
+            commit = commits::carrier(&git, &files, &commit)?;
+        }
+    } else if !git.run(&["status", "--porcelain", "--", ":!.omghc"])?.is_empty() {
+        flow.run.notice("the work starts from your last commit, without what you have not committed");
+    }
+    if let Some(request) = &flow.job.delivery.pull_request {
+        request.notice_unpushed(flow.run, &commit);
+    }
+    checkpoints.keep_commit(BASE, &commit)?;
+    Ok(commit)
+}
+
+fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Stop> {
+    let done = achievement(flow, winner)?;
+    let copy = attempt::copy_of(flow.run, winner)?;
+    let work = Work { flow, base, author: winner, copy: copy.as_ref() };
+    let tip = winner.delivered.commit.as_deref();
+    let checked = match (tip, &flow.job.delivery.branch) {
+        _ if !flow.job.delivery.commits => work.write_files()?,
+        (Some(tip), Some(_)) => work.check(tip)?,
+        (Some(tip), None) => work.land(tip)?,
+        // The checks may have passed only with what no commit can hold.
+        (None, _) => work.check(&base.commit)?,
+    };
+    if let Some(copy) = &copy {
+        keep_leftovers(flow, copy, &checked)?;
+    }
+    match &flow.job.delivery.branch {
+        Some(name) => delivering::to_new_branch(flow, name, base, tip, Ok(done)),
+        None => Ok(done),
+    }
+}
+
+/// A new branch gets the work as far as it has come. The user's own gets only what was accepted, such as the first stories.
+fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop> {
+    let leader = flow.run.record().leading_attempt()?;
+    let tip = leader.as_ref().and_then(|attempt| attempt.delivered.commit.as_deref());
+    if let Some(name) = &flow.job.delivery.branch {
+        return delivering::to_new_branch(flow, name, base, tip, Err(stop));
+    }
+    let is_stopped_by_person = [StopReason::Interrupted, StopReason::Cancelled].contains(&stop.reason);
+    // Another attempt of a race may yet win.
+    if let (Some(leader), Some(tip), 1, false) =
+        (&leader, tip, flow.job.race.attempts(), is_stopped_by_person)
+    {
+        let copy = attempt::copy_of(flow.run, leader)?;
+        let work = Work { flow, base, author: leader, copy: copy.as_ref() };
+        if !work.has_landed(tip)?
+            && let Err(refusal) = work.land(tip)
+        {
+            flow.run.notice(refusal.detail);
+        }
+    }
+    Err(stop)
+}
+
+fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
     let events = winner.events()?;
     if let Some(answer) = events.iter().rfind(|event| matches!(event, RunEvent::Answer { .. })) {
         flow.run.emit(answer);
@@ -58,29 +113,28 @@ fn achievement(flow: &Flow, base: &str, winner: &Record) -> Result<Done, Stop> {
     for (own, users) in evidence.checks.iter_mut().zip(&flow.job.contract.checks.commands) {
         detail = detail.replace(&std::mem::replace(own, users.clone()), users);
     }
-    let context = flow.run.context;
-    let end = crate::run::Checkpoints::of(context, winner).end(context)?;
-    let manifests = dependencies::changed(&commits::repository(context)?, base, &end)?;
-    if !manifests.is_empty() {
-        let command = dependencies::install_command(&context.project.checkout, &manifests);
-        flow.run.notice(format!(
-            "the work changes {}: `{command}` installs any new dependency",
-            text::listed(&manifests, 5)
-        ));
-    }
     Ok(Done::proven(detail, evidence))
 }
 
-fn remove_copies(flow: &Flow, winner: &Record) -> Result<()> {
-    let (context, large) = (flow.run.context, workspace::large_files(&winner.folder));
-    if let (Some(copy), [_, ..]) = (&winner.edits, &large[..]) {
+fn keep_leftovers(flow: &Flow, copy: &TrueCopy, checked: &Checked) -> Result<()> {
+    let context = flow.run.context;
+    let users = commits::repository(context)?;
+    let git = users.inside(&copy.dir);
+    let written = workspace::ignored_since(&git, &[], attempt::ready_since(copy)?)?;
+    let name = flow.run.record().refs.rsplit('/').next().unwrap_or_default().to_owned();
+    let kept = Leftovers::among(written, &checked.outputs, &git, &users)
+        .keep_in(&context.env.state_dir().join("kept").join(name))?;
+    if !kept.is_empty() {
         flow.run.notice(format!(
-            "too large to deliver, and kept in {} until the run is pruned: {}",
-            copy.display(),
-            text::listed(&large, 5)
+            "only the work's copy had these, so they were not delivered and are kept: {}",
+            text::abridge(&kept.join(", "), 4000)
         ));
-        return Ok(());
     }
+    Ok(())
+}
+
+fn remove_copies(flow: &Flow) -> Result<()> {
+    let context = flow.run.context;
     flow.run.phase("removing the copies")?;
     fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &flow.run.record().refs)?)
 }

@@ -64,7 +64,7 @@ impl Job {
 
     /// Whether attempts in true copies do the work.
     pub(crate) fn works_in_copies(&self) -> bool {
-        self.delivery.branch.is_some() || self.race.attempts() > 1
+        self.delivery.in_copy || self.delivery.branch.is_some() || self.race.attempts() > 1
     }
 
     /// For a workflow that has no loop.

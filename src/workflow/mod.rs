@@ -5,13 +5,14 @@
 
 pub(crate) mod advisor;
 mod agents;
-mod arrival;
+
 mod attempt;
 mod autopilot;
 mod autoresearch;
-mod branch;
+
 mod commit_message;
 mod committing;
+mod delivering;
 mod documents;
 mod driving;
 mod escalation;
@@ -34,7 +35,7 @@ mod stories;
 mod table;
 mod timeline;
 
-pub(crate) use arrival::ARRIVED;
+pub(crate) use delivering::FILES_WRITTEN;
 pub(crate) use driving::drive;
 pub(crate) use flow::AskUser;
 pub(crate) use job::Job;

@@ -110,7 +110,7 @@ impl Request {
                 "the rounds are a total over all attempts, and too few for each to have one",
             ));
         }
-        let edits = spec.edits && job.delivery.branch.is_none();
+        let edits = spec.edits && !job.delivery.commits;
         Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits } })
     }
 }

@@ -76,7 +76,8 @@ fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
 /// Ticks, in the user's list, the stories that an attempt has built from its own.
 pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
     let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
-    set_ticks(open(file)?, &known, &vec![true; known.len()])
+    let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
+    set_ticks(open(file)?, &known, &is_done)
 }
 
 fn titles(stories: &[Story]) -> Vec<&str> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sys::{Git, IoContext, Result, fs};
+use crate::sys::{Git, IoContext, Result, fs, git_path};
 
 /// A path's mode and object. A missing one has zeros.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,6 +14,10 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn is_missing(&self) -> bool {
         self.mode == "000000"
+    }
+
+    pub(super) fn is_submodule(&self) -> bool {
+        self.mode == "160000"
     }
 
     pub(super) fn is_file(&self) -> bool {
@@ -73,11 +77,10 @@ impl Delta {
                 None => conflicts.push(path.clone()),
             }
         }
-        let git = git.clone().with_index(scratch.path().join("index"));
-        let git = git.with_settings(&[("core.sparseCheckout", "false"), ("core.splitIndex", "false")]);
+        let git = git.with_scratch_index(scratch.path().join("index"));
         git.run(&["read-tree", onto])?;
         let update = ["update-index", "--add", "--replace", "-z", "--index-info"];
-        git.run_with_input(&update, entries.concat().as_bytes())?;
+        git.run_with_input(&update, &git_path::encode(&entries.concat()))?;
         Ok(Grafted { tree: git.run(&["write-tree"])?, conflicts })
     }
 }

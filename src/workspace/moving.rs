@@ -1,14 +1,16 @@
-//! Moving a user's checkout from one commit to another: wholly, or not at all.
+//! Changing a user's checkout, to another commit or only in its files: wholly, or not at all.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use serde::{Deserialize, Serialize};
 
+use super::file_swap::{FileSwap, remove_empty_parents};
 use super::grafting::{Delta, Entry};
+use super::uncommitted::{IndexChange, Uncommitted};
 use crate::sys::git_locks::held_error;
-use crate::sys::{Cancel, Git, Lock, Project, Result, fs, git_state_dir, process, records};
+use crate::sys::{Cancel, Git, Lock, Project, Result, fs, git_path, git_state_dir, process, records, text};
 
 /// The right to move a project's branches and checkouts.
 pub(crate) struct Mover {
@@ -16,88 +18,146 @@ pub(crate) struct Mover {
     journal: PathBuf,
 }
 
-/// Stored for as long as git may be halfway.
+/// Stored for as long as a move may be halfway.
 #[derive(Serialize, Deserialize)]
 struct Move {
     checkout: PathBuf,
     from: String,
+    /// The same as `from` where only files change.
     to: String,
     /// The paths where the user had something of their own, which git does not touch.
-    spared: BTreeSet<String>,
+    #[serde(rename = "spared")]
+    users_paths: BTreeSet<String>,
+    /// The files that omghc writes, and not git.
+    #[serde(default)]
+    files: FileSwap,
+    #[serde(default)]
+    index: Option<IndexChange>,
 }
 
 impl Mover {
-    /// Waits for any other, and takes back what a killed one left halfway.
+    /// Waits for any other, and settles what a killed one left halfway.
     pub(crate) fn take(project: &Project, git: &Git, cancel: &Cancel) -> Result<Self> {
         let dir = git_state_dir::dir(&project.root);
         let mover =
             Self { lock: Lock::acquire_unless(&dir.join("moving"), cancel)?, journal: dir.join("move.json") };
-        if let Some(mut left) = records::read::<Move>(&mover.journal)? {
-            left.checkout = project.root.join(&left.checkout);
-            left.take_back(&git.inside(&left.checkout), true)?;
-            fs::remove(&mover.journal)?;
+        if let Some(left) = records::read::<Move>(&mover.journal)? {
+            let git = git.inside(project.root.join(&left.checkout));
+            if git.dir().exists() {
+                remove_stale_locks(&git)?;
+                left.settle(&git, &mover.staging(&git))?;
+            }
+            mover.end(&git)?;
         }
         Ok(mover)
     }
 
-    /// Runs a git command that takes the checkout from HEAD to `to`. A signal waits for it.
-    pub(crate) fn run(&self, git: &Git, args: &[&str], to: &str) -> Result<Output> {
+    /// Runs a git command that takes the checkout from HEAD to `to`, or says why it did not. A signal waits for it.
+    ///
+    /// Uncommitted edits stay as they were, staged or not.
+    pub(crate) fn move_head(&self, git: &Git, args: &[&str], to: &str) -> Result<Result<(), String>> {
         let from = git.run(&["rev-parse", "HEAD"])?;
-        let mut spared = BTreeSet::new();
-        for staged in [&["--cached"][..], &[]] {
-            spared.extend(git.fields(&[&["diff", "-z", "--name-only", "--no-renames"], staged].concat())?);
+        let change = Delta::between(git, &from, to)?;
+        let uncommitted = Uncommitted::find(git, &change)?;
+        let merged = match uncommitted.merge(git, &from, &change)? {
+            Ok(merged) => merged,
+            Err(paths) => {
+                let paths = text::listed(&paths, 8);
+                return Ok(Err(format!("it would overwrite your uncommitted changes in {paths}")));
+            }
+        };
+        let mut step = Move::new(git, from, to.to_owned());
+        step.users_paths = uncommitted.all;
+        if let Some(merged) = merged {
+            step.files = self.stage(git, &merged.tree, &merged.index.shared)?;
+            step.index = Some(merged.index);
         }
-        let is_in_the_way =
-            |path: &String| git.dir().join(path).symlink_metadata().is_ok_and(|there| !there.is_dir());
-        let added = Delta::between(git, &from, to)?.0.into_iter().filter(|(_, [old, _])| old.is_missing());
-        spared.extend(added.map(|(path, _)| path).filter(is_in_the_way));
 
-        // From the root, since the project may be moved before the next try.
-        let checkout = git.dir().strip_prefix(Project::find(git.dir()).root).unwrap_or(git.dir()).to_owned();
-        let begun = Move { checkout, from, to: to.to_owned(), spared };
-        records::write(&self.journal, &begun)?;
-        let output = process::output_to_its_end(git.command(args), &self.lock)?;
-        if !output.status.success() {
-            begun.take_back(git, output.status.code().is_none())?;
+        records::write(&self.journal, &step)?;
+        let output = self.run_git(git, args, &step);
+        // A git that ended by itself has removed its locks, so any other is somebody else's.
+        if output.as_ref().is_ok_and(|output| output.status.code().is_none()) {
+            remove_stale_locks(git)?;
         }
-        fs::remove(&self.journal).map(|_| output)
+        step.settle(git, &self.staging(git))?;
+        self.end(git)?;
+        let output = output?;
+        Ok(if output.status.success() { Ok(()) } else { Err(gits_reason(&output)) })
+    }
+
+    /// Makes `paths` as they are in `tree`. HEAD and the index stay.
+    pub(crate) fn write_files(&self, git: &Git, tree: &str, paths: &[String]) -> Result<()> {
+        let head = git.run(&["rev-parse", "HEAD"])?;
+        let mut step = Move::new(git, head.clone(), head);
+        step.files = self.stage(git, tree, paths)?;
+        records::write(&self.journal, &step)?;
+        let written = step.files.apply(git, &self.staging(git));
+        if written.is_err() {
+            step.files.take_back(git, &self.staging(git))?;
+        }
+        self.end(git).and(written)
+    }
+
+    fn run_git(&self, git: &Git, args: &[&str], step: &Move) -> Result<Output> {
+        step.files.apply(git, &self.staging(git))?;
+        if let Some(index) = &step.index {
+            index.begin(git, &step.to)?;
+        }
+        process::output_to_its_end(git.command(args), &self.lock)
+    }
+
+    fn stage(&self, git: &Git, tree: &str, paths: &[String]) -> Result<FileSwap> {
+        let staging = self.staging(git);
+        FileSwap::prepare(git, &staging, tree, paths)
+            .or_else(|error| fs::remove_dir_by_force(&staging).and(Err(error)))
+    }
+
+    /// A rename needs one file system, and a linked worktree may be on another than its repository.
+    fn staging(&self, git: &Git) -> PathBuf {
+        if git.dir().join(".git").is_dir() {
+            self.journal.with_file_name("move-files")
+        } else {
+            git.dir().join(".omghc-move-files")
+        }
+    }
+
+    fn end(&self, git: &Git) -> Result<()> {
+        fs::remove(&self.journal)?;
+        fs::remove_dir_by_force(&self.staging(git))
     }
 }
 
 impl Move {
-    /// A git that ended by itself has removed its locks, so any other is somebody else's.
-    fn take_back(&self, git: &Git, was_killed: bool) -> Result<()> {
-        if !git.dir().exists() {
-            return Ok(());
+    fn new(git: &Git, from: String, to: String) -> Self {
+        // From the root, since the project may be moved before the next try.
+        let checkout = git.dir().strip_prefix(Project::find(git.dir()).root).unwrap_or(git.dir()).to_owned();
+        Self { checkout, from, to, users_paths: BTreeSet::new(), files: FileSwap::default(), index: None }
+    }
+
+    /// Finishes the move if HEAD has moved, and takes it back if HEAD has not.
+    fn settle(&self, git: &Git, staging: &Path) -> Result<()> {
+        let head = git.resolve("HEAD")?.unwrap_or_default();
+        if head == self.from {
+            self.files.take_back(git, staging)?;
+            self.take_back_gits_part(git)?;
+            self.index.as_ref().map_or(Ok(()), |index| index.take_back(git))
+        } else if head == self.to {
+            self.index.as_ref().map_or(Ok(()), |index| index.finish(git))
+        } else {
+            Ok(())
         }
-        if was_killed {
-            let branch = format!("{}.lock", git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?);
-            let held = git.remove_stale_locks(&[
-                "index.lock",
-                "HEAD.lock",
-                "ORIG_HEAD.lock",
-                "AUTO_MERGE.lock",
-                "objects/maintenance.lock",
-                &branch,
-            ])?;
-            // The journal stays with them, since only it says that they are not the user's.
-            if let Some(lock) = held.first() {
-                return Err(held_error(lock));
-            }
-        }
-        if git.resolve("HEAD")?.as_ref() != Some(&self.from) {
-            return Ok(());
-        }
-        let delta = Delta::between(git, &self.from, &self.to)?.only(|path| !self.spared.contains(path));
+    }
+
+    fn take_back_gits_part(&self, git: &Git) -> Result<()> {
+        let delta = Delta::between(git, &self.from, &self.to)?.only(|path| !self.users_paths.contains(path));
         let changed = |args: &[&str]| -> Result<Vec<String>> {
             Ok(git.fields(args)?.into_iter().filter(|path| delta.0.contains_key(path)).collect())
         };
         // The files first, since that makes room on a full disk.
         for path in written_by_git(git, &delta)? {
-            let file = git.dir().join(path);
+            let file = git.path(path);
             fs::remove(&file)?;
-            // Each fails, as it should, unless it is empty.
-            let _ = file.ancestors().skip(1).try_for_each(std::fs::remove_dir);
+            remove_empty_parents(&file);
         }
         git.run_on_paths(
             &["reset", "--quiet"],
@@ -108,22 +168,42 @@ impl Move {
     }
 }
 
+/// Fails while a running git may own one. The journal then stays, since only it says that they are not the user's.
+fn remove_stale_locks(git: &Git) -> Result<()> {
+    let branch = format!("{}.lock", git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?);
+    let locks =
+        ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock", "objects/maintenance.lock", &branch];
+    git.remove_stale_locks(&locks)?.first().map_or(Ok(()), |lock| Err(held_error(lock)))
+}
+
+/// Git's complaint on one line, without its advice.
+pub(crate) fn gits_reason(output: &Output) -> String {
+    let said = String::from_utf8_lossy(&output.stderr);
+    let is_advice = |line: &&str| ["hint:", "Please", "Aborting"].iter().any(|start| line.starts_with(start));
+    let lines: Vec<_> = said
+        .lines()
+        .filter(|line| !is_advice(line))
+        .map(|line| line.trim().trim_start_matches("error: ").trim_start_matches("fatal: "))
+        .collect();
+    if lines.is_empty() { format!("git ended with {}", output.status) } else { lines.join(" ") }
+}
+
 /// The files that hold their new contents, or only the start of either side's. Any other is the user's work.
 fn written_by_git<'a>(git: &Git, delta: &'a Delta) -> Result<Vec<&'a String>> {
     let (mut files, mut written) = (Vec::new(), Vec::new());
     for (path, sides) in &delta.0 {
-        match git.dir().join(path).symlink_metadata() {
+        match git.path(path).symlink_metadata() {
             Ok(there) if there.is_symlink() && !sides[1].is_missing() => written.push(path),
             Ok(there) if there.is_file() && !path.contains('\n') => files.push((path, sides)),
             _ => {}
         }
     }
     let names: String = files.iter().flat_map(|(path, _)| ["./", path, "\n"]).collect();
-    let objects = git.run_with_input(&["hash-object", "--stdin-paths"], names.as_bytes())?;
+    let objects = git.run_with_input(&["hash-object", "--stdin-paths"], &git_path::encode(&names))?;
     for ((path, [old, new]), object) in files.into_iter().zip(objects.lines()) {
         let is_torn = |side: &Entry| {
             let whole = git.output(&["cat-file", "--filters", &format!("--path={path}"), &side.object]);
-            let there = std::fs::read(git.dir().join(path));
+            let there = std::fs::read(git.path(path));
             matches!((whole, there), (Ok(whole), Ok(there)) if side.is_file() && whole.stdout.starts_with(&there))
         };
         if object == new.object || object != old.object && (is_torn(new) || is_torn(old)) {

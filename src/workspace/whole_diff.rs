@@ -63,11 +63,12 @@ impl Snapshots {
     fn present_texts(&self, paths: &[String], most_bytes: usize) -> Option<String> {
         let mut whole = String::new();
         for path in paths {
-            whole += &match fs::read_text(&self.env().cwd().join(path)) {
+            let described = match fs::read_text(&self.env().cwd().join(path)) {
                 Ok(Some(text)) => format!("File {path} is new or changed, and now holds:\n{text}\n"),
                 Ok(None) => format!("File {path} is deleted\n"),
                 Err(_) => format!("Binary file {path} differs\n"),
             };
+            whole.push_str(&described);
             if whole.len() > most_bytes {
                 return None;
             }

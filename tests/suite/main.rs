@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 mod asking;
+mod delivery;
 mod hardening;
 mod hooks;
 mod installing;

@@ -38,7 +38,7 @@ impl Args {
             );
         }
         // Only the work that has arrived in the checkout is among the run's own checkpoints.
-        if run.has_attempts() && (self.round.is_some() || !run.state.contains_key(workflow::ARRIVED)) {
+        if run.has_attempts() && (self.round.is_some() || !run.state.contains_key(workflow::FILES_WRITTEN)) {
             run = run.leading_attempt()?.unwrap_or(run);
         }
         if ![Origin::Project, Origin::Attempt].contains(&run.origin) {

@@ -8,9 +8,9 @@ use super::refs::{RESULTS, Refs};
 use super::state::{SharedState, TaskResult, result_name};
 use crate::catalog::Catalog;
 use crate::config::Context;
+use crate::delivery::commits::branch_ref;
 use crate::run::{ActiveRun, Budget, Done, NewRun, Sink, Spent, Stop, StopReason};
 use crate::sys::{Error, Result, fs};
-use crate::team::git::full;
 use crate::team::lead::{Crew, Leadership};
 use crate::team::store::{Manifest, Phase, Status, Team};
 
@@ -167,7 +167,7 @@ impl<'a> RunnerJob<'a> {
             self.state.remote.work.extend(work.map(|work| (task.id.clone(), work)));
         }
         let remote = &mut self.state.remote;
-        remote.tip = self.refs.git.run(&["rev-parse", &full(&self.team.branch())])?;
+        remote.tip = self.refs.git.run(&["rev-parse", &branch_ref(&self.team.branch())])?;
         (remote.ending, remote.verified) = (ending, verified);
         remote.spent.usage += spent.usage;
         remote.spent.iterations += spent.iterations;
@@ -224,14 +224,14 @@ impl<'a> RunnerJob<'a> {
         let tasks = state.remote.work.iter().map(|(id, commit)| (self.team.task_branch(id), commit));
         let branches = tasks.chain([(self.team.branch(), &state.remote.tip)]);
         let updates: String = branches
-            .flat_map(|(branch, commit)| ["update ".to_owned(), full(&branch), format!(" {commit}\n")])
+            .flat_map(|(branch, commit)| ["update ".to_owned(), branch_ref(&branch), format!(" {commit}\n")])
             .collect();
         self.refs.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes())?;
         Ok(manifest)
     }
 
     fn branch_of(&self, id: &str) -> Result<Option<String>> {
-        self.refs.git.resolve(&full(&self.team.task_branch(id)))
+        self.refs.git.resolve(&branch_ref(&self.team.task_branch(id)))
     }
 
     fn pack(&self, parcels: &Path, name: &str, commit: &str) -> Result<()> {

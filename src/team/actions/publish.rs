@@ -5,10 +5,10 @@ use std::path::Path;
 use super::RunnerJob;
 use super::refs::{RESULTS, STATE};
 use super::state::SharedState;
+use crate::delivery::commits::branch_ref;
 use crate::delivery::{Github, Issue};
 use crate::run::{Stop, StopReason};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
-use crate::team::git::full;
 use crate::team::store::Status;
 
 const MAX_BODY_BYTES: usize = 60_000;
@@ -85,7 +85,7 @@ impl RunnerJob<'_> {
     fn deliver(&self, asked: &SharedState) -> Result<()> {
         let (branch, remote) = (self.team.branch(), &self.state.remote);
         let head = self.refs.git.run(&["ls-remote", "--symref", "origin", "HEAD"])?;
-        if head.contains(&format!("ref: {}\t", full(&branch))) {
+        if head.contains(&format!("ref: {}\t", branch_ref(&branch))) {
             return Err(Error::new(
                 ErrorKind::Git,
                 format!("{branch} is the default branch, to which a team never pushes"),
@@ -96,7 +96,7 @@ impl RunnerJob<'_> {
             .git
             .resolve(&format!("{}^{{commit}}", remote.tip))?
             .ok_or_else(|| Error::not_found("the team's last commit is missing"))?;
-        self.refs.push_with(&[], &format!("{tip}:{}", full(&branch)))?;
+        self.refs.push_with(&[], &format!("{tip}:{}", branch_ref(&branch)))?;
         let base = asked.manifest.base.as_ref();
         if asked.remote.pull_request && base.is_some_and(|base| base.commit != tip) {
             let title = text::one_line(

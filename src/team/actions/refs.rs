@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::Context;
+use crate::delivery::commits::branch_ref;
 use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
-use crate::team::git::full;
 use crate::team::store::Team;
 
 pub(super) const STATE: &str = "state";
@@ -40,7 +40,7 @@ impl Refs {
         }
     }
 
-    pub(super) fn full(&self, name: &str) -> String {
+    pub(super) fn branch_ref(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
     }
 
@@ -56,7 +56,7 @@ impl Refs {
 
     /// Fetches a branch of the remote's, if it has it, and gives its commit.
     pub(super) fn fetch_branch(&self, branch: &str) -> Result<Option<String>> {
-        let listed = self.git.run(&["ls-remote", "--", &self.remote, &full(branch)])?;
+        let listed = self.git.run(&["ls-remote", "--", &self.remote, &branch_ref(branch)])?;
         let Some((commit, name)) = listed.lines().next().and_then(|line| line.split_once('\t')) else {
             return Ok(None);
         };
@@ -67,7 +67,7 @@ impl Refs {
     /// The name and commit of each ref that starts with `start`.
     pub(super) fn list(&self, start: &str) -> Result<Vec<(String, String)>> {
         let listed =
-            self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", &self.full(start)])?;
+            self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", &self.branch_ref(start)])?;
         let refs = listed.lines().filter_map(|line| line.strip_prefix(&self.prefix)?.split_once(' '));
         Ok(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())).collect())
     }
@@ -98,7 +98,7 @@ impl Refs {
 
     /// Sets a ref on the remote if it is still at `expected`, where `None` is absent. Says whether this push won.
     pub(super) fn push(&self, name: &str, commit: &str, expected: Option<&str>) -> Result<bool> {
-        let name = self.full(name);
+        let name = self.branch_ref(name);
         let lease = format!("--force-with-lease={name}:{}", expected.unwrap_or_default());
         let Err(error) = self.push_with(&[&lease], &format!("{commit}:{name}")) else {
             return self.git.run(&["update-ref", &name, commit]).map(|_| true);
@@ -116,7 +116,7 @@ impl Refs {
     /// Writes a ref to a file in `dir`, without what `known`, which is on the remote, already holds.
     pub(super) fn pack(&self, dir: &Path, name: &str, commit: &str, known: &str) -> Result<()> {
         fs::create_dir(dir)?;
-        self.git.run(&["update-ref", &self.full(name), commit])?;
+        self.git.run(&["update-ref", &self.branch_ref(name), commit])?;
         let file = dir.join(format!("{}.bundle", text::digest(name)));
         self.git
             .run(&[
@@ -124,7 +124,7 @@ impl Refs {
                 "create",
                 "--quiet",
                 &file.to_string_lossy(),
-                &self.full(name),
+                &self.branch_ref(name),
                 &format!("^{known}"),
             ])
             .map(drop)

@@ -55,13 +55,13 @@ impl SharedState {
     /// As it is on the remote, without the results that have come in since.
     pub(super) fn fetch(refs: &Refs) -> Result<Option<Self>> {
         refs.fetch()?;
-        refs.git.resolve(&refs.full(STATE))?.map(|commit| Self::read(refs, commit)).transpose()
+        refs.git.resolve(&refs.branch_ref(STATE))?.map(|commit| Self::read(refs, commit)).transpose()
     }
 
     pub(super) fn read(refs: &Refs, commit: String) -> Result<Self> {
         let state: Self = refs.read(&commit)?;
         if state.format > FORMAT {
-            return Err(Error::corrupt(Path::new(&refs.full(STATE)), "a newer omghc wrote it")
+            return Err(Error::corrupt(Path::new(&refs.branch_ref(STATE)), "a newer omghc wrote it")
                 .with_hint("run `omghc update`"));
         }
         state.tasks.iter().try_for_each(|task| crate::team::store::check_id(&task.id))?;

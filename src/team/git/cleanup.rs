@@ -1,8 +1,8 @@
 //! Removing a team's copies and branches.
 
-use super::{Repo, full};
+use super::{Repo, branch_ref};
+use crate::delivery::Base;
 use crate::sys::{Result, fs, side_by_side};
-use crate::team::store::Base;
 
 impl Repo {
     /// Everything that holds work which the user's branch lacks, a line each.
@@ -48,7 +48,7 @@ impl Repo {
         }
         // One that the user has checked out stays.
         let format = "--format=%(if)%(worktreepath)%(then)%(else)delete %(refname)%(end)";
-        let listed = self.git.run(&["for-each-ref", format, &full(&self.team.branch_prefix())])?;
+        let listed = self.git.run(&["for-each-ref", format, &branch_ref(&self.team.branch_prefix())])?;
         let deletions: String =
             listed.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
         self.git.run_with_input(&["update-ref", "--stdin"], deletions.as_bytes())?;
@@ -63,7 +63,7 @@ impl Repo {
         list.extend(
             users.into_iter().chain(self.git.resolve("HEAD")?).map(|commit| format!("--no-merged={commit}")),
         );
-        list.push(full(&self.team.branch_prefix()));
+        list.push(branch_ref(&self.team.branch_prefix()));
         let listed = self.git.run(&list)?;
         Ok(listed
             .lines()

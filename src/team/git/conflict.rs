@@ -71,6 +71,16 @@ impl WorkerCopy<'_> {
         }))
     }
 
+    /// Merges the team's work with what the user has committed since. Returns the result, or the files in conflict.
+    pub(crate) fn catch_up(&self, tip: &str, users_commit: &str) -> Result<Result<String, String>> {
+        // From the user's side, so that their commits stay the first parents.
+        self.detach_at(users_commit)?;
+        match self.merge(tip)? {
+            None => self.deliver().map(Ok),
+            Some(conflict) => self.detach_at(tip).map(|()| Err(conflict.paths())),
+        }
+    }
+
     fn stages(&self) -> Result<BTreeMap<String, [Option<String>; 3]>> {
         let mut stages = BTreeMap::<_, [_; 3]>::new();
         for entry in self.git.fields(&["ls-files", "--unmerged", "-z"])? {

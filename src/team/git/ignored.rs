@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ops::Bound;
-use std::path::Path;
 
 use super::worker_copy::LOCAL_FILES;
 use super::{CHECK_COPY, WorkerCopy};
 
-use crate::sys::{IoContext, Result, fs, text};
+use crate::delivery::Leftovers;
+use crate::sys::{Result, fs};
 use crate::workspace;
 
 /// The mark that lists the files of which its worker has been told.
 pub(super) const TOLD: &str = "told";
-const MAX_FILES_NAMED: usize = 5;
 
 impl WorkerCopy<'_> {
     fn changed_ignored_files(&self) -> Result<Vec<String>> {
@@ -27,18 +26,17 @@ impl WorkerCopy<'_> {
     }
 
     /// The ignored files that are neither in the user's checkout as they are here, nor made by the checks.
-    pub(crate) fn own_files(&self) -> Result<Vec<String>> {
-        let mut files = self.changed_ignored_files()?;
+    pub(crate) fn leftovers(&self) -> Result<Leftovers<'_>> {
+        let written = self.changed_ignored_files()?;
         let check_copy = self.repo.worker_copy(CHECK_COPY);
-        if !files.is_empty() && !check_copy.is_unprepared() {
-            let made_by_checks = BTreeSet::from_iter(check_copy.changed_ignored_files()?);
-            files.retain(|path| !made_by_checks.contains(path));
+        let mut by_checks = BTreeSet::new();
+        if !written.is_empty() && !check_copy.is_unprepared() {
+            by_checks.extend(check_copy.changed_ignored_files()?);
         }
-        files.retain(|path| !fs::is_same_file_content(&self.dir.join(path), &self.repo.git.dir().join(path)));
-        Ok(files)
+        Ok(Leftovers::among(written, &by_checks, &self.git, &self.repo.git))
     }
 
-    /// Those of `own_files` that look like source, and of which its worker has not been told.
+    /// Those of its leftovers that look like source, and of which its worker has not been told.
     pub(crate) fn untold_sources(&self, own_files: &[String]) -> Result<Vec<String>> {
         let told = self.told()?;
         let is_by_hand = |path: &str| !path.split('/').any(workspace::may_be_built);
@@ -55,28 +53,5 @@ impl WorkerCopy<'_> {
 
     fn told(&self) -> Result<Vec<String>> {
         Ok(fs::read_json(&self.mark(TOLD))?.unwrap_or_default())
-    }
-
-    /// Moves them out of the copy, and says where they are.
-    pub(super) fn keep_own_files(&self) -> Result<Vec<String>> {
-        let (files, place) = (self.own_files()?, self.lasting_place("files"));
-        for path in &files {
-            let (from, to) = (self.dir.join(path), place.join(path));
-            fs::create_parent(&to)?;
-            std::fs::rename(&from, &to)
-                .or_else(|_| std::fs::copy(&from, &to).map(drop))
-                .or_cannot("move", &from)?;
-        }
-        let shown = |path: &Path| path.display().to_string();
-        let mut kept: Vec<_> =
-            files.iter().take(MAX_FILES_NAMED).map(|path| shown(&place.join(path))).collect();
-        if files.len() > MAX_FILES_NAMED {
-            kept.push(format!(
-                "{} in {}",
-                text::count(files.len() - MAX_FILES_NAMED, "more ignored file"),
-                shown(&place)
-            ));
-        }
-        Ok(kept)
     }
 }

@@ -4,7 +4,7 @@ mod cleanup;
 mod commits;
 mod conflict;
 mod ignored;
-mod landing;
+
 mod recovery;
 mod sides;
 mod status;
@@ -13,11 +13,12 @@ mod worker_copy;
 use std::path::{Path, PathBuf};
 
 pub(crate) use conflict::Conflict;
-pub(crate) use worker_copy::{CHECK_COPY, FRESH, WorkerCopy};
+pub(crate) use worker_copy::{CHECK_COPY, WorkerCopy};
 
-use super::store::{Base, Team};
+use super::store::Team;
 use crate::config::Context;
-use crate::sys::{Cancel, Env, Git, IoContext, Project, Result};
+use crate::delivery::commits::{self as plumbing, branch_ref};
+use crate::sys::{Cancel, Env, Git, IoContext, Result};
 use crate::workspace::{self, NO_HOOKS, ignoring_build_output};
 
 /// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
@@ -39,16 +40,13 @@ const OUR_ACTION: &str = "omghc";
 pub(crate) struct Repo {
     /// In the user's checkout, with [`SETTINGS`].
     pub(crate) git: Git,
-    /// In the user's checkout, as they have set it up.
-    users: Git,
-    users_env: Env,
     env: Env,
     has_identity: bool,
     common_dir: PathBuf,
     /// Where the copies are.
     pub(crate) copies: PathBuf,
     cancel: Cancel,
-    project: Project,
+
     team: Team,
 }
 
@@ -63,8 +61,7 @@ impl Repo {
             git: users.clone(),
             has_identity: users.succeeds(&["var", "GIT_COMMITTER_IDENT"])?,
             common_dir: dunce::canonicalize(&common_dir).or_cannot("find", &common_dir)?,
-            users,
-            users_env: context.env.clone(),
+
             env: ignoring_build_output(&env.with_git_settings(&SETTINGS), &team.dir)?
                 .with_var("GIT_REFLOG_ACTION", OUR_ACTION),
             // A later team of the same name must not find this one's work.
@@ -74,30 +71,20 @@ impl Repo {
                 &format!("{} {created_at}", team.name),
             )?,
             cancel: context.cancel.clone(),
-            project: context.project.clone(),
+
             team: team.clone(),
         };
         repo.git = repo.git_in(checkout).synced();
         Ok(repo)
     }
 
-    pub(crate) fn led_in(self, run: &crate::run::ActiveRun) -> Self {
-        // A workflow around the team knows its landing by the mark.
-        let users = self.users.with_var("GIT_REFLOG_ACTION", run.record().mark());
-        Self { cancel: run.cancel.clone(), users, ..self }
+    pub(crate) fn with_cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
     }
 
     fn git_in(&self, dir: &Path) -> Git {
         let git = Git::new(&self.env, dir);
         if self.has_identity { git } else { git.signed_by_omghc() }
-    }
-
-    /// Where the user is now. `None` before the first commit.
-    pub(crate) fn base(context: &Context) -> Result<Option<Base>> {
-        let git = Git::new(&context.env, &context.project.checkout);
-        let Some(commit) = git.resolve("HEAD")? else { return Ok(None) };
-        let head = git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?;
-        Ok(Some(Base { branch: head.strip_prefix("refs/heads/").map(str::to_owned), commit, landed: None }))
     }
 
     pub(crate) fn has_uncommitted_changes(context: &Context) -> Result<bool> {
@@ -110,27 +97,31 @@ impl Repo {
 
     /// The commit at the tip of the team's branch, if there is one.
     pub(crate) fn tip(&self) -> Result<Option<String>> {
-        self.git.resolve(&full(&self.team.branch()))
+        self.git.resolve(&branch_ref(&self.team.branch()))
     }
 
     /// Creates the team's branch or moves it, unless somebody else has.
     pub(crate) fn move_tip(&self, from: Option<&str>, to: &str) -> Result<()> {
-        self.git.run(&["update-ref", &full(&self.team.branch()), to, from.unwrap_or_default()]).map(drop)
+        self.git
+            .run(&["update-ref", &branch_ref(&self.team.branch()), to, from.unwrap_or_default()])
+            .map(drop)
     }
 
     pub(crate) fn contains(&self, descendant: &str, commit: &str) -> Result<bool> {
-        self.git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
+        plumbing::contains(&self.git, descendant, commit)
     }
 
     pub(crate) fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
-        self.git.run(&["update-ref", &full(branch), commit]).map(drop)
+        self.git.run(&["update-ref", &branch_ref(branch), commit]).map(drop)
     }
 
     /// Moves the team's branch from `tip` to the last of these commits, and each task's to its own, which thereby counts as merged.
     pub(crate) fn publish<'a>(&self, tip: &'a str, branches: &'a [(String, String)]) -> Result<&'a str> {
         let last = branches.last().map_or(tip, |(_, commit)| commit);
-        let mut updates = vec![format!("update {} {last} {tip}\n", full(&self.team.branch()))];
-        updates.extend(branches.iter().map(|(branch, commit)| format!("update {} {commit}\n", full(branch))));
+        let mut updates = vec![format!("update {} {last} {tip}\n", branch_ref(&self.team.branch()))];
+        updates.extend(
+            branches.iter().map(|(branch, commit)| format!("update {} {commit}\n", branch_ref(branch))),
+        );
         self.git.run_with_input(&["update-ref", "--stdin"], updates.concat().as_bytes())?;
         self.worker_copies()?.iter().for_each(|worker_copy| worker_copy.show_tip(last));
         Ok(last)
@@ -160,9 +151,4 @@ impl Team {
     fn branch_prefix(&self) -> String {
         format!("omghc-team/{}/", self.name)
     }
-}
-
-/// A branch's ref, which no tag or file of the same name can be taken for.
-pub(crate) fn full(branch: &str) -> String {
-    format!("refs/heads/{branch}")
 }

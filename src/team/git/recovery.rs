@@ -79,7 +79,7 @@ impl WorkerCopy<'_> {
                 Ok([
                     self.take_back_submodule_edits("HEAD")?,
                     self.keep_changes()?.into_iter().collect(),
-                    self.keep_own_files()?,
+                    self.leftovers()?.keep_in(&self.lasting_place("files"))?,
                 ]
                 .concat())
             };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::status::Status;
-use super::{OUR_ACTION, Repo, full};
+use super::{OUR_ACTION, Repo, branch_ref};
 use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
 use crate::sys::{Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
@@ -11,9 +11,8 @@ use crate::workspace::{self, TrueCopy};
 /// The copy in which the leader merges and checks. No agent works there, and no worker can have its name.
 pub(crate) const CHECK_COPY: &str = "_checks";
 
-/// The one for a last check that the user's checkout can't have.
-pub(crate) const FRESH: &str = "_fresh";
-
+/// Release 1.1.0 kept a copy of this name for the last check.
+const FRESH: &str = "_fresh";
 /// Files beside the copy, named `WORKER.MARK`.
 pub(super) const TURN: &str = "turn";
 pub(super) const LOCAL_FILES: &str = "local";
@@ -25,7 +24,7 @@ pub(crate) struct WorkerCopy<'a> {
     pub(super) room: PathBuf,
     /// Not used for one that release 1.0.0 left, which is only saved and removed.
     pub(crate) copy: TrueCopy,
-    pub(super) git: Git,
+    pub(crate) git: Git,
     pub(super) repo: &'a Repo,
 }
 
@@ -91,7 +90,7 @@ impl Repo {
             return Err(held_error(held));
         }
         let list = |prefix: String| fs::list(&self.common_dir.join(prefix));
-        let refs = [list(full(&self.team.branch_prefix()))?, list(self.team.kept_prefix())?].concat();
+        let refs = [list(branch_ref(&self.team.branch_prefix()))?, list(self.team.kept_prefix())?].concat();
         let mut locks = refs.iter().filter(|path| path.extension().is_some_and(|ending| ending == "lock"));
         locks.try_for_each(|lock| fs::remove(lock).map(drop))
     }
@@ -177,7 +176,7 @@ impl WorkerCopy<'_> {
     }
 
     /// Drops whatever is uncommitted, so all work must be committed or kept by now. Ignored files stay.
-    pub(super) fn check_out(&self, target: &[&str]) -> Result<()> {
+    pub(crate) fn check_out(&self, target: &[&str]) -> Result<()> {
         self.copy.check_out(target, &self.local_files()?)
     }
 
@@ -206,14 +205,14 @@ impl WorkerCopy<'_> {
     /// Lets its worker see the team's branch. Nothing else depends on that.
     pub(super) fn show_tip(&self, tip: &str) {
         if !self.is_unprepared() && !self.is_check_copy() {
-            let _ = self.git.output(&["update-ref", &full(&self.repo.team.branch()), tip]);
+            let _ = self.git.output(&["update-ref", &branch_ref(&self.repo.team.branch()), tip]);
         }
     }
 
     /// Cuts a task's branch from `tip`, or goes on with the one that an earlier attempt left. Says whether it holds work.
     pub(crate) fn begin(&self, branch: &str, tip: &str) -> Result<bool> {
         self.show_tip(tip);
-        let Some(earlier) = self.repo.git.resolve(&full(branch))? else {
+        let Some(earlier) = self.repo.git.resolve(&branch_ref(branch))? else {
             return self.reset_branch(branch, tip).map(|()| false);
         };
         self.reset_branch(branch, &earlier)?;
@@ -233,8 +232,9 @@ impl WorkerCopy<'_> {
     /// Commits what the worker left uncommitted, and saves the branch.
     pub(crate) fn end_turn(&self, branch: &str, message: &str) -> Result<Handed> {
         self.unlock()?;
-        let submodules = self
-            .take_back_submodule_edits(&self.repo.git.resolve(&full(branch))?.unwrap_or("HEAD".to_owned()))?;
+        let submodules = self.take_back_submodule_edits(
+            &self.repo.git.resolve(&branch_ref(branch))?.unwrap_or("HEAD".to_owned()),
+        )?;
         let status = self.status()?;
         if let Some(path) = status.repositories.first() {
             return Err(Error::new(
@@ -276,7 +276,7 @@ impl WorkerCopy<'_> {
             "refs/heads",
             "refs/stash",
         ])?;
-        let teams = full(&self.repo.team.branch_prefix());
+        let teams = branch_ref(&self.repo.team.branch_prefix());
         for (name, commit) in
             refs.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.starts_with(&teams))
         {

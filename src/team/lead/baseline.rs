@@ -6,7 +6,7 @@ use crate::run::{Stop, StopReason};
 use crate::sys::{ErrorKind, Globs, Result, fs, text};
 use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::{Baseline, Checkout, Contract, Report};
-use crate::workspace::dependencies;
+use crate::workspace::{self, dependencies};
 
 const MAX_FILES_OFFERED: usize = 12;
 
@@ -92,13 +92,13 @@ impl Crew<'_> {
         passes_here: bool,
     ) -> Result<Stop> {
         let checkout = &self.run.context.project.checkout;
-        let mut lacking = [check_copy.copy.left_out()?, repo.untracked(checkout)?].concat();
+        let mut lacking = [check_copy.copy.left_out()?, workspace::untracked(&repo.git)?].concat();
         lacking.retain(|path| !check_copy.dir.join(path).exists());
-        let heard = format!("{complaint} {}", self.options.contract.checks.commands.join(" "));
+        let said = format!("{complaint} {}", self.options.contract.checks.commands.join(" "));
         let is_named = |path: &String| {
             std::path::Path::new(path)
                 .file_stem()
-                .is_some_and(|stem| has_word(&heard, &stem.to_string_lossy()))
+                .is_some_and(|stem| has_word(&said, &stem.to_string_lossy()))
         };
         let has_suspect = lacking.iter().any(is_named);
         lacking.retain(|path| !has_suspect || is_named(path));
@@ -110,7 +110,7 @@ impl Crew<'_> {
         let install = Some(dependencies::install_command(checkout, &dependencies::at_root(checkout)))
             .filter(|command| !command.is_empty());
         let setup = set("team.setup", install.as_deref().unwrap_or("COMMAND"));
-        let (cause, remedy) = if !has_suspect && repo.has_edits(checkout)? {
+        let (cause, remedy) = if !has_suspect && workspace::has_edits(&repo.git)? {
             (
                 "A copy lacks your uncommitted edits".to_owned(),
                 format!("commit them, or have each copy prepared with {setup}"),

@@ -1,14 +1,15 @@
 //! What a team's workers share.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::AtomicU32;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::board::Seat;
 use crate::catalog::Catalog;
+use crate::delivery::Committer;
 use crate::run::{ActiveRun, Stop, StopReason};
-use crate::sys::{Cancel, Error, ErrorKind, Result, process};
+use crate::sys::{Cancel, Error, Result, process};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
 use crate::team::store::Task;
@@ -27,9 +28,8 @@ pub(in crate::team) struct Crew<'a> {
     /// A spare process doubles a worker's memory, and its cap on credits would be out of date.
     pub(super) prestarts: bool,
 
-    /// The commit hooks that run on each task's commit.
-    pub(super) hooks: Vec<&'static str>,
-    pub(super) signs: AtomicBool,
+    /// `None` when the workers share the user's directory.
+    committer: Option<Committer>,
     /// How often the final tree has had just the failures from the start.
     pub(super) old_failures_seen: AtomicU32,
 
@@ -77,15 +77,15 @@ impl<'a> Crew<'a> {
             .clone()
             .ok_or_else(|| Error::corrupt(&team.dir.join("team.json"), "it has no options"))?;
         let repo = manifest.worktree_per_worker.then(|| Repo::open(context, &tagged, team)).transpose()?;
-        let repo = repo.map(|repo| repo.led_in(run));
-        let hooks = repo.as_ref().filter(|_| !options.no_commit_hooks).map(Repo::commit_hooks).transpose()?;
+        let repo = repo.map(|repo| repo.with_cancel(&run.cancel));
+        let committer = repo.as_ref().map(|_| Committer::new(context)).transpose()?;
+        let committer = committer.map(|committer| committer.skipping_hooks_if(options.no_commit_hooks));
         Ok(Self {
             run,
             team,
             options,
-            hooks: hooks.unwrap_or_default(),
+            committer,
             old_failures_seen: AtomicU32::new(0),
-            signs: repo.as_ref().map_or(Ok(false), Repo::is_set_to_sign)?.into(),
 
             catalog,
             prestarts: run.record().budget.max_credits.is_none() && memory_warning(seats.len() * 2).is_none(),
@@ -137,17 +137,7 @@ impl<'a> Crew<'a> {
         Ok(self.run.update(|record| record.spent.iterations = round)?)
     }
 
-    /// A commit for the user's branch, signed if theirs are and that can be done.
-    pub(super) fn commit(&self, repo: &Repo, tree: &str, parents: &[&str], message: &str) -> Result<String> {
-        if self.signs.load(Ordering::SeqCst) {
-            match repo.commit(tree, parents, message, true) {
-                Err(error) if error.kind() == ErrorKind::Git => {
-                    self.signs.store(false, Ordering::SeqCst);
-                    self.run.notice(format!("git is set to sign and can't do so unattended, so the team's commits are not signed: {error}"));
-                }
-                signed => return signed,
-            }
-        }
-        repo.commit(tree, parents, message, false)
+    pub(super) fn committer(&self) -> &Committer {
+        self.committer.as_ref().expect("only a team with copies commits")
     }
 }

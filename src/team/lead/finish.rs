@@ -7,6 +7,7 @@ use super::crew::Crew;
 
 use super::start::Obstacle;
 use crate::catalog::prompt;
+use crate::delivery::MOST_LANDING_TRIES;
 use crate::run::{Done, Inbox, Stop, StopReason};
 use crate::sys::{Project, Result, text};
 use crate::team::git::{CHECK_COPY, Repo};
@@ -18,9 +19,6 @@ use crate::verify::{
 const FIX_PREFIX: &str = "fix-";
 const REVIEW_PREFIX: &str = "fix-review-";
 const GUARD_TASK: &str = "fix-guard";
-
-/// How often the work is merged again with a branch that keeps moving.
-const MAX_LANDINGS: usize = 5;
 
 /// The final tree has passed.
 pub(in crate::team) struct Verified {
@@ -38,7 +36,7 @@ impl Crew<'_> {
         let Some(repo) = &self.repo else {
             return self.summarize(&self.verify(true)?, "the work is in your directory");
         };
-        for _ in 0..MAX_LANDINGS {
+        for _ in 0..MOST_LANDING_TRIES {
             let verified = self.verify(true)?;
             if let Some(place) = self.land(repo, &verified)? {
                 let achieved = self.summarize(&verified, &place)?;
@@ -47,7 +45,9 @@ impl Crew<'_> {
             }
             self.run.notice("your branch has moved meanwhile, so the work is merged and checked again");
         }
-        Err(self.not_merged(&format!("it moved during each of {MAX_LANDINGS} tries"), None)?)
+        let base = self.base()?;
+        let reason = format!("it moved during each of {MOST_LANDING_TRIES} tries");
+        Err(self.candidate(&base, &self.options.contract).not_merged(&reason))
     }
 
     /// Runs the checks on the final tree, and fix tasks until they pass. `takes_new`: tasks added meanwhile are done too.

@@ -8,7 +8,8 @@ use super::queue::{Entry, Link};
 use super::reviews::Reviews;
 use super::task_review;
 use crate::catalog::prompt;
-use crate::sys::{ErrorKind, Result, text};
+use crate::delivery::{HookCopy, NewCommit, Shell};
+use crate::sys::{ErrorKind, Git, Result, text};
 use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::review::InspectedWork;
 use crate::verify::{
@@ -46,12 +47,10 @@ impl<'r, 'a> Gate<'r, 'a> {
         let tree = repo.merged_tree(parent, &entry.work)?.ok_or(Setback::Overtaken)?;
         let commit = if repo.have_same_tree(parent, &tree)? {
             parent.to_owned()
-        } else if crew.hooks.is_empty() {
-            crew.commit(repo, &tree, &[parent], &job.message())?
         } else {
-            let work = repo.commit(&tree, &[parent], "Before the hooks", false)?;
-            let (tree, message) = self.run_hooks(job, &self.check_copy()?, parent, &work)?;
-            crew.commit(repo, &tree, &[parent], &message)?
+            let new = NewCommit { tree: &tree, parent, message: &job.message() };
+            startable(crew.committer().commit(&new, &TaskHookCopy { gate: self, job }, &crew.run.cancel))?
+                .map_err(|refusal| Setback::Failed(refusal.into_text()))?
         };
         entry.link = Some(Link { parent: parent.to_owned(), commit: commit.clone() });
         Ok(commit)
@@ -119,20 +118,20 @@ impl<'r, 'a> Gate<'r, 'a> {
         (check_run.report, check_run.tree) = (Report(known.collect()), tree);
         Ok(check_run)
     }
+}
 
-    /// Returns the tree and the message as the hooks leave them.
-    fn run_hooks(
-        &self,
-        job: &HeldTask,
-        check_copy: &WorkerCopy,
-        parent: &str,
-        work: &str,
-    ) -> Result<(String, String), Setback> {
-        job.log("running the commit hooks");
-        let shell =
-            &|line: &str| self.crew.run_in(check_copy, &self.crew.options.contract.checks.at_root(line));
-        startable(check_copy.pass_hooks(&job.branch, [parent, work], &job.message(), shell))?
-            .map_err(|refusal| Setback::Failed(refusal.into_text()))
+/// The check copy, on a task's branch.
+struct TaskHookCopy<'g> {
+    gate: &'g Gate<'g, 'g>,
+    job: &'g HeldTask<'g>,
+}
+
+impl HookCopy for TaskHookCopy<'_> {
+    fn at(&self, commit: &str, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()> {
+        let (crew, copy) = (self.gate.crew, self.gate.check_copy()?);
+        self.job.log("running the commit hooks");
+        copy.check_out(&["-B", &self.job.branch, commit])?;
+        work(&copy.git, &|line| crew.run_in(&copy, &crew.options.contract.checks.at_root(line)))
     }
 }
 

@@ -126,7 +126,7 @@ impl CheckTarget for CommitTarget<'_> {
         let commit = if self.repo.tree_of(&tip)? == tree {
             tip
         } else {
-            self.repo.commit(tree, &[&tip], "The original tests", false)?
+            self.repo.commit(tree, &[&tip], "The original tests")?
         };
         self.run_at(checks, &commit)
     }

@@ -20,7 +20,7 @@ impl<'a> Worker<'_, 'a> {
         worker_copy: &WorkerCopy,
     ) -> Result<Attempt, Setback> {
         self.show(job, "merging");
-        let own_files = worker_copy.own_files()?;
+        let own_files = worker_copy.leftovers()?.files;
         let mut door = self.queue.enter();
         if let Some(conflict) = self.merge_checked_work(job, repo, worker_copy)? {
             // Others merge while the model works. If that brings a second conflict they wait, so that there is no third.
@@ -49,7 +49,7 @@ impl<'a> Worker<'_, 'a> {
             return landed.map(Attempt::Merged);
         }
         self.show(job, "waiting for the checks");
-        self.queue.push(entry, repo.commit(&tree, &[&onto], "The queue", false)?);
+        self.queue.push(entry, repo.commit(&tree, &[&onto], "The queue")?);
         drop(door);
         Ok(Attempt::Queued)
     }

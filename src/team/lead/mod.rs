@@ -28,7 +28,7 @@ use serde_json::json;
 use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::delivery::{Proposal, commits};
+use crate::delivery::{NewBranch, Proposal, commits};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
@@ -99,34 +99,26 @@ impl Leadership {
         self.team.import(manifest)
     }
 
-    /// Opens the pull request of a team that is to end with one, if it has merged anything.
+    /// Takes what the team has merged to its new branch and its pull request, if it is to have those.
     fn deliver(&self, run: &ActiveRun, ending: Result<Done, Stop>) -> Result<Done, Stop> {
-        let Ok(Some(Manifest {
-            pull_request: Some(request),
-            base: Some(base),
-            options: Some(options),
-            issue,
-            ..
-        })) = self.team.manifest()
+        let Ok(Some(manifest)) = self.team.manifest() else { return ending };
+        let (Some(name), Some(base), Some(options)) =
+            (manifest.new_branch(), &manifest.base, &manifest.options)
         else {
             return ending;
         };
-        let tip = commits::repository(run.context)?.resolve(&format!("refs/heads/{}", self.team.branch()))?;
-        let Some(tip) = tip.filter(|tip| *tip != base.commit && run.overtime().check().is_ok()) else {
-            return ending;
-        };
-        request.notice_unpushed(run, &base.commit);
-        run.update(|record| {
-            (record.delivered.branch, record.delivered.commit) =
-                (Some(request.branch.clone()), Some(tip.clone()));
-        })?;
-        let title = issue.as_ref().map_or(run.record().task, |issue| issue.title.clone());
+        let tip = commits::repository(run.context)?.resolve(&commits::branch_ref(&self.team.branch()))?;
+        let tip = tip.filter(|tip| *tip != base.commit);
+        let pull_request = manifest.pull_request.as_ref();
+        if let (Some(request), Some(_)) = (pull_request, &tip) {
+            request.notice_unpushed(run, &base.commit);
+        }
+        let issue = manifest.issue.as_ref();
+        let title = issue.map_or(run.record().task, |issue| issue.title.clone());
         let title = title.lines().next().unwrap_or_default();
-        request.deliver(
-            run,
-            &Proposal { commit: &tip, title, issue: issue.as_ref(), checks: &options.contract.checks },
-            ending,
-        )
+        let work =
+            tip.as_deref().map(|commit| Proposal { commit, title, issue, checks: &options.contract.checks });
+        NewBranch { run, name, pull_request }.deliver(work, ending)
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.

@@ -164,7 +164,7 @@ impl<'a> Reviews<'a> {
     }
 }
 
-fn give_back<'a>(entries: Vec<Entry<'a>>, verdicts: Vec<Result<Approval, Setback>>) -> Outcome<'a> {
+fn give_back(entries: Vec<Entry<'_>>, verdicts: Vec<Result<Approval, Setback>>) -> Outcome<'_> {
     let mut outcome = Outcome::default();
     for (entry, verdict) in entries.into_iter().zip(verdicts) {
         match verdict {

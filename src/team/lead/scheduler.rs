@@ -108,7 +108,9 @@ impl<'a> Scheduler<'a> {
                 self.queue.begin_review();
                 scope.spawn(move || {
                     let Outcome { settled, unchecked } = reviews.finish(batch, place);
-                    settled.into_iter().for_each(|(job, ended)| self.settle(job, ended));
+                    for (job, ended) in settled {
+                        self.settle(job, ended);
+                    }
                     self.queue.end_review(unchecked);
                 });
             };

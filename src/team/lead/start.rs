@@ -2,10 +2,11 @@
 
 use super::crew::Crew;
 use super::planner;
+use crate::delivery::Base;
 use crate::run::{Checkpoints, Stop};
 use crate::sys::{Error, ErrorKind, Result};
 use crate::team::git::Repo;
-use crate::team::store::{Base, Identity, Phase};
+use crate::team::store::{Identity, Phase};
 use crate::workspace::dependencies;
 
 /// The run's key for the tree before a team that works in place changed it. A workflow around the team has set it.
@@ -34,16 +35,13 @@ impl Crew<'_> {
             if let Some(setup) = &self.options.setup {
                 self.run.notice(format!("each new copy is set up with `{setup}`"));
             }
-            if !self.hooks.is_empty() {
+            if !self.committer().hooks.is_empty() {
                 self.run.notice(format!(
                     "each task's commit goes through your {} hook; --no-commit-hooks skips that",
-                    self.hooks.join(" and ")
+                    self.committer().hooks.join(" and ")
                 ));
             }
-            if self.signs.load(std::sync::atomic::Ordering::SeqCst) {
-                self.commit(repo, &self.base()?.commit, &[], "A test of the signer")?;
-            }
-            self.take_back_unconfirmed(repo, &repo.lock_landing()?)?;
+            self.lock_users_branch()?.take_back_unconfirmed(self.run, self)?;
             self.open_branch(repo)?;
         } else {
             let checkpoints = Checkpoints::of(self.run.context, &self.run.record());
@@ -171,12 +169,8 @@ impl Crew<'_> {
             Err(files) => return Ok(Err(files)),
         };
         if merged != commit {
-            merged = self.commit(
-                repo,
-                &merged,
-                &[commit, &tip],
-                &format!("Merge the work of team {}\n", self.team.name),
-            )?;
+            let message = format!("Merge the work of team {}\n", self.team.name);
+            merged = self.committer().sign(&merged, &[commit, &tip], &message, &self.run.cancel)?;
         }
         repo.move_tip(Some(&tip), &merged)?;
         self.set_tip(&merged);

@@ -21,15 +21,15 @@ impl HeldTask<'_> {
         }
         let mut judge_state = self.judge_state();
         let task = self.task_in_words()?;
-        let reviewed = work.review(&self.claim(&task)?, &mut judge_state, &mut |question| {
+        let outcome = work.review(&self.claim(&task)?, &mut judge_state, &mut |question| {
             self.log("asking the reviewer");
             reviewer(question)
         })?;
         self.record(|task| {
-            task.approval = reviewed.as_ref().ok().cloned();
+            task.approval = outcome.as_ref().ok().cloned();
             task.refusal = judge_state.refusal;
         })?;
-        reviewed.map_err(setback)
+        outcome.map_err(setback)
     }
 
     pub(super) fn judge_state(&self) -> JudgeState {

@@ -93,8 +93,11 @@ impl Worker<'_, '_> {
             self.worker_copy.as_ref().map_or(Ok(text.clone()), |worker_copy| worker_copy.copy.redirect(&text))
         };
         let checks = super::planner::about_checks(&crew.manifest());
-        let message =
-            if crew.hooks.contains(&"commit-msg") { prompt!("team/commit-message") } else { String::new() };
+        let message = if crew.repo.is_some() && crew.committer().hooks.contains(&"commit-msg") {
+            prompt!("team/commit-message")
+        } else {
+            String::new()
+        };
         let own = section(&crew.own_checks(task).join("\n"), |commands| {
             prompt!("team/own-checks", commands = text::fenced(commands))
         });

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Remote, Task, Team, now};
 use crate::config::{Context, ModelRequest};
-use crate::delivery::{Issue, PullRequest};
+use crate::delivery::{Base, Issue, Landing, PullRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
 use crate::tasks::{Item, TaskList};
@@ -48,6 +48,9 @@ pub(crate) struct Manifest {
     /// `None` for a team on this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) actions: Option<Remote>,
+    /// The new branch that a team on this machine delivers to, in place of the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) branch: Option<String>,
     /// What a team on this machine ends with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pull_request: Option<PullRequest>,
@@ -99,33 +102,6 @@ pub(crate) struct NextEvidence {
     pub(crate) evidence: Evidence,
 }
 
-/// What the work starts from and returns to.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Base {
-    /// `None` for a detached HEAD.
-    pub(crate) branch: Option<String>,
-    pub(crate) commit: String,
-    /// The team's last commit, once the user's branch has it.
-    pub(crate) landed: Option<String>,
-}
-
-/// A move of the user's branch.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Landing {
-    pub(crate) from: String,
-    pub(crate) to: String,
-    pub(crate) state: LandingState,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum LandingState {
-    /// Stored before the move, and until the checks have passed in the user's checkout.
-    Unconfirmed,
-    Confirmed,
-    Undone,
-}
-
 /// Fixed when the team starts, so that a worker can't change them by editing the settings.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Options {
@@ -161,6 +137,11 @@ impl Options {
 }
 
 impl Manifest {
+    /// Release 1.1.0 named it only in the pull request.
+    pub(crate) fn new_branch(&self) -> Option<&str> {
+        self.branch.as_deref().or(self.pull_request.as_ref().map(|request| request.branch.as_str()))
+    }
+
     /// A few words for the work.
     pub(crate) fn title(&self) -> String {
         let subject =

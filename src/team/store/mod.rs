@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use dispatch::{Dispatch, DispatchStatus};
 pub(crate) use mail::Message;
-pub(crate) use manifest::{Base, Landing, LandingState, Manifest, Member, NextEvidence, Options, TEAM_KEY};
+pub(crate) use manifest::{Manifest, Member, NextEvidence, Options, TEAM_KEY};
 pub(crate) use phase::{Phase, PhaseState};
 pub(crate) use remote::Remote;
 use serde::Serialize;

@@ -1,7 +1,7 @@
 //! Kills at seeded points: before and after the leader's git commands, and during a worker's turn.
 
 use super::WRITE;
-use crate::support::{Call, Sandbox, assert_lacks};
+use crate::support::{Call, Dice, Sandbox, assert_lacks};
 
 const KILLS: usize = 30;
 const TASKS: usize = 8;
@@ -28,15 +28,6 @@ else
     [ $((id % 2)) = 1 ] || grep -qx "line$id" shared || echo "line$id" >>shared
 fi
 point worker"#;
-
-pub(super) struct Dice(pub(super) u64);
-
-impl Dice {
-    pub(super) fn below(&mut self, limit: u64) -> u64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) % limit
-    }
-}
 
 /// Runs one team to its end, and returns how often it was hit.
 fn survive(dice: &mut Dice) -> usize {

@@ -7,7 +7,7 @@ mod conflicts;
 mod copies;
 mod disturbances;
 mod failures;
-mod group_kills;
+
 mod kills;
 mod landing;
 mod last_word;

@@ -1,0 +1,5 @@
+//! What becomes of finished work, in every kind of run.
+
+mod group_kills;
+mod table;
+mod ways;
