@@ -3,8 +3,9 @@ use super::requests::Terms;
 use super::resuming;
 use super::running::Running;
 use crate::config::Context;
+use crate::delivery::{RunLandings, Undo};
 use crate::run::Origin;
-use crate::run::{Account, Checkpoints, Record, RunEvent, RunKind, RunStatus, Spent, Undone};
+use crate::run::{Checkpoints, Record, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
 use crate::sys::{Error, Result, text};
 use crate::team::{self, Team};
 use crate::verify::Evidence;
@@ -87,7 +88,7 @@ impl Run {
 
     /// What it did and how it was judged, as Markdown.
     pub fn report(&self) -> Result<String> {
-        Account::of(&self.record).map(|account| account.markdown())
+        RunReport::of(&self.record).map(|account| account.markdown())
     }
 
     /// Leaves a message for its next round. A team on Actions hears it when it is resumed.
@@ -131,6 +132,19 @@ impl Run {
                 round.is_none(),
                 only_lists,
             ),
+            (RunKind::Workflow, ..) if RunLandings::are_in(record) && record.origin != Origin::Attempt => {
+                if round > Some(0) {
+                    return Err(Error::usage(format!(
+                        "{} has committed its work, so it is undone as a whole",
+                        record.id
+                    ))
+                    .with_hint("leave the round out"));
+                }
+                RunLandings::undo(
+                    record,
+                    &Undo { context, title: record.id.clone(), is_redo: round.is_none(), only_lists },
+                )
+            }
             (RunKind::Workflow, _, edits)
                 if record.origin == Origin::Attempt || edits.is_none() && record.has_attempts() =>
             {

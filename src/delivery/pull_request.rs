@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::hooks::Stage;
+use super::hook_copy::FreshHookCopy;
+use super::hooks;
 use super::{Github, Issue};
 use crate::config::Context;
 use crate::project::secrets;
-use crate::run::{Account, ActiveRun, Done, Stop, StopReason};
+use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
 use crate::sys::{Cancel, Error, ErrorKind, Git, Result, process, text};
 use crate::verify::Checks;
 
@@ -123,12 +124,8 @@ impl PullRequest {
         let heads = self.remote_heads(&git, &cancel)?;
         let old = heads.lines().find_map(|line| line.strip_suffix(&format!("\trefs/heads/{}", self.branch)));
         if old != Some(commit) {
-            Stage { run, checks, branch: &self.branch, cancel: &cancel }.pass_push(
-                &git,
-                &self.remote,
-                commit,
-                old,
-            )?;
+            let copy = FreshHookCopy { run, checks, branch: &self.branch, cancel: &cancel };
+            hooks::pass_push(&copy, &git, &self.remote, commit, old)?;
             if context.env.which("git-lfs").is_some()
                 && git.succeeds(&["grep", "--quiet", "filter=lfs", commit, "--", "*.gitattributes"])?
             {
@@ -136,7 +133,7 @@ impl PullRequest {
             }
             self.push(&git, commit, &[], &cancel)?;
         }
-        let report = secrets::redact(&Account::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
+        let report = secrets::redact(&RunReport::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
         let body =
             text::paragraphs(&[&issue.map(Issue::link).unwrap_or_default(), &text::printable(&report)]);
         // A kill may have come before its URL was stored.

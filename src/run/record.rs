@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
 use crate::copilot::Usage;
-use crate::sys::{Error, IoContext, Lock, Project, Result, fs, process, records, text, time};
+use crate::sys::{Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
 
 const FORMAT: u32 = 1;
@@ -206,8 +206,8 @@ impl Record {
             None => Self::list(project)?.flatten().find(|record| record.name.as_deref() == Some(wanted)),
         };
         let attempt = || {
-            let (whole, number) = wanted.rsplit_once('-')?;
-            let (_, folder) = folders.iter().find(|(_, folder)| folder.ends_with(whole))?;
+            let (parent_run, number) = wanted.rsplit_once('-')?;
+            let (_, folder) = folders.iter().find(|(_, folder)| folder.ends_with(parent_run))?;
             Self::read(folder).ok()??.attempt(number.parse().ok()?).ok()?
         };
         found.or_else(attempt).ok_or_else(|| {
@@ -352,14 +352,29 @@ impl Record {
         Self::read(&self.folder)?.map_or(Ok(()), |record| Self { dismissed: true, ..record }.write())
     }
 
+    /// Keeps the run from being resumed meanwhile.
+    pub(crate) fn lock_stopped(&self) -> Result<Lock> {
+        Lock::try_acquire(&self.folder.join("lock"))?.ok_or_else(|| {
+            Error::new(ErrorKind::Busy, format!("{} is running", self.id))
+                .with_hint("stop it with `omghc cancel`")
+        })
+    }
+
+    /// For the holder of [`Self::lock_stopped`].
+    pub(crate) fn save_stopped(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        let mut record = Self::read(&self.folder)?.unwrap_or_else(|| self.clone());
+        record.state.insert(key.to_owned(), serde_json::json!(value));
+        record.write()
+    }
+
     /// Leaves a message for the run's next round.
     pub(crate) fn tell(&self, message: &str) -> Result<()> {
-        fs::append_json(&self.whole_folder().join("told.jsonl"), &message)
+        fs::append_json(&self.parent_folder().join("told.jsonl"), &message)
     }
 
     /// Every message so far, oldest first.
     pub(crate) fn told(&self) -> Result<Vec<String>> {
-        let lines = fs::read_text(&self.whole_folder().join("told.jsonl"))?.unwrap_or_default();
+        let lines = fs::read_text(&self.parent_folder().join("told.jsonl"))?.unwrap_or_default();
         Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 }

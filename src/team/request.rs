@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::actions;
-use super::fitting::{self, Work};
 use super::flags::RunFlags;
 use super::prepared::Prepared;
 use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
+use super::validate::{self, Work};
 use crate::config::Context;
-use crate::delivery::{Delivery, Issue};
+use crate::delivery::{Delivery, DeliveryFlags, Issue};
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::{ListFile, TaskList};
@@ -38,6 +38,9 @@ pub(crate) struct Request {
     /// Where the workers run
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
+    /// Leave your branch alone, and put the work on this new one
+    #[arg(long, value_name = "NAME", conflicts_with = "in_place")]
+    pub(crate) branch: Option<String>,
     /// Leave your branch alone, push the work and open a pull request
     #[arg(long, conflicts_with = "in_place")]
     pub(crate) pr: bool,
@@ -92,7 +95,7 @@ impl Terminal for String {
 impl Request {
     /// `None` when every task of its list is ticked.
     pub(crate) fn prepare(&self, context: &Context, terminal: &dyn Terminal) -> Result<Option<Prepared>> {
-        fitting::refuse_nesting(context)?;
+        validate::refuse_nesting(context)?;
         let (staffing, task) = self.split()?;
         let staffing = match (&self.role, staffing) {
             (Some(_), Some(_)) => {
@@ -135,11 +138,18 @@ impl Request {
             ));
         }
         manifest.issue = issue.or(manifest.issue);
-        if self.pr && !moves {
+        if moves && self.branch.is_some() {
+            return Err(Error::usage("--branch is for a team on this machine"));
+        }
+        if (self.pr || self.branch.is_some()) && !moves {
             if manifest.run.is_some() || manifest.actions.is_some() {
-                return Err(Error::usage("--pr is for a new team"));
+                return Err(Error::usage("--branch and --pr are for a new team"));
             }
-            manifest.pull_request = Some(Delivery::pull_request_for(context, &manifest.title())?);
+            let flags =
+                DeliveryFlags { branch: self.branch.clone(), pr: self.pr, ..DeliveryFlags::default() };
+            let delivery = Delivery::prepare(context, &flags, &manifest.title())?;
+            manifest.branch = delivery.branch;
+            manifest.pull_request = delivery.pull_request;
         }
         if moves {
             manifest.actions = Some(Remote::default());
@@ -169,7 +179,7 @@ impl Request {
         if let Some(team) = unfinished {
             terminal.note(format!("taking up the unfinished tasks of team {}", team.name));
             actions::sync(context, &team)?;
-            return fitting::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
+            return validate::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
         }
         let typed = || terminal.ask_for_task().filter(|typed| !typed.trim().is_empty()).map(Work::Goal);
         let work = work.or_else(typed).ok_or_else(|| {
@@ -181,7 +191,7 @@ impl Request {
             return Ok(None);
         }
         let team = named.map_or_else(|| Team::unnamed(&context.project, staffing.first_role()), Ok)?;
-        fitting::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
+        validate::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
     }
 
     fn split(&self) -> Result<(Option<Staffing>, String)> {

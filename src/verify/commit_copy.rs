@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Amendment, Checkout, Checks, Contract, Purpose, Report, Site, changes};
+use super::{Amendment, CheckTarget, Checkout, Checks, Contract, Purpose, Report, changes};
 use crate::config::Context;
 use crate::sys::{Git, Project, Result, fs};
 use crate::workspace::{Snapshots, TrueCopy, outline};
@@ -10,7 +10,7 @@ use crate::workspace::{Snapshots, TrueCopy, outline};
 pub(crate) struct CommitCopy<'a> {
     /// The user's, whose repository has the commits.
     checkout: Checkout<'a>,
-    copy: TrueCopy,
+    pub(crate) copy: TrueCopy,
     /// What preparing the copy left untracked there.
     local_files: Vec<String>,
     base: String,
@@ -20,6 +20,34 @@ pub(crate) struct CommitCopy<'a> {
 }
 
 impl<'a> CommitCopy<'a> {
+    /// At `tip`, and fit to run `checks`.
+    pub(crate) fn create(
+        checkout: Checkout<'a>,
+        room: PathBuf,
+        base: &str,
+        tip: &str,
+        checks: &Checks,
+    ) -> Result<Self> {
+        let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
+        if let Err(error) = checkout.prepare_copy(&copy, checks, tip, &[]) {
+            copy.remove()?;
+            return Err(error);
+        }
+        let local_files = copy.untracked()?;
+        Ok(Self {
+            checkout,
+            copy,
+            local_files,
+            base: base.to_owned(),
+            tip: tip.to_owned(),
+            uncommitted_modules: Vec::new(),
+        })
+    }
+
+    pub(crate) fn remove(self) -> Result<()> {
+        self.copy.remove()
+    }
+
     /// Also gives the contract. Its checks are those of the base, unless only the tip has any.
     pub(crate) fn prepare(
         checkout: Checkout<'a>,
@@ -29,7 +57,7 @@ impl<'a> CommitCopy<'a> {
     ) -> Result<(Self, Contract)> {
         let context = checkout.context();
         let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
-        checkout.furnish(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
+        checkout.prepare_copy(&copy, &Checks::resolve(context, &terms.verify, Purpose::Test), base, &[])?;
         let uncommitted_modules = remove_uncommitted_modules(&checkout.git()?, &copy, base, tip)?;
         let local_files = copy.untracked()?;
         let mut contract = Contract::new(&in_copy(context, &copy)?, Purpose::Test, terms)?;
@@ -82,7 +110,7 @@ fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {
     Ok(there)
 }
 
-impl Site for CommitCopy<'_> {
+impl CheckTarget for CommitCopy<'_> {
     fn snapshots(&self) -> &Snapshots {
         self.checkout.snapshots()
     }

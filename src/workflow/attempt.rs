@@ -1,15 +1,17 @@
 //! One attempt at a job: the ordinary workflow, as a run of its own in a true copy.
 
+use std::ops::Bound;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use super::job::Job;
 use super::proof::BASELINE;
 use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
-use crate::run::{ActiveRun, Checkpoints, Done, RunEvent, Stop, StopReason, Whole};
-use crate::sys::{Cancel, Git, Project, Result, fs, process, records, text};
-use crate::verify::{Baseline, Checkout, Site};
+use crate::run::{ActiveRun, Checkpoints, Done, Parent, Record, RunEvent, Stop, StopReason};
+use crate::sys::{Cancel, Git, IoContext, Project, Result, fs, process, records, text};
+use crate::verify::{Baseline, CheckTarget, Checkout};
 use crate::workspace::{self, Scratch, TrueCopy};
 
 /// Marks a copy that is whole.
@@ -44,14 +46,14 @@ impl Attempt<'_> {
         let sink = &|event: &RunEvent| self.relay(event);
         let run = ActiveRun::attempt(
             &context,
-            Whole { run: self.run, agents_env },
+            Parent { run: self.run, agents_env },
             self.number,
             copy.redirect(&record.task)?,
             sink,
         )?;
         if is_new && let Some(baseline) = run.load::<Baseline>(BASELINE)? {
             // Its ignored files are all new, and none of them is the agent's.
-            run.save(BASELINE, &Baseline { since: Some(run.site().now()?), ..baseline })?;
+            run.save(BASELINE, &Baseline { since: Some(run.check_target().now()?), ..baseline })?;
         }
         let job = self.job_in(&copy, &run)?;
         run.save(Job::KEY, &job)?;
@@ -69,24 +71,23 @@ impl Attempt<'_> {
     /// Also says whether it was made just now.
     fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
-        let mut site = self
-            .run
-            .site_with(Checkout::new(context, &self.run.folder.join(format!("copy-{}", self.number))));
-        site.cancel = self.cancel.clone();
-        let room = workspace::copies_dir(&context.env, &context.project, &record.refs)?
-            .join(self.number.to_string());
-        let copy = TrueCopy::at(room, &site.git()?, self.cancel);
+        let mut check_target = self.run.check_target_with(Checkout::new(
+            context,
+            &self.run.folder.join(format!("copy-{}", self.number)),
+        ));
+        check_target.cancel = self.cancel.clone();
+        let copy = TrueCopy::at(room(self.run, &self.number.to_string())?, &check_target.git()?, self.cancel);
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
             return Ok((copy, false));
         }
         self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
-        site.furnish(&copy, &self.job.contract.checks, base, &[])?;
+        check_target.prepare_copy(&copy, &self.job.contract.checks, base, &[])?;
         match earlier {
             Some(mut attempt) if attempt.stop.is_some() => {
                 attempt.edits = Some(copy.dir.clone());
-                Checkpoints::of(context, &attempt).bring_back(&site.git()?)?;
+                Checkpoints::of(context, &attempt).bring_back(&check_target.git()?)?;
             }
             Some(attempt) => {
                 self.run
@@ -100,7 +101,8 @@ impl Attempt<'_> {
 
     /// With whatever leads into the user's checkout leading into the copy.
     fn job_in(&self, copy: &TrueCopy, attempt: &ActiveRun) -> Result<Job, Stop> {
-        let delivery = Delivery { branch: None, pull_request: None, ..self.job.delivery.clone() };
+        let delivery =
+            Delivery { in_copy: false, branch: None, pull_request: None, ..self.job.delivery.clone() };
         let mut job = Job {
             delivery,
             race: Race::default(),
@@ -139,16 +141,39 @@ impl Attempt<'_> {
     }
 }
 
+fn room(run: &ActiveRun, number: &str) -> Result<PathBuf> {
+    Ok(workspace::copies_dir(&run.context.env, &run.context.project, &run.record().refs)?.join(number))
+}
+
+/// `None` if it is gone.
+pub(super) fn copy_of(run: &ActiveRun, attempt: &Record) -> Result<Option<TrueCopy>> {
+    let number = attempt.folder.file_name().unwrap_or_default().to_string_lossy();
+    let copy = TrueCopy::at(room(run, &number)?, &commits::repository(run.context)?, &run.cancel);
+    Ok(copy.dir.join(READY).exists().then_some(copy))
+}
+
+/// The time in which an agent may have worked there.
+pub(super) fn ready_since(copy: &TrueCopy) -> Result<(Bound<SystemTime>, Bound<SystemTime>)> {
+    let mark = copy.dir.join(READY);
+    let ready = mark.metadata().and_then(|mark| mark.modified()).or_cannot("read", &mark)?;
+    Ok((Bound::Excluded(ready), Bound::Unbounded))
+}
+
 /// A commit can't carry such work out of a copy.
 pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
     let git = |context: &Context| Git::new(&context.env, &context.project.checkout);
-    let Some(whole) = run.part_of().filter(|_| run.context.project.checkout.join(".gitmodules").exists())
+    let Some(parent_run) =
+        run.part_of().filter(|_| run.context.project.checkout.join(".gitmodules").exists())
     else {
         return Ok(());
     };
     let start = Checkpoints::of(run.context, &run.record()).round(0)?;
-    let kept =
-        workspace::undeliverable(&git(whole.context), &git(run.context), &start, &run.folder.join("kept"))?;
+    let kept = workspace::undeliverable(
+        &git(parent_run.context),
+        &git(run.context),
+        &start,
+        &run.folder.join("kept"),
+    )?;
     if kept.is_empty() {
         return Ok(());
     }
@@ -157,5 +182,5 @@ pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
         text::listed(&kept, 5)
     );
     Err(Stop::new(StopReason::Blocked, detail)
-        .with_hint("run the task without `--branch`, `--pr` and `--race`"))
+        .with_hint("run the task without `--commit`, `--branch`, `--pr` and `--race`"))
 }

@@ -4,17 +4,18 @@
 //! so a resumed workflow runs from its top and skips what is done.
 
 pub(crate) mod advisor;
-mod arrival;
+mod agents;
+
 mod attempt;
 mod autopilot;
 mod autoresearch;
-mod branch;
-mod cast;
-mod climbing;
+
 mod commit_message;
 mod committing;
+mod delivering;
 mod documents;
 mod driving;
+mod escalation;
 mod flow;
 mod in_copies;
 mod interview;
@@ -34,10 +35,10 @@ mod stories;
 mod table;
 mod timeline;
 
-pub(crate) use arrival::ARRIVED;
+pub(crate) use delivering::FILES_WRITTEN;
 pub(crate) use driving::drive;
 pub(crate) use flow::AskUser;
 pub(crate) use job::Job;
 pub(crate) use race_flags::{Pick, Race};
 pub(crate) use request::{Prepared, Request, RoundFlags};
-pub(crate) use table::{Row, WORKFLOWS};
+pub(crate) use table::{WORKFLOWS, WorkflowSpec};

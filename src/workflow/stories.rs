@@ -76,7 +76,8 @@ fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
 /// Ticks, in the user's list, the stories that an attempt has built from its own.
 pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
     let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
-    set_ticks(open(file)?, &known, &vec![true; known.len()])
+    let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
+    set_ticks(open(file)?, &known, &is_done)
 }
 
 fn titles(stories: &[Story]) -> Vec<&str> {
@@ -127,7 +128,7 @@ pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     struct List {
         stories: Vec<Story>,
     }
-    let mut list = flow.cast.reader(flow.cast.main_role("planner"))?.ask_for(
+    let mut list = flow.agents.reader(flow.agents.main_role("planner"))?.ask_for(
         &prompt!("workflow/stories", task = paragraphs(&[&flow.task, &flow.inbox.hear()?])),
         |answer| {
             let complete = |list: &List| {

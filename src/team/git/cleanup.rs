@@ -1,28 +1,28 @@
-//! Removing a team's worktrees and branches.
+//! Removing a team's copies and branches.
 
-use super::{Repo, full};
+use super::{Repo, branch_ref};
+use crate::delivery::Base;
 use crate::sys::{Result, fs, side_by_side};
-use crate::team::store::Base;
 
 impl Repo {
     /// Everything that holds work which the user's branch lacks, a line each.
     pub(crate) fn unmerged(&self, base: Option<&Base>) -> Result<Vec<String>> {
         let mut found: Vec<_> =
             self.unmerged_branches(base)?.into_iter().map(|(branch, _)| format!("branch {branch}")).collect();
-        for worktree in self.worktrees()? {
-            if worktree.holds_work()? {
-                found.push(format!("{}'s copy {}", worktree.name(), worktree.dir.display()));
+        for worker_copy in self.worker_copies()? {
+            if worker_copy.holds_work()? {
+                found.push(format!("{}'s copy {}", worker_copy.name(), worker_copy.dir.display()));
             }
         }
         Ok(found)
     }
 
-    /// Removes the worktrees, and returns where what only they had is kept.
-    pub(crate) fn retire_worktrees(&self) -> Result<Vec<String>> {
+    /// Removes the copies, and returns where what only they had is kept.
+    pub(crate) fn retire_copies(&self) -> Result<Vec<String>> {
         let mut kept = Vec::new();
         fs::remove_dir_by_force(&self.review_folders())?;
         // Deleting a large copy is mostly waiting for the disk.
-        for named in side_by_side(self.worktrees()?, |worktree| worktree.retire()) {
+        for named in side_by_side(self.worker_copies()?, |worker_copy| worker_copy.retire()) {
             kept.extend(named?);
         }
         for dir in [&self.copies, &self.team.linked_worktrees_dir()] {
@@ -48,7 +48,7 @@ impl Repo {
         }
         // One that the user has checked out stays.
         let format = "--format=%(if)%(worktreepath)%(then)%(else)delete %(refname)%(end)";
-        let listed = self.git.run(&["for-each-ref", format, &full(&self.team.branch_prefix())])?;
+        let listed = self.git.run(&["for-each-ref", format, &branch_ref(&self.team.branch_prefix())])?;
         let deletions: String =
             listed.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
         self.git.run_with_input(&["update-ref", "--stdin"], deletions.as_bytes())?;
@@ -63,7 +63,7 @@ impl Repo {
         list.extend(
             users.into_iter().chain(self.git.resolve("HEAD")?).map(|commit| format!("--no-merged={commit}")),
         );
-        list.push(full(&self.team.branch_prefix()));
+        list.push(branch_ref(&self.team.branch_prefix()));
         let listed = self.git.run(&list)?;
         Ok(listed
             .lines()

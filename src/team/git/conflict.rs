@@ -1,13 +1,13 @@
-//! Merging in a worktree, and judging how a conflict was settled.
+//! Merging in a copy, and judging how a conflict was settled.
 
 use std::collections::BTreeMap;
 
-use super::{Worktree, sides};
+use super::{WorkerCopy, sides};
 use crate::sys::{Error, ErrorKind, Result, fs, text};
 
 const SHOWN_BYTES: usize = 24 << 10;
 
-/// A merge that stopped, with the worktree left as git left it.
+/// A merge that stopped, with the copy left as git left it.
 pub(crate) struct Conflict {
     /// Each file with its markers. A binary or deleted one has no text.
     files: Vec<(String, String)>,
@@ -35,7 +35,7 @@ impl Conflict {
     }
 }
 
-impl Worktree<'_> {
+impl WorkerCopy<'_> {
     /// Merges `commit` into what is checked out.
     pub(crate) fn merge(&self, commit: &str) -> Result<Option<Conflict>> {
         let merge = self.git.output(&[
@@ -69,6 +69,16 @@ impl Worktree<'_> {
             ours: self.head()?,
             theirs: commit.to_owned(),
         }))
+    }
+
+    /// Merges the team's work with what the user has committed since. Returns the result, or the files in conflict.
+    pub(crate) fn catch_up(&self, tip: &str, users_commit: &str) -> Result<Result<String, String>> {
+        // From the user's side, so that their commits stay the first parents.
+        self.detach_at(users_commit)?;
+        match self.merge(tip)? {
+            None => self.deliver().map(Ok),
+            Some(conflict) => self.detach_at(tip).map(|()| Err(conflict.paths())),
+        }
     }
 
     fn stages(&self) -> Result<BTreeMap<String, [Option<String>; 3]>> {

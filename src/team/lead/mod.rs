@@ -2,8 +2,8 @@
 
 mod baseline;
 mod batch;
-mod bench;
 mod board;
+mod copies;
 mod crew;
 mod finish;
 mod gate;
@@ -12,10 +12,10 @@ mod judging;
 mod land;
 mod merge;
 mod planner;
+mod prestart;
 mod queue;
 mod reviews;
-mod shift;
-mod spare;
+mod scheduler;
 mod start;
 mod task_review;
 mod turn;
@@ -28,12 +28,12 @@ use serde_json::json;
 use super::store::{Manifest, Phase, TEAM_KEY, Team};
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::delivery::{Proposal, commits};
+use crate::delivery::{NewBranch, Proposal, commits};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Budget, Done, NewRun, Sink, Stop, StopReason, Summary};
 use crate::sys::{Error, ErrorKind, Lock, Result, records, text};
 
-/// The right to change a team's manifest, worktrees and branches.
+/// The right to change a team's manifest, copies and branches.
 pub(crate) struct Leadership {
     pub(super) team: Team,
     _lock: Lock,
@@ -80,7 +80,7 @@ impl Leadership {
                 let (name, edits) = (Some(self.team.name.clone()), !manifest.worktree_per_worker);
                 manifest.told = 0;
                 if !self.team.is_taken()? {
-                    records::forget_spares(&self.team.dir)?;
+                    records::forget_backups(&self.team.dir)?;
                 }
                 ActiveRun::start(
                     context,
@@ -99,34 +99,26 @@ impl Leadership {
         self.team.import(manifest)
     }
 
-    /// Opens the pull request of a team that is to end with one, if it has merged anything.
+    /// Takes what the team has merged to its new branch and its pull request, if it is to have those.
     fn deliver(&self, run: &ActiveRun, ending: Result<Done, Stop>) -> Result<Done, Stop> {
-        let Ok(Some(Manifest {
-            pull_request: Some(request),
-            base: Some(base),
-            options: Some(options),
-            issue,
-            ..
-        })) = self.team.manifest()
+        let Ok(Some(manifest)) = self.team.manifest() else { return ending };
+        let (Some(name), Some(base), Some(options)) =
+            (manifest.new_branch(), &manifest.base, &manifest.options)
         else {
             return ending;
         };
-        let tip = commits::repository(run.context)?.resolve(&format!("refs/heads/{}", self.team.branch()))?;
-        let Some(tip) = tip.filter(|tip| *tip != base.commit && run.overtime().check().is_ok()) else {
-            return ending;
-        };
-        request.notice_unpushed(run, &base.commit);
-        run.update(|record| {
-            (record.delivered.branch, record.delivered.commit) =
-                (Some(request.branch.clone()), Some(tip.clone()));
-        })?;
-        let title = issue.as_ref().map_or(run.record().task, |issue| issue.title.clone());
+        let tip = commits::repository(run.context)?.resolve(&commits::branch_ref(&self.team.branch()))?;
+        let tip = tip.filter(|tip| *tip != base.commit);
+        let pull_request = manifest.pull_request.as_ref();
+        if let (Some(request), Some(_)) = (pull_request, &tip) {
+            request.notice_unpushed(run, &base.commit);
+        }
+        let issue = manifest.issue.as_ref();
+        let title = issue.map_or(run.record().task, |issue| issue.title.clone());
         let title = title.lines().next().unwrap_or_default();
-        request.deliver(
-            run,
-            &Proposal { commit: &tip, title, issue: issue.as_ref(), checks: &options.contract.checks },
-            ending,
-        )
+        let work =
+            tip.as_deref().map(|commit| Proposal { commit, title, issue, checks: &options.contract.checks });
+        NewBranch { run, name, pull_request }.deliver(work, ending)
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.
@@ -136,7 +128,7 @@ impl Leadership {
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
         });
-        run.regain_footing()?;
+        run.restore_swept_records()?;
         let (phase, reason) = match &ending {
             Ok(_) => (Phase::Done, StopReason::Done),
             Err(stop) if stop.reason == StopReason::Interrupted => (Phase::Shutdown, stop.reason),

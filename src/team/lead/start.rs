@@ -2,10 +2,11 @@
 
 use super::crew::Crew;
 use super::planner;
+use crate::delivery::Base;
 use crate::run::{Checkpoints, Stop};
 use crate::sys::{Error, ErrorKind, Result};
 use crate::team::git::Repo;
-use crate::team::store::{Base, Identity, Phase};
+use crate::team::store::{Identity, Phase};
 use crate::workspace::dependencies;
 
 /// The run's key for the tree before a team that works in place changed it. A workflow around the team has set it.
@@ -34,16 +35,13 @@ impl Crew<'_> {
             if let Some(setup) = &self.options.setup {
                 self.run.notice(format!("each new copy is set up with `{setup}`"));
             }
-            if !self.hooks.is_empty() {
+            if !self.committer().hooks.is_empty() {
                 self.run.notice(format!(
                     "each task's commit goes through your {} hook; --no-commit-hooks skips that",
-                    self.hooks.join(" and ")
+                    self.committer().hooks.join(" and ")
                 ));
             }
-            if self.signs.load(std::sync::atomic::Ordering::SeqCst) {
-                self.commit(repo, &self.base()?.commit, &[], "A test of the signer")?;
-            }
-            self.take_back_unconfirmed(repo, &repo.lock_landing()?)?;
+            self.lock_users_branch()?.take_back_unconfirmed(self.run, self)?;
             self.open_branch(repo)?;
         } else {
             let checkpoints = Checkpoints::of(self.run.context, &self.run.record());
@@ -96,8 +94,8 @@ impl Crew<'_> {
 
     fn open_branch(&self, repo: &Repo) -> Result<(), Stop> {
         repo.unlock_branches()?;
-        for worktree in repo.worktrees()? {
-            worktree.recover()?.into_iter().for_each(|notice| self.run.notice(notice));
+        for worker_copy in repo.worker_copies()? {
+            worker_copy.recover()?.into_iter().for_each(|notice| self.run.notice(notice));
         }
         let existing = repo.tip()?;
         let tip = match &existing {
@@ -165,24 +163,22 @@ impl Crew<'_> {
         if repo.contains(&tip, commit)? {
             return Ok(Ok(()));
         }
-        let Some(bench) = self.bench()? else { return Ok(Ok(())) };
-        let mut merged = match bench.catch_up(&tip, commit)? {
+        let Some(check_copy) = self.check_copy()? else { return Ok(Ok(())) };
+        let mut merged = match check_copy.catch_up(&tip, commit)? {
             Ok(merged) => merged,
             Err(files) => return Ok(Err(files)),
         };
         if merged != commit {
-            merged = self.commit(
-                repo,
-                &merged,
-                &[commit, &tip],
-                &format!("Merge the work of team {}\n", self.team.name),
-            )?;
+            let message = format!("Merge the work of team {}\n", self.team.name);
+            merged = self.committer().sign(&merged, &[commit, &tip], &message, &self.run.cancel)?;
         }
         repo.move_tip(Some(&tip), &merged)?;
         self.set_tip(&merged);
-        // The bench may lack what those commits need, which the user has installed.
-        if bench.installed_for()?.is_none() && !dependencies::changed(&repo.git, &tip, &merged)?.is_empty() {
-            bench.remove()?;
+        // The check copy may lack what those commits need, which the user has installed.
+        if check_copy.installed_for()?.is_none()
+            && !dependencies::changed(&repo.git, &tip, &merged)?.is_empty()
+        {
+            check_copy.remove()?;
         }
         Ok(Ok(()))
     }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use dispatch::{Dispatch, DispatchStatus};
 pub(crate) use mail::Message;
-pub(crate) use manifest::{Base, Landing, LandingState, Manifest, Member, NextEvidence, Options, TEAM_KEY};
+pub(crate) use manifest::{Manifest, Member, NextEvidence, Options, TEAM_KEY};
 pub(crate) use phase::{Phase, PhaseState};
 pub(crate) use remote::Remote;
 use serde::Serialize;
@@ -137,7 +137,7 @@ impl Team {
         self.project.state_dir().join("leaders").join(format!("{}.lock", self.name))
     }
 
-    /// `.omghc/worktrees/NAME/`, where release 1.0.0 had the workers.
+    /// `.omghc/copies/NAME/`, where release 1.0.0 had the workers.
     pub(crate) fn linked_worktrees_dir(&self) -> PathBuf {
         self.project.dir().join("worktrees").join(&self.name)
     }
