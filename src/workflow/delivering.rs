@@ -6,8 +6,8 @@ use super::flow::Flow;
 use super::proof::BASELINE;
 use super::stories;
 use crate::delivery::{
-    Base, Candidate, Checked, Committer, MOST_LANDING_TRIES, NewBranch, Proposal, RunLandings, commits,
-    last_check_store,
+    Base, Candidate, Checked, Committer, LandingLog, LandingState, MOST_LANDING_TRIES, NewBranch, Proposal,
+    RunLandings, commits, last_check_store,
 };
 use crate::run::{Checkpoints, Done, Record, Stop, StopReason};
 use crate::sys::{Result, text};
@@ -70,7 +70,7 @@ impl Work<'_> {
         let run = self.flow.run;
         let log = RunLandings::new(run, self.base);
         let branch = log.lock_branch()?;
-        let first = run.load::<String>(LANDED_UP_TO)?.unwrap_or_else(|| self.base.commit.clone());
+        let first = self.landed_up_to()?;
         let contract = self.contract()?;
         let committer = Committer::new(run.context)?;
         let git = commits::repository(run.context)?;
@@ -105,8 +105,14 @@ impl Work<'_> {
             .not_merged(&format!("it moved during each of {MOST_LANDING_TRIES} tries")))
     }
 
-    pub(super) fn has_landed(&self, tip: &str) -> Result<bool> {
-        Ok(self.flow.run.load::<String>(LANDED_UP_TO)?.is_some_and(|landed| landed == tip))
+    pub(super) fn landed_up_to(&self) -> Result<String> {
+        let run = self.flow.run;
+        let landings = RunLandings::new(run, self.base).landings()?;
+        let is_undone = landings.last().is_some_and(|last| last.state == LandingState::Undone);
+        match run.load(LANDED_UP_TO)? {
+            Some(commit) if !is_undone => Ok(commit),
+            _ => Ok(self.base.commit.clone()),
+        }
     }
 
     /// For a race without commits: the user's files change as they would have in a loop.

@@ -4,6 +4,7 @@ use super::attempt::{self, Work as AttemptWork};
 use super::delivering::{self, Work};
 use super::flow::Flow;
 use super::race;
+use super::timeline::BRANCH;
 use crate::delivery::{Base, Checked, Leftovers, commits};
 use crate::run::{Done, Record, RunEvent, Stop, StopReason};
 use crate::sys::{Error, Result, fs, text};
@@ -11,8 +12,6 @@ use crate::workspace::{self, TrueCopy};
 
 /// The commit that the attempts start from.
 const BASE: &str = "base";
-/// The user's branch then. It is empty for a detached HEAD.
-const BRANCH: &str = "branch";
 
 pub(super) fn work(flow: &mut Flow, attempt: AttemptWork) -> Result<Done, Stop> {
     if flow.run.record().edits.is_some() {
@@ -93,7 +92,7 @@ fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop
     {
         let copy = attempt::copy_of(flow.run, leader)?;
         let work = Work { flow, base, author: leader, copy: copy.as_ref() };
-        if !work.has_landed(tip)?
+        if work.landed_up_to()? != tip
             && let Err(refusal) = work.land(tip)
         {
             flow.run.notice(refusal.detail);

@@ -11,7 +11,8 @@ use crate::sys::{Result, fs, records};
 use crate::verify::Report;
 
 pub(super) const START: &str = "start";
-const BRANCH: &str = "branch";
+/// The branch that the run began on. It is empty for a detached HEAD.
+pub(super) const BRANCH: &str = "branch";
 
 pub(super) struct Timeline<'a> {
     run: &'a ActiveRun<'a>,

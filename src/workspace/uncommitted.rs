@@ -101,9 +101,13 @@ impl Uncommitted {
     }
 }
 
-/// Whether tracked files differ from HEAD.
+/// Whether tracked files differ from HEAD, or may do so where git is told not to look.
 pub(crate) fn has_edits(git: &Git) -> Result<bool> {
-    Ok(!git.run(&["status", "--porcelain", "--untracked-files=no", "--", ":(exclude).omghc"])?.is_empty())
+    if !git.run(&["status", "--porcelain", "--untracked-files=no", "--", ":(exclude).omghc"])?.is_empty() {
+        return Ok(true);
+    }
+    let is_overlooked = |entry: &String| !entry.starts_with("H ") && git.path(&entry[2..]).exists();
+    Ok(git.fields(&["ls-files", "-z", "-v"])?.iter().any(is_overlooked))
 }
 
 /// The tree of `commit`, with `paths` as they are in the checkout.

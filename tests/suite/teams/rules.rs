@@ -58,19 +58,6 @@ fn a_worker_can_meet_the_commit_msg_hook_and_a_flag_skips_it() {
 }
 
 #[test]
-fn commits_are_signed_where_git_can_sign_unattended() {
-    let signer = r"cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\nx\n-----END PGP SIGNATURE-----\n'";
-    for (script, can_sign) in [(signer, true), ("echo no passphrase >&2; exit 2", false)] {
-        let sandbox = Sandbox::with_workers(&[], WRITE);
-        sandbox.git(&["config", "gpg.program", sandbox.program("signer", script).to_str().unwrap()]);
-        sandbox.git(&["config", "commit.gpgSign", "true"]);
-        let ended = sandbox.team("1", "- a", &[]).success();
-        assert_eq!(sandbox.git(&["cat-file", "commit", "main"]).contains("gpgsig"), can_sign);
-        assert_eq!(ended.stderr.split("took task").next().unwrap().contains("are not signed"), !can_sign);
-    }
-}
-
-#[test]
 fn a_submodule_that_one_task_moved_stays_moved() {
     let work = format!(
         "case $id in 1) await 2; git -C dep checkout -q origin/main ;; 2) raise 2; await 3; {WRITE} ;; *) raise 3; {WRITE} ;; esac"

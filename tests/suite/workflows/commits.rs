@@ -34,26 +34,74 @@ fn only_the_runs_changes_are_committed_and_the_users_stay_as_they_were() {
 }
 
 #[test]
-fn work_that_rests_on_the_users_uncommitted_changes_is_not_committed() {
-    for (mine, work, said) in [
-        ("echo 40 >answer.txt", FIX, "can't be parted from uncommitted ones of yours"),
-        ("echo 42 >value", "rm answer.txt; ln -s value answer.txt", "on the commit alone"),
-    ] {
+fn an_uncommitted_edit_of_the_same_lines_keeps_the_work_waiting() {
+    let sandbox = failing_project();
+    sandbox.write("answer.txt", "40\n");
+    sandbox.claiming_agent(FIX);
+    let ended = sandbox.run(&["ralph", "--commit", "fix it"]).exits(3).stderr_has("not-merged");
+    ended.stderr_has("your uncommitted changes in answer.txt");
+    assert_eq!(
+        (sandbox.git(&["log", "--format=%s"]), sandbox.read("answer.txt")),
+        ("Start".into(), "40\n".into())
+    );
+    sandbox.git(&["restore", "answer.txt"]);
+    sandbox.run(&["continue"]).success();
+    assert_eq!((sandbox.read("answer.txt"), sandbox.read("../home/turns")), ("42\n".into(), "\n".into()));
+}
+
+#[test]
+fn the_commit_follows_those_that_the_user_made_meanwhile() {
+    for (mine, log) in
+        [("commit -qm Mine", "Fix it\nMine\nStart"), ("commit -q --amend -m Mine", "Fix it\nMine")]
+    {
         let sandbox = failing_project();
-        sandbox.sh(mine).run().success();
-        sandbox.claiming_agent(work);
-        sandbox.run(&["ralph", "--commit", "mend it"]).exits(3).stderr_has("not-merged").stderr_has(said);
-        assert_eq!(sandbox.git(&["log", "--format=%s"]), "Start");
-        sandbox
-            .sh("git add -A . && git reset -q -- answer.txt; git commit -qm Mine || git commit -qam Mine")
-            .run()
-            .success();
-        sandbox.run(&["continue"]).success();
-        assert_eq!(
-            (sandbox.git(&["status", "--porcelain"]), sandbox.read("../home/turns")),
-            (String::new(), "\n".into())
-        );
+        sandbox.claiming_agent(&format!(
+            r#"{FIX}; cd "$OMGHC_TEST_SANDBOX/project"; touch mine; git add mine; git {mine}"#
+        ));
+        sandbox.run(&["ralph", "--commit", "fix it"]).success();
+        assert_eq!(sandbox.git(&["log", "--format=%s"]), log);
+        assert_eq!(sandbox.git(&["show", "--format=", "--name-only"]), "answer.txt");
     }
+}
+
+#[test]
+fn a_users_edit_that_git_is_told_to_overlook_survives_the_landing_and_the_undo() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let sandbox = Sandbox::repository(&[("local", "1\n2\n3\n4\n5\n")]);
+        sandbox.sh(&format!("git update-index {flag} local; sed -i s/1/mine/ local")).run().success();
+        let flagged = sandbox.git(&["ls-files", "-v"]);
+        sandbox.claiming_agent("sed -i s/5/agent/ local");
+        sandbox.run(&["ralph", "--commit", "--verify=grep -x 1 local", "edit"]).success();
+        assert_eq!(sandbox.git(&["show", "HEAD:local"]), "1\n2\n3\n4\nagent");
+        assert_eq!(
+            (sandbox.read("local"), sandbox.git(&["ls-files", "-v"])),
+            ("mine\n2\n3\n4\nagent\n".into(), flagged)
+        );
+        sandbox.run(&["undo"]).success();
+        assert_eq!(sandbox.read("local"), "mine\n2\n3\n4\n5\n");
+    }
+}
+
+#[test]
+fn finished_stories_land_when_a_later_one_stops_and_come_back_after_an_undo() {
+    let sandbox = Sandbox::repository(&[("list.md", "- [ ] sow\n- [ ] reap\n")]);
+    sandbox.claiming_agent("touch field-$turn");
+    sandbox.run(&["ralph", "--prd=list.md", "--verify=true", "--commit", "--max-iterations=1"]).exits(3);
+    assert_eq!(sandbox.git(&["log", "--format=%s"]), "Sow\nStart");
+    sandbox.run(&["undo"]).success();
+    sandbox.run(&["continue", "--max-iterations=2"]).success();
+    assert_eq!(sandbox.git(&["log", "--format=%s"]), "Reap\nSow\nStart");
+}
+
+#[test]
+fn new_dependencies_are_checked_as_the_agent_installed_them() {
+    let sandbox = Sandbox::repository(&[("package.json", "{}\n"), (".gitignore", "node_modules\n")]);
+    sandbox.claiming_agent(
+        r#"echo '{"dependencies": {"left": "1"}}' >package.json; mkdir -p node_modules/left
+        touch node_modules/.package-lock.json; echo '{}' >node_modules/left/package.json"#,
+    );
+    let ended = sandbox.run(&["ralph", "--commit", "--verify=test -e node_modules/left", "add it"]).success();
+    ended.stderr_has("installs any new dependency");
 }
 
 #[test]
@@ -85,8 +133,9 @@ fn a_hook_that_keeps_refusing_is_never_skipped() {
     sandbox.run(&["ralph", "--commit", "mend it"]).exits(3).stderr_has("no way");
     assert_eq!(
         (sandbox.git(&["log", "--format=%s"]), sandbox.read("answer.txt")),
-        ("Start".into(), "42\n".into())
+        ("Start".into(), "41\n".into())
     );
+    sandbox.run(&["diff"]).stdout_has("+42");
 }
 
 #[test]
