@@ -1,5 +1,7 @@
 //! A run in the hands of the one process that works on it.
 
+use crate::sys::Env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -9,7 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Origin;
-use super::attempt::{Commons, Parent};
+use super::record::NewRun;
+
 use super::checkout_watch::CheckoutWatch;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
@@ -19,16 +22,6 @@ use crate::sys::{
     Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
 use crate::verify::{Evidence, Report};
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct NewRun {
-    pub(crate) mode: String,
-    pub(crate) name: Option<String>,
-    pub(crate) task: String,
-    pub(crate) budget: Budget,
-    /// Whether it edits the context's checkout.
-    pub(crate) edits: bool,
-}
 
 /// Threads can share it. Dropped without [`ActiveRun::finish`], it is left as a kill would leave it.
 pub(crate) struct ActiveRun<'a> {
@@ -319,4 +312,19 @@ fn charge_killed_turns(context: &Context, record: &mut Record) {
         last_active = last_active.max(written.ok().and_then(|at| at.try_into().ok()).unwrap_or_default());
     }
     record.spent.seconds += time::age(record.updated_at, last_active).as_secs_f64();
+}
+
+pub(crate) struct Parent<'a> {
+    pub(crate) run: &'a ActiveRun<'a>,
+    /// What the attempt's agents run in.
+    pub(crate) agents_env: Env,
+}
+
+/// What a run's attempts take turns at.
+#[derive(Default)]
+pub(super) struct Commons {
+    /// Those that have begun a round which is not counted yet.
+    pub(super) rounds: Mutex<BTreeSet<String>>,
+    /// Checks may share a database or a port.
+    pub(super) checks: Mutex<()>,
 }

@@ -2,29 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
+use super::active::Parent;
 use super::{ActiveRun, Budget, NewRun, Origin, Record, Sink, Spent, Stop};
 use crate::config::Context;
 use crate::copilot::Usage;
-use crate::sys::{Cancel, Env, Result, fs};
+use crate::sys::{Cancel, Result, fs};
 
-pub(super) const FOLDER: &str = "attempts";
-
-pub(crate) struct Parent<'a> {
-    pub(crate) run: &'a ActiveRun<'a>,
-    /// What the attempt's agents run in.
-    pub(crate) agents_env: Env,
-}
-
-/// What a run's attempts take turns at.
-#[derive(Default)]
-pub(super) struct Commons {
-    /// Those that have begun a round which is not counted yet.
-    rounds: Mutex<BTreeSet<String>>,
-    /// Checks may share a database or a port.
-    pub(super) checks: Mutex<()>,
-}
+use super::record::ATTEMPTS_FOLDER;
 
 impl Record {
     /// Its attempts are counted from 1.
@@ -33,12 +19,12 @@ impl Record {
     }
 
     fn attempt_folder(&self, number: u32) -> PathBuf {
-        self.folder.join(FOLDER).join(number.to_string())
+        self.folder.join(ATTEMPTS_FOLDER).join(number.to_string())
     }
 
     /// Those that have begun, each with its number.
     pub(crate) fn attempts(&self) -> Result<Vec<(u32, Self)>> {
-        let numbers = fs::list(&self.folder.join(FOLDER))?
+        let numbers = fs::list(&self.folder.join(ATTEMPTS_FOLDER))?
             .into_iter()
             .filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
         let found = numbers
@@ -49,7 +35,7 @@ impl Record {
     }
 
     pub(crate) fn has_attempts(&self) -> bool {
-        self.folder.join(FOLDER).exists()
+        self.folder.join(ATTEMPTS_FOLDER).exists()
     }
 
     /// The attempt whose work stands for the run's.

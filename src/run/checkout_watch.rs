@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::{ActiveRun, Origin, Record, RunKind};
+use super::{Origin, Record, RunKind};
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Git, Project, Result, Watch, fs, records, time};
+use crate::sys::{Error, ErrorKind, Git, Project, Result, Watch};
 
 #[derive(Debug)]
 pub(super) struct CheckoutWatch {
@@ -99,31 +99,4 @@ impl Branch {
 
 fn contents(files: &[PathBuf; 2]) -> [Vec<u8>; 2] {
     files.each_ref().map(|file| std::fs::read(file).unwrap_or_default())
-}
-
-impl ActiveRun<'_> {
-    /// Puts back the records that git has swept away, so that the run can be resumed.
-    pub(crate) fn restore_swept_records(&self) -> Result<()> {
-        let project = &self.context.project;
-        if self.folder.starts_with(project.state_dir()) && !self.folder.join("lock").exists() {
-            // Git may still be deleting.
-            std::thread::sleep(time::SECOND / 4);
-            records::restore(project, &project.state_dir())?;
-            project.runtime_dir("state")?;
-        }
-        Ok(())
-    }
-
-    /// `git stash pop` fails on a file that is there again.
-    pub(super) fn make_way_for_stash(&self) {
-        let root = &self.context.project.root;
-        let list = ["ls-tree", "-r", "-z", "--name-only", "refs/stash^3", "--", ".omghc"];
-        let stashed = Git::new(&self.context.env, root).fields(&list).unwrap_or_default();
-        let record = self.folder.join("run.json");
-        if !self.folder.join("lock").exists() && stashed.iter().any(|path| root.join(path) == record) {
-            for path in stashed {
-                let _ = fs::remove(&root.join(path));
-            }
-        }
-    }
 }

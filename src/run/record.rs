@@ -9,13 +9,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
+use super::{Budget, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
 use crate::copilot::Usage;
 use crate::sys::{Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
 
 const FORMAT: u32 = 1;
+pub(super) const ATTEMPTS_FOLDER: &str = "attempts";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -218,7 +219,7 @@ impl Record {
 
     pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let file = folder.join("run.json");
-        let origin = if folder.with_file_name("").ends_with(super::attempt::FOLDER) {
+        let origin = if folder.with_file_name("").ends_with(ATTEMPTS_FOLDER) {
             Origin::Attempt
         } else {
             Origin::Project
@@ -377,4 +378,14 @@ impl Record {
         let lines = fs::read_text(&self.parent_folder().join("told.jsonl"))?.unwrap_or_default();
         Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct NewRun {
+    pub(crate) mode: String,
+    pub(crate) name: Option<String>,
+    pub(crate) task: String,
+    pub(crate) budget: Budget,
+    /// Whether it edits the context's checkout.
+    pub(crate) edits: bool,
 }

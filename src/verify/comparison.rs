@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::changes::{Changes, SourceFile};
-use super::collection::{Reported, tests_in};
+use super::reported::{Reported, tests_in};
 use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Report};
 use crate::sys::text;

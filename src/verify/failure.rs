@@ -1,5 +1,6 @@
 //! Why a test fails without the work.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -107,3 +108,6 @@ mod tests {
         }
     }
 }
+
+/// By the test's name. A check that names no test stands as its command in backticks.
+pub(super) type Proof = BTreeMap<String, Failure>;

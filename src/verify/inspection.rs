@@ -2,8 +2,10 @@
 
 use super::changes::{self, Changes};
 use super::comparison::{Findings, Runs, compare};
-use super::judge::{Cause, Claim, JudgeState, Objections, Ruling};
+use super::inspector::Inspector;
+use super::judge_state::{JudgeState, Objections};
 use super::review::InspectedWork;
+use super::ruling::{Cause, Claim, Ruling};
 use super::{CheckRun, CheckTarget, Contract, Evidence, Report, collection, lint_fix, proof, suspicion};
 use crate::catalog::prompt;
 use crate::sys::{Result, text};
@@ -15,18 +17,6 @@ pub(crate) enum Inspection {
     /// Only the review is left.
     Passed(Box<InspectedWork>),
     Refused(Ruling),
-}
-
-/// One piece of work, between its baseline and its trial.
-pub(super) struct Inspector<'a> {
-    pub(super) contract: &'a Contract,
-    pub(super) check_target: &'a dyn CheckTarget,
-    pub(super) check_run: &'a CheckRun,
-    /// The checks before the work. `None` where there are none, or they could not be run.
-    pub(super) first: Option<Report>,
-    pub(super) base: &'a str,
-    /// Without those that the checks write.
-    pub(super) files: Vec<String>,
 }
 
 impl Contract {

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::{Changes, SourceFile};
-use super::collection::tests_in;
 use super::failure::names_something_missing;
+use super::reported::tests_in;
 use super::{CheckResult, Report};
 
 /// How many more tokens a line may have once it is fixed.

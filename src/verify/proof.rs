@@ -1,15 +1,13 @@
 //! Finds the tests that fail without the work and pass with it, and keeps why each failed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::changes::{Changes, words};
+use super::failure::Proof;
 use super::failure::{Failure, FailureKind};
-use super::inspection::Inspector;
+use super::inspector::Inspector;
 use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Evidence, Report};
-
-/// By the test's name. A check that names no test stands as its command in backticks.
-pub(super) type Proof = BTreeMap<String, Failure>;
 
 /// `originals` is the run of the original tests on the new code, and `on_old_code` that of the new tests on the old.
 pub(super) fn find(

@@ -2,8 +2,8 @@
 
 use super::Report;
 use super::changes::{Changes, is_test};
-use super::inspection::Inspector;
-use super::judge::Halt;
+use super::inspector::Inspector;
+use super::ruling::Halt;
 use crate::sys::Result;
 use crate::workspace;
 

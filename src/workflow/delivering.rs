@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::flow::Flow;
 use super::proof::BASELINE;
-use super::stories;
+use super::story_list;
 use crate::delivery::{
     Base, Candidate, Checked, Committer, LandingLog, LandingState, MOST_LANDING_TRIES, NewBranch, Proposal,
     RunLandings, commits, last_check_store,
@@ -162,7 +162,7 @@ impl Work<'_> {
 
     fn tick_stories(&self) -> Result<()> {
         match self.flow.job.workflow.get::<Option<PathBuf>>("prd")? {
-            Some(file) => stories::tick_as(&file, self.author),
+            Some(file) => story_list::tick_as(&file, self.author),
             None => Ok(()),
         }
     }

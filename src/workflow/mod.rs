@@ -5,6 +5,7 @@
 
 pub(crate) mod advisor;
 mod agents;
+mod story_list;
 
 mod attempt;
 mod autopilot;

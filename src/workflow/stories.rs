@@ -3,125 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::documents;
 use super::flow::Flow;
 use super::job::{Job, given};
+use super::story_list::{KNOWN, Story, counterpart, done_key, labels, open, set_ticks, titles};
 
 use super::objective::{Objective, Until};
 use super::rounds::converge;
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::reply;
-use crate::run::Record;
 use crate::run::Stop;
 use crate::sys::text::paragraphs;
-use crate::sys::{Error, Result, fs, text};
-use crate::tasks::{Item, ListFile, State, TaskList};
+use crate::sys::{Result, fs, text};
+use crate::tasks::State;
 use clap::{Arg, ArgMatches};
-
-const KNOWN: &str = "stories";
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-struct Story {
-    #[serde(default)]
-    id: Value,
-    title: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    description: String,
-    #[serde(default, alias = "acceptanceCriteria", alias = "acceptance_criteria")]
-    acceptance: Vec<String>,
-    #[serde(default)]
-    passes: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    verify: Vec<String>,
-    /// What stood in its tick's place while it was open.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    mark: Option<String>,
-}
-
-/// Fails unless each task can be ticked.
-fn open(path: &Path) -> Result<ListFile> {
-    let mut file = ListFile::open(path).map_err(|error| {
-        if path.exists() { error } else { error.with_hint("`omghc ralph-init TASK` writes one") }
-    })?;
-    // The boxes under a story are its criteria, which its own tick covers.
-    file.list.items.retain(|item| !item.is_left_over);
-    let lacks_place = |item: &&Item| item.mark().is_none() && !matches!(item.state, State::Dropped(_));
-    if let Some(item) = file.list.items.iter().find(lacks_place) {
-        return Err(Error::usage(format!(
-            "cannot read stories from {}: task {} has no place for a tick",
-            path.display(),
-            item.id
-        ))
-        .with_hint("write a `- [ ]` line for each, or give each a `title` field"));
-    }
-    Ok(file)
-}
-
-/// Makes the ticks of the `known` stories those of `is_done`. The file may have been edited meanwhile.
-fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
-    let (items, labels) = (&file.list.items, labels(&file.list));
-    let wrong = (0..known.len()).filter(|at| !known[*at].passes).filter_map(|at| {
-        let item = &items[counterpart(&titles(known), at, &labels)?];
-        let blank = if item.mark().is_some_and(|mark| mark.len() > 1) { "false" } else { " " };
-        let mark = (!is_done[at]).then(|| known[at].mark.as_deref().unwrap_or(blank));
-        ((item.state == State::Done) != is_done[at]).then(|| (item.clone(), mark))
-    });
-    let wrong: Vec<_> = wrong.collect();
-    file.set_ticks(&wrong)
-}
-
-/// Ticks, in the user's list, the stories that an attempt has built from its own.
-pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
-    let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
-    let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
-    set_ticks(open(file)?, &known, &is_done)
-}
-
-fn titles(stories: &[Story]) -> Vec<&str> {
-    stories.iter().map(|story| story.title.as_str()).collect()
-}
-
-fn labels(list: &TaskList) -> Vec<&str> {
-    list.items.iter().map(|item| item.label.as_str()).collect()
-}
-
-/// Where `titles[at]` is among `others`: by its words, and how many of the same come before it.
-fn counterpart(titles: &[&str], at: usize, others: &[&str]) -> Option<usize> {
-    let namesakes = titles[..at].iter().filter(|other| **other == titles[at]).count();
-    (0..others.len()).filter(|place| others[*place] == titles[at]).nth(namesakes)
-}
-
-impl From<&Item> for Story {
-    fn from(item: &Item) -> Self {
-        Self {
-            id: item.id.clone().into(),
-            title: item.label.clone(),
-            description: item.description.clone(),
-            acceptance: Vec::new(),
-            passes: !item.is_open(),
-            verify: item.verify.clone(),
-            mark: item.mark().map(str::to_owned),
-        }
-    }
-}
-
-impl Job {
-    /// The path of the `--prd` list from the checkout's root, if it is in there.
-    pub(super) fn list_in(&self, checkout: &Path) -> Result<Option<String>> {
-        let file =
-            self.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
-        let inside = file.as_deref().and_then(|file| file.strip_prefix(checkout).ok()?.to_str());
-        Ok(inside.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")))
-    }
-
-    /// The list that `--prd` names.
-    pub(crate) fn task_list(&self) -> Result<Option<TaskList>> {
-        self.workflow.get::<Option<PathBuf>>("prd")?.map(|file| Ok(open(&file)?.list)).transpose()
-    }
-}
 
 pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     #[derive(Serialize, Deserialize)]
@@ -227,8 +124,4 @@ fn build_story(flow: &Flow, task: &str, story: &Story, number: usize, total: usi
         objective.contract = objective.contract.with_own_checks(flow.run.context, &story.verify);
     }
     converge(flow, &objective).map(drop)
-}
-
-fn done_key(at: usize) -> String {
-    format!("story.{}.done", at + 1)
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Goal, Status, open, update};
+use super::changing::{open, update};
+use super::{Goal, Status};
 use crate::config::Context;
 use crate::notify;
 use crate::project::{session_store, trace};

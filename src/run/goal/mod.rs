@@ -1,5 +1,6 @@
 //! Holding a session to its goal.
 
+mod changing;
 mod judging;
 mod record;
 mod stop;
@@ -9,14 +10,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub(crate) use judging::{complete, hand_over};
 pub(crate) use record::{Goal, Status};
-use serde_json::{Map, json};
+use serde_json::Map;
 pub(crate) use stop::{Verdict, at_stop};
 
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::verify::{Amendment, JudgeState};
+use changing::record;
+use changing::update;
 
-use crate::project::{session_store, trace};
+use crate::project::session_store;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Env, Error, ErrorKind, Result, text};
 
@@ -117,24 +120,4 @@ pub(crate) fn briefing(env: &Env, session: &str) -> Option<String> {
         objective = text::one_line(&goal.objective, BRIEFED_COLUMNS),
         check = check.unwrap_or_default()
     ))
-}
-
-fn open(env: &Env, session: &str) -> Result<Goal> {
-    let goal = Goal::read(env, session)?.filter(|goal| goal.status.is_open());
-    goal.ok_or_else(|| Error::not_found("this session has no open goal").with_hint("create one first"))
-}
-
-fn update(context: &Context, session: &str, change: impl FnOnce(&mut Goal) -> Result<()>) -> Result<Goal> {
-    open(&context.env, session)?;
-    let _lock = session_store::lock(&context.env, session)?;
-    let mut goal = open(&context.env, session)?;
-    change(&mut goal)?;
-    goal.save(&context.env)?;
-    record(context, &goal);
-    Ok(goal)
-}
-
-fn record(context: &Context, goal: &Goal) {
-    let fields = json!({ "status": goal.status, "round": goal.rounds, "objective": goal.objective, "reason": goal.stop_reason, "session": goal.session });
-    trace::record(&context.project, "goal", fields);
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Answer, Failure, Input};
+use super::Input;
+use super::answer::{Answer, Failure};
 use crate::team::store::{Dispatch, DispatchStatus, Message, Team};
 
 pub(super) fn send(team: &Team, input: &Input) -> Answer {

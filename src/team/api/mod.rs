@@ -1,5 +1,6 @@
 //! `omghc team api`: the operations with which outside scripts share a team's files.
 
+mod answer;
 mod input;
 mod messages;
 #[cfg(test)]
@@ -11,9 +12,10 @@ use input::Input;
 use serde_json::{Value, json};
 
 use super::Team;
-use crate::sys::{Env, Error, ErrorKind, Project};
+use crate::sys::{Env, Project};
+use answer::Answer;
+use answer::Failure;
 
-type Answer = Result<Value, Failure>;
 type Operation = fn(&Team, &Input) -> Answer;
 
 const OPERATIONS: [(&str, Operation); 24] = [
@@ -42,34 +44,6 @@ const OPERATIONS: [(&str, Operation); 24] = [
     ("dispatch-mark-acked", messages::dispatch_acked),
     ("dispatch-mark-failed", messages::dispatch_failed),
 ];
-
-struct Failure {
-    code: &'static str,
-    message: String,
-}
-
-impl Failure {
-    fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
-    }
-
-    /// Worded as the code in capitals and then the detail, which scripts match on.
-    fn refusal(code: &'static str, detail: &str) -> Self {
-        let separator = if detail.is_empty() { "" } else { ": " };
-        Self::new(code, format!("{}{separator}{detail}", code.to_uppercase()))
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::Usage => "invalid_input",
-            ErrorKind::NotFound => "task_not_found",
-            _ => "operation_failed",
-        };
-        Self::new(code, error.to_string())
-    }
-}
 
 pub(crate) fn operations() -> impl Iterator<Item = &'static str> {
     OPERATIONS.iter().map(|(name, _)| *name)

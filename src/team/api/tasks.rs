@@ -1,6 +1,7 @@
 use serde_json::{Map, Value, json};
 
-use super::{Answer, Failure, Input};
+use super::Input;
+use super::answer::{Answer, Failure};
 use crate::sys::Error;
 
 use crate::team::store::{Status, Task, Team};

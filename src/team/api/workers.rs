@@ -3,7 +3,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Answer, Input};
+use super::Input;
+use super::answer::Answer;
 use crate::sys::{Result, time};
 use crate::team::store::{Heartbeat, Identity, Team};
 

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Team, check_id, now, read_folder};
+use super::check_id;
+use super::team::{Team, now, read_folder};
 use crate::sys::{Result, fs, text};
 
 /// `mailbox/TO/ID.json`.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Remote, Task, Team, now};
+use super::team::{Team, now};
+use super::{Remote, Task};
 use crate::config::{Context, ModelRequest};
 use crate::delivery::{Base, Issue, Landing, PullRequest};
 use crate::run::Record;

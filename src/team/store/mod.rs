@@ -7,6 +7,7 @@ mod phase;
 mod remote;
 mod task;
 mod tasks;
+mod team;
 mod workers;
 
 use std::path::{Path, PathBuf};
@@ -24,14 +25,8 @@ pub(crate) use crate::tasks::{check_id, id_order};
 pub(crate) use workers::{Heartbeat, Identity, WorkerState};
 
 use crate::sys::{Error, Lock, Project, Result, fs, text};
-
-/// Where one team's files are. They may not exist yet.
-#[derive(Debug, Clone)]
-pub(crate) struct Team {
-    pub(crate) name: String,
-    pub(crate) dir: PathBuf,
-    project: Project,
-}
+pub(crate) use team::Team;
+pub(crate) use team::now;
 
 impl Team {
     pub(crate) fn named(project: &Project, name: &str) -> Result<Self> {
@@ -167,17 +162,4 @@ impl Team {
         self.project.runtime_dir("state")?;
         Lock::acquire(&self.dir.join("tasks.lock"))
     }
-}
-
-fn json_files(dir: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>> {
-    Ok(fs::list(dir)?.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")))
-}
-
-fn read_folder<T: DeserializeOwned>(dir: &Path) -> Result<Vec<T>> {
-    json_files(dir)?.filter_map(|path| fs::read_json(&path).transpose()).collect()
-}
-
-/// The present time, as the files hold it.
-pub(crate) fn now() -> String {
-    crate::sys::time::iso(jiff::Timestamp::now())
 }

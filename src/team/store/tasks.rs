@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
-use super::{Task, Team, check_id, id_order, json_files};
+use super::team::{Team, json_files};
+use super::{Task, check_id, id_order};
 use crate::sys::{Error, IoContext, Lock, Result, fs, records};
 
 /// The task list, locked against every other writer.

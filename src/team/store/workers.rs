@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Team;
+use super::team::Team;
 use crate::sys::{Result, fs, records, text, time};
 
 /// `workers/NAME/identity.json`.

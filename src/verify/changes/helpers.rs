@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::roles::is_test;
+use super::test_paths::is_test;
 use crate::sys::{Git, Result};
 use crate::verify::results::Results;
 use crate::workspace::outline;

@@ -7,12 +7,13 @@ mod manifests;
 mod roles;
 mod rust_items;
 mod setup_files;
+mod test_paths;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub(super) use helpers::mentioning;
 use roles::Role;
-pub(super) use roles::is_test;
+pub(super) use test_paths::is_test;
 
 use super::guard::Guard;
 use super::results::Results;

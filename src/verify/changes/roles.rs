@@ -1,6 +1,7 @@
 //! What a changed file is to the checks.
 
 use super::setup_files;
+use super::test_paths::is_test;
 use crate::sys::{Git, Result};
 use crate::verify::guard::Guard;
 use crate::verify::results::Results;
@@ -29,8 +30,6 @@ const RUNNERS: [&str; 9] =
 /// Hidden, but nothing that runs tests reads them.
 const UNREAD: [&str; 8] =
     [".git", ".omghc", ".vscode", ".idea", ".changeset", ".readthedocs", ".pre-commit", ".devcontainer"];
-const TEST_FOLDERS: [&str; 10] =
-    ["spec", "specs", "e2e", "fixtures", "golden", "goldens", "snapshots", "mocks", "expected", "features"];
 /// Code that omghc can't read. It is never a test's data, even where only tests name it.
 const OTHER_SOURCE_KINDS: [&str; 27] = [
     "c", "h", "cc", "cxx", "hh", "hpp", "m", "mm", "scala", "groovy", "clj", "ex", "exs", "erl", "hs", "ml",
@@ -110,28 +109,6 @@ fn is_other_source(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, kind)| OTHER_SOURCE_KINDS.contains(&kind.to_lowercase().as_str()))
 }
 
-/// Whether the name says that a file is a test, or lies among them.
-pub(in crate::verify) fn is_test(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_test_word = |word: &str| ["test", "tests", "testdata", "testutil", "testutils"].contains(&word);
-    let is_test_folder = |folder: &str| {
-        let folder = folder.to_lowercase();
-        // `features/` holds an application's own code as often as Cucumber's.
-        TEST_FOLDERS.contains(&folder.trim_matches('_'))
-            && (folder != "features" || name.ends_with(".feature"))
-            || folder.split(['_', '-', '.']).any(is_test_word)
-            || folder == "testing" && !folders.starts_with("src/")
-    };
-    let stem = name.split('.').next().unwrap_or(name);
-    folders.split('/').any(is_test_folder)
-        || name.to_lowercase().split(['.', '_', '-']).any(is_test_word)
-        || ["Test", "Tests", "Spec", "_spec"].iter().any(|end| stem.ends_with(end))
-        || name
-            .split('.')
-            .skip(1)
-            .any(|kind| ["spec", "snap", "golden", "expected", "approved", "ambr"].contains(&kind))
-}
-
 fn is_test_data(git: &Git, tree: &str, path: &str, before: &Results) -> Result<bool> {
     // An exit code can't tell a test's missing data from the missing file that the task is to write.
     if !before.is_read && git.run(&["cat-file", "-e", &format!("{tree}:{path}")]).is_err() {
@@ -154,32 +131,4 @@ fn is_read_only_by_tests(git: &Git, tree: &str, path: &str) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn tests_are_told_from_code_of_similar_names() {
-        for path in [
-            "test_a.py",
-            "pkg/tests/data/a.txt",
-            "a_test.go",
-            "src/a.spec.ts",
-            "src/__snapshots__/a.snap",
-            "src/tests.rs",
-            "FooTest.java",
-            "spec/a.js",
-            "tests/a.c",
-            "tests/a.h",
-            "src/test/scala/A.scala",
-            "test/support/a.ex",
-        ] {
-            assert!(super::is_test(path), "{path}");
-        }
-        for path in
-            ["src/click/testing.py", "src/spec.py", "src/latest.rs", "src/features/cart.ts", "contest/a.js"]
-        {
-            assert!(!super::is_test(path), "{path}");
-        }
-    }
 }

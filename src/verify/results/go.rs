@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::reading::{LineMatch, Reader};
+use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 const STARTS: [&str; 4] = ["=== RUN ", "=== NAME ", "=== CONT ", "=== PAUSE "];

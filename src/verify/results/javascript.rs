@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{LineMatch, Reader};
+use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 /// The default of node's runner from version 23 on. Other runners have the same marks, so only its totals prove it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{LineMatch, Reader};
+use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod javascript;
 mod libtest;
 mod pytest;
 mod pytest_report;
+mod reader;
 mod reading;
 mod tap;
 #[cfg(test)]

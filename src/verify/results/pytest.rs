@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pytest_report::Run;
-use super::reading::{LineMatch, Reader};
+use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 /// Where the command overrides one of the first two, the other still names the tests.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::files::Reports;
+use super::reader::{LineMatch, Reader};
 use super::{Results, go, javascript, libtest, pytest, pytest_report, tap, unittest};
 
 /// A longer line is cut.
@@ -10,22 +11,6 @@ const MAX_LINE_BYTES: usize = 8 << 10;
 /// What follows a task's name in the first line that turbo prints for it.
 const TURBO_STARTS: [&str; 3] =
     [": cache bypass, force executing ", ": cache miss, executing ", ": cache hit, replaying "];
-
-/// What a reader has made of a line.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum LineMatch {
-    NotMine,
-    /// It may be a test's own output, which no other reader must take for results.
-    Mine,
-    /// It only says that a test passed, so nobody needs to read it.
-    Noise,
-}
-
-pub(super) trait Reader: Send {
-    fn line(&mut self, line: &str, results: &mut Results) -> LineMatch;
-    /// At the end of the output.
-    fn end(&mut self, results: &mut Results);
-}
 
 /// A line of output, as a person would read it.
 #[derive(Clone, Copy)]

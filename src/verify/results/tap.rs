@@ -1,6 +1,6 @@
 //! The Test Anything Protocol, as node's runner, tape, tap and bats print it.
 
-use super::reading::{LineMatch, Reader};
+use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]

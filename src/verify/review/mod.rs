@@ -2,17 +2,24 @@
 
 mod agent;
 mod diff;
+mod outcome;
 mod prompt;
+mod reviewing;
+mod work;
 
 pub(crate) use agent::{ROLE, Verdict, ask, ask_in, instructions, restrict};
-use serde::{Deserialize, Serialize};
 
 use super::evidence::Review;
-use super::judge::{Cause, Claim, Expected, Halt, JudgeState, Objections, Ruling};
+use super::judge_state::{JudgeState, Objections};
+use super::ruling::{Cause, Claim, Expected, Halt, Ruling};
 use super::{Contract, Evidence};
 use crate::catalog::prompt;
 use crate::sys::{Error, Result, text};
 use crate::workspace::Snapshots;
+pub(crate) use outcome::Approval;
+pub(crate) use outcome::Refusal;
+pub(crate) use reviewing::Reviewing;
+pub(crate) use work::InspectedWork;
 
 /// The work goes back to its agent after each refusal but the last.
 const MOST_REFUSALS: u32 = 3;
@@ -20,76 +27,6 @@ const FINDINGS_BYTES: usize = 6000;
 
 /// Gives a prompt to a fresh agent that can only read.
 pub(crate) type Reviewer<'a, E> = &'a mut dyn FnMut(&str) -> Result<Verdict, E>;
-
-/// When work is reviewed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Reviewing {
-    #[default]
-    Always,
-    /// Where tests have not settled it. For a program that brings its own reviewer.
-    WhereNeeded,
-    /// The workflow has all of its work reviewed at its end.
-    Later,
-    Off,
-}
-
-/// Work that has passed all that omghc can see itself.
-#[derive(Clone)]
-pub(crate) struct InspectedWork {
-    pub(super) snapshots: Snapshots,
-    pub(super) from: String,
-    pub(super) to: String,
-    pub(super) reviewing: Reviewing,
-    pub(super) evidence: Evidence,
-    /// Changes to the tests that only a reviewer or a person can accept.
-    pub(super) questions: Vec<String>,
-    /// Code that a reviewer should read closely. Each starts with its file.
-    pub(super) hints: Vec<String>,
-    /// What else a reviewer should know.
-    pub(super) facts: Vec<String>,
-    pub(super) test_files: Vec<String>,
-    pub(super) ran_new_tests_on_old_code: bool,
-    /// It had stopped for a person, who has allowed it since.
-    pub(super) is_accepted_by_person: bool,
-    /// The ruling before this one was an objection.
-    pub(super) was_warned: bool,
-}
-
-/// Who has accepted a piece of work.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Approval {
-    /// `None` where there was nothing to review.
-    review: Option<Review>,
-    findings: String,
-    /// The questions and hints that it covers.
-    covers: Vec<String>,
-}
-
-/// The last time that the work was refused.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Refusal {
-    /// Since the work last stopped.
-    count: u32,
-    findings: String,
-    /// Of the files and the claim. The same again get the same verdict, and cost no call.
-    digest: String,
-}
-
-impl Reviewing {
-    /// Whether a reviewer will read any work.
-    pub(super) fn is_certain(self) -> bool {
-        matches!(self, Self::Always | Self::Later)
-    }
-}
-
-impl Approval {
-    pub(crate) fn by_person() -> Self {
-        Self { review: Some(Review::Person), ..Self::default() }
-    }
-}
 
 impl InspectedWork {
     /// All the work between two snapshots, of which `evidence` has been accepted piece by piece.

@@ -1,10 +1,10 @@
 //! What a reviewer is told.
 
-use super::InspectedWork;
+use super::work::InspectedWork;
 use crate::catalog::prompt;
 use crate::sys::text;
 use crate::verify::failure::FailureKind;
-use crate::verify::judge::{Claim, Expected};
+use crate::verify::ruling::{Claim, Expected};
 
 const NAMES_SHOWN: usize = 25;
 const TASK_BYTES: usize = 40 << 10;

@@ -10,7 +10,7 @@ use regex::Regex;
 
 use self::imports::{Modules, folder_and_name, kind, module_name};
 use super::helpers::{mentioning_any, pattern};
-use super::roles::is_test;
+use super::test_paths::is_test;
 use crate::sys::{Git, Result};
 use crate::verify::check_scripts::CheckScripts;
 use crate::workspace::{Snapshots, outline};

@@ -1,0 +1,32 @@
+//! What is remembered of a review.
+
+use crate::verify::evidence::Review;
+use serde::{Deserialize, Serialize};
+
+/// Who has accepted a piece of work.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Approval {
+    /// `None` where there was nothing to review.
+    pub(super) review: Option<Review>,
+    pub(super) findings: String,
+    /// The questions and hints that it covers.
+    pub(super) covers: Vec<String>,
+}
+
+/// The last time that the work was refused.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Refusal {
+    /// Since the work last stopped.
+    pub(super) count: u32,
+    pub(super) findings: String,
+    /// Of the files and the claim. The same again get the same verdict, and cost no call.
+    pub(super) digest: String,
+}
+
+impl Approval {
+    pub(crate) fn by_person() -> Self {
+        Self { review: Some(Review::Person), ..Self::default() }
+    }
+}

@@ -1,0 +1,115 @@
+//! The user's list of stories, and its ticks.
+
+use super::job::Job;
+use crate::run::Record;
+use crate::sys::{Error, Result};
+use crate::tasks::{Item, ListFile, State, TaskList};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+pub(super) const KNOWN: &str = "stories";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Story {
+    #[serde(default)]
+    pub(super) id: Value,
+    pub(super) title: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) description: String,
+    #[serde(default, alias = "acceptanceCriteria", alias = "acceptance_criteria")]
+    pub(super) acceptance: Vec<String>,
+    #[serde(default)]
+    pub(super) passes: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) verify: Vec<String>,
+    /// What stood in its tick's place while it was open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) mark: Option<String>,
+}
+
+/// Fails unless each task can be ticked.
+pub(super) fn open(path: &Path) -> Result<ListFile> {
+    let mut file = ListFile::open(path).map_err(|error| {
+        if path.exists() { error } else { error.with_hint("`omghc ralph-init TASK` writes one") }
+    })?;
+    // The boxes under a story are its criteria, which its own tick covers.
+    file.list.items.retain(|item| !item.is_left_over);
+    let lacks_place = |item: &&Item| item.mark().is_none() && !matches!(item.state, State::Dropped(_));
+    if let Some(item) = file.list.items.iter().find(lacks_place) {
+        return Err(Error::usage(format!(
+            "cannot read stories from {}: task {} has no place for a tick",
+            path.display(),
+            item.id
+        ))
+        .with_hint("write a `- [ ]` line for each, or give each a `title` field"));
+    }
+    Ok(file)
+}
+
+/// Makes the ticks of the `known` stories those of `is_done`. The file may have been edited meanwhile.
+pub(super) fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
+    let (items, labels) = (&file.list.items, labels(&file.list));
+    let wrong = (0..known.len()).filter(|at| !known[*at].passes).filter_map(|at| {
+        let item = &items[counterpart(&titles(known), at, &labels)?];
+        let blank = if item.mark().is_some_and(|mark| mark.len() > 1) { "false" } else { " " };
+        let mark = (!is_done[at]).then(|| known[at].mark.as_deref().unwrap_or(blank));
+        ((item.state == State::Done) != is_done[at]).then(|| (item.clone(), mark))
+    });
+    let wrong: Vec<_> = wrong.collect();
+    file.set_ticks(&wrong)
+}
+
+/// Ticks, in the user's list, the stories that an attempt has built from its own.
+pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
+    let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
+    let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
+    set_ticks(open(file)?, &known, &is_done)
+}
+
+pub(super) fn titles(stories: &[Story]) -> Vec<&str> {
+    stories.iter().map(|story| story.title.as_str()).collect()
+}
+
+pub(super) fn labels(list: &TaskList) -> Vec<&str> {
+    list.items.iter().map(|item| item.label.as_str()).collect()
+}
+
+/// Where `titles[at]` is among `others`: by its words, and how many of the same come before it.
+pub(super) fn counterpart(titles: &[&str], at: usize, others: &[&str]) -> Option<usize> {
+    let namesakes = titles[..at].iter().filter(|other| **other == titles[at]).count();
+    (0..others.len()).filter(|place| others[*place] == titles[at]).nth(namesakes)
+}
+
+impl From<&Item> for Story {
+    fn from(item: &Item) -> Self {
+        Self {
+            id: item.id.clone().into(),
+            title: item.label.clone(),
+            description: item.description.clone(),
+            acceptance: Vec::new(),
+            passes: !item.is_open(),
+            verify: item.verify.clone(),
+            mark: item.mark().map(str::to_owned),
+        }
+    }
+}
+
+impl Job {
+    /// The path of the `--prd` list from the checkout's root, if it is in there.
+    pub(super) fn list_in(&self, checkout: &Path) -> Result<Option<String>> {
+        let file =
+            self.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
+        let inside = file.as_deref().and_then(|file| file.strip_prefix(checkout).ok()?.to_str());
+        Ok(inside.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")))
+    }
+
+    /// The list that `--prd` names.
+    pub(crate) fn task_list(&self) -> Result<Option<TaskList>> {
+        self.workflow.get::<Option<PathBuf>>("prd")?.map(|file| Ok(open(&file)?.list)).transpose()
+    }
+}
+
+pub(super) fn done_key(at: usize) -> String {
+    format!("story.{}.done", at + 1)
+}
