@@ -5,8 +5,8 @@ use super::running::Running;
 use crate::config::Context;
 use crate::delivery::{RunLandings, Undo};
 use crate::run::Origin;
-use crate::run::{Checkpoints, Record, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
-use crate::sys::{Error, Result, text};
+use crate::run::{Checkpoints, Record, Rewind, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
+use crate::sys::{Error, Result};
 use crate::team::{self, Team};
 use crate::verify::Evidence;
 
@@ -115,11 +115,12 @@ impl Run {
 
     /// Takes back what a workflow or a local team changed, and gives the files. `omghc undo --redo` reverses it.
     pub fn undo(&self) -> Result<Vec<String>> {
-        self.rewind(Some(0), false).map(|(restored, _)| restored)
+        Ok(self.rewind(Rewind { round: Some(0), only_lists: false, takes_unattributed: false })?.restored)
     }
 
-    /// To the files after `round`, or with `None` to those before the last undo. Also gives warnings.
-    pub(crate) fn rewind(&self, round: Option<u32>, only_lists: bool) -> Result<(Vec<String>, Vec<String>)> {
+    pub(crate) fn rewind(&self, rewind: Rewind) -> Result<Undone> {
+        let Rewind { round, only_lists, .. } = rewind;
+        let undone = |(restored, warnings)| Undone { restored, warnings, ..Undone::default() };
         let (context, record) = (&self.context, &self.record);
         match (self.kind(), &record.name, &record.edits) {
             (RunKind::Team, _, None) if round > Some(0) => {
@@ -131,7 +132,8 @@ impl Run {
                 context,
                 round.is_none(),
                 only_lists,
-            ),
+            )
+            .map(undone),
             (RunKind::Workflow, ..) if RunLandings::are_in(record) && record.origin != Origin::Attempt => {
                 if round > Some(0) {
                     return Err(Error::usage(format!(
@@ -144,6 +146,7 @@ impl Run {
                     record,
                     &Undo { context, title: record.id.clone(), is_redo: round.is_none(), only_lists },
                 )
+                .map(undone)
             }
             (RunKind::Workflow, _, edits)
                 if record.origin == Origin::Attempt || edits.is_none() && record.has_attempts() =>
@@ -162,15 +165,7 @@ impl Run {
                         }),
                 ))
             }
-            (RunKind::Team | RunKind::Workflow, ..) => {
-                let Undone { restored, mixed } =
-                    Checkpoints::of(context, record).undo(context, round, only_lists)?;
-                let warning = format!(
-                    "edits of yours that can't be told from the run's go too, in {}",
-                    text::listed(&mixed, 20)
-                );
-                Ok((restored, Vec::from_iter((!mixed.is_empty()).then_some(warning))))
-            }
+            (RunKind::Team | RunKind::Workflow, ..) => Checkpoints::of(context, record).undo(context, rewind),
             _ => Err(Error::usage(format!(
                 "{} has no checkpoints: only workflows and local teams do",
                 record.id

@@ -2,16 +2,15 @@
 //! `diff` and `undo` leave them alone.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
 use super::Checkpoints;
 use super::checkpoints::{END, HELD, UNDO};
+use super::clues::{Author, Clues};
 use super::turn_snapshots::TurnSnapshot;
-use crate::copilot::tool_calls::ToolCall;
-use crate::copilot::{SessionId, tool_calls};
-use crate::sys::Env;
 use crate::sys::{Result, records};
 use crate::workspace::Delta;
 
@@ -29,18 +28,10 @@ pub(super) struct Seen {
     stopped_with: Option<String>,
     /// The files in which the user and the run have changed the same lines, or nobody can tell.
     pub(super) mixed: BTreeSet<String>,
-}
-
-/// What is known of a stretch of time, besides who was expected to work in it.
-#[derive(Default)]
-pub(super) struct Clues {
-    /// The files that the checks write.
-    pub(super) outputs: BTreeSet<String>,
-    /// Every tool call of the agent's, where they are all known.
-    pub(super) calls: Option<Vec<ToolCall>>,
-
-    /// A kill ended it, so the user may have had any part of it.
-    pub(super) is_cut_short: bool,
+    /// The files that changed during a tool call that does not explain it.
+    pub(super) unattributed: BTreeSet<String>,
+    /// The user's untracked files that the agent has committed.
+    pub(super) committed: BTreeSet<String>,
 }
 
 /// What the user changed while the run was stopped.
@@ -50,37 +41,26 @@ pub(crate) struct UsersEdits {
     delta: Delta,
 }
 
-impl Clues {
-    /// For the turns that a kill has left unfinished.
-    pub(super) fn after_kill(env: &Env, turns: impl IntoIterator<Item = (SessionId, u64)>) -> Self {
-        Self { calls: tool_calls::of_turns(env, turns), is_cut_short: true, ..Self::default() }
-    }
-
-    /// The files that last changed while no tool ran. One that a tool has named `since` is `mixed` instead.
+impl Seen {
+    /// The user's part of what changed `between` two snapshots of a turn. Notes the files that are in doubt.
     fn users_part(
-        &self,
+        &mut self,
         delta: Delta,
         snapshot: &TurnSnapshot,
-        since: SystemTime,
-        mixed: &mut BTreeSet<String>,
+        between: &Range<SystemTime>,
+        clues: &Clues,
     ) -> Delta {
-        let Some(calls) = &self.calls else {
-            mixed.extend(delta.paths().filter(|_| self.is_cut_short).cloned());
-            return Delta::default();
-        };
-        let calls: Vec<_> = calls.iter().filter(|call| call.time.end > since).collect();
-        if calls.is_empty() {
-            return delta;
+        let mut users = BTreeSet::new();
+        for path in delta.paths() {
+            let files = match clues.author(path, snapshot.times.get(path).copied(), between) {
+                Author::Run => continue,
+                Author::User => &mut users,
+                Author::Mixed => &mut self.mixed,
+                Author::Unknown => &mut self.unattributed,
+            };
+            files.insert(path.clone());
         }
-        let delta = delta.only(|path| {
-            snapshot.times.get(path).is_some_and(|at| !calls.iter().any(|call| call.time.contains(at)))
-        });
-        let is_named = |path: &String| {
-            let name = path.rsplit('/').next().unwrap_or(path);
-            calls.iter().any(|call| call.time.start < snapshot.began && call.arguments.contains(name))
-        };
-        mixed.extend(delta.paths().filter(|path| is_named(path)).cloned());
-        delta.only(|path| !is_named(path))
+        delta.only(|path| users.contains(path))
     }
 }
 
@@ -94,14 +74,18 @@ impl Checkpoints {
         let head = git.resolve("HEAD")?;
         let reflog = git.run(&["reflog", "--format=%H %gs"]).unwrap_or_default();
         let moves: Vec<_> = reflog.lines().rev().filter_map(|line| line.split_once(' ')).collect();
+        let mut committed = Vec::new();
         // A commit after the run's end may well hold its work, which must still be undoable.
         if seen.stopped_with.is_none() && !seen.tree.is_empty() {
             let mut at = seen.head.clone();
             for (commit, action) in moves.iter().skip(seen.moves) {
-                if let Some(from) =
-                    at.replace((*commit).to_owned()).filter(|_| !action.starts_with(&self.mark))
-                {
-                    self.adopt(&mut seen, &from, &Delta::between(git, &from, commit)?)?;
+                let Some(from) = at.replace((*commit).to_owned()) else { continue };
+                let delta = Delta::between(git, &from, commit)?;
+                if action.starts_with(&self.mark) {
+                    committed.extend(delta.added().cloned());
+                } else {
+                    let excluded = self.snapshots.excluded()?;
+                    self.adopt(&mut seen, &from, &delta.only(|path| !excluded.covers(path)))?;
                 }
             }
         }
@@ -111,15 +95,28 @@ impl Checkpoints {
                 let mut delta =
                     Delta::between(git, &from, &snapshot.tree)?.only(|path| !clues.outputs.contains(path));
                 if seen.is_working {
-                    delta = clues.users_part(delta, snapshot, since, &mut seen.mixed);
+                    delta = seen.users_part(delta, snapshot, &(since..snapshot.began), clues);
                 }
                 self.adopt(&mut seen, &from, &delta)?;
                 (from, since) = (snapshot.tree.clone(), snapshot.began);
             }
         }
+        seen.committed.extend(self.users_among(committed)?);
         (seen.head, seen.moves, seen.is_working) = (head, moves.len(), is_working);
         self.forget_turn_snapshots()?;
         self.note(seen, now.tree)
+    }
+
+    /// Those of `paths` that the run did not make.
+    fn users_among(&self, mut paths: Vec<String>) -> Result<Vec<String>> {
+        if paths.is_empty() {
+            return Ok(paths);
+        }
+        let listed = self.git()?.fields(&["ls-tree", "-r", "-z", "--name-only", &self.round(0)?])?;
+        let at_start = BTreeSet::from_iter(listed);
+        let excluded = self.snapshots.excluded()?;
+        paths.retain(|path| at_start.contains(path) || excluded.covers(path));
+        Ok(paths)
     }
 
     /// Stores `tree` as the last one seen.
@@ -167,6 +164,7 @@ impl Checkpoints {
     /// For a run that starts or goes on. Gives the user's edits since it stopped.
     pub(super) fn open(&self, clues: &Clues) -> Result<UsersEdits> {
         if self.find("0")?.is_none() {
+            self.snapshots.exclude_ignored()?;
             self.save_round(0)?;
         }
         let mut seen = self.look(clues, false)?;
@@ -180,6 +178,7 @@ impl Checkpoints {
     /// For a run that stops, or is found to have been killed.
     pub(super) fn close(&self, clues: &Clues) -> Result<Seen> {
         let mut seen = self.look(clues, false)?;
+        self.overwrites()?.close(clues)?;
         if seen.stopped_with.is_some() {
             return Ok(seen);
         }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::Record;
+use super::backups::Backups;
+use super::overwrites::Overwrites;
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Git, Result, text};
 use crate::workspace::Snapshots;
@@ -21,6 +23,7 @@ pub(crate) struct Checkpoints {
     pub(super) refs: String,
     pub(super) folder: PathBuf,
     pub(super) mark: String,
+    pub(super) backups: Backups,
 }
 
 impl Checkpoints {
@@ -33,6 +36,7 @@ impl Checkpoints {
             refs: record.refs.clone(),
             folder: record.folder.clone(),
             mark: record.mark(),
+            backups: Backups::of(&context.project.root, &record.refs),
         }
     }
 
@@ -44,6 +48,10 @@ impl Checkpoints {
         self.snapshots.git.as_ref().ok_or_else(|| {
             Error::new(ErrorKind::Git, format!("{} ran outside git, so it has no checkpoints", self.run))
         })
+    }
+
+    pub(super) fn overwrites(&self) -> Result<Overwrites<'_>> {
+        Ok(Overwrites { git: self.git()?, snapshots: &self.snapshots, backups: &self.backups })
     }
 
     /// Keeps the tree as it is after `round`, where 0 is before the run, and gives its snapshot.
@@ -120,6 +128,7 @@ impl Checkpoints {
     /// The reverse, for a new copy in place of one that is gone. Its files become those at the attempt's last stop.
     pub(crate) fn bring_back(&self, users: &Git) -> Result<()> {
         crate::workspace::fetch(self.git()?, users.dir(), &format!("+{0}/*:{0}/*", self.refs))?;
+        self.snapshots.exclude_ignored()?;
         let (Some(end), now) = (self.find(END)?, self.snapshots.take()?) else { return Ok(()) };
         self.restore(&end, self.snapshots.changed(&now, &end)?).map(drop)
     }
@@ -132,13 +141,13 @@ impl Checkpoints {
     }
 
     /// The tree when the run stopped. For one that is going or was killed, the tree as it is now.
-    pub(crate) fn end(&self, context: &Context) -> Result<String> {
+    pub(crate) fn end(&self) -> Result<String> {
         if let Some(end) = self.find(END)? {
             return Ok(end);
         }
         // The run may be using its own index.
         let store = tempfile::tempdir().map_err(|cause| Error::new(ErrorKind::Io, cause))?;
-        Snapshots::new(&context.env, self.git()?.dir(), store.path()).take()
+        self.snapshots.with_store(store.path()).take()
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Option<String>> {

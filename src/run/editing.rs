@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
+use std::time::SystemTime;
 
-use super::authorship::{Clues, UsersEdits};
-
+use super::authorship::UsersEdits;
+use super::clues::Clues;
+use super::overwrites::{MOST_BYTES_COPIED, Overwritten};
 use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
-use crate::copilot::tool_calls;
 use crate::copilot::{SessionId, transcript};
 use crate::sys::Cancel;
 use crate::sys::{Result, text};
 use crate::verify::Baseline;
-use crate::workspace::{LARGE_FILE_BYTES, large_files};
 
-const TOLD_OF_LARGE_FILES: &str = "large_files";
+/// The large files without a copy, of which the user has been told.
+const TOLD_OF_LARGE_FILES: &str = "uncopied_files";
 
 impl ActiveRun<'_> {
     /// `None` outside git, and for a run that edits no checkout.
@@ -27,15 +28,22 @@ impl ActiveRun<'_> {
     /// Takes the first checkpoint, or gives the user's edits since the run stopped.
     pub(crate) fn begin_editing(&self) -> Result<UsersEdits> {
         let Some(checkpoints) = self.checkpoints() else { return Ok(UsersEdits::default()) };
-        checkpoints.open(&Clues::after_kill(&self.context.env, self.take_turns()))
+        let clues = Clues::after_kill(&self.context.env, self.take_turns());
+        let edits = checkpoints.open(&clues)?;
+        let overwritten = checkpoints.overwrites()?.end_turn(&clues)?;
+        self.name_changed_files(&overwritten);
+        if let Some(loss) = overwritten.describe_deleted() {
+            self.notice(loss);
+        }
+        Ok(edits)
     }
 
     /// What changes during `work` is the run's, unless there is a sign that it is the user's.
     pub(crate) fn as_own_work<T>(&self, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
         let Some(checkpoints) = self.checkpoints() else { return work() };
         let start = checkpoints.look(&self.clues()?, true)?.tree;
-        self.name_large_files()?;
         let at_risk = FilesAtRisk::take(self, &checkpoints)?;
+        self.watch_for_overwrites(&checkpoints, &start)?;
         let ended = Cancel::default();
         let result = std::thread::scope(|scope| {
             scope.spawn(|| checkpoints.snapshot_in_pauses(start, || self.transcribed(), &ended));
@@ -44,8 +52,11 @@ impl ActiveRun<'_> {
             result.unwrap_or_else(|panic| resume_unwind(panic))
         });
         self.restore_swept_records()?;
-        let seen = checkpoints.look(&self.clues()?, false)?;
-        at_risk.count_losses(self, &checkpoints, &seen.tree)?;
+        let clues = self.clues()?;
+        let seen = checkpoints.look(&clues, false)?;
+        let overwritten = checkpoints.overwrites()?.end_turn(&clues)?;
+        self.name_changed_files(&overwritten);
+        at_risk.count_losses(self, &checkpoints, &seen.tree, overwritten.describe_deleted())?;
         result
     }
 
@@ -64,7 +75,6 @@ impl ActiveRun<'_> {
                 let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &end)?);
                 evidence.files_changed.retain(|path| own.contains(path));
             }
-            self.name_large_files()?;
             if ending.is_ok() { checkpoints.release_held() } else { Ok(()) }
         };
         if let Err(error) = close() {
@@ -90,21 +100,44 @@ impl ActiveRun<'_> {
     }
 
     fn clues(&self) -> Result<Clues> {
-        Ok(Clues {
-            outputs: self.load::<Option<Baseline>>("baseline")?.flatten().unwrap_or_default().outputs,
-            calls: tool_calls::of_turns(&self.context.env, self.take_turns()),
-            ..Clues::default()
-        })
+        let outputs = self.load::<Option<Baseline>>("baseline")?.flatten().unwrap_or_default().outputs;
+        Ok(Clues::of_turns(&self.context.env, self.take_turns()).with_outputs(outputs))
     }
 
-    fn name_large_files(&self) -> Result<()> {
-        let (all, told) = (large_files(&self.folder), self.load(TOLD_OF_LARGE_FILES)?.unwrap_or(0));
-        let Some(new @ [_, ..]) = all.get(told..) else { return Ok(()) };
+    fn watch_for_overwrites(&self, checkpoints: &Checkpoints, tree: &str) -> Result<()> {
+        // An attempt's files are only clones of the user's.
+        if self.part_of().is_some() {
+            return Ok(());
+        }
+        let record = self.record();
+        let began = SystemTime::try_from(record.started_at).unwrap_or(SystemTime::UNIX_EPOCH);
+        let mut uncopied = checkpoints.overwrites()?.begin_turn(record.spent.iterations + 1, tree, began)?;
+        let told: Vec<String> = self.load(TOLD_OF_LARGE_FILES)?.unwrap_or_default();
+        uncopied.retain(|path| !told.contains(path));
+        if uncopied.is_empty() {
+            return Ok(());
+        }
         self.notice(format!(
-            "untracked files above {} MB stay out of the checkpoints, so `undo` won't restore {}",
-            LARGE_FILE_BYTES >> 20,
-            text::listed(new, 5)
+            "only {} MB of ignored and large untracked files are backed up, so `undo` won't restore {}",
+            MOST_BYTES_COPIED >> 20,
+            text::listed(&uncopied, 5)
         ));
-        self.save(TOLD_OF_LARGE_FILES, &all.len())
+        self.save(TOLD_OF_LARGE_FILES, &[told, uncopied].concat())
+    }
+
+    fn name_changed_files(&self, overwritten: &Overwritten) {
+        if !overwritten.changed.is_empty() {
+            self.notice(format!(
+                "files of yours that git does not track were changed: {}. The old ones are kept in {}, for `omghc undo`",
+                text::listed(&overwritten.changed, 8),
+                overwritten.folder.display()
+            ));
+        }
+        if !overwritten.lost.is_empty() {
+            self.notice(format!(
+                "files of yours that git does not track were changed, and had no backup: {}",
+                text::listed(&overwritten.lost, 8)
+            ));
+        }
     }
 }

@@ -30,7 +30,9 @@ pub(crate) fn remove(context: &Context, run: &Record) -> Result<()> {
         fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &run.refs)?)?;
     }
     if run.edits.is_some() || run.has_attempts() {
-        Checkpoints::of(context, run).forget("**/")?;
+        let checkpoints = Checkpoints::of(context, run);
+        checkpoints.forget("**/")?;
+        checkpoints.backups.remove()?;
     }
     drop(lock);
     records::remove_dir(&run.folder)

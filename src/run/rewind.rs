@@ -1,23 +1,34 @@
 //! Taking a run's files back to a checkpoint.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use super::authorship::Clues;
 use super::authorship::Seen;
+use super::backups::Backup;
 use super::checkpoints::UNDO;
+use super::clues::Clues;
 use super::{Checkpoints, active};
 use crate::config::Context;
-use crate::sys::{Error, Lock, Result, fs};
+use crate::sys::{Error, Lock, Result, fs, text};
+
+/// What an undo is asked to do.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rewind {
+    /// Back to the files after this round, or with `None` to those before the last undo.
+    pub(crate) round: Option<u32>,
+    pub(crate) only_lists: bool,
+    /// Also the files whose changes may as well be the user's.
+    pub(crate) takes_unattributed: bool,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Undone {
     pub(crate) restored: Vec<String>,
-    /// Those of them that also held something of the user's.
-    pub(crate) mixed: Vec<String>,
+    /// Those that were left, since nothing shows that the run changed them.
+    pub(crate) unattributed: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 /// The round that the files were taken back to, now and before the last undo.
@@ -29,9 +40,9 @@ struct Position {
 }
 
 impl Checkpoints {
-    /// Puts the files that the run changed back as they were after `round`, or with `None` as they were before
-    /// the last undo. What they held is kept first.
-    pub(crate) fn undo(&self, context: &Context, round: Option<u32>, only_lists: bool) -> Result<Undone> {
+    /// Puts the files that the run changed back. What they held is kept first.
+    pub(crate) fn undo(&self, context: &Context, rewind: Rewind) -> Result<Undone> {
+        let round = rewind.round;
         let git = self.git()?;
         let _editing: Lock = active::lock_checkout(&context.project, git.dir())?;
         self.round(0)?;
@@ -43,27 +54,71 @@ impl Checkpoints {
                 .find(&format!("{UNDO}{undos}"))?
                 .ok_or_else(|| Error::not_found(format!("{} has not been undone", self.run)))?,
         };
-        let paths = self.snapshots.changed(&target, &seen.tree)?;
-        let hidden = self.ignored_in_the_way(&target, &seen.tree)?;
+        let mut paths = self.snapshots.changed(&target, &seen.tree)?;
+        let mut backups = self.backups.differing(git, round)?;
+        let mut unattributed = BTreeSet::new();
+        if round.is_some() && !rewind.takes_unattributed {
+            unattributed.extend(paths.iter().filter(|path| seen.unattributed.contains(*path)).cloned());
+            unattributed.extend(backups.iter().filter(|old| old.is_unattributed).map(|old| old.path.clone()));
+        }
+        paths.retain(|path| !unattributed.contains(path));
+        backups.retain(|backup| !unattributed.contains(&backup.path));
+
+        let large = self.snapshots.large_files();
+        let mut hidden = self.ignored_in_the_way(&target, &seen.tree)?;
+        hidden.retain(|path| !large.contains(path) && !unattributed.contains(path));
         let mut mixed: Vec<_> =
             paths.iter().filter(|path| round.is_some() && seen.mixed.contains(*path)).cloned().collect();
         mixed.extend(hidden.clone());
-        if only_lists {
-            return Ok(Undone { restored: paths, mixed });
+        mixed.extend(self.backups.edited_since(git, &backups)?);
+        let committed = if round.is_some() { self.still_in_head(&seen.committed)? } else { Vec::new() };
+        let unattributed = Vec::from_iter(unattributed);
+        let warnings = warnings(&mixed, &unattributed, &committed);
+        if rewind.only_lists {
+            return Ok(Undone { restored: with_backups(paths, &backups), unattributed, warnings });
         }
+
+        let has_nothing = paths.is_empty() && backups.is_empty();
         let was = self.position()?;
-        let earlier = if paths.is_empty() { was.earlier } else { was.round };
+        let earlier = if has_nothing { was.earlier } else { was.round };
         fs::write_json(&self.position_file(), &Position { round: round.or(was.earlier), earlier })?;
-        if paths.is_empty() {
-            return Ok(Undone::default());
+        if has_nothing {
+            return Ok(Undone { restored: Vec::new(), unattributed, warnings });
         }
         git.run_on_paths(&["add", "--force"], &hidden)?;
         self.save(&format!("{UNDO}{}", undos + 1))?;
         // After a kill halfway, the files that are put back must not pass for the user's edits.
         self.look(&Clues::default(), true)?;
-        let restored = self.restore(&target, paths);
+        let restored = self.restore_with_backups(&target, paths, &backups);
         self.look(&Clues::default(), false)?;
-        Ok(Undone { restored: restored?, mixed })
+        Ok(Undone { restored: restored?, unattributed, warnings })
+    }
+
+    fn restore_with_backups(
+        &self,
+        target: &str,
+        mut paths: Vec<String>,
+        backups: &[Backup],
+    ) -> Result<Vec<String>> {
+        self.backups.restore(self.git()?, backups)?;
+        if !backups.is_empty() {
+            // A file that had grown large is in the snapshots again, and may have been changed before it grew.
+            let changed = self.snapshots.changed(target, &self.snapshots.take()?)?;
+            let wanted = BTreeSet::from_iter(with_backups(paths, backups));
+            paths = changed.into_iter().filter(|path| wanted.contains(path)).collect();
+        }
+        Ok(with_backups(self.restore(target, paths)?, backups))
+    }
+
+    fn still_in_head(&self, paths: &BTreeSet<String>) -> Result<Vec<String>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        // HEAD may have no commit by now.
+        let mut tracked =
+            self.git()?.fields(&["ls-tree", "-r", "-z", "--name-only", "HEAD"]).unwrap_or_default();
+        tracked.retain(|path| paths.contains(path));
+        Ok(tracked)
     }
 
     fn close_stopped(&self, context: &Context) -> Result<Seen> {
@@ -93,15 +148,15 @@ impl Checkpoints {
         ])?;
         let mut found = BTreeSet::new();
         for path in &coming {
-            let is_taken = |place: &&Path| {
-                git.dir()
-                    .join(place)
-                    .symlink_metadata()
-                    .is_ok_and(|there| *place == Path::new(path) || !there.is_dir())
-            };
-            found.extend(
-                Path::new(path).ancestors().find(is_taken).map(|place| place.to_string_lossy().into_owned()),
-            );
+            let is_file =
+                |place: &&str| git.path(place).symlink_metadata().is_ok_and(|there| !there.is_dir());
+            if git.path(path).symlink_metadata().is_ok() {
+                found.insert(path.clone());
+            } else {
+                found.extend(
+                    path.match_indices('/').map(|(end, _)| &path[..end]).find(is_file).map(str::to_owned),
+                );
+            }
         }
         Ok(found.into_iter().collect())
     }
@@ -137,10 +192,38 @@ impl Checkpoints {
         let seeming_new =
             git.fields(&["diff-index", "--cached", "-z", "--name-only", "--diff-filter=A", source])?;
         let [ignored, seeming_new] = [ignored, seeming_new].map(BTreeSet::from_iter);
-        let large = crate::workspace::large_files(&self.folder);
+        let large = self.snapshots.large_files();
         files.retain(|path| !(large.contains(path) || ignored.contains(path) && seeming_new.contains(path)));
         git.run_on_paths(&restore, &files)?;
         rules.append(&mut files);
         Ok(rules)
     }
+}
+
+fn with_backups(paths: Vec<String>, backups: &[Backup]) -> Vec<String> {
+    let mut all = paths;
+    let known = BTreeSet::from_iter(all.clone());
+    all.extend(backups.iter().map(|backup| backup.path.clone()).filter(|path| !known.contains(path)));
+    all
+}
+
+fn warnings(mixed: &[String], unattributed: &[String], committed: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if !mixed.is_empty() {
+        let files = text::listed(mixed, 20);
+        warnings.push(format!("edits of yours that can't be told from the run's go too, in {files}"));
+    }
+    if !unattributed.is_empty() {
+        let files = text::listed(unattributed, 20);
+        warnings.push(format!(
+            "these may be your changes and not the run's, so they stay unless you add `--all`: {files}"
+        ));
+    }
+    if !committed.is_empty() {
+        let files = text::listed(committed, 20);
+        warnings.push(format!(
+            "the agent committed untracked files of yours, which stay, and so does its commit: {files}"
+        ));
+    }
+    warnings
 }

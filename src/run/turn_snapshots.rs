@@ -25,7 +25,7 @@ impl TurnSnapshot {
         let (began, tree) = (SystemTime::now(), snapshots.take()?);
         let changed = if before.is_empty() { Vec::new() } else { snapshots.changed(before, &tree)? };
         let timed = |path: String| {
-            let file = snapshots.git.as_ref()?.dir().join(&path).symlink_metadata().ok()?;
+            let file = snapshots.git.as_ref()?.path(&path).symlink_metadata().ok()?;
             Some((path, workspace::changed_at(&file)))
         };
         Ok(Self { tree, began, times: changed.into_iter().filter_map(timed).collect() })

@@ -6,24 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{ActiveRun, Checkpoints, Stop, StopReason};
 use crate::sys::{IoContext, Result, fs, git_state_dir, records, text};
-use crate::workspace::{self, Delta};
+use crate::workspace::Delta;
 
 /// Tells the hook which files the user had before the run.
 pub(crate) const START_TREE: &str = "OMGHC_START_TREE";
-const MOST_FILES_WATCHED: usize = 1000;
-const MOST_BYTES_COPIED: u64 = 5 << 20;
 const WIPING_VERBS: [&str; 6] = ["reset", "stash", "clean", "checkout", "restore", "switch"];
 
 /// Stored from before a turn until its losses are counted, also after a kill.
 #[derive(Serialize, Deserialize)]
 pub(super) struct FilesAtRisk {
     head: Option<String>,
-    /// The ignored files that no tool would make again.
-    ignored: Vec<String>,
 }
 
 impl ActiveRun<'_> {
-    fn backup_dir(&self) -> PathBuf {
+    fn git_log_dir(&self) -> PathBuf {
         let refs = self.record().refs;
         git_state_dir::dir(&self.context.project.root)
             .join("stakes")
@@ -37,79 +33,58 @@ impl ActiveRun<'_> {
             ("GIT_REFLOG_ACTION", self.record().mark()),
             (START_TREE, format!("{}/0", checkpoints.refs)),
         ];
-        vars.push(("GIT_TRACE", self.backup_dir().join("git.log").to_string_lossy().into_owned()));
+        vars.push(("GIT_TRACE", self.git_log_dir().join("git.log").to_string_lossy().into_owned()));
         vars
     }
 }
 
+/// Release 1.1.0 copied the ignored files here, and a kill in a turn has left them.
+fn keep_older_backups(run: &ActiveRun, checkpoints: &Checkpoints) -> Result<()> {
+    let copies = run.git_log_dir().join("ignored");
+    if !copies.exists() {
+        return Ok(());
+    }
+    let kept = checkpoints.backups.dir().join("ignored");
+    fs::create_private_dir(checkpoints.backups.dir())?;
+    std::fs::rename(&copies, &kept).or_cannot("keep", &copies)?;
+    run.notice(format!(
+        "your small ignored files from before the killed turn are kept in {}",
+        kept.display()
+    ));
+    Ok(())
+}
+
 impl FilesAtRisk {
     pub(super) fn take(run: &ActiveRun, checkpoints: &Checkpoints) -> Result<Self, Stop> {
-        let (git, dir) = (checkpoints.git()?, run.backup_dir());
+        let (git, dir) = (checkpoints.git()?, run.git_log_dir());
         if let Ok(Some(left)) = records::read::<Self>(&dir.join("stake.json")) {
-            left.count_losses(run, checkpoints, &checkpoints.snapshots.take()?)?;
+            keep_older_backups(run, checkpoints)?;
+            left.count_losses(run, checkpoints, &checkpoints.snapshots.take()?, None)?;
         }
         fs::create_private_dir(&dir)?;
-        let began = std::time::SystemTime::try_from(run.record().started_at).unwrap_or(std::time::UNIX_EPOCH);
-        let mut ignored = workspace::ignored_since(git, &[], ..)?;
-        ignored.retain(|path| {
-            !path.split('/').rev().skip(1).any(|dir| !dir.starts_with('.') && workspace::may_be_built(dir))
-        });
-        // The user's are older than the run. The small ones at the top come first.
-        let size = |path: &String| {
-            let file = git.dir().join(path).metadata().ok()?;
-            (file.created().or(file.modified()).ok()? < began).then_some(file.len())
-        };
-        let mut sized: Vec<_> =
-            ignored.into_iter().filter_map(|path| Some((path.contains('/'), size(&path)?, path))).collect();
-        sized.sort();
-        sized.truncate(MOST_FILES_WATCHED);
-        let mut room = MOST_BYTES_COPIED;
-        for (_, bytes, path) in &sized {
-            let Some(left) = room.checked_sub(*bytes) else { continue };
-            room = left;
-            let copy = dir.join("ignored").join(path);
-            fs::create_parent(&copy)?;
-            // One that can't be read is only watched.
-            let _ = std::fs::copy(git.dir().join(path), copy);
-        }
         let head = run.step("first_head", || Ok(git.resolve("HEAD")?))?;
-        let at_risk = Self { head, ignored: sized.into_iter().map(|(.., path)| path).collect() };
+        let at_risk = Self { head };
         records::write(&dir.join("stake.json"), &at_risk)?;
         Ok(at_risk)
     }
 
-    /// Stops the run if the agent's git has removed something of the user's. `now` is the latest snapshot.
+    /// Stops the run if the agent's git has removed something of the user's. `now` is the latest snapshot, and
+    /// `deleted` tells of the files that no snapshot has.
     pub(super) fn count_losses(
         self,
         run: &ActiveRun,
         checkpoints: &Checkpoints,
         now: &str,
+        deleted: Option<String>,
     ) -> Result<(), Stop> {
-        let (git, dir) = (checkpoints.git()?, run.backup_dir());
+        let (git, dir) = (checkpoints.git()?, run.git_log_dir());
         let log = fs::read_tail(&dir.join("git.log"), fs::MAX_FILE_BYTES)?;
         let commands = log.lines().filter_map(|line| Some(line.split_once("built-in: git ")?.1));
         let wiping: Vec<_> = commands
             .filter(|command| WIPING_VERBS.iter().any(|verb| command.split(' ').next() == Some(verb)))
             .collect();
 
-        let mut gone = self.ignored;
-        gone.retain(|path| git.dir().join(path).symlink_metadata().is_err());
-        let mut losses = Vec::new();
-        if !gone.is_empty() {
-            let kept = git_state_dir::dir(&run.context.project.root)
-                .join("kept")
-                .join(text::digest(uuid::Uuid::new_v4()));
-            fs::create_private_dir(&kept)?;
-            for path in gone.iter().filter(|path| dir.join("ignored").join(path).exists()) {
-                fs::create_parent(&kept.join(path))?;
-                std::fs::rename(dir.join("ignored").join(path), kept.join(path)).or_cannot("keep", path)?;
-            }
-            losses.push(format!(
-                "ignored files of yours are gone: {}. Copies of the small ones are in {}",
-                text::listed(&gone, 8),
-                kept.display()
-            ));
-        }
+        let mut losses = Vec::from_iter(deleted);
         if let Some(head) = self.head.filter(|_| !wiping.is_empty()) {
             // They are wiped where making them again would change something.
             let again = Delta::between(git, &head, &checkpoints.round(0)?)?.graft(git, &head, now)?;

@@ -78,6 +78,15 @@ impl Git {
         self.run_with_input(&args, &git_path::encode(&paths.join("\0"))).map(drop)
     }
 
+    /// Runs `git update-index` for these paths. With none it does nothing.
+    pub(crate) fn update_index(&self, flags: &[&str], paths: &[String]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let args = [&["update-index"], flags, &["-z", "--stdin"]].concat();
+        self.run_with_input(&args, &git_path::encode(&paths.join("\0"))).map(drop)
+    }
+
     /// Commits are made in omghc's name, which also works where git has no identity.
     pub(crate) fn signed_by_omghc(mut self) -> Self {
         for who in ["AUTHOR", "COMMITTER"] {
@@ -117,7 +126,13 @@ impl Git {
         if args.first().is_some_and(|verb| verb.as_ref() == "update-ref") {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
         }
-        command.args(args);
+        // Any of them may hold a path that git has listed.
+        for arg in args.iter().map(AsRef::as_ref) {
+            match arg.to_str() {
+                Some(text) if !text.is_ascii() => command.arg(git_path::to_path(text)),
+                _ => command.arg(arg),
+            };
+        }
         command
     }
 

@@ -1,6 +1,6 @@
 //! Git's paths are bytes, and need not be UTF-8. As text, each other byte is one character from a private range.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Starts 256 characters in Unicode's last private plane.
 const FIRST_ESCAPE: u32 = 0x10_FE00;
@@ -42,6 +42,11 @@ pub(crate) fn to_path(text: &str) -> PathBuf {
 #[cfg(not(unix))]
 pub(crate) fn to_path(text: &str) -> PathBuf {
     String::from_utf8_lossy(&encode(text)).into_owned().into()
+}
+
+/// A relative path as git would list it.
+pub(crate) fn from_path(path: &Path) -> String {
+    decode(path.as_os_str().as_encoded_bytes()).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn escape(byte: u8) -> char {

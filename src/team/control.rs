@@ -142,7 +142,7 @@ impl Team {
             (Some(base), _) => self.range(&git, base, manifest.actions, task)?,
             (None, Some(record)) if task.is_none() => {
                 let checkpoints = Checkpoints::of(context, &record);
-                format!("{}..{}", checkpoints.round(0)?, checkpoints.end(context)?)
+                format!("{}..{}", checkpoints.round(0)?, checkpoints.end()?)
             }
             _ => {
                 return Err(Error::not_found(format!(

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::{Checks, Report, Runner};
 use crate::config::Context;
-use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
+use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, git_path, text};
 use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
 use std::sync::Mutex;
 
@@ -113,7 +113,7 @@ impl<'a> Checkout<'a> {
         let commands: Vec<_> = checks.commands.iter().chain(&setup).cloned().collect();
         let env = env.clone().with_dir(project.checkout.join(&checks.subdir));
         copy.create(&Recipe { env: &env, project, commands: &commands, files: &settings.team.copy }, commit)?;
-        without.iter().try_for_each(|path| fs::remove(&copy.dir.join(path)).map(drop))?;
+        without.iter().try_for_each(|path| fs::remove(&copy.dir.join(git_path::to_path(path))).map(drop))?;
         let prepared = Checks { commands: Vec::from_iter(setup), subdir: PathBuf::new(), ..checks.clone() }
             .run_in_copy(self.runner(), copy)?;
         if !prepared.passed() {
@@ -183,7 +183,7 @@ impl CheckTarget for Checkout<'_> {
         // By the snapshot's index, since the user's may lack files that the snapshot has.
         let git = git.with_index(self.store.join("index"));
         Ok(Unseen {
-            ignored: workspace::ignored_since(&git, &[], time.clone())?,
+            ignored: workspace::ignored_since(&git, &self.snapshots.excluded()?.paths(), time.clone())?,
             packages: workspace::edited_packages(&self.context.env, &git, time)?,
         })
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Amendment, CheckTarget, Checkout, Checks, Contract, Purpose, Report, changes};
 use crate::config::Context;
-use crate::sys::{Git, Project, Result, fs};
+use crate::sys::{Git, Project, Result, fs, git_path};
 use crate::workspace::{Snapshots, TrueCopy, outline};
 
 pub(crate) struct CommitCopy<'a> {
@@ -96,7 +96,7 @@ fn remove_uncommitted_modules(git: &Git, copy: &TrueCopy, base: &str, tip: &str)
             Ok(changes::mentioning(git, tree, &name)?.iter().any(|file| outline::is_source(file)))
         };
         if is_used_in(tip)? && !is_used_in(base)? {
-            fs::remove(&copy.dir.join(&path))?;
+            fs::remove(&copy.dir.join(git_path::to_path(&path)))?;
             removed.push(path);
         }
     }

@@ -142,7 +142,7 @@ impl Work<'_> {
         let winners = Checkpoints::of(context, self.author);
         let from = winners.round(0)?;
         let now = checkpoints.snapshots.take()?;
-        let mut merged = Delta::between(&users, &from, &winners.end(context)?)?.graft(&users, &from, &now)?;
+        let mut merged = Delta::between(&users, &from, &winners.end()?)?.graft(&users, &from, &now)?;
 
         // The checks write those again.
         let outputs = self.author.load::<Baseline>(BASELINE).ok().flatten().unwrap_or_default().outputs;

@@ -121,8 +121,9 @@ fn keep_leftovers(flow: &Flow, copy: &TrueCopy, checked: &Checked) -> Result<()>
     let git = users.inside(&copy.dir);
     let written = workspace::ignored_since(&git, &[], attempt::ready_since(copy)?)?;
     let name = flow.run.record().refs.rsplit('/').next().unwrap_or_default().to_owned();
-    let kept = Leftovers::among(written, &checked.outputs, &git, &users)
-        .keep_in(&context.env.state_dir().join("kept").join(name))?;
+    let place = context.env.state_dir().join("kept").join(name);
+    let mut kept = Leftovers::among(written, &checked.outputs, &git, &users).keep_in(&place)?;
+    kept.extend(workspace::keep_nested_repositories(&git, &place)?);
     if !kept.is_empty() {
         flow.run.notice(format!(
             "only the work's copy had these, so they were not delivered and are kept: {}",

@@ -119,7 +119,7 @@ fn compare(flow: &Flow, accepted: &[&(u32, Record)]) -> Result<u32, Stop> {
         let checkpoints = Checkpoints::of(flow.run.context, attempt);
         let diff = checkpoints.snapshots.describe(
             &checkpoints.round(0)?,
-            &checkpoints.end(flow.run.context)?,
+            &checkpoints.end()?,
             COMPARED_BYTES / accepted.len(),
         )?;
         Ok(format!("## Attempt {number}\n\n{}", text::fenced(&diff)))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use std::sync::LazyLock;
 
+use super::python::is_venv;
 use crate::sys::{Env, Git, Globs, Project, Result, fs};
 
 /// Only names that sources never have: `build/` or `src/target/` may be either.
@@ -14,8 +15,6 @@ __pycache__/
 .ruff_cache/
 .hypothesis/
 .tox/
-.venv/
-/venv/
 *.egg-info/
 .coverage
 node_modules/
@@ -37,6 +36,11 @@ node_modules/
 **/obj/Debug/
 ";
 
+/// Build output only where they are virtual environments, which git can't tell.
+const VENV_PATTERNS: &str = ".venv/\n/venv/\n";
+const VENV_NAMES: [&str; 2] = [".venv", "venv"];
+const LIST_WITHOUT_VENVS: &str = "ignore-without-venvs";
+
 /// Builds have these names, but so do some sources.
 const USUAL_NAMES: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", "coverage", "vendor"];
 
@@ -45,17 +49,45 @@ const USUAL_NAMES: [&str; 8] = ["target", "dist", "build", "out", "bin", "obj", 
 /// The list is kept in `store`, with the user's own global one, since git reads only one such file.
 pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
     let file = store.join("ignore");
-    if !file.metadata().is_ok_and(|file| file.len() > 0) {
-        let users = fs::read_text(&users_list(env)?).ok().flatten();
-        fs::write(&file, format!("{PATTERNS}{}", users.unwrap_or_default()))?;
+    let without_venvs = store.join(LIST_WITHOUT_VENVS);
+    let is_written = |list: &Path| list.metadata().is_ok_and(|list| list.len() > 0);
+    if !is_written(&file) || !is_written(&without_venvs) {
+        let users = fs::read_text(&users_list(env)?).ok().flatten().unwrap_or_default();
+        fs::write(&file, format!("{VENV_PATTERNS}{PATTERNS}{users}"))?;
+        fs::write(&without_venvs, format!("{PATTERNS}{users}"))?;
     }
     Ok(env.with_git_settings(&[("core.excludesFile", file)]))
 }
 
-/// Whether a path from the checkout's root is build output, or lies in it.
+/// `git`, for which a folder is no longer ignored just for being named like a virtual environment.
+pub(super) fn showing_venv_folders(git: &Git, store: &Path) -> Git {
+    git.clone().with_settings(&[("core.excludesFile", store.join(LIST_WITHOUT_VENVS))])
+}
+
+/// Flags that spare `git ls-files` a walk through the virtual environments at the root.
+pub(super) fn venv_exclusions(git: &Git) -> Vec<String> {
+    VENV_NAMES
+        .iter()
+        .filter(|name| is_venv(&git.path(name)))
+        .map(|name| format!("--exclude=/{name}/"))
+        .collect()
+}
+
+pub(super) fn is_in_venv(git: &Git, path: &str) -> bool {
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.any(|dir| is_named_like_venv(Path::new(dir)) && is_venv(&git.path(dir)))
+}
+
+fn is_named_like_venv(dir: &Path) -> bool {
+    VENV_NAMES.iter().any(|name| dir.ends_with(name))
+}
+
+/// Whether a path from the checkout's root is named like build output, or lies in it.
 pub(crate) fn is_build_output(path: &Path, is_dir: bool) -> bool {
-    static LIST: LazyLock<Globs> =
-        LazyLock::new(|| Globs::new(&PATTERNS.lines().collect::<Vec<_>>()).expect("the patterns are valid"));
+    static LIST: LazyLock<Globs> = LazyLock::new(|| {
+        let patterns: Vec<_> = VENV_PATTERNS.lines().chain(PATTERNS.lines()).collect();
+        Globs::new(&patterns).expect("the patterns are valid")
+    });
     LIST.matches_as(path, is_dir)
 }
 

@@ -82,13 +82,13 @@ impl TrueCopy {
         recipe.project.adopt_copy(&self.dir)?;
         self.git.run(&["checkout", "--quiet", "--force", "--detach", commit, "--"])?;
         repository::redirect_links(&self.git, &redirects)?;
-        let mut ignored: Vec<_> = ignored.iter().map(|path| checkout.join(path)).collect();
+        let mut ignored: Vec<_> = ignored.iter().map(|path| self.users.path(path)).collect();
         for (theirs, _) in submodules::follow(&self.users, &self.git, &redirects, &self.cancel)? {
-            ignored.extend(untracked::ignored(&theirs)?.iter().map(|path| theirs.dir().join(path)));
+            ignored.extend(untracked::ignored(&theirs)?.iter().map(|path| theirs.path(path)));
         }
         let left_out = self.clone_within_allowance(ignored, &redirects)?;
         let named =
-            untracked::matching(&self.users, recipe.files)?.into_iter().map(|path| checkout.join(path));
+            untracked::matching(&self.users, recipe.files)?.into_iter().map(|path| self.users.path(&path));
         for path in named.chain(pythons.venvs.iter().map(|(venv, _)| venv.clone())) {
             Tree::list(&path, u64::MAX).clone_to(&redirects.path(&path), &redirects, &self.cancel)?;
         }

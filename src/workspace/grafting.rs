@@ -58,6 +58,10 @@ impl Delta {
         self.0.keys()
     }
 
+    pub(crate) fn added(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|(_, [old, _])| old.is_missing()).map(|(path, _)| path)
+    }
+
     pub(crate) fn only(mut self, wanted: impl Fn(&String) -> bool) -> Self {
         self.0.retain(|path, _| wanted(path));
         self

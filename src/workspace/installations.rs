@@ -17,7 +17,7 @@ impl TrueCopy {
         self.return_borrowed()?;
         let mut redirects = Redirects::default();
         redirects.add(&other.room, &self.room);
-        let ignored = untracked::ignored(&other.git)?.into_iter().map(|path| other.dir.join(path));
+        let ignored = untracked::ignored(&other.git)?.into_iter().map(|path| other.git.path(&path));
         let theirs: Vec<_> = ignored
             .filter(|dir| untracked::is_installation(dir))
             .chain([other.store().join("python")])

@@ -1,31 +1,31 @@
-//! Untracked files that are too large for a snapshot, which would keep each version of them in `.git`.
+//! The user's untracked files that are too large for a snapshot, which would keep each version of them in `.git`.
 
 use std::path::Path;
 
-use crate::sys::{Git, Globs, Result, fs};
+use crate::sys::{Git, Result, fs};
 
-pub(crate) const LARGE_FILE_BYTES: u64 = 5 << 20;
+const LARGE_FILE_BYTES: u64 = 5 << 20;
 
-/// Those that have been left out so far.
-pub(crate) fn large_files(store: &Path) -> Vec<String> {
+fn known(store: &Path) -> Vec<String> {
     fs::read_json(&store.join("large.json")).ok().flatten().unwrap_or_default()
 }
 
-/// Has the snapshots in `store` take them for ignored. `users` has the user's index, and `ours` the snapshots'.
-pub(super) fn leave_out(users: &Git, ours: &Git, store: &Path) -> Result<()> {
-    let is_large = |path: &String| {
-        users.dir().join(path).symlink_metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES)
-    };
-    let mut known = large_files(store);
+fn is_large(git: &Git, path: &str) -> bool {
+    git.path(path).symlink_metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES)
+}
+
+/// Those that the snapshots in `store` have met, and that are large still.
+pub(super) fn left_out(git: &Git, store: &Path) -> Vec<String> {
+    known(store).into_iter().filter(|path| is_large(git, path)).collect()
+}
+
+/// Looks for new ones. `users` has the user's index.
+pub(super) fn find_new(users: &Git, store: &Path) -> Result<()> {
+    let mut known = known(store);
     let mut found = users.fields(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-    found.retain(|path| is_large(path) && !known.contains(path));
+    found.retain(|path| is_large(users, path) && !known.contains(path));
     if found.is_empty() {
         return Ok(());
-    }
-    for path in &found {
-        fs::append(&store.join("ignore"), &format!("\n{}\n", Globs::literal(path)))?;
-        // One that has grown stays as the last snapshot has it. For any other this fails.
-        ours.output(&["update-index", "--assume-unchanged", "--", path])?;
     }
     known.append(&mut found);
     fs::write_json(&store.join("large.json"), &known)

@@ -18,7 +18,7 @@ pub(crate) fn unlock(copy: &Git, git_dir: &Path) -> Result<()> {
             fs::remove(entry.path())?;
         }
     }
-    for submodule in submodules::paths(copy)?.iter().map(|path| copy.inside(path)) {
+    for submodule in submodules::paths(copy)?.iter().map(|path| copy.inside(copy.path(path))) {
         if submodules::is_present(&submodule) {
             unlock(&submodule, &submodule.dir().join(".git"))?;
         }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::cloning::clone_file;
 use super::redirects::{Redirects, named_paths};
-use crate::sys::{Env, Git, IoContext, Result, fs, process};
+use crate::sys::{Env, Git, IoContext, Result, fs, git_path, process};
 
 pub(super) const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 const PROJECT_FILES: [&str; 6] =
@@ -97,7 +97,10 @@ impl Pythons {
         let managed = managed_venv(env, checkout);
         let variables =
             ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].iter().filter_map(|name| env.path_var(name));
-        let links = ignored.iter().map(|path| checkout.join(path)).filter(|path| path.is_symlink());
+        let links = ignored
+            .iter()
+            .map(|path| checkout.join(git_path::to_path(path)))
+            .filter(|path| path.is_symlink());
         for path in variables.chain(links).chain(managed.clone()).chain(named.clone()).chain(on_path.clone())
         {
             path.ancestors()

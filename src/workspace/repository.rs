@@ -133,7 +133,7 @@ pub(super) fn entries_of_mode(git: &Git, mode: &str) -> Result<Vec<String>> {
 /// Points the committed links that lead into the user's checkout at the copy, without git taking that for a change.
 pub(super) fn redirect_links(copy: &Git, redirects: &Redirects) -> Result<()> {
     let redirected = |path: String| {
-        let target = std::fs::read_link(copy.dir().join(&path)).ok()?;
+        let target = std::fs::read_link(copy.path(&path)).ok()?;
         Some((path, redirects.path(&target))).filter(|(_, new)| *new != target)
     };
     let links: Vec<(String, PathBuf)> =
@@ -144,7 +144,7 @@ pub(super) fn redirect_links(copy: &Git, redirects: &Redirects) -> Result<()> {
     }
     for (path, target) in links {
         copy.run(&["update-index", "--skip-worktree", "--", &path])?;
-        let link = copy.dir().join(&path);
+        let link = copy.path(&path);
         let is_dir = link.is_dir();
         fs::remove(&link)?;
         fs::link(&target, &link, is_dir).or_cannot("link", &link)?;

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Delta;
+use super::excluded::Excluded;
 use super::outline::Outline;
-use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, process, text};
+use super::staging::{Staging, WorkingTree};
+use super::{Delta, large_files, repository, submodules};
+use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, git_path, process, text};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
@@ -20,6 +22,9 @@ pub(crate) struct Snapshots {
     /// At the checkout's root.
     env: Env,
     store: PathBuf,
+    is_copy: bool,
+    /// Where a run records what it excludes.
+    excluded_file: PathBuf,
     pub(crate) git: Option<Git>,
 }
 
@@ -33,7 +38,74 @@ impl Snapshots {
         }
         let git =
             project.is_git.then(|| Git::new(env, &project.checkout).with_index(store.join("index")).synced());
-        Self { env: env.clone().with_dir(project.checkout), store: store.to_owned(), git }
+        let is_copy = project.is_copy();
+        let excluded_file =
+            if is_copy { Excluded::file_in_copy(&project.checkout) } else { store.join("excluded.json") };
+        Self {
+            env: env.clone().with_dir(project.checkout),
+            store: store.to_owned(),
+            is_copy,
+            excluded_file,
+            git,
+        }
+    }
+
+    /// The same snapshots, for another process to take.
+    pub(crate) fn with_store(&self, store: &Path) -> Self {
+        Self { excluded_file: self.excluded_file.clone(), ..Self::new(&self.env, self.env.cwd(), store) }
+    }
+
+    /// Of the repository at `path`. They fail if it is gone.
+    pub(crate) fn of_submodule(&self, path: &str, store: &Path) -> Self {
+        let dir = self.env.cwd().join(git_path::to_path(path));
+        Self {
+            git: Some(Git::new(&self.env, &dir).with_index(store.join("index"))),
+            env: self.env.clone().with_dir(dir),
+            store: store.to_owned(),
+            is_copy: false,
+            excluded_file: store.join("excluded.json"),
+        }
+    }
+
+    /// The repositories that the last snapshot only links to, and that are checked out.
+    pub(crate) fn submodules(&self) -> Result<Vec<String>> {
+        let Some(git) = &self.git else { return Ok(Vec::new()) };
+        let mut paths = repository::entries_of_mode(git, "160000")?;
+        paths.retain(|path| submodules::is_present(&git.inside(git.path(path))));
+        Ok(paths)
+    }
+
+    /// For the start of a run: what is ignored now stays out of every later snapshot.
+    pub(crate) fn exclude_ignored(&self) -> Result<()> {
+        if self.git.is_none() {
+            return Ok(());
+        }
+        let users = self.users_git()?;
+        if self.is_copy {
+            return Excluded::record_in_copy(&users);
+        }
+        Excluded::record(&super::build_output::showing_venv_folders(&users, &self.store), &self.excluded_file)
+    }
+
+    pub(crate) fn exclude_ignored_once(&self) -> Result<()> {
+        if self.excluded_file.exists() { Ok(()) } else { self.exclude_ignored() }
+    }
+
+    pub(crate) fn excluded(&self) -> Result<Excluded> {
+        Ok(Excluded::read(&self.excluded_file)?.unwrap_or_default())
+    }
+
+    /// The untracked files that the snapshots leave out for their size. A copy's have none.
+    pub(crate) fn large_files(&self) -> Vec<String> {
+        match &self.git {
+            Some(git) if !self.is_copy => large_files::left_out(git, &self.store),
+            _ => Vec::new(),
+        }
+    }
+
+    /// With the checkout's own index.
+    fn users_git(&self) -> Result<Git> {
+        Ok(Git::new(&super::ignoring_build_output(&self.env, &self.store)?, self.env.cwd()))
     }
 
     /// At the checkout's root.
@@ -41,31 +113,52 @@ impl Snapshots {
         &self.env
     }
 
-    /// The id of the tree as it is now, with untracked files but for build output and large ones.
-    /// The user's index is only read.
+    /// The id of the tree as it is now, as [`Staging`] has it. The user's index is only read.
     pub(crate) fn take(&self) -> Result<String> {
-        let Some(git) = &self.git else { return self.save_survey() };
+        if self.git.is_none() {
+            return self.save_survey();
+        }
         // The index is only a cache, which a power cut may have damaged.
-        self.write_tree(git)
-            .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree(git)))
+        self.write_tree().or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
     }
 
-    fn write_tree(&self, git: &Git) -> Result<String> {
+    fn write_tree(&self) -> Result<String> {
         let index = self.store.join("index");
+        let users = self.users_git()?;
+        let git = users.clone().with_index(index.clone()).synced();
+        let recorded = Excluded::read(&self.excluded_file)?;
+        let tree = match recorded {
+            _ if self.is_copy => WorkingTree::Copy,
+            Some(_) => WorkingTree::EditedCheckout,
+            None => WorkingTree::Checkout,
+        };
+        let excluded = recorded.unwrap_or_default();
+
         fs::remove(&self.store.join("index.lock"))?;
         if !index.exists() {
-            seed_index(git, &index)?;
+            seed_index(&git, &index)?;
+            excluded.remove_from_index(&git)?;
         }
-        let env = super::ignoring_build_output(&self.env, &self.store)?;
-        let users = Git::new(&env, git.dir());
-        let git = users.clone().with_index(index).synced();
-        super::large_files::leave_out(&users, &git, &self.store)?;
-        // It exits 1 for a file that can't be read or a nested repository with no commit, and adds the rest.
-        let added = git.output(&["add", "--all", "--sparse", "--ignore-errors"])?;
-        if !matches!(added.status.code(), Some(0 | 1)) {
-            git.run(&["add", "--all", "--sparse", "--ignore-errors"])?;
+        if !self.is_copy {
+            large_files::find_new(&users, &self.store)?;
         }
+        Staging { git: &git, store: &self.store, excluded: &excluded, frozen: &self.large_files(), tree }
+            .stage()?;
         git.run(&["write-tree"])
+    }
+
+    /// Writes those of `paths` that a snapshot has into `folder`.
+    pub(crate) fn export(&self, tree: &str, paths: &[String], folder: &Path) -> Result<()> {
+        let Some(git) = self.git.as_ref().filter(|_| !paths.is_empty()) else { return Ok(()) };
+        let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
+        let git = git.with_scratch_index(scratch.path().join("index"));
+        git.run(&["read-tree", tree])?;
+        let wanted = BTreeSet::from_iter(paths);
+        let mut present = git.fields(&["ls-files", "-z"])?;
+        present.retain(|path| wanted.contains(path));
+        let prefix = format!("--prefix={}/", git_path::from_path(folder));
+        let checkout = ["checkout-index", "--force", &prefix, "-z", "--stdin"];
+        git.run_with_input(&checkout, &git_path::encode(&present.join("\0"))).map(drop)
     }
 
     /// The paths that differ.
@@ -135,7 +228,8 @@ impl Snapshots {
                 .iter()
                 .flat_map(|path| [tree, ":", path.lines().next().unwrap_or_default(), "\n"])
                 .collect();
-            let output = process::output(git.command(&["cat-file", "--batch"]), request.as_bytes())?.stdout;
+            let output =
+                process::output(git.command(&["cat-file", "--batch"]), &git_path::encode(&request))?.stdout;
             let mut rest = output.as_slice();
             texts.extend(batch.iter().map(|_| String::from_utf8_lossy(next_blob(&mut rest)).into_owned()));
         }
@@ -169,7 +263,7 @@ impl Snapshots {
         }
         git.run_with_input(
             &["update-index", "--add", "--replace", "-z", "--index-info"],
-            entries.concat().as_bytes(),
+            &git_path::encode(&entries.concat()),
         )?;
         git.run(&["write-tree"])
     }

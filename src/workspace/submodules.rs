@@ -26,9 +26,9 @@ pub(super) fn follow(
 ) -> Result<Vec<(Git, Git)>> {
     let (paths, mut created) = (paths(copy)?, Vec::new());
     // A fresh clone has none yet. Otherwise the user has chosen which ones they want.
-    let has_chosen = paths.iter().any(|path| is_present(&users.inside(path)));
+    let has_chosen = paths.iter().any(|path| is_present(&users.inside(users.path(path))));
     for path in &paths {
-        let (theirs, ours) = (users.inside(path), copy.inside(path));
+        let (theirs, ours) = (users.inside(users.path(path)), copy.inside(copy.path(path)));
         if !is_present(&ours) && is_present(&theirs) {
             repository::create(&theirs, &ours, redirects, cancel)?;
             created.push((theirs.clone(), ours.clone()));
@@ -57,7 +57,7 @@ pub(super) fn follow(
 pub(crate) fn undeliverable(users: &Git, copy: &Git, start: &str, kept: &Path) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for path in paths(copy)? {
-        let (theirs, ours) = (users.inside(&path), copy.inside(&path));
+        let (theirs, ours) = (users.inside(users.path(&path)), copy.inside(copy.path(&path)));
         if !is_present(&ours) {
             continue;
         }
@@ -89,7 +89,7 @@ pub(crate) fn undeliverable(users: &Git, copy: &Git, start: &str, kept: &Path) -
 pub(crate) fn follow_in_checkout(users: &Git, from: &str, to: &str) -> Result<()> {
     for path in paths(users)? {
         let [old, new] = [from, to].map(|commit| users.resolve(&format!("{commit}:{path}")));
-        let (old, submodule) = (old?, users.inside(&path));
+        let (old, submodule) = (old?, users.inside(users.path(&path)));
         // One that they have left out, or put at a commit of their own, stays so.
         let follows = if is_present(&submodule) { submodule.resolve("HEAD")? == old } else { old.is_none() };
         if old != new? && follows {

@@ -14,7 +14,7 @@ const NODE_RECORDS: [&str; 4] = [".package-lock.json", ".modules.yaml", ".yarn-i
 /// The files in the checkout's installations and the active virtual environment that were edited by hand within `time`.
 pub(crate) fn edited_packages(env: &Env, git: &Git, time: &Range<SystemTime>) -> Result<Vec<PathBuf>> {
     let mut dirs: Vec<_> =
-        ignored(git)?.iter().map(|path| git.dir().join(path)).filter(|dir| is_installation(dir)).collect();
+        ignored(git)?.iter().map(|path| git.path(path)).filter(|dir| is_installation(dir)).collect();
     dirs.extend(env.path_var("VIRTUAL_ENV").filter(|venv| !venv.starts_with(git.dir())));
     // The time of modification, since linking a file from a shared store changes its other one.
     let is_new = |path: &Path| {

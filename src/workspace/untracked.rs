@@ -1,12 +1,15 @@
 //! The files of a checkout that git does not track.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::is_build_output;
-use crate::sys::{Git, Globs, Result};
+use super::build_output::is_build_output;
+use super::excluded::Excluded;
+use super::outline;
+use crate::sys::{Git, Globs, Result, git_path};
 
 /// What git ignores, from the checkout's root. A folder that is ignored whole is one entry.
 pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
@@ -35,34 +38,36 @@ fn list(git: &Git, how: &[&str]) -> Result<Vec<String>> {
     Ok(paths.into_iter().map(|path| path.trim_end_matches('/').to_owned()).collect())
 }
 
-/// The files, ignored or in `others`, that last changed within `time`. Caches, installations and build output don't count.
+/// The files, ignored or in `others`, that last changed within `time`. Installations and marked caches don't count,
+/// and of other build output only source files do.
 pub(crate) fn ignored_since(
     git: &Git,
     others: &[String],
     time: impl std::ops::RangeBounds<SystemTime>,
 ) -> Result<Vec<String>> {
-    let inside = |entry: &DirEntry| entry.path().strip_prefix(git.dir()).unwrap_or(entry.path()).to_owned();
-    let is_by_hand = |entry: &DirEntry| {
-        let is_dir = entry.file_type().is_dir();
-        let is_marked = || is_installation(entry.path()) || entry.path().join("CACHEDIR.TAG").exists();
-        !(is_build_output(&inside(entry), is_dir) || is_dir && is_marked())
-    };
-    let walk = |path: &String| {
-        WalkDir::new(git.dir().join(path)).follow_root_links(false).into_iter().filter_entry(is_by_hand)
-    };
-    let is_new = |entry: &DirEntry| {
-        entry.file_type().is_file()
-            && entry.path().metadata().is_ok_and(|file| time.contains(&changed_at(&file)))
-    };
-    let found: Vec<_> = ignored(git)?
-        .iter()
-        .chain(others)
-        .flat_map(walk)
-        .flatten()
-        .filter(is_new)
-        .map(|entry| inside(&entry))
-        .collect();
-    Ok(found.iter().map(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")).collect())
+    let mut roots = BTreeSet::from_iter(ignored(git)?);
+    roots.extend(others.iter().map(|path| path.trim_end_matches('/').to_owned()));
+    roots.extend(Excluded::of_copy(git)?.paths());
+
+    let is_marked = |dir: &Path| is_installation(dir) || dir.join("CACHEDIR.TAG").exists();
+    let mut found = BTreeSet::new();
+    for root in roots.iter().map(|path| git.path(path)) {
+        // A list may name `target/debug`, whose mark is in `target`.
+        if root.ancestors().skip(1).take_while(|dir| *dir != git.dir()).any(is_marked) {
+            continue;
+        }
+        let is_open = |entry: &DirEntry| !(entry.file_type().is_dir() && is_marked(entry.path()));
+        for entry in WalkDir::new(root).follow_root_links(false).into_iter().filter_entry(is_open).flatten() {
+            let inside = entry.path().strip_prefix(git.dir()).unwrap_or(entry.path());
+            let path = git_path::from_path(inside);
+            let is_by_hand = outline::is_source(&path) || !is_build_output(inside, false);
+            let is_new = || entry.path().metadata().is_ok_and(|file| time.contains(&changed_at(&file)));
+            if entry.file_type().is_file() && is_by_hand && is_new() {
+                found.insert(path);
+            }
+        }
+    }
+    Ok(found.into_iter().collect())
 }
 
 pub(super) fn is_installation(dir: &Path) -> bool {

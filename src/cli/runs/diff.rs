@@ -51,7 +51,7 @@ impl Args {
         }
         let (from, to) = match self.round {
             Some(round) => (checkpoints.before_round(round)?, checkpoints.round(round)?),
-            None => (checkpoints.round(0)?, checkpoints.end(context)?),
+            None => (checkpoints.round(0)?, checkpoints.end()?),
         };
         let (git, form) = (checkpoints.git()?, if self.stat { "--stat" } else { "--patch" });
         if !std::io::stdout().is_terminal() && !self.stat {

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::run::Record;
+use crate::run::{Record, Rewind, Undone};
 use crate::sys::{Result, text};
 
 #[derive(Debug, clap::Args)]
@@ -13,6 +13,9 @@ pub(in crate::cli) struct Args {
     /// Undo the last undo
     #[arg(long, conflicts_with = "round")]
     redo: bool,
+    /// Also restore the files whose changes may be yours
+    #[arg(long, conflicts_with = "redo")]
+    all: bool,
     /// List the files, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -24,18 +27,20 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?;
-        let (restored, warnings) = run.rewind((!self.redo).then_some(self.round), self.dry_run)?;
+        let round = (!self.redo).then_some(self.round);
+        let Undone { restored, unattributed, warnings } =
+            run.rewind(Rewind { round, only_lists: self.dry_run, takes_unattributed: self.all })?;
         warnings.iter().for_each(output::warning);
         if self.json {
             output::json(
-                &serde_json::json!({ "run": run.id(), "restored": restored, "warnings": warnings, "dry_run": self.dry_run }),
+                &serde_json::json!({ "run": run.id(), "restored": restored, "unattributed": unattributed, "warnings": warnings, "dry_run": self.dry_run }),
             );
         } else if restored.is_empty() {
             output::note("Nothing to restore: no file that the run changed differs.");
         } else if self.dry_run {
             output::line(restored.join("\n"));
             output::note(
-                "Nothing was changed. An edit that you made while the agent's tools ran counts as the run's.",
+                "Nothing was changed. An edit that you made while a script of the agent's ran counts as the run's.",
             );
         } else {
             output::line(restored.join("\n"));

@@ -123,7 +123,9 @@ impl WorkerCopy<'_> {
         if status.branch != branch {
             return Ok(Err(format!("the branch {branch} is no longer checked out")));
         }
-        self.commit_all("Merge the team's work")?;
+        self.stage()?;
+        self.commit("Merge the team's work")?;
+        self.uncommit_excluded()?;
         let commit = self.deliver()?;
         if !(self.repo.contains(&commit, &conflict.ours)? && self.repo.contains(&commit, &conflict.theirs)?) {
             return Ok(Err("the merge was abandoned, so one side is missing".to_owned()));
@@ -160,7 +162,7 @@ impl WorkerCopy<'_> {
     /// Empty for a file that is missing. One in another encoding still shows its markers.
     fn text(&self, path: &str) -> String {
         let mut bytes = Vec::new();
-        if let Ok(file) = std::fs::File::open(self.dir.join(path)) {
+        if let Ok(file) = std::fs::File::open(self.git.path(path)) {
             let _ =
                 std::io::Read::read_to_end(&mut std::io::Read::take(file, fs::MAX_FILE_BYTES), &mut bytes);
         }

@@ -9,10 +9,10 @@ impl WorkerCopy<'_> {
     /// Keeps the uncommitted changes under a ref, if there are any, and returns the ref.
     pub(crate) fn keep_changes(&self) -> Result<Option<String>> {
         self.unlock()?;
-        if !self.status()?.is_dirty {
+        self.stage()?;
+        if !self.has_staged_changes()? {
             return self.stranded()?.map(|commit| self.keep(&commit)).transpose();
         }
-        self.stage()?;
         let tree = self.git.run(&["write-tree"])?;
         let message = "Uncommitted changes in a team's worktree";
         self.keep(&self.git.run(&["commit-tree", &tree, "-p", "HEAD", "-m", message])?).map(Some)
@@ -79,6 +79,7 @@ impl WorkerCopy<'_> {
                 Ok([
                     self.take_back_submodule_edits("HEAD")?,
                     self.keep_changes()?.into_iter().collect(),
+                    self.keep_nested_repositories()?,
                     self.leftovers()?.keep_in(&self.lasting_place("files"))?,
                 ]
                 .concat())

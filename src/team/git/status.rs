@@ -1,4 +1,5 @@
 use crate::sys::{Git, Result};
+use crate::workspace::Excluded;
 
 /// What `git status` says of a copy.
 #[derive(Debug, Default)]
@@ -6,13 +7,11 @@ pub(super) struct Status {
     pub(super) branch: String,
     pub(super) is_dirty: bool,
     pub(super) unmerged: Vec<String>,
-    /// Untracked repositories, whose files git can't commit.
-    pub(super) repositories: Vec<String>,
 }
 
 impl Status {
-    pub(super) fn read(git: &Git, pathspecs: &[String]) -> Result<Self> {
-        let mut args = vec![
+    pub(super) fn read(git: &Git, excluded: &Excluded) -> Result<Self> {
+        let args = [
             "status",
             "--porcelain=v2",
             "--branch",
@@ -20,9 +19,7 @@ impl Status {
             "--no-renames",
             "--untracked-files=all",
             "--ignore-submodules=none",
-            "--",
         ];
-        args.extend(pathspecs.iter().map(String::as_str));
         let mut status = Self::default();
         for entry in git.fields(&args)? {
             match entry.split_once(' ') {
@@ -30,7 +27,7 @@ impl Status {
                 Some(("u", fields)) => {
                     status.unmerged.extend(fields.splitn(10, ' ').last().map(str::to_owned));
                 }
-                Some(("?", path)) if path.ends_with('/') => status.repositories.push(path.to_owned()),
+                Some(("?", path)) if excluded.covers(path) => continue,
                 _ => {}
             }
             status.is_dirty |= !entry.starts_with('#');

@@ -6,7 +6,7 @@ use super::status::Status;
 use super::{OUR_ACTION, Repo, branch_ref};
 use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
 use crate::sys::{Error, ErrorKind, Git, Result, fs};
-use crate::workspace::{self, TrueCopy};
+use crate::workspace::{self, Excluded, Staging, TrueCopy, WorkingTree};
 
 /// The copy in which the leader merges and checks. No agent works there, and no worker can have its name.
 pub(crate) const CHECK_COPY: &str = "_checks";
@@ -35,6 +35,8 @@ pub(crate) struct Handed {
     pub(crate) submodules: Vec<String>,
     /// The refs that hold what the worker stashed, or left on another branch.
     pub(crate) kept: Vec<String>,
+    /// Where the history of each repository that it made is now.
+    repositories: Vec<String>,
 }
 
 impl Handed {
@@ -43,11 +45,14 @@ impl Handed {
             .submodules
             .iter()
             .map(|edited| format!("a team can't deliver edits in the submodule {edited}"));
-        submodules.chain(
-            self.kept.iter().map(|kept| {
-                format!("what a worker left in its stash or on another branch is kept as {kept}")
-            }),
-        )
+        let kept = self
+            .kept
+            .iter()
+            .map(|kept| format!("what a worker left in its stash or on another branch is kept as {kept}"));
+        let repositories = self.repositories.iter().map(|kept| {
+            format!("a worker made a repository: its files are delivered, and its commits are kept in {kept}")
+        });
+        submodules.chain(kept).chain(repositories)
     }
 }
 
@@ -130,9 +135,11 @@ impl WorkerCopy<'_> {
         !self.mark(LOCAL_FILES).exists() || !self.room.exists()
     }
 
-    /// What preparing it left untracked is from now on neither committed nor cleaned away.
+    /// What preparing it left untracked or ignored is from now on neither committed nor cleaned away.
     pub(crate) fn mark_prepared(&self) -> Result<()> {
-        fs::write_json(&self.mark(LOCAL_FILES), &self.copy.untracked()?)
+        let untracked = self.copy.untracked()?;
+        Excluded::record_in_copy(&self.git)?;
+        fs::write_json(&self.mark(LOCAL_FILES), &untracked)
     }
 
     /// The commit that last brought it new dependencies.
@@ -148,31 +155,54 @@ impl WorkerCopy<'_> {
         Ok(fs::read_json(&self.mark(LOCAL_FILES))?.unwrap_or_default())
     }
 
-    fn pathspecs(&self) -> Result<Vec<String>> {
-        let excluded = self.local_files()?.into_iter().map(|path| format!(":(exclude,literal){path}"));
-        Ok([".".to_owned()].into_iter().chain(excluded).collect())
+    fn excluded(&self) -> Result<Excluded> {
+        let mut excluded = Excluded::of_copy(&self.git)?;
+        excluded.extend(self.local_files()?);
+        Ok(excluded)
     }
 
     pub(super) fn status(&self) -> Result<Status> {
-        Status::read(&self.git, &self.pathspecs()?)
+        Status::read(&self.git, &self.excluded()?)
     }
 
     pub(super) fn stage(&self) -> Result<()> {
-        let (git, pathspecs) = (&self.git, self.pathspecs()?);
-        // Git fails on the exclusion of a path that has become ignored since, though it adds the rest.
-        let add = ["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
-        match git.run_with_input(&add, pathspecs.join("\0").as_bytes()) {
-            Err(_) if pathspecs.len() > 1 => {
-                git.run(&["add", "--all", "--sparse"])?;
-                let local = pathspecs[1..].join("\0").replace(":(exclude,literal)", ":(literal)");
-                git.run_with_input(
-                    &["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"],
-                    local.as_bytes(),
-                )
-            }
-            added => added,
+        let excluded = &self.excluded()?;
+        Staging { git: &self.git, store: &self.repo.team.dir, excluded, frozen: &[], tree: WorkingTree::Copy }
+            .stage()
+    }
+
+    /// After [`Self::stage`] it also knows of the changes that `git status` is blind to.
+    pub(super) fn has_staged_changes(&self) -> Result<bool> {
+        Ok(!self.git.succeeds(&[
+            "diff-index",
+            "--cached",
+            "--quiet",
+            "--ignore-submodules=none",
+            "HEAD",
+            "--",
+        ])?)
+    }
+
+    fn without_excluded(&self, commit: &str) -> Result<String> {
+        // A linked worktree's commits are the user's repository's already.
+        if self.is_linked() {
+            return Ok(commit.to_owned());
         }
-        .map(drop)
+        self.excluded()?.remove_from_commits(&self.git, commit)
+    }
+
+    /// Rewrites the checked-out branch if the worker has put an excluded file into a commit.
+    pub(super) fn uncommit_excluded(&self) -> Result<()> {
+        let head = self.head()?;
+        let rewritten = self.without_excluded(&head)?;
+        if rewritten != head {
+            self.git.run(&["reset", "--quiet", &rewritten, "--"])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn keep_nested_repositories(&self) -> Result<Vec<String>> {
+        workspace::keep_nested_repositories(&self.git, &self.lasting_place("repositories"))
     }
 
     /// Drops whatever is uncommitted, so all work must be committed or kept by now. Ignored files stay.
@@ -236,12 +266,6 @@ impl WorkerCopy<'_> {
             &self.repo.git.resolve(&branch_ref(branch))?.unwrap_or("HEAD".to_owned()),
         )?;
         let status = self.status()?;
-        if let Some(path) = status.repositories.first() {
-            return Err(Error::new(
-                ErrorKind::Git,
-                format!("{path} is a git repository of its own, so it can't be committed"),
-            ));
-        }
         if let Some(path) = status.unmerged.iter().find(|path| self.has_markers(path)) {
             return Err(Error::new(
                 ErrorKind::Git,
@@ -252,12 +276,16 @@ impl WorkerCopy<'_> {
             // The worker has moved to another branch.
             self.git.run(&["checkout", "--quiet", "--ignore-other-worktrees", "-B", branch])?;
         }
-        if status.is_dirty {
-            self.commit_all(message)?;
+        self.stage()?;
+        if status.is_dirty || self.has_staged_changes()? {
+            self.commit(message)?;
         }
-        let (commit, kept) = (self.save(branch)?, self.keep_side_work()?);
+        self.uncommit_excluded()?;
+        let commit = self.save(branch)?;
+        let kept = self.keep_side_work()?;
+        let repositories = self.keep_nested_repositories()?;
         fs::remove(&self.mark(TURN))?;
-        Ok(Handed { commit, submodules, kept })
+        Ok(Handed { commit, submodules, kept, repositories })
     }
 
     pub(super) fn take_back_submodule_edits(&self, start: &str) -> Result<Vec<String>> {
@@ -298,17 +326,17 @@ impl WorkerCopy<'_> {
     }
 
     pub(super) fn keep(&self, commit: &str) -> Result<String> {
-        workspace::fetch(&self.repo.git, &self.dir, commit)?;
-        self.repo.keep(&self.name(), commit)
+        let commit = self.without_excluded(commit)?;
+        workspace::fetch(&self.repo.git, &self.dir, &commit)?;
+        self.repo.keep(&self.name(), &commit)
     }
 
-    pub(super) fn commit_all(&self, message: &str) -> Result<String> {
-        self.stage()?;
+    pub(super) fn commit(&self, message: &str) -> Result<()> {
         self.git.run_with_input(
             &["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"],
             message.as_bytes(),
         )?;
-        self.head()
+        Ok(())
     }
 
     pub(crate) fn head(&self) -> Result<String> {

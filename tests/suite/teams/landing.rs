@@ -23,9 +23,10 @@ fn uncommitted_work_in_the_way_is_neither_stashed_nor_overwritten() {
 
 #[test]
 fn an_ignored_file_in_the_way_is_not_overwritten() {
-    let sandbox =
-        Sandbox::with_workers(&[(".gitignore", "secret\n")], "echo theirs >secret; git add -f secret");
-    sandbox.write("secret", "mine");
+    let sandbox = Sandbox::with_workers(
+        &[(".gitignore", "secret\n")],
+        r#"echo theirs >secret; git add -f secret; printf mine >"$OMGHC_TEST_SANDBOX/project/secret""#,
+    );
     sandbox.team("1", "- a", &[]).exits(3);
     assert_eq!(sandbox.read("secret"), "mine");
 }

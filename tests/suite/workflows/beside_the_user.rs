@@ -110,7 +110,7 @@ fn a_run_whose_agent_wipes_the_users_work_says_so_and_is_not_done() {
         assert_has(end["detail"].as_str().unwrap(), lost);
         sandbox.run(&["undo"]).success();
         assert_eq!([sandbox.read("edited"), sandbox.read("untracked")], ["mine\n"; 2], "{wipe}");
-        assert_eq!(sandbox.sh("cat .env .git/omghc/kept/*/.env").run().stdout, "mine\n");
+        assert_eq!(sandbox.read(".env"), "mine\n");
     }
     let sandbox = project_with_uncommitted_work();
     sandbox.claiming_agent(&format!("git stash -q; git stash pop -q; {FIX}"));
@@ -153,15 +153,23 @@ fn the_hook_denies_a_wipe_only_while_something_is_at_stake() {
 }
 
 #[test]
-fn large_untracked_files_stay_out_of_git_with_one_notice() {
+fn large_untracked_files_stay_out_of_git() {
     let sandbox = failing_project();
     sandbox.write("grows.db", "small");
     sandbox.claiming_agent(&format!("if [ $turn = 3 ]; then {FIX}; fi; touch made-$turn"));
     let check = "--verify=head -c 6000000 /dev/urandom >grows.db; make test";
-    let said = sandbox.run(&["ralph", "x", check]).success().stderr;
-    assert_eq!(said.matches("stay out of the checkpoints").count(), 1, "{said}");
+    sandbox.run(&["ralph", "x", check]).success();
     assert_eq!(sandbox.sh("find .git -size +1M").run().stdout, "");
     assert_lacks(&sandbox.run(&["undo"]).success().stdout, "grows.db");
+}
+
+#[test]
+fn a_file_that_is_too_large_for_a_backup_gets_one_notice() {
+    let sandbox = failing_project();
+    sandbox.sh("truncate -s 300M huge.db").run().success();
+    sandbox.claiming_agent(&format!("if [ $turn = 2 ]; then {FIX}; fi; touch made-$turn"));
+    let said = sandbox.run(&RALPH[..2]).success().stderr;
+    assert_eq!(said.matches("won't restore huge.db").count(), 1, "{said}");
 }
 
 #[test]

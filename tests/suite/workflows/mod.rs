@@ -19,6 +19,7 @@ mod races;
 mod ralph;
 mod resuming;
 mod stops;
+mod undoing;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
