@@ -4,18 +4,18 @@ use std::path::Path;
 
 use crate::config::Context;
 use crate::delivery::commits;
-use crate::sys::{Error, Git, Result, text};
+use crate::sys::{CommitId, Error, Git, Result, TreeId, text};
 use crate::workspace::Snapshots;
 
 pub(super) struct Revisions {
     pub(super) git: Git,
     pub(super) snapshots: Snapshots,
     /// Where the tip's history parts from the named base, so that the base's later commits are no part of the work.
-    pub(super) base: String,
+    pub(super) base: CommitId,
     /// With the uncommitted changes, unless a tip was named.
-    pub(super) tip: String,
+    pub(super) tip: CommitId,
     /// The last of the user's own commits.
-    last_commit: String,
+    last_commit: CommitId,
     pub(super) title: String,
 }
 
@@ -39,7 +39,7 @@ impl Revisions {
             return Err(Error::usage(format!("the two ends of {range} have no history in common"))
                 .with_hint("if the clone is shallow, run `git fetch --unshallow`"));
         }
-        let base = String::from_utf8_lossy(&fork.stdout).trim().to_owned();
+        let base = CommitId::new(String::from_utf8_lossy(&fork.stdout).trim());
         let snapshots = Snapshots::new(&context.env, &context.project.checkout, store);
         let (tip, end) = match tip {
             Some(_) => (last_commit.clone(), text::head(&last_commit, 7)),
@@ -49,8 +49,8 @@ impl Revisions {
         Ok(Self { git, snapshots, base, tip, last_commit, title })
     }
 
-    pub(super) fn base_tree(&self) -> Result<String> {
-        commits::tree_of(&self.git, &self.base)
+    pub(super) fn base_tree(&self) -> Result<TreeId> {
+        self.git.tree_of(&self.base)
     }
 
     /// Oldest first.
@@ -68,9 +68,9 @@ impl Revisions {
 }
 
 /// An empty name is HEAD, as it is for git.
-fn commit(git: &Git, name: &str) -> Result<String> {
+fn commit(git: &Git, name: &str) -> Result<CommitId> {
     let name = if name.is_empty() { "HEAD" } else { name };
-    git.resolve(&format!("{name}^{{commit}}"))?.ok_or_else(|| {
+    git.find_commit(name)?.ok_or_else(|| {
         Error::usage(format!("there is no commit {name:?}")).with_hint(
             "name a branch or a commit, as in `omghc judge main..feature`; give a task with `--task`",
         )

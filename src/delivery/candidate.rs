@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::users_branch::Base;
 use crate::run::{ActiveRun, Stop, StopReason};
-use crate::sys::{Git, Result, text};
+use crate::sys::{CommitId, Git, Result, text};
 use crate::verify::{Checkout, CommitCopy, Contract};
 use crate::workspace::{self, TrueCopy, dependencies};
 
@@ -16,7 +16,7 @@ const FRESH_COPY: &str = "a fresh copy";
 pub(crate) struct Candidate<'a> {
     pub(crate) run: &'a ActiveRun<'a>,
     pub(crate) base: &'a Base,
-    pub(crate) tip: String,
+    pub(crate) tip: CommitId,
     /// The branch or ref that keeps them, as the user would type it.
     pub(crate) kept_as: String,
     /// What the work was accepted under.
@@ -122,7 +122,7 @@ impl Candidate<'_> {
         let (title, kept_as) = (self.base.title(), &self.kept_as);
         let detail = format!("{title} is as it was, and the work is on {kept_as}: in {place}, {complaint}");
         let users_ref = self.base.branch.as_deref().map_or("HEAD".to_owned(), super::commits::branch_ref);
-        let before = self.git().resolve(&users_ref)?.unwrap_or_else(|| self.base.commit.clone());
+        let before = self.git().find_commit(&users_ref)?.unwrap_or_else(|| self.base.commit.clone());
         Ok(match self.install_command(&before)? {
             Some((files, command)) if self.installed_in.is_none() => Stop::new(
                 StopReason::ChecksFailed,

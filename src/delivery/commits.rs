@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::config::Context;
-use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, process, text};
+use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, IoContext, Result, fs, process, text};
 
 /// A signer that takes longer is waiting for a person.
 const SIGNING_TIME: Duration = Duration::from_secs(15);
@@ -42,25 +42,25 @@ pub(crate) fn require_calm(git: &Git) -> Result<()> {
     Ok(())
 }
 
-fn commit_tree_args(tree: &str, parents: &[&str]) -> Vec<String> {
+fn commit_tree_args(tree: &str, parents: &[&CommitId]) -> Vec<String> {
     let mut args = vec!["commit-tree".to_owned(), format!("{tree}^{{tree}}")];
-    args.extend(parents.iter().flat_map(|parent| ["-p".to_owned(), (*parent).to_owned()]));
+    args.extend(parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
     args
 }
 
 /// With no hooks and no signature. `tree` may be named by a commit that has it.
-pub(crate) fn create(git: &Git, tree: &str, parents: &[&str], message: &str) -> Result<String> {
-    git.run_with_input(&commit_tree_args(tree, parents), message.as_bytes())
+pub(crate) fn create(git: &Git, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
+    git.run_with_input(&commit_tree_args(tree, parents), message.as_bytes()).map(CommitId::new)
 }
 
 /// The same with a signature, or why there is none.
 pub(super) fn create_signed(
     git: &Git,
     tree: &str,
-    parents: &[&str],
+    parents: &[&CommitId],
     message: &str,
     cancel: &Cancel,
-) -> Result<Result<String, String>> {
+) -> Result<Result<CommitId, String>> {
     let dir = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let file = dir.path().join("message");
     fs::write(&file, message)?;
@@ -71,7 +71,7 @@ pub(super) fn create_signed(
     }
     match process::output_unattended(command, &cancel.or_after(Some(SIGNING_TIME))) {
         Ok(output) if output.status.success() => {
-            Ok(Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+            Ok(Ok(CommitId::new(String::from_utf8_lossy(&output.stdout).trim())))
         }
         Ok(output) => Ok(Err(text::one_line(&String::from_utf8_lossy(&output.stderr), 200))),
         Err(error) if error.kind() == ErrorKind::Timeout && cancel.check().is_ok() => {
@@ -82,12 +82,8 @@ pub(super) fn create_signed(
 }
 
 /// A commit of omghc's own, which only carries a tree from one repository to another.
-pub(crate) fn carrier(git: &Git, tree: &str, parent: &str) -> Result<String> {
+pub(crate) fn carrier(git: &Git, tree: &str, parent: &CommitId) -> Result<CommitId> {
     create(&git.clone().signed_by_omghc(), tree, &[parent], "Uncommitted work")
-}
-
-pub(crate) fn tree_of(git: &Git, commit: &str) -> Result<String> {
-    git.run(&["rev-parse", &format!("{commit}^{{tree}}")])
 }
 
 pub(crate) fn message_of(git: &Git, commit: &str) -> Result<String> {
@@ -99,6 +95,6 @@ pub(crate) fn branch_ref(branch: &str) -> String {
     format!("refs/heads/{branch}")
 }
 
-pub(crate) fn contains(git: &Git, descendant: &str, commit: &str) -> Result<bool> {
+pub(crate) fn contains(git: &Git, descendant: &str, commit: &CommitId) -> Result<bool> {
     git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
 }

@@ -5,7 +5,7 @@ use super::hook_copy::HookCopy;
 use super::hooks::{self, Refusal};
 use crate::config::Context;
 use crate::project::secrets;
-use crate::sys::{Cancel, Error, ErrorKind, Git, Result};
+use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result};
 use crate::workspace::{self, Delta};
 
 const UNLOCK_HINT: &str = "unlock your key in its agent first";
@@ -22,7 +22,7 @@ pub(crate) struct Committer {
 pub(crate) struct NewCommit<'a> {
     /// It may be named by a commit that has it.
     pub(crate) tree: &'a str,
-    pub(crate) parent: &'a str,
+    pub(crate) parent: &'a CommitId,
     pub(crate) message: &'a str,
 }
 
@@ -66,7 +66,7 @@ impl Committer {
         new: &NewCommit,
         copy: &dyn HookCopy,
         cancel: &Cancel,
-    ) -> Result<Result<String, Refusal>> {
+    ) -> Result<Result<CommitId, Refusal>> {
         let message = secrets::redact(new.message);
         if self.hooks.is_empty() {
             return self.sign(new.tree, &[new.parent], &message, cancel).map(Ok);
@@ -75,7 +75,7 @@ impl Committer {
         let mut passed = Ok(String::new());
         copy.at(&work.clone(), &mut |there, shell| {
             passed = hooks::pass(there, new.parent, &message, shell)?;
-            work = there.run(&["rev-parse", "HEAD"])?;
+            work = there.head()?;
             workspace::fetch(&self.git, there.dir(), &work)
         })?;
         match passed {
@@ -88,10 +88,10 @@ impl Committer {
     pub(crate) fn sign(
         &self,
         tree: &str,
-        parents: &[&str],
+        parents: &[&CommitId],
         message: &str,
         cancel: &Cancel,
-    ) -> Result<String> {
+    ) -> Result<CommitId> {
         if !self.signs {
             return commits::create(&self.git, tree, parents, message);
         }
@@ -107,11 +107,11 @@ impl Committer {
     /// Makes the commits from `base` to `tip` again on top of `onto`. Gives the last, or the files in conflict.
     pub(crate) fn rebase(
         &self,
-        base: &str,
-        tip: &str,
-        onto: &str,
+        base: &CommitId,
+        tip: &CommitId,
+        onto: &CommitId,
         cancel: &Cancel,
-    ) -> Result<Result<String, Vec<String>>> {
+    ) -> Result<Result<CommitId, Vec<String>>> {
         if base == onto {
             return Ok(Ok(tip.to_owned()));
         }
@@ -122,7 +122,7 @@ impl Committer {
             if !grafted.conflicts.is_empty() {
                 return Ok(Err(grafted.conflicts));
             }
-            if grafted.tree != commits::tree_of(&self.git, &last)? {
+            if grafted.tree != self.git.tree_of(&last)? {
                 last =
                     self.sign(&grafted.tree, &[&last], &commits::message_of(&self.git, commit)?, cancel)?;
             }

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use crate::run::ActiveRun;
-use crate::sys::{Cancel, Git, Result};
+use crate::sys::{Cancel, CommitId, Git, Result};
 use crate::verify::{Checkout, Checks, Report};
 use crate::workspace::{self, TrueCopy};
 
@@ -12,7 +12,7 @@ pub(crate) type Shell<'a> = &'a dyn Fn(&str) -> Result<Report>;
 
 pub(crate) trait HookCopy {
     /// Checks `commit` out, and does `work` there.
-    fn at(&self, commit: &str, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()>;
+    fn at(&self, commit: &CommitId, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()>;
 }
 
 /// A new copy each time.
@@ -26,7 +26,7 @@ pub(crate) struct FreshHookCopy<'a> {
 }
 
 impl HookCopy for FreshHookCopy<'_> {
-    fn at(&self, commit: &str, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()> {
+    fn at(&self, commit: &CommitId, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()> {
         let (run, checks) = (self.run, self.checks);
         let context = run.root_run().context;
         let mut checkout = run.check_target_with(Checkout::new(context, &run.folder.join("hooks")));

@@ -2,7 +2,7 @@
 
 use super::hook_copy::{FreshHookCopy, HookCopy, Shell};
 use crate::catalog::prompt;
-use crate::sys::{Env, Error, ErrorKind, Git, Result, fs, text};
+use crate::sys::{CommitId, Env, Error, ErrorKind, Git, Result, fs, text};
 use crate::verify::Report;
 use crate::workspace::NO_HOOKS;
 
@@ -39,7 +39,7 @@ pub(super) fn pass_push(
     copy: &FreshHookCopy,
     users: &Git,
     remote: &str,
-    commit: &str,
+    commit: &CommitId,
     old: Option<&str>,
 ) -> Result<()> {
     if among(&["pre-push"], &copy.run.context.env, users)?.is_empty() {
@@ -73,9 +73,14 @@ pub(super) fn pass_push(
 
 /// `copy` is at a commit on top of `parent`, and `shell` runs a line there. It is left at the commit as the hooks have
 /// fixed it. Returns the message as they leave it.
-pub(crate) fn pass(copy: &Git, parent: &str, message: &str, shell: Shell) -> Result<Result<String, Refusal>> {
+pub(crate) fn pass(
+    copy: &Git,
+    parent: &CommitId,
+    message: &str,
+    shell: Shell,
+) -> Result<Result<String, Refusal>> {
     let git = copy.clone().with_settings(&[("core.hooksPath", NO_HOOKS)]).signed_by_omghc();
-    let (work, file) = (git.run(&["rev-parse", "HEAD"])?, git.dir().join(MESSAGE_FILE));
+    let (work, file) = (git.head()?, git.dir().join(MESSAGE_FILE));
     git.run(&["reset", "--quiet", "--soft", parent])?;
     fs::write(&file, message)?;
     let run = |hook: &str| shell(&format!("git hook run --ignore-missing {hook}"));

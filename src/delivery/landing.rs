@@ -10,7 +10,7 @@ use super::candidate::Checked;
 use super::commits;
 use super::users_branch::UsersBranch;
 use crate::run::{ActiveRun, Stop, StopReason};
-use crate::sys::{Result, text};
+use crate::sys::{CommitId, Result, text};
 use crate::workspace;
 
 /// How often work is merged again with a branch that keeps moving.
@@ -19,8 +19,8 @@ pub(crate) const MOST_LANDING_TRIES: usize = 5;
 /// A move of the user's branch.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Landing {
-    pub(crate) from: String,
-    pub(crate) to: String,
+    pub(crate) from: CommitId,
+    pub(crate) to: CommitId,
     pub(crate) state: LandingState,
 }
 
@@ -45,7 +45,7 @@ struct Lander<'a> {
     candidate: &'a Candidate<'a>,
     branch: &'a UsersBranch,
     log: &'a dyn LandingLog,
-    from: String,
+    from: CommitId,
 }
 
 impl Candidate<'_> {

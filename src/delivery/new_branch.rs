@@ -2,7 +2,7 @@
 
 use super::{Committer, Proposal, PullRequest, commits};
 use crate::run::{ActiveRun, Checkpoints, Done, Stop, StopReason};
-use crate::sys::{Error, Git, Result, text};
+use crate::sys::{CommitId, Error, Git, Result, text};
 
 pub(crate) struct NewBranch<'a> {
     pub(crate) run: &'a ActiveRun<'a>,
@@ -42,14 +42,14 @@ impl NewBranch<'_> {
     }
 
     /// Returns the branch's commit.
-    fn advance(&self, work: &str) -> Result<String, Stop> {
+    fn advance(&self, work: &CommitId) -> Result<CommitId, Stop> {
         let (run, name) = (self.run, self.name);
         let git = commits::repository(run.context)?;
         let tip = self.following_earlier_work(&git, work)?;
         Checkpoints::of(run.context, &run.record()).keep_commit("branch", &tip)?;
 
         let branch = commits::branch_ref(name);
-        let now = git.resolve(&branch)?;
+        let now = git.find_commit(&branch)?;
         if !now.as_ref().map_or(Ok(false), |now| commits::contains(&git, now, &tip))? {
             if let Some(obstacle) = now.as_ref().map_or(Ok(None), |now| self.obstacle(&git, now, &tip))? {
                 let commit = text::head(&tip, 12);
@@ -68,9 +68,9 @@ impl NewBranch<'_> {
     }
 
     /// Another attempt's unfinished work may have been pushed, so `work` goes on top of it.
-    fn following_earlier_work(&self, git: &Git, work: &str) -> Result<String> {
+    fn following_earlier_work(&self, git: &Git, work: &CommitId) -> Result<CommitId> {
         let Some(earlier) = self.run.record().delivered.commit else { return Ok(work.to_owned()) };
-        if commits::tree_of(git, &earlier)? == commits::tree_of(git, work)? {
+        if git.tree_of(&earlier)? == git.tree_of(work)? {
             return Ok(earlier);
         }
         if commits::contains(git, work, &earlier)? {
@@ -81,7 +81,7 @@ impl NewBranch<'_> {
     }
 
     /// Why the branch can't move from `now` to `tip`.
-    fn obstacle(&self, git: &Git, now: &str, tip: &str) -> Result<Option<&'static str>> {
+    fn obstacle(&self, git: &Git, now: &CommitId, tip: &CommitId) -> Result<Option<&'static str>> {
         let checkouts = ["for-each-ref", "--format=%(worktreepath)", &commits::branch_ref(self.name)];
         Ok(if self.run.record().delivered.commit.is_none() {
             Some("was made by someone else meanwhile")

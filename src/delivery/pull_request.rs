@@ -8,7 +8,7 @@ use super::{Github, Issue};
 use crate::config::Context;
 use crate::project::secrets;
 use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
-use crate::sys::{Cancel, Error, ErrorKind, Git, Result, process, text};
+use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result, process, text};
 use crate::verify::Checks;
 
 /// GitHub takes 65,536 characters.
@@ -25,7 +25,7 @@ pub(crate) struct PullRequest {
 
 /// What a pull request offers.
 pub(crate) struct Proposal<'a> {
-    pub(crate) commit: &'a str,
+    pub(crate) commit: &'a CommitId,
     pub(crate) title: &'a str,
     pub(crate) issue: Option<&'a Issue>,
     pub(crate) checks: &'a Checks,
@@ -53,7 +53,7 @@ impl PullRequest {
             .with_hint("push yours first"));
         }
         request.base = has(&current).then_some(current);
-        request.push(&git, "HEAD", &["--dry-run"], &context.cancel).map(|()| request)
+        request.push(&git, &git.head()?, &["--dry-run"], &context.cancel).map(|()| request)
     }
 
     /// Refuses the default branch, which may have changed since the start.
@@ -71,7 +71,7 @@ impl PullRequest {
     }
 
     /// Without the hook, which would run among the user's files.
-    fn push(&self, git: &Git, commit: &str, flags: &[&str], cancel: &Cancel) -> Result<()> {
+    fn push(&self, git: &Git, commit: &CommitId, flags: &[&str], cancel: &Cancel) -> Result<()> {
         let target = format!("{commit}:refs/heads/{}", self.branch);
         reach(
             git,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Landing, LandingLog, LandingState, UsersBranch, commits};
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Result};
+use crate::sys::{CommitId, Error, ErrorKind, Result};
 use crate::workspace::{Delta, dependencies};
 
 /// A request to undo every landing of a run or team.
@@ -88,7 +88,7 @@ impl Undo<'_> {
     }
 }
 
-fn refusal(from: &str, to: &str, reason: &str) -> Error {
+fn refusal(from: &CommitId, to: &CommitId, reason: &str) -> Error {
     Error::new(ErrorKind::Git, format!("nothing was changed: {reason}")).with_hint(format!(
         "`git log {}..{}` shows the commits, for `git revert` or `git cherry-pick`",
         &from[..12],

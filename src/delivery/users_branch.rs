@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commits;
 use crate::config::Context;
-use crate::sys::{Git, Result};
+use crate::sys::{CommitId, Git, Result};
 use crate::verify::Checkout;
 use crate::workspace::{self, Mover};
 
@@ -15,9 +15,9 @@ use crate::workspace::{self, Mover};
 pub(crate) struct Base {
     /// `None` for a detached HEAD.
     pub(crate) branch: Option<String>,
-    pub(crate) commit: String,
+    pub(crate) commit: CommitId,
     /// The work's last commit, once the user's branch has it.
-    pub(crate) landed: Option<String>,
+    pub(crate) landed: Option<CommitId>,
 }
 
 /// The user's branch or detached HEAD. It holds the right to move them.
@@ -45,7 +45,7 @@ impl Base {
     /// Where the user is now. `None` before the first commit.
     pub(crate) fn here(context: &Context) -> Result<Option<Self>> {
         let git = Git::new(&context.env, &context.project.checkout);
-        let Some(commit) = git.resolve("HEAD")? else { return Ok(None) };
+        let Some(commit) = git.find_commit("HEAD")? else { return Ok(None) };
         let head = git.run(&["rev-parse", "--symbolic-full-name", "HEAD"])?;
         Ok(Some(Self { branch: head.strip_prefix("refs/heads/").map(str::to_owned), commit, landed: None }))
     }
@@ -73,8 +73,8 @@ impl UsersBranch {
     }
 
     /// Where it is now. `None` for a branch that is gone.
-    pub(crate) fn commit(&self) -> Result<Option<String>> {
-        self.users.resolve(&self.name.as_deref().map_or("HEAD".to_owned(), commits::branch_ref))
+    pub(crate) fn commit(&self) -> Result<Option<CommitId>> {
+        self.users.find_commit(&self.name.as_deref().map_or("HEAD".to_owned(), commits::branch_ref))
     }
 
     /// The checkout that has it.
@@ -92,13 +92,13 @@ impl UsersBranch {
     }
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
-    pub(super) fn keep(&self, name: &str, commit: &str) -> Result<String> {
+    pub(super) fn keep(&self, name: &str, commit: &CommitId) -> Result<String> {
         let kept = format!("{}{name}-{}", self.kept_prefix, &commit[..10]);
         self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
     }
 
     /// Moves it from `from` to the later commit `to`, or says why git would not.
-    pub(super) fn fast_forward(&self, from: &str, to: &str) -> Result<Result<(), String>> {
+    pub(super) fn fast_forward(&self, from: &CommitId, to: &CommitId) -> Result<Result<(), String>> {
         let Some(checkout) = self.checkout()? else { return self.fast_forward_without_checkout(to) };
         let git = self.users.inside(checkout);
         if let Err(error) = commits::require_calm(&git) {
@@ -111,7 +111,7 @@ impl UsersBranch {
             .and_then(|()| workspace::follow_in_checkout(&git, from, to).map_err(|error| error.to_string())))
     }
 
-    fn fast_forward_without_checkout(&self, to: &str) -> Result<Result<(), String>> {
+    fn fast_forward_without_checkout(&self, to: &CommitId) -> Result<Result<(), String>> {
         let Some(name) = &self.name else {
             return Ok(Err("the work started from a detached HEAD, which you have left".to_owned()));
         };
@@ -131,12 +131,12 @@ impl UsersBranch {
     }
 
     /// Reverses a fast-forward from `from` to `to`. Returns what the user should know, or `None` if they have committed since.
-    pub(super) fn move_back(&self, from: &str, to: &str) -> Result<Option<Vec<String>>> {
+    pub(super) fn move_back(&self, from: &CommitId, to: &CommitId) -> Result<Option<Vec<String>>> {
         let now = self.commit()?.unwrap_or_default();
-        if now == from {
+        if now == *from {
             return Ok(Some(Vec::new()));
         }
-        if now != to {
+        if now != *to {
             return Ok(None);
         }
         let Some(checkout) = self.checkout()? else {
@@ -160,7 +160,7 @@ impl UsersBranch {
     }
 
     /// For edits, by the checks or the user, to lines that the landed work changed too.
-    fn set_edits_aside(&self, git: &Git, from: &str, to: &str) -> Result<Option<String>> {
+    fn set_edits_aside(&self, git: &Git, from: &CommitId, to: &CommitId) -> Result<Option<String>> {
         let edits = self.git.inside(git.dir()).run(&["stash", "create"])?;
         let landed = git.fields(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to])?;
         let mut both = git.fields(&["diff-index", "-z", "--name-only", to])?;
@@ -168,7 +168,7 @@ impl UsersBranch {
         if edits.is_empty() || both.is_empty() {
             return Ok(None);
         }
-        let kept = self.keep("edits", &edits)?;
+        let kept = self.keep("edits", &CommitId::new(edits))?;
         git.run_on_paths(&["restore", "--staged", "--worktree"], &both)?;
         Ok(Some(format!("the edits made meanwhile in {} are kept as {kept}", both.join(", "))))
     }
@@ -177,8 +177,8 @@ impl UsersBranch {
     pub(super) fn add_commit(
         &self,
         context: &Context,
-        from: &str,
-        to: &str,
+        from: &CommitId,
+        to: &CommitId,
         message: &str,
     ) -> Result<Result<(), String>> {
         let Some(now) = self.commit()? else { return Ok(Err("its branch is gone".to_owned())) };

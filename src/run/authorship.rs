@@ -12,21 +12,21 @@ use super::turn_snapshots::TurnSnapshot;
 use crate::copilot::tool_calls::ToolCall;
 use crate::copilot::{SessionId, tool_calls};
 use crate::sys::Env;
-use crate::sys::{Result, records};
+use crate::sys::{Result, TreeId, records};
 use crate::workspace::Delta;
 
 /// The checkout at omghc's last look.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Seen {
-    pub(super) tree: String,
+    pub(super) tree: TreeId,
     head: Option<String>,
     /// The length of HEAD's reflog.
     moves: usize,
     /// What has changed since is the run's own work.
     is_working: bool,
     /// The first checkpoint when the run stopped.
-    stopped_with: Option<String>,
+    stopped_with: Option<TreeId>,
     /// The files in which the user and the run have changed the same lines, or nobody can tell.
     pub(super) mixed: BTreeSet<String>,
 }
@@ -46,7 +46,7 @@ pub(super) struct Clues {
 /// What the user changed while the run was stopped.
 #[derive(Debug, Default)]
 pub(crate) struct UsersEdits {
-    from: String,
+    from: TreeId,
     delta: Delta,
 }
 
@@ -123,7 +123,7 @@ impl Checkpoints {
     }
 
     /// Stores `tree` as the last one seen.
-    pub(super) fn note(&self, mut seen: Seen, tree: String) -> Result<Seen> {
+    pub(super) fn note(&self, mut seen: Seen, tree: TreeId) -> Result<Seen> {
         if seen.tree != tree {
             self.name(&format!("{HELD}seen"), &tree)?;
         }
@@ -142,8 +142,10 @@ impl Checkpoints {
         }
         // Release 1.0.0 kept only the end, and after a kill not that.
         let Some(end) = self.find(END)? else { return Ok(Seen::default()) };
-        let tree = self.undone_to()?.map_or(Ok(end), |round| self.round(round))?;
-        Ok(Seen { tree, stopped_with: self.find("0")?, ..Seen::default() })
+        let git = self.git()?;
+        let tree = git.tree_of(&self.undone_to()?.map_or(Ok(end), |round| self.round(round))?)?;
+        let stopped_with = self.find("0")?.map(|first| git.tree_of(&first)).transpose()?;
+        Ok(Seen { tree, stopped_with, ..Seen::default() })
     }
 
     fn adopt(&self, seen: &mut Seen, from: &str, delta: &Delta) -> Result<()> {
@@ -190,7 +192,7 @@ impl Checkpoints {
     }
 
     /// A snapshot from before the stop, with `edits` made in it.
-    pub(crate) fn with_edits(&self, snapshot: &str, edits: &UsersEdits) -> Result<String> {
+    pub(crate) fn with_edits(&self, snapshot: &TreeId, edits: &UsersEdits) -> Result<TreeId> {
         if edits.delta.is_empty() || snapshot.is_empty() {
             return Ok(snapshot.to_owned());
         }
@@ -198,7 +200,7 @@ impl Checkpoints {
     }
 
     /// `snapshot`, with whatever the user has changed since the first checkpoint was `start`.
-    pub(crate) fn with_edits_since(&self, snapshot: &str, start: &str) -> Result<String> {
+    pub(crate) fn with_edits_since(&self, snapshot: &TreeId, start: &TreeId) -> Result<TreeId> {
         let delta = Delta::between(self.git()?, start, &self.round(0)?)?;
         self.with_edits(snapshot, &UsersEdits { from: start.to_owned(), delta })
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Record;
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Git, Result, text};
+use crate::sys::{CommitId, Error, ErrorKind, Git, Result, TreeId, text};
 use crate::workspace::Snapshots;
 
 /// The tree when the run last stopped.
@@ -47,7 +47,7 @@ impl Checkpoints {
     }
 
     /// Keeps the tree as it is after `round`, where 0 is before the run, and gives its snapshot.
-    pub(crate) fn save_round(&self, round: u32) -> Result<String> {
+    pub(crate) fn save_round(&self, round: u32) -> Result<TreeId> {
         self.save(&round.to_string())
     }
 
@@ -67,13 +67,13 @@ impl Checkpoints {
         git.run_with_input(&["update-ref", "--stdin"], (deletions + "\n").as_bytes()).map(drop)
     }
 
-    pub(super) fn save(&self, name: &str) -> Result<String> {
+    pub(super) fn save(&self, name: &str) -> Result<TreeId> {
         let tree = self.snapshots.take()?;
         self.name(name, &tree).map(|()| tree)
     }
 
     /// For a snapshot that the run stores, which `git gc` would otherwise collect before a late resume.
-    pub(crate) fn hold(&self, snapshot: String) -> Result<String> {
+    pub(crate) fn hold(&self, snapshot: TreeId) -> Result<TreeId> {
         self.name(&format!("{HELD}{}", text::head(&snapshot, 12)), &snapshot).map(|()| snapshot)
     }
 
@@ -87,20 +87,20 @@ impl Checkpoints {
         self.git()?.clone().signed_by_omghc().run(&["commit-tree", "--no-gpg-sign", "-m", &message, tree])
     }
 
-    pub(crate) fn round(&self, round: u32) -> Result<String> {
+    pub(crate) fn round(&self, round: u32) -> Result<CommitId> {
         self.find(&round.to_string())?.ok_or_else(|| {
             Error::not_found(format!("{} has no checkpoint for round {round}", self.run))
                 .with_hint("`omghc logs` shows its rounds")
         })
     }
 
-    pub(crate) fn start_tree(&self) -> Result<String> {
-        self.git()?.run(&["rev-parse", &format!("{}^{{tree}}", self.round(0)?)])
+    pub(crate) fn start_tree(&self) -> Result<TreeId> {
+        self.git()?.tree_of(&self.round(0)?)
     }
 
     /// What the run's next commit starts from.
-    pub(crate) fn last_committed(&self) -> Result<String> {
-        self.find(COMMITTED)?.map_or_else(|| self.round(0), Ok)
+    pub(crate) fn last_committed(&self) -> Result<TreeId> {
+        self.git()?.tree_of(&self.find(COMMITTED)?.map_or_else(|| self.round(0), Ok)?)
     }
 
     pub(crate) fn note_committed(&self, tree: &str) -> Result<()> {
@@ -108,7 +108,7 @@ impl Checkpoints {
     }
 
     /// Keeps a commit for as long as the run is kept.
-    pub(crate) fn keep_commit(&self, name: &str, commit: &str) -> Result<()> {
+    pub(crate) fn keep_commit(&self, name: &str, commit: &CommitId) -> Result<()> {
         self.git()?.run(&["update-ref", &format!("{}/commits/{name}", self.refs), commit]).map(drop)
     }
 
@@ -125,24 +125,24 @@ impl Checkpoints {
     }
 
     /// The last checkpoint before `round`. Planning rounds have none.
-    pub(crate) fn before_round(&self, round: u32) -> Result<String> {
+    pub(crate) fn before_round(&self, round: u32) -> Result<CommitId> {
         let earlier =
             self.names()?.into_iter().filter_map(|name| name.parse().ok()).filter(|kept| *kept < round);
         self.round(earlier.max().unwrap_or(0))
     }
 
     /// The tree when the run stopped. For one that is going or was killed, the tree as it is now.
-    pub(crate) fn end(&self, context: &Context) -> Result<String> {
+    pub(crate) fn end(&self, context: &Context) -> Result<TreeId> {
         if let Some(end) = self.find(END)? {
-            return Ok(end);
+            return self.git()?.tree_of(&end);
         }
         // The run may be using its own index.
         let store = tempfile::tempdir().map_err(|cause| Error::new(ErrorKind::Io, cause))?;
         Snapshots::new(&context.env, self.git()?.dir(), store.path()).take()
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<Option<String>> {
-        self.git()?.resolve(&format!("{}/{name}", self.refs))
+    pub(super) fn find(&self, name: &str) -> Result<Option<CommitId>> {
+        self.git()?.find_commit(&format!("{}/{name}", self.refs))
     }
 
     pub(super) fn names(&self) -> Result<Vec<String>> {

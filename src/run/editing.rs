@@ -11,7 +11,7 @@ use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::tool_calls;
 use crate::copilot::{SessionId, transcript};
 use crate::sys::Cancel;
-use crate::sys::{Result, text};
+use crate::sys::{Result, TreeId, text};
 use crate::verify::Baseline;
 use crate::workspace::{LARGE_FILE_BYTES, large_files};
 
@@ -50,7 +50,7 @@ impl ActiveRun<'_> {
     }
 
     /// Takes what has changed since the run's last work for the user's, and gives the snapshot.
-    pub(crate) fn settle_authors(&self) -> Result<String> {
+    pub(crate) fn settle_authors(&self) -> Result<TreeId> {
         Ok(Checkpoints::of(self.context, &self.record()).look(&self.clues()?, false)?.tree)
     }
 

@@ -12,7 +12,9 @@ use serde_json::{Map, Value};
 use super::{Budget, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::copilot::SessionId;
 use crate::copilot::Usage;
-use crate::sys::{Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time};
+use crate::sys::{
+    CommitId, Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time,
+};
 use crate::verify::Evidence;
 
 const FORMAT: u32 = 1;
@@ -82,7 +84,7 @@ pub(crate) struct Record {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Delivered {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) commit: Option<String>,
+    pub(crate) commit: Option<CommitId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) branch: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -276,7 +278,7 @@ impl Record {
             ..
         } = self.clone();
         Summary {
-            commit,
+            commit: commit.map(|commit| commit.to_string()),
             branch,
             pull_request,
             run,

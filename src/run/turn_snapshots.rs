@@ -7,14 +7,14 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::Checkpoints;
-use crate::sys::{Cancel, Result, fs};
+use crate::sys::{Cancel, Result, TreeId, fs};
 use crate::workspace::{self, Snapshots};
 
 const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct TurnSnapshot {
-    pub(super) tree: String,
+    pub(super) tree: TreeId,
     pub(super) began: SystemTime,
     /// When each file that differs from the snapshot before last changed.
     pub(super) times: BTreeMap<String, SystemTime>,
@@ -51,7 +51,7 @@ impl Checkpoints {
     }
 
     /// Takes one whenever `progress` has grown and then holds still, until `end` is thrown.
-    pub(super) fn snapshot_in_pauses(&self, mut tree: String, progress: impl Fn() -> u64, end: &Cancel) {
+    pub(super) fn snapshot_in_pauses(&self, mut tree: TreeId, progress: impl Fn() -> u64, end: &Cancel) {
         let (mut snapshotted, mut last, mut wait) = (0, 0, PAUSE);
         while end.sleep(wait).is_ok() {
             let (now, started) = (progress(), Instant::now());

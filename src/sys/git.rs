@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{Env, Error, ErrorKind, Result, git_path, process};
+use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, git_path, process};
 use std::fmt::Write;
 
 /// Git, bound to the root of one checkout.
@@ -161,6 +161,25 @@ impl Git {
     /// The fields of a command that was given `-z`, as [`git_path`] has them.
     pub(crate) fn fields(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<String>> {
         Ok(git_path::decode(&self.stdout(args, &[])?).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    pub(crate) fn head(&self) -> Result<CommitId> {
+        self.run(&["rev-parse", "HEAD"]).map(CommitId::new)
+    }
+
+    /// `None` where `revision` names no commit.
+    pub(crate) fn find_commit(&self, revision: &str) -> Result<Option<CommitId>> {
+        Ok(self.resolve(&format!("{revision}^{{commit}}"))?.map(CommitId::new))
+    }
+
+    /// Of a commit, or the tree itself.
+    pub(crate) fn tree_of(&self, revision: &str) -> Result<TreeId> {
+        self.run(&["rev-parse", &format!("{revision}^{{tree}}")]).map(TreeId::new)
+    }
+
+    /// The index as a tree.
+    pub(crate) fn write_tree(&self) -> Result<TreeId> {
+        self.run(&["write-tree"]).map(TreeId::new)
     }
 
     /// The object that `revision` names, if it exists.

@@ -166,7 +166,7 @@ impl Team {
     }
 
     fn range(&self, git: &Git, base: Base, remote: Option<Remote>, task: Option<Task>) -> Result<String> {
-        let local_tip = git.resolve(&branch_ref(&self.branch()))?.or(base.landed);
+        let local_tip = git.find_commit(&branch_ref(&self.branch()))?.or(base.landed);
         let tip =
             remote.as_ref().map(|remote| remote.tip.clone()).or(local_tip).unwrap_or(base.commit.clone());
         Ok(match task {
@@ -176,7 +176,7 @@ impl Team {
             }
             Some(task) => {
                 let branch = remote
-                    .map_or(git.resolve(&branch_ref(&self.task_branch(&task.id)))?, |mut remote| {
+                    .map_or(git.find_commit(&branch_ref(&self.task_branch(&task.id)))?, |mut remote| {
                         remote.work.remove(&task.id)
                     });
                 format!("{tip}...{}", branch.or(task.built_commit).as_ref().unwrap_or(&tip))

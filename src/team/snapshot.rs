@@ -85,7 +85,10 @@ impl From<Task> for TaskRow {
             status: task.status,
             attempts: task.attempts,
             built: task.built_commit.is_some(),
-            commit: task.merged_commit.filter(|_| task.status == Status::Completed),
+            commit: task
+                .merged_commit
+                .filter(|_| task.status == Status::Completed)
+                .map(|commit| commit.to_string()),
             waits_for: task.depends_on,
             failure: task
                 .failure

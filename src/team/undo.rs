@@ -5,7 +5,7 @@ use super::lead::Leadership;
 use super::store::Team;
 use crate::config::Context;
 use crate::delivery::{Base, Landing, LandingLog, LandingState, Owner, Undo, UsersBranch};
-use crate::sys::{Error, Result};
+use crate::sys::{CommitId, Error, Result};
 
 /// Undoes every landing, or with `is_redo` makes them again. Returns the files that changed, and what the user should know.
 pub(crate) fn undo(
@@ -56,7 +56,7 @@ impl Repo {
         let from = if merge.is_empty() {
             base.commit.clone()
         } else {
-            self.git.run(&["rev-parse", &format!("{merge}^")])?
+            CommitId::new(self.git.run(&["rev-parse", &format!("{merge}^")])?)
         };
         Ok(Some(Landing { from, to, state: LandingState::Confirmed }))
     }

@@ -3,11 +3,12 @@
 use std::time::SystemTime;
 
 use super::Report;
+use crate::sys::TreeId;
 
 #[derive(Debug, Clone)]
 pub(crate) struct CheckRun {
     /// As the checks left it.
-    pub(crate) tree: String,
+    pub(crate) tree: TreeId,
     pub(crate) report: Report,
     /// They passed at the start, failed, and then passed twice.
     pub(crate) flaky: Vec<String>,

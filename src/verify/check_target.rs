@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::{Checks, Report, Runner};
 use crate::config::Context;
-use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
+use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, TreeId, fs, text};
 use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
 use std::sync::Mutex;
 
@@ -17,17 +17,17 @@ pub(crate) trait CheckTarget {
     fn store(&self) -> &Path;
 
     /// The snapshot of the work as it is now.
-    fn tree(&self) -> Result<String>;
+    fn tree(&self) -> Result<TreeId>;
 
     /// Keeps a snapshot from git's garbage collection, where the site can.
-    fn hold(&self, tree: String) -> Result<String> {
+    fn hold(&self, tree: TreeId) -> Result<TreeId> {
         Ok(tree)
     }
 
     fn run(&self, checks: &Checks) -> Result<Report>;
 
     /// Runs them on another tree, in a true copy that lacks the ignored files in `without`.
-    fn run_on(&self, checks: &Checks, tree: &str, without: &[String]) -> Result<Report>;
+    fn run_on(&self, checks: &Checks, tree: &TreeId, without: &[String]) -> Result<Report>;
 
     /// What last changed within `time` and no snapshot holds.
     fn unseen_changes(&self, _time: &Range<SystemTime>) -> Result<Unseen> {
@@ -50,7 +50,7 @@ pub(crate) struct Unseen {
 }
 
 type Watcher<'a> = Box<dyn Fn(&str, Option<&str>) + 'a>;
-type Holder<'a> = Box<dyn Fn(String) -> Result<String> + 'a>;
+type Holder<'a> = Box<dyn Fn(TreeId) -> Result<TreeId> + 'a>;
 
 /// The checkout of a context, in which an agent works.
 pub(crate) struct Checkout<'a> {
@@ -135,11 +135,11 @@ impl CheckTarget for Checkout<'_> {
         &self.store
     }
 
-    fn tree(&self) -> Result<String> {
+    fn tree(&self) -> Result<TreeId> {
         self.snapshots.take()
     }
 
-    fn hold(&self, tree: String) -> Result<String> {
+    fn hold(&self, tree: TreeId) -> Result<TreeId> {
         (self.holder)(tree)
     }
 
@@ -151,7 +151,7 @@ impl CheckTarget for Checkout<'_> {
         Ok(checks.run(self.runner(), &self.context.project.checkout)?.requiring_tests(checks))
     }
 
-    fn run_on(&self, checks: &Checks, tree: &str, without: &[String]) -> Result<Report> {
+    fn run_on(&self, checks: &Checks, tree: &TreeId, without: &[String]) -> Result<Report> {
         let git = self.git()?;
         let (head, tree) = (git.resolve("HEAD")?, format!("{tree}^{{tree}}"));
         let parent = head.iter().flat_map(|head| ["-p", head]);

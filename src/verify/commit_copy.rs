@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Amendment, CheckTarget, Checkout, Checks, Contract, Purpose, Report, changes};
 use crate::config::Context;
-use crate::sys::{Git, Project, Result, fs};
+use crate::sys::{Git, Project, Result, TreeId, fs};
 use crate::workspace::{Snapshots, TrueCopy, outline};
 
 pub(crate) struct CommitCopy<'a> {
@@ -83,8 +83,8 @@ impl<'a> CommitCopy<'a> {
         Ok(checks.run_in_copy(self.checkout.runner(), &self.copy)?.requiring_tests(checks))
     }
 
-    fn tree_of(&self, commit: &str) -> Result<String> {
-        self.checkout.git()?.run(&["rev-parse", &format!("{commit}^{{tree}}")])
+    fn tree_of(&self, commit: &str) -> Result<TreeId> {
+        self.checkout.git()?.tree_of(commit)
     }
 }
 
@@ -119,7 +119,7 @@ impl CheckTarget for CommitCopy<'_> {
         self.checkout.store()
     }
 
-    fn tree(&self) -> Result<String> {
+    fn tree(&self) -> Result<TreeId> {
         self.tree_of(&self.tip)
     }
 
@@ -127,8 +127,8 @@ impl CheckTarget for CommitCopy<'_> {
         self.run_at(checks, &self.tip)
     }
 
-    fn run_on(&self, checks: &Checks, tree: &str, _without: &[String]) -> Result<Report> {
-        if self.tree_of(&self.base)? == tree {
+    fn run_on(&self, checks: &Checks, tree: &TreeId, _without: &[String]) -> Result<Report> {
+        if self.tree_of(&self.base)? == *tree {
             return self.run_at(checks, &self.base);
         }
         let commit =

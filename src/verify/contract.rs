@@ -11,7 +11,7 @@ use super::review::Reviewing;
 use super::{CheckRun, CheckTarget, Checkout, Checks, Purpose, Report};
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Result, fs, text};
+use crate::sys::{Error, ErrorKind, Result, TreeId, fs, text};
 
 /// Copilot gives the hook for a prompt one minute.
 const SESSION_PATIENCE: Duration = Duration::from_secs(40);
@@ -36,10 +36,10 @@ pub(crate) struct Contract {
     pub(super) own: Vec<String>,
     /// The files before the run's first piece of work, where this is a later one.
     #[serde(skip)]
-    pub(crate) run_start: Option<String>,
+    pub(crate) run_start: Option<TreeId>,
     /// Where the reviewer's diff begins, if that is before the baseline.
     #[serde(skip)]
-    pub(crate) review_from: Option<String>,
+    pub(crate) review_from: Option<TreeId>,
     /// A list that omghc ticks off, from the checkout's root. A tick is no work.
     #[serde(skip)]
     pub(crate) task_list: Option<String>,
@@ -49,7 +49,7 @@ pub(crate) struct Contract {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(from = "StoredBaseline")]
 pub(crate) struct Baseline {
-    pub(crate) tree: String,
+    pub(crate) tree: TreeId,
     /// Ignored files that changed later are the work's.
     pub(crate) since: Option<SystemTime>,
     /// The files that the checks write themselves.
@@ -60,9 +60,9 @@ pub(crate) struct Baseline {
 #[serde(untagged)]
 enum StoredBaseline {
     /// From release 1.0.0.
-    Tree(String),
+    Tree(TreeId),
     Current {
-        tree: String,
+        tree: TreeId,
         since: Option<SystemTime>,
         outputs: BTreeSet<String>,
     },
@@ -78,7 +78,7 @@ impl From<StoredBaseline> for Baseline {
 }
 
 impl Baseline {
-    pub(crate) fn at(tree: String) -> Self {
+    pub(crate) fn at(tree: TreeId) -> Self {
         Self { tree, ..Self::default() }
     }
 }
@@ -314,7 +314,7 @@ impl Contract {
     pub(super) fn run_on(
         &self,
         check_target: &dyn CheckTarget,
-        tree: &str,
+        tree: &TreeId,
         without: &[String],
     ) -> Result<Report> {
         match check_target.run_on(&self.checks, tree, without) {

@@ -8,7 +8,7 @@ use super::review::InspectedWork;
 use super::ruling::{Cause, Claim, Ruling};
 use super::{CheckRun, CheckTarget, Contract, Evidence, Report, collection, lint_fix, proof, suspicion};
 use crate::catalog::prompt;
-use crate::sys::{Result, text};
+use crate::sys::{Result, TreeId, text};
 
 /// What agents save through omghc's own tools is no part of a task.
 const MEMORY: &str = ".omghc/memory/";
@@ -125,9 +125,9 @@ impl<'a> Inspector<'a> {
     }
 
     /// The checks on another tree. One that they have seen already is not checked again.
-    pub(super) fn run_on(&self, tree: &str) -> Result<Report> {
+    pub(super) fn run_on(&self, tree: &TreeId) -> Result<Report> {
         match &self.first {
-            _ if tree == self.check_run.tree => Ok(self.check_run.report.clone()),
+            _ if *tree == self.check_run.tree => Ok(self.check_run.report.clone()),
             Some(first) if tree == self.base => Ok(first.clone()),
             _ => self.contract.run_on(self.check_target, tree, &[]),
         }

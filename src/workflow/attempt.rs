@@ -10,7 +10,7 @@ use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, Done, Parent, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Git, IoContext, Project, Result, fs, process, records, text};
+use crate::sys::{Cancel, CommitId, Git, IoContext, Project, Result, fs, process, records, text};
 use crate::verify::{Baseline, CheckTarget, Checkout};
 use crate::workspace::{self, Scratch, TrueCopy};
 
@@ -30,7 +30,7 @@ pub(super) struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
-    pub(super) fn make(&self, base: &str, work: Work) -> Result<bool, Stop> {
+    pub(super) fn make(&self, base: &CommitId, work: Work) -> Result<bool, Stop> {
         let (users, record) = (self.run.context, self.run.record());
         let (copy, is_new) = self.copy(base)?;
         let scratch = Scratch::new(&users.env, &copy.dir)?;
@@ -69,7 +69,7 @@ impl Attempt<'_> {
     }
 
     /// Also says whether it was made just now.
-    fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
+    fn copy(&self, base: &CommitId) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
         let mut check_target = self.run.check_target_with(Checkout::new(
             context,

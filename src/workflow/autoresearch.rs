@@ -10,7 +10,7 @@ use crate::config::Context;
 use crate::copilot::reply;
 use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
-use crate::sys::{Error, Result, text};
+use crate::sys::{Error, Result, TreeId, text};
 use crate::verify::{
     Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, JudgeState, Purpose, Report, Ruling,
     not_blank,
@@ -43,14 +43,14 @@ struct Research {
     failures_in_a_row: u32,
     log: Vec<String>,
     /// The tree before the experiment that is under way, and its answer once it has one.
-    before: Option<String>,
+    before: Option<TreeId>,
     pending: Option<String>,
     /// The commit that was checked out before that experiment.
     #[serde(default)]
     head: Option<String>,
     /// The run's first checkpoint then, which takes in the user's edits.
     #[serde(default)]
-    start: Option<String>,
+    start: Option<TreeId>,
 }
 
 pub(super) fn flags() -> Vec<Arg> {
@@ -200,7 +200,7 @@ fn experiment(flow: &Flow, metric: &Metric, research: &mut Research) -> Result<(
 }
 
 /// The round's checkpoint keeps the experiment.
-fn revert(flow: &Flow, research: &Research, before: &str, round: u32) -> Result<(), Stop> {
+fn revert(flow: &Flow, research: &Research, before: &TreeId, round: u32) -> Result<(), Stop> {
     let (checkpoints, head) = (&flow.timeline.checkpoints, research.head.as_deref());
     let wanted = research
         .start

@@ -14,7 +14,7 @@ use super::rounds::converge;
 use crate::delivery::hooks::Refusal;
 use crate::delivery::{Base, Committer, FreshHookCopy, NewCommit, commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
-use crate::sys::{Error, Result, text};
+use crate::sys::{CommitId, Error, Result, TreeId, text};
 use crate::verify::Expected;
 use crate::workspace::{self, Delta};
 
@@ -27,23 +27,23 @@ const MOST_REPAIRS: u32 = 2;
 /// An attempt's last commit, and its copy's files then. Its agent may have moved HEAD anywhere.
 #[derive(Serialize, Deserialize)]
 struct Tip {
-    commit: String,
-    files: String,
+    commit: CommitId,
+    files: TreeId,
 }
 
 /// What is to be committed.
 struct Change {
     /// The snapshot that it began at.
-    from: String,
+    from: TreeId,
     delta: Delta,
     message: String,
     /// The snapshot that has passed the checks. `None` for work that is unfinished.
-    checked: Option<String>,
+    checked: Option<TreeId>,
 }
 
 pub(super) fn begin(flow: &Flow) -> Result<(), Stop> {
     if flow.job.delivery.commits && flow.run.part_of().is_some() {
-        let commit = flow.timeline.checkpoints.git()?.run(&["rev-parse", "HEAD"])?;
+        let commit = flow.timeline.checkpoints.git()?.head()?;
         flow.run.step(TIP, || Ok(Tip { commit, files: flow.timeline.start_tree()? }))?;
     }
     Ok(())
@@ -125,10 +125,10 @@ fn refused(refusal: Refusal) -> Stop {
         .with_hint("see it with `omghc diff`. If the hook is at fault, mend it; on a branch, one that git tracks is the agent's to mend, so `omghc tell` it to")
 }
 
-fn parent(flow: &Flow) -> Result<String> {
+fn parent(flow: &Flow) -> Result<CommitId> {
     match flow.run.load::<Tip>(TIP)? {
         Some(tip) => Ok(tip.commit),
-        None => flow.timeline.checkpoints.git()?.run(&["rev-parse", "HEAD"]),
+        None => flow.timeline.checkpoints.git()?.head(),
     }
 }
 
@@ -207,7 +207,7 @@ fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
 }
 
 /// Moves the files, HEAD and the index, so that doing it again after a kill does no harm.
-fn advance_copy(flow: &Flow, before_hooks: &str, commit: &str) -> Result<(), Stop> {
+fn advance_copy(flow: &Flow, before_hooks: &str, commit: &CommitId) -> Result<(), Stop> {
     let (run, checkpoints) = (flow.run, &flow.timeline.checkpoints);
     let snapshots = &checkpoints.snapshots;
     let git = run.check_target().git()?;
@@ -226,7 +226,7 @@ fn advance_copy(flow: &Flow, before_hooks: &str, commit: &str) -> Result<(), Sto
 }
 
 /// For a run that release 1.1.0 began in the user's checkout. The files have the changes already.
-fn land_from_checkout(flow: &Flow, commit: &str) -> Result<(), Stop> {
+fn land_from_checkout(flow: &Flow, commit: &CommitId) -> Result<(), Stop> {
     let run = flow.run;
     let base = Base::here(run.context)?.ok_or_else(|| Error::not_found("HEAD has no commit"))?;
     run.as_own_work(|| Work { flow, base: &base, author: &run.record(), copy: None }.land(commit))?;

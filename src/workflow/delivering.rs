@@ -10,7 +10,7 @@ use crate::delivery::{
     RunLandings, commits, last_check_store,
 };
 use crate::run::{Checkpoints, Done, Record, Stop, StopReason};
-use crate::sys::{Result, text};
+use crate::sys::{CommitId, Result, text};
 use crate::verify::{Baseline, Contract};
 use crate::workspace::{Delta, Mover, TrueCopy, dependencies};
 
@@ -34,13 +34,12 @@ impl Work<'_> {
         let mut contract = self.flow.job.contract.clone();
         let git = commits::repository(self.flow.run.context)?;
         let baseline = self.author.load::<Option<Baseline>>(BASELINE)?.flatten();
-        contract.baseline =
-            Some(baseline.unwrap_or(Baseline::at(commits::tree_of(&git, &self.base.commit)?)));
+        contract.baseline = Some(baseline.unwrap_or(Baseline::at(git.tree_of(&self.base.commit)?)));
         contract.copy_results(&self.author.folder, &last_check_store(&self.flow.run.record()))?;
         Ok(contract)
     }
 
-    fn candidate<'c>(&'c self, contract: &'c Contract, tip: &str) -> Result<Candidate<'c>> {
+    fn candidate<'c>(&'c self, contract: &'c Contract, tip: &CommitId) -> Result<Candidate<'c>> {
         let run = self.flow.run;
         let record = run.record();
         Checkpoints::of(run.context, &record).keep_commit("candidate", tip)?;
@@ -61,12 +60,12 @@ impl Work<'_> {
     }
 
     /// The last check, for work that goes to a new branch.
-    pub(super) fn check(&self, tip: &str) -> Result<Checked, Stop> {
+    pub(super) fn check(&self, tip: &CommitId) -> Result<Checked, Stop> {
         self.candidate(&self.contract()?, tip)?.check()
     }
 
     /// Puts the commits up to `tip` on the user's branch, after whatever they have committed meanwhile.
-    pub(super) fn land(&self, tip: &str) -> Result<Checked, Stop> {
+    pub(super) fn land(&self, tip: &CommitId) -> Result<Checked, Stop> {
         let run = self.flow.run;
         let log = RunLandings::new(run, self.base);
         let branch = log.lock_branch()?;
@@ -93,7 +92,7 @@ impl Work<'_> {
             if let Some(checked) = self.candidate(&contract, &rebased)?.land(&branch, &log)? {
                 run.update(|record| {
                     record.delivered.commit = Some(rebased);
-                    record.state.insert(LANDED_UP_TO.to_owned(), tip.into());
+                    record.state.insert(LANDED_UP_TO.to_owned(), serde_json::json!(tip));
                 })?;
                 self.tick_stories()?;
                 return Ok(checked);
@@ -105,7 +104,7 @@ impl Work<'_> {
             .not_merged(&format!("it moved during each of {MOST_LANDING_TRIES} tries")))
     }
 
-    pub(super) fn landed_up_to(&self) -> Result<String> {
+    pub(super) fn landed_up_to(&self) -> Result<CommitId> {
         let run = self.flow.run;
         let landings = RunLandings::new(run, self.base).landings()?;
         let is_undone = landings.last().is_some_and(|last| last.state == LandingState::Undone);
@@ -173,7 +172,7 @@ pub(super) fn to_new_branch(
     flow: &Flow,
     name: &str,
     base: &Base,
-    tip: Option<&str>,
+    tip: Option<&CommitId>,
     ending: Result<Done, Stop>,
 ) -> Result<Done, Stop> {
     let (run, delivery) = (flow.run, &flow.job.delivery);

@@ -7,7 +7,7 @@ use super::race;
 use super::timeline::BRANCH;
 use crate::delivery::{Base, Checked, Leftovers, commits};
 use crate::run::{Done, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Error, Result, fs, text};
+use crate::sys::{CommitId, Error, Result, fs, text};
 use crate::workspace::{self, TrueCopy};
 
 /// The commit that the attempts start from.
@@ -39,12 +39,12 @@ fn base(flow: &Flow) -> Result<Base, Stop> {
 }
 
 /// Work that is to be committed starts from `head`. Any other starts from the files as they are, as a loop would.
-fn first_commit(flow: &Flow, head: String) -> Result<String> {
+fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
     let (git, checkpoints) = (commits::repository(flow.run.context)?, &flow.timeline.checkpoints);
     let mut commit = head;
     if !flow.job.delivery.commits {
         let files = checkpoints.start_tree()?;
-        if files != commits::tree_of(&git, &commit)? {
+        if files != git.tree_of(&commit)? {
             commit = commits::carrier(&git, &files, &commit)?;
         }
     } else if !git.run(&["status", "--porcelain", "--", ":!.omghc"])?.is_empty() {
@@ -61,7 +61,7 @@ fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Sto
     let done = achievement(flow, winner)?;
     let copy = attempt::copy_of(flow.run, winner)?;
     let work = Work { flow, base, author: winner, copy: copy.as_ref() };
-    let tip = winner.delivered.commit.as_deref();
+    let tip = winner.delivered.commit.as_ref();
     let checked = match (tip, &flow.job.delivery.branch) {
         _ if !flow.job.delivery.commits => work.write_files()?,
         (Some(tip), Some(_)) => work.check(tip)?,
@@ -81,7 +81,7 @@ fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Sto
 /// A new branch gets the work as far as it has come. The user's own gets only what was accepted, such as the first stories.
 fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop> {
     let leader = flow.run.record().leading_attempt()?;
-    let tip = leader.as_ref().and_then(|attempt| attempt.delivered.commit.as_deref());
+    let tip = leader.as_ref().and_then(|attempt| attempt.delivered.commit.as_ref());
     if let Some(name) = &flow.job.delivery.branch {
         return delivering::to_new_branch(flow, name, base, tip, Err(stop));
     }
@@ -92,7 +92,7 @@ fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop
     {
         let copy = attempt::copy_of(flow.run, leader)?;
         let work = Work { flow, base, author: leader, copy: copy.as_ref() };
-        if work.landed_up_to()? != tip
+        if work.landed_up_to()? != *tip
             && let Err(refusal) = work.land(tip)
         {
             flow.run.notice(refusal.detail);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::flow::Flow;
 use crate::copilot::reply::{self, Promise};
 use crate::run::{Stop, StopReason};
+use crate::sys::TreeId;
 use crate::sys::text;
 use crate::verify::{Contract, Expected, JudgeState};
 
@@ -39,9 +40,9 @@ pub(super) struct Objective<'a> {
 #[serde(default)]
 pub(super) struct Progress {
     /// The tree before the first round.
-    pub(super) base: String,
+    pub(super) base: TreeId,
     /// The tree and the checks' fingerprint after the last round's checks, which may write files of their own.
-    pub(super) tree: String,
+    pub(super) tree: TreeId,
     pub(super) failure: String,
     /// What the next turn hears, besides the checks' output.
     pub(super) remarks: String,

@@ -8,14 +8,14 @@ use super::race_flags::Pick;
 use crate::catalog::prompt;
 use crate::copilot::reply;
 use crate::run::{Checkpoints, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Error, Result, side_by_side, text};
+use crate::sys::{CommitId, Error, Result, side_by_side, text};
 use crate::verify::Report;
 
 const COMPARED_BYTES: usize = 80 << 10;
 const WINNER: &str = "winner";
 
 /// Runs the attempts that are not done, each from the commit `base`, and gives the winner.
-pub(super) fn winner(flow: &Flow, base: &str, work: Work) -> Result<Record, Stop> {
+pub(super) fn winner(flow: &Flow, base: &CommitId, work: Work) -> Result<Record, Stop> {
     let number = flow.run.step(WINNER, || {
         let first = run_all(flow, base, work)?;
         let attempts = flow.run.record().attempts()?;
@@ -43,7 +43,7 @@ pub(super) fn winner(flow: &Flow, base: &str, work: Work) -> Result<Record, Stop
 }
 
 /// Gives the first that was accepted now.
-fn run_all(flow: &Flow, base: &str, work: Work) -> Result<Option<u32>, Stop> {
+fn run_all(flow: &Flow, base: &CommitId, work: Work) -> Result<Option<u32>, Stop> {
     let (run, job, race) = (flow.run, flow.job, &flow.job.race);
     let done: Vec<_> = run
         .record()

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::job::Job;
 use crate::project::trace;
 use crate::run::{ActiveRun, Checkpoints, RunEvent, Spent, Stop, UsersEdits};
-use crate::sys::{Result, fs, records};
+use crate::sys::{Result, TreeId, fs, records};
 use crate::verify::Report;
 
 pub(super) const START: &str = "start";
@@ -30,7 +30,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// The tree before the run.
-    pub(super) fn start_tree(&self) -> Result<String> {
+    pub(super) fn start_tree(&self) -> Result<TreeId> {
         Ok(self.run.load(START)?.unwrap_or_default())
     }
 
@@ -84,7 +84,7 @@ impl<'a> Timeline<'a> {
         self.notice_other_branch()?;
         self.checkpoints.follow_undo(|round| self.rewind(round))?;
         self.users_edits = self.run.begin_editing()?;
-        match self.run.load::<String>(START)? {
+        match self.run.load::<TreeId>(START)? {
             Some(start) => self.run.save(START, &self.updated(&start)?),
             None => self.start_here(),
         }
@@ -107,7 +107,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// A stored snapshot with the user's later edits, which are neither guarded, reviewed nor reverted.
-    pub(super) fn updated(&self, snapshot: &str) -> Result<String> {
+    pub(super) fn updated(&self, snapshot: &TreeId) -> Result<TreeId> {
         self.checkpoints.with_edits(snapshot, &self.users_edits)
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sys::{Git, IoContext, Result, fs, git_path};
+use crate::sys::{Git, IoContext, Result, TreeId, fs, git_path};
 
 /// A path's mode and object. A missing one has zeros.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Entry {
 pub(crate) struct Delta(pub(super) BTreeMap<String, [Entry; 2]>);
 
 pub(crate) struct Grafted {
-    pub(crate) tree: String,
+    pub(crate) tree: TreeId,
     /// Where the tree has a change of its own to the same lines. These are left as they were.
     pub(crate) conflicts: Vec<String>,
 }
@@ -81,7 +81,7 @@ impl Delta {
         git.run(&["read-tree", onto])?;
         let update = ["update-index", "--add", "--replace", "-z", "--index-info"];
         git.run_with_input(&update, &git_path::encode(&entries.concat()))?;
-        Ok(Grafted { tree: git.run(&["write-tree"])?, conflicts })
+        Ok(Grafted { tree: git.write_tree()?, conflicts })
     }
 }
 

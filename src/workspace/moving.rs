@@ -10,7 +10,9 @@ use super::file_swap::{FileSwap, remove_empty_parents};
 use super::grafting::{Delta, Entry};
 use super::uncommitted::{IndexChange, Uncommitted};
 use crate::sys::git_locks::held_error;
-use crate::sys::{Cancel, Git, Lock, Project, Result, fs, git_path, git_state_dir, process, records, text};
+use crate::sys::{
+    Cancel, CommitId, Git, Lock, Project, Result, fs, git_path, git_state_dir, process, records, text,
+};
 
 /// The right to move a project's branches and checkouts.
 pub(crate) struct Mover {
@@ -22,9 +24,9 @@ pub(crate) struct Mover {
 #[derive(Serialize, Deserialize)]
 struct Move {
     checkout: PathBuf,
-    from: String,
+    from: CommitId,
     /// The same as `from` where only files change.
-    to: String,
+    to: CommitId,
     /// The paths where the user had something of their own, which git does not touch.
     #[serde(rename = "spared")]
     users_paths: BTreeSet<String>,
@@ -55,8 +57,8 @@ impl Mover {
     /// Runs a git command that takes the checkout from HEAD to `to`, or says why it did not. A signal waits for it.
     ///
     /// Uncommitted edits stay as they were, staged or not.
-    pub(crate) fn move_head(&self, git: &Git, args: &[&str], to: &str) -> Result<Result<(), String>> {
-        let from = git.run(&["rev-parse", "HEAD"])?;
+    pub(crate) fn move_head(&self, git: &Git, args: &[&str], to: &CommitId) -> Result<Result<(), String>> {
+        let from = git.head()?;
         let change = Delta::between(git, &from, to)?;
         let uncommitted = Uncommitted::find(git, &change)?;
         let merged = match uncommitted.merge(git, &from, &change)? {
@@ -87,7 +89,7 @@ impl Mover {
 
     /// Makes `paths` as they are in `tree`. HEAD and the index stay.
     pub(crate) fn write_files(&self, git: &Git, tree: &str, paths: &[String]) -> Result<()> {
-        let head = git.run(&["rev-parse", "HEAD"])?;
+        let head = git.head()?;
         let mut step = Move::new(git, head.clone(), head);
         step.files = self.stage(git, tree, paths)?;
         records::write(&self.journal, &step)?;
@@ -128,7 +130,7 @@ impl Mover {
 }
 
 impl Move {
-    fn new(git: &Git, from: String, to: String) -> Self {
+    fn new(git: &Git, from: CommitId, to: CommitId) -> Self {
         // From the root, since the project may be moved before the next try.
         let checkout = git.dir().strip_prefix(Project::find(git.dir()).root).unwrap_or(git.dir()).to_owned();
         Self { checkout, from, to, users_paths: BTreeSet::new(), files: FileSwap::default(), index: None }
@@ -136,7 +138,7 @@ impl Move {
 
     /// Finishes the move if HEAD has moved, and takes it back if HEAD has not.
     fn settle(&self, git: &Git, staging: &Path) -> Result<()> {
-        let head = git.resolve("HEAD")?.unwrap_or_default();
+        let head = git.find_commit("HEAD")?.unwrap_or_default();
         if head == self.from {
             self.files.take_back(git, staging)?;
             self.take_back_gits_part(git)?;

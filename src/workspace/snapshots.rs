@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Delta;
 use super::outline::Outline;
-use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, process, text};
+use crate::sys::{Env, Error, Git, IoContext, Project, Result, TreeId, fs, process, text};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
@@ -43,14 +43,14 @@ impl Snapshots {
 
     /// The id of the tree as it is now, with untracked files but for build output and large ones.
     /// The user's index is only read.
-    pub(crate) fn take(&self) -> Result<String> {
+    pub(crate) fn take(&self) -> Result<TreeId> {
         let Some(git) = &self.git else { return self.save_survey() };
         // The index is only a cache, which a power cut may have damaged.
         self.write_tree(git)
             .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree(git)))
     }
 
-    fn write_tree(&self, git: &Git) -> Result<String> {
+    fn write_tree(&self, git: &Git) -> Result<TreeId> {
         let index = self.store.join("index");
         fs::remove(&self.store.join("index.lock"))?;
         if !index.exists() {
@@ -65,7 +65,7 @@ impl Snapshots {
         if !matches!(added.status.code(), Some(0 | 1)) {
             git.run(&["add", "--all", "--sparse", "--ignore-errors"])?;
         }
-        git.run(&["write-tree"])
+        git.write_tree()
     }
 
     /// The paths that differ.
@@ -149,7 +149,7 @@ impl Snapshots {
         source: &str,
         restored: &[String],
         rewritten: &[(String, String)],
-    ) -> Result<String> {
+    ) -> Result<TreeId> {
         let index = self.store.join("composed-index");
         let git = Git::new(&self.env, self.env.cwd())
             .with_index(index.clone())
@@ -171,7 +171,7 @@ impl Snapshots {
             &["update-index", "--add", "--replace", "-z", "--index-info"],
             entries.concat().as_bytes(),
         )?;
-        git.run(&["write-tree"])
+        git.write_tree()
     }
 
     /// The outline, before and after, of the files that differ.
@@ -213,7 +213,7 @@ impl Snapshots {
         fs::read_json(&file)?.ok_or_else(|| Error::not_found(format!("{} is missing", file.display())))
     }
 
-    fn save_survey(&self) -> Result<String> {
+    fn save_survey(&self) -> Result<TreeId> {
         let wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0 || !entry.file_type().is_dir() || !super::may_be_built(&name)
@@ -244,7 +244,7 @@ impl Snapshots {
         );
         let json = serde_json::json!(files.collect::<Survey>()).to_string();
         let id = text::digest(&json);
-        fs::write(&self.store.join(format!("survey-{id}.json")), json).map(|()| id)
+        fs::write(&self.store.join(format!("survey-{id}.json")), json).map(|()| TreeId::new(id))
     }
 }
 

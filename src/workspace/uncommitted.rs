@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::grafting::Delta;
-use crate::sys::{Git, IoContext, Result, git_path};
+use crate::sys::{Git, IoContext, Result, TreeId, git_path};
 
 /// What the user has that HEAD lacks, by path.
 pub(super) struct Uncommitted {
@@ -25,15 +25,15 @@ struct IndexFlags {
 /// The edits, merged with the move.
 pub(super) struct Merged {
     /// Has the merged files.
-    pub(super) tree: String,
+    pub(super) tree: TreeId,
     pub(super) index: IndexChange,
 }
 
 /// What becomes of the user's index. Each state is a tree.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct IndexChange {
-    before: String,
-    after: String,
+    before: TreeId,
+    after: TreeId,
     /// The paths that both the user and the move change.
     pub(super) shared: Vec<String>,
     staged: Vec<String>,
@@ -84,7 +84,7 @@ impl Uncommitted {
         }
         let paths: Vec<_> = shared.paths().cloned().collect();
         let files = shared.graft(git, from, &tree_with_files(git, from, &paths)?)?;
-        let before = git.run(&["write-tree"])?;
+        let before = git.write_tree()?;
         let index = change.graft(git, from, &before)?;
         let conflicts = BTreeSet::from_iter(files.conflicts.into_iter().chain(index.conflicts));
         if !conflicts.is_empty() {
@@ -111,13 +111,13 @@ pub(crate) fn has_edits(git: &Git) -> Result<bool> {
 }
 
 /// The tree of `commit`, with `paths` as they are in the checkout.
-fn tree_with_files(git: &Git, commit: &str, paths: &[String]) -> Result<String> {
+fn tree_with_files(git: &Git, commit: &str, paths: &[String]) -> Result<TreeId> {
     let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let git = git.with_scratch_index(scratch.path().join("index"));
     git.run(&["read-tree", commit])?;
     let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     git.run_with_input(&update, &git_path::encode(&paths.join("\0")))?;
-    git.run(&["write-tree"])
+    git.write_tree()
 }
 
 impl IndexChange {

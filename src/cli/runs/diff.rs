@@ -50,7 +50,9 @@ impl Args {
             checkpoints.close_killed(context)?;
         }
         let (from, to) = match self.round {
-            Some(round) => (checkpoints.before_round(round)?, checkpoints.round(round)?),
+            Some(round) => {
+                (checkpoints.before_round(round)?, checkpoints.git()?.tree_of(&checkpoints.round(round)?)?)
+            }
             None => (checkpoints.round(0)?, checkpoints.end(context)?),
         };
         let (git, form) = (checkpoints.git()?, if self.stat { "--stat" } else { "--patch" });

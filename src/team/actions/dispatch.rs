@@ -56,10 +56,10 @@ impl<'a> Dispatcher<'a> {
             "HEAD",
             base,
             &team.branch(),
-            &refs.branch_ref(STATE),
+            &refs.ref_name(STATE),
         ])?;
         let has = |name: &str| listed.lines().any(|line| line.split('\t').nth(1) == Some(name));
-        if !team.exists() && (has(&refs.branch_ref(STATE)) || has(&format!("refs/heads/{}", team.branch()))) {
+        if !team.exists() && (has(&refs.ref_name(STATE)) || has(&format!("refs/heads/{}", team.branch()))) {
             return Err(Error::usage(format!("the remote has a team {} already", team.name))
                 .with_hint("choose another name with `--team`"));
         }
@@ -78,7 +78,7 @@ impl<'a> Dispatcher<'a> {
         }
         github.check_access(remote.pull_request)?;
         github.check_workflow()?;
-        refs.push_with(&["--dry-run", "--force"], &format!("{}:{}", remote.tip, refs.branch_ref(STATE)))
+        refs.push_with(&["--dry-run", "--force"], &format!("{}:{}", remote.tip, refs.ref_name(STATE)))
             .map_err(|error| error.with_hint("a team on Actions needs the permission to push"))?;
         let lacks_source = file.contains(workflow::NEEDS_SOURCE) && !github.has_variable("OMGHC_SOURCE");
         let warning =
@@ -128,7 +128,7 @@ impl<'a> Dispatcher<'a> {
         let mut shared = manifest.clone();
         (shared.actions, shared.session, shared.working_directory) = (None, None, std::path::PathBuf::new());
         let mut state = SharedState::new(shared, remote);
-        state.commit = self.refs.git.resolve(&self.refs.branch_ref(STATE))?;
+        state.commit = self.refs.git.find_commit(&self.refs.ref_name(STATE))?;
         state.load(team)?;
         let resume = format!("`omghc team resume {name}` tries again");
         if !self

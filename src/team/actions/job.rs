@@ -10,7 +10,7 @@ use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::delivery::commits::branch_ref;
 use crate::run::{ActiveRun, Budget, Done, NewRun, Sink, Spent, Stop, StopReason};
-use crate::sys::{Error, Result, fs};
+use crate::sys::{CommitId, Error, Result, fs};
 use crate::team::lead::{Crew, Leadership};
 use crate::team::store::{Manifest, Phase, Status, Team};
 
@@ -121,9 +121,7 @@ impl<'a> RunnerJob<'a> {
         let mut verified = false;
         let (ending, spent) =
             self.lead(share(self.state.remote.budget, &self.state.remote.spent, 0, 1), |crew| {
-                if let Some(Err(files)) =
-                    delivered.as_deref().map(|commit| crew.take_in(commit)).transpose()?
-                {
+                if let Some(Err(files)) = delivered.as_ref().map(|commit| crew.take_in(commit)).transpose()? {
                     let detail = format!("the newer commits on {} conflict in {files}", self.team.branch());
                     return Err(Stop::new(StopReason::NotMerged, detail)
                         .with_hint("move them to another branch, and resume"));
@@ -167,7 +165,7 @@ impl<'a> RunnerJob<'a> {
             self.state.remote.work.extend(work.map(|work| (task.id.clone(), work)));
         }
         let remote = &mut self.state.remote;
-        remote.tip = self.refs.git.run(&["rev-parse", &branch_ref(&self.team.branch())])?;
+        remote.tip = CommitId::new(self.refs.git.run(&["rev-parse", &branch_ref(&self.team.branch())])?);
         (remote.ending, remote.verified) = (ending, verified);
         remote.spent.usage += spent.usage;
         remote.spent.iterations += spent.iterations;
@@ -230,8 +228,8 @@ impl<'a> RunnerJob<'a> {
         Ok(manifest)
     }
 
-    fn branch_of(&self, id: &str) -> Result<Option<String>> {
-        self.refs.git.resolve(&branch_ref(&self.team.task_branch(id)))
+    fn branch_of(&self, id: &str) -> Result<Option<CommitId>> {
+        self.refs.git.find_commit(&branch_ref(&self.team.task_branch(id)))
     }
 
     fn pack(&self, parcels: &Path, name: &str, commit: &str) -> Result<()> {

@@ -8,7 +8,7 @@ use super::state::SharedState;
 use crate::delivery::commits::branch_ref;
 use crate::delivery::{Github, Issue};
 use crate::run::{Stop, StopReason};
-use crate::sys::{Error, ErrorKind, Result, fs, text};
+use crate::sys::{CommitId, Error, ErrorKind, Result, fs, text};
 use crate::team::store::Status;
 
 const MAX_BODY_BYTES: usize = 60_000;
@@ -56,7 +56,7 @@ impl RunnerJob<'_> {
     }
 
     /// A state that was gathered from an older one than the remote's is a re-run's, and changes nothing.
-    fn advance(&mut self, commit: &str) -> Result<()> {
+    fn advance(&mut self, commit: &CommitId) -> Result<()> {
         let current = self.state.commit.clone().unwrap_or_default();
         let follows = self.refs.git.succeeds(&["merge-base", "--is-ancestor", &current, commit])?;
         let gathered = SharedState::read(&self.refs, commit.to_owned())?;
@@ -94,7 +94,7 @@ impl RunnerJob<'_> {
         let tip = self
             .refs
             .git
-            .resolve(&format!("{}^{{commit}}", remote.tip))?
+            .find_commit(&remote.tip)?
             .ok_or_else(|| Error::not_found("the team's last commit is missing"))?;
         self.refs.push_with(&[], &format!("{tip}:{}", branch_ref(&branch)))?;
         let base = asked.manifest.base.as_ref();

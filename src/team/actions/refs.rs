@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::config::Context;
 use crate::delivery::commits::branch_ref;
-use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
+use crate::sys::{CommitId, Error, ErrorKind, Git, Result, fs, text};
 use crate::team::store::Team;
 
 pub(super) const STATE: &str = "state";
@@ -40,7 +40,7 @@ impl Refs {
         }
     }
 
-    pub(super) fn branch_ref(&self, name: &str) -> String {
+    pub(super) fn ref_name(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
     }
 
@@ -55,21 +55,21 @@ impl Refs {
     }
 
     /// Fetches a branch of the remote's, if it has it, and gives its commit.
-    pub(super) fn fetch_branch(&self, branch: &str) -> Result<Option<String>> {
+    pub(super) fn fetch_branch(&self, branch: &str) -> Result<Option<CommitId>> {
         let listed = self.git.run(&["ls-remote", "--", &self.remote, &branch_ref(branch)])?;
         let Some((commit, name)) = listed.lines().next().and_then(|line| line.split_once('\t')) else {
             return Ok(None);
         };
         self.fetch_with(&[], name)?;
-        Ok(Some(commit.to_owned()))
+        Ok(Some(CommitId::new(commit)))
     }
 
     /// The name and commit of each ref that starts with `start`.
-    pub(super) fn list(&self, start: &str) -> Result<Vec<(String, String)>> {
+    pub(super) fn list(&self, start: &str) -> Result<Vec<(String, CommitId)>> {
         let listed =
-            self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", &self.branch_ref(start)])?;
+            self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", &self.ref_name(start)])?;
         let refs = listed.lines().filter_map(|line| line.strip_prefix(&self.prefix)?.split_once(' '));
-        Ok(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())).collect())
+        Ok(refs.map(|(name, commit)| (name.to_owned(), CommitId::new(commit))).collect())
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, commit: &str) -> Result<T> {
@@ -82,8 +82,8 @@ impl Refs {
     pub(super) fn commit<'a>(
         &self,
         data: &impl Serialize,
-        parents: impl IntoIterator<Item = &'a String>,
-    ) -> Result<String> {
+        parents: impl IntoIterator<Item = &'a CommitId>,
+    ) -> Result<CommitId> {
         let json = serde_json::to_vec_pretty(data).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
         let blob = self.git.run_with_input(&["hash-object", "-w", "--stdin"], &json)?;
         let tree =
@@ -93,18 +93,18 @@ impl Refs {
         args.extend(
             parents.into_iter().collect::<BTreeSet<_>>().into_iter().flat_map(|parent| ["-p", parent]),
         );
-        self.git.run(&args)
+        self.git.run(&args).map(CommitId::new)
     }
 
     /// Sets a ref on the remote if it is still at `expected`, where `None` is absent. Says whether this push won.
     pub(super) fn push(&self, name: &str, commit: &str, expected: Option<&str>) -> Result<bool> {
-        let name = self.branch_ref(name);
+        let name = self.ref_name(name);
         let lease = format!("--force-with-lease={name}:{}", expected.unwrap_or_default());
         let Err(error) = self.push_with(&[&lease], &format!("{commit}:{name}")) else {
             return self.git.run(&["update-ref", &name, commit]).map(|_| true);
         };
         self.fetch()?;
-        if self.git.resolve(&name)?.as_deref() == expected { Err(error) } else { Ok(false) }
+        if self.git.find_commit(&name)?.as_deref() == expected { Err(error) } else { Ok(false) }
     }
 
     /// Without hooks or tags, which are meant for the user's own pushes.
@@ -116,7 +116,7 @@ impl Refs {
     /// Writes a ref to a file in `dir`, without what `known`, which is on the remote, already holds.
     pub(super) fn pack(&self, dir: &Path, name: &str, commit: &str, known: &str) -> Result<()> {
         fs::create_dir(dir)?;
-        self.git.run(&["update-ref", &self.branch_ref(name), commit])?;
+        self.git.run(&["update-ref", &self.ref_name(name), commit])?;
         let file = dir.join(format!("{}.bundle", text::digest(name)));
         self.git
             .run(&[
@@ -124,7 +124,7 @@ impl Refs {
                 "create",
                 "--quiet",
                 &file.to_string_lossy(),
-                &self.branch_ref(name),
+                &self.ref_name(name),
                 &format!("^{known}"),
             ])
             .map(drop)
@@ -132,7 +132,7 @@ impl Refs {
 
     /// The name and commit of each ref in the files in `dir`. An agent's job wrote them, so no ref is set here,
     /// and any but this team's results and state is left out. `warn` hears of a file that can't be read.
-    pub(super) fn unpack(&self, dir: &Path, warn: &dyn Fn(String)) -> Result<Vec<(String, String)>> {
+    pub(super) fn unpack(&self, dir: &Path, warn: &dyn Fn(String)) -> Result<Vec<(String, CommitId)>> {
         let mut found = Vec::new();
         for file in fs::list(dir)? {
             let listed = self
@@ -142,7 +142,7 @@ impl Refs {
                 .unwrap_or_default();
             let refs = listed.lines().filter_map(|line| line.split_once(' '));
             let ours = refs.filter_map(|(commit, name)| {
-                Some((name.strip_prefix(&self.prefix)?.to_owned(), commit.to_owned()))
+                Some((name.strip_prefix(&self.prefix)?.to_owned(), CommitId::new(commit)))
             });
             found.extend(ours.filter(|(name, _)| name == STATE || name.starts_with(RESULTS)));
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::MAX_WAVE;
 use super::refs::{RESULTS, Refs, STATE};
 use crate::run::{Spent, Stop};
-use crate::sys::{Error, Result};
+use crate::sys::{CommitId, Error, Result};
 use crate::team::store::{Manifest, PhaseState, Remote, Status, Task, Team};
 
 const FORMAT: u32 = 1;
@@ -22,14 +22,14 @@ pub(super) struct SharedState {
     pub(super) tasks: Vec<Task>,
     /// The commit that it was read from.
     #[serde(skip)]
-    pub(super) commit: Option<String>,
+    pub(super) commit: Option<CommitId>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct TaskResult {
     pub(super) task: Task,
     /// Its branch, unless it is completed.
-    pub(super) work: Option<String>,
+    pub(super) work: Option<CommitId>,
     pub(super) spent: Spent,
     /// What kept the job from finishing the task, such as a spent budget.
     pub(super) stop: Option<Stop>,
@@ -55,13 +55,13 @@ impl SharedState {
     /// As it is on the remote, without the results that have come in since.
     pub(super) fn fetch(refs: &Refs) -> Result<Option<Self>> {
         refs.fetch()?;
-        refs.git.resolve(&refs.branch_ref(STATE))?.map(|commit| Self::read(refs, commit)).transpose()
+        refs.git.find_commit(&refs.ref_name(STATE))?.map(|commit| Self::read(refs, commit)).transpose()
     }
 
-    pub(super) fn read(refs: &Refs, commit: String) -> Result<Self> {
+    pub(super) fn read(refs: &Refs, commit: CommitId) -> Result<Self> {
         let state: Self = refs.read(&commit)?;
         if state.format > FORMAT {
-            return Err(Error::corrupt(Path::new(&refs.branch_ref(STATE)), "a newer omghc wrote it")
+            return Err(Error::corrupt(Path::new(&refs.ref_name(STATE)), "a newer omghc wrote it")
                 .with_hint("run `omghc update`"));
         }
         state.tasks.iter().try_for_each(|task| crate::team::store::check_id(&task.id))?;
@@ -69,7 +69,7 @@ impl SharedState {
     }
 
     /// A commit that follows the one that it was read from.
-    pub(super) fn to_commit(&self, refs: &Refs) -> Result<String> {
+    pub(super) fn to_commit(&self, refs: &Refs) -> Result<CommitId> {
         let built = self.tasks.iter().filter_map(|task| task.built_commit.as_ref());
         refs.commit(
             self,
@@ -78,7 +78,7 @@ impl SharedState {
     }
 
     /// Takes in the results that are new to it, each once. Returns what stopped a job, if anything did.
-    pub(super) fn adopt(&mut self, refs: &Refs, results: Vec<(String, String)>) -> Result<Option<Stop>> {
+    pub(super) fn adopt(&mut self, refs: &Refs, results: Vec<(String, CommitId)>) -> Result<Option<Stop>> {
         let (mut stopped, mut longest) = (None, 0.0_f64);
         for (name, commit) in results.into_iter().filter(|(name, _)| name.starts_with(RESULTS)) {
             if !self.remote.adopted.insert(name) {

@@ -74,7 +74,9 @@ fn pull(context: &Context, team: &Team, known: &Remote) -> Result<bool> {
 fn end_of(task: &Task) -> Option<RunEvent> {
     let Task { id: task_id, owner: worker, attempts, merged_commit: commit, failure, .. } = task.clone();
     match task.status {
-        Status::Completed => Some(RunEvent::TaskCompleted { task_id, worker, commit }),
+        Status::Completed => {
+            Some(RunEvent::TaskCompleted { task_id, worker, commit: commit.map(|commit| commit.to_string()) })
+        }
         Status::Failed => {
             Some(RunEvent::TaskFailed { task_id, worker, attempts, reason: failure.unwrap_or_default() })
         }

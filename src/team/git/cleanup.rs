@@ -2,7 +2,7 @@
 
 use super::{Repo, branch_ref};
 use crate::delivery::Base;
-use crate::sys::{Result, fs, side_by_side};
+use crate::sys::{CommitId, Result, fs, side_by_side};
 
 impl Repo {
     /// Everything that holds work which the user's branch lacks, a line each.
@@ -56,19 +56,22 @@ impl Repo {
     }
 
     /// Each one's name and commit.
-    fn unmerged_branches(&self, base: Option<&Base>) -> Result<Vec<(String, String)>> {
+    fn unmerged_branches(&self, base: Option<&Base>) -> Result<Vec<(String, CommitId)>> {
         let users = base.map(|base| self.users_commit(base)).transpose()?.flatten();
         let mut list =
             vec!["for-each-ref".to_owned(), "--format=%(refname:lstrip=2) %(objectname)".to_owned()];
         list.extend(
-            users.into_iter().chain(self.git.resolve("HEAD")?).map(|commit| format!("--no-merged={commit}")),
+            users
+                .into_iter()
+                .chain(self.git.find_commit("HEAD")?)
+                .map(|commit| format!("--no-merged={commit}")),
         );
         list.push(branch_ref(&self.team.branch_prefix()));
         let listed = self.git.run(&list)?;
         Ok(listed
             .lines()
             .filter_map(|line| line.split_once(' '))
-            .map(|(name, commit)| (name.to_owned(), commit.to_owned()))
+            .map(|(name, commit)| (name.to_owned(), CommitId::new(commit)))
             .collect())
     }
 }

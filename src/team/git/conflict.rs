@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{WorkerCopy, sides};
-use crate::sys::{Error, ErrorKind, Result, fs, text};
+use crate::sys::{CommitId, Error, ErrorKind, Result, fs, text};
 
 const SHOWN_BYTES: usize = 24 << 10;
 
@@ -15,8 +15,8 @@ pub(crate) struct Conflict {
     report: String,
     /// The blobs of each file: before both, ours and theirs.
     stages: BTreeMap<String, [Option<String>; 3]>,
-    pub(crate) ours: String,
-    theirs: String,
+    pub(crate) ours: CommitId,
+    theirs: CommitId,
 }
 
 impl Conflict {
@@ -37,7 +37,7 @@ impl Conflict {
 
 impl WorkerCopy<'_> {
     /// Merges `commit` into what is checked out.
-    pub(crate) fn merge(&self, commit: &str) -> Result<Option<Conflict>> {
+    pub(crate) fn merge(&self, commit: &CommitId) -> Result<Option<Conflict>> {
         let merge = self.git.output(&[
             "merge",
             "--ff",
@@ -72,7 +72,11 @@ impl WorkerCopy<'_> {
     }
 
     /// Merges the team's work with what the user has committed since. Returns the result, or the files in conflict.
-    pub(crate) fn catch_up(&self, tip: &str, users_commit: &str) -> Result<Result<String, String>> {
+    pub(crate) fn catch_up(
+        &self,
+        tip: &CommitId,
+        users_commit: &CommitId,
+    ) -> Result<Result<CommitId, String>> {
         // From the user's side, so that their commits stay the first parents.
         self.detach_at(users_commit)?;
         match self.merge(tip)? {
@@ -101,7 +105,7 @@ impl WorkerCopy<'_> {
     }
 
     /// Commits the worker's resolution and returns the commit, or says why it is refused.
-    pub(crate) fn settle(&self, conflict: &Conflict, branch: &str) -> Result<Result<String, String>> {
+    pub(crate) fn settle(&self, conflict: &Conflict, branch: &str) -> Result<Result<CommitId, String>> {
         self.unlock()?;
         if let Some(edited) = self.take_back_submodule_edits(&conflict.theirs)?.first() {
             return Ok(Err(format!("a team can't deliver edits in the submodule {edited}")));

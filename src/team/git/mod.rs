@@ -18,7 +18,7 @@ pub(crate) use worker_copy::{CHECK_COPY, WorkerCopy};
 use super::store::Team;
 use crate::config::Context;
 use crate::delivery::commits::{self as plumbing, branch_ref};
-use crate::sys::{Cancel, Env, Git, IoContext, Result};
+use crate::sys::{Cancel, CommitId, Env, Git, IoContext, Result};
 use crate::workspace::{self, NO_HOOKS, ignoring_build_output};
 
 /// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
@@ -96,27 +96,31 @@ impl Repo {
     }
 
     /// The commit at the tip of the team's branch, if there is one.
-    pub(crate) fn tip(&self) -> Result<Option<String>> {
-        self.git.resolve(&branch_ref(&self.team.branch()))
+    pub(crate) fn tip(&self) -> Result<Option<CommitId>> {
+        self.git.find_commit(&branch_ref(&self.team.branch()))
     }
 
     /// Creates the team's branch or moves it, unless somebody else has.
-    pub(crate) fn move_tip(&self, from: Option<&str>, to: &str) -> Result<()> {
+    pub(crate) fn move_tip(&self, from: Option<&CommitId>, to: &CommitId) -> Result<()> {
         self.git
-            .run(&["update-ref", &branch_ref(&self.team.branch()), to, from.unwrap_or_default()])
+            .run(&["update-ref", &branch_ref(&self.team.branch()), to, from.map_or("", |from| from)])
             .map(drop)
     }
 
-    pub(crate) fn contains(&self, descendant: &str, commit: &str) -> Result<bool> {
+    pub(crate) fn contains(&self, descendant: &str, commit: &CommitId) -> Result<bool> {
         plumbing::contains(&self.git, descendant, commit)
     }
 
-    pub(crate) fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
+    pub(crate) fn set_branch(&self, branch: &str, commit: &CommitId) -> Result<()> {
         self.git.run(&["update-ref", &branch_ref(branch), commit]).map(drop)
     }
 
     /// Moves the team's branch from `tip` to the last of these commits, and each task's to its own, which thereby counts as merged.
-    pub(crate) fn publish<'a>(&self, tip: &'a str, branches: &'a [(String, String)]) -> Result<&'a str> {
+    pub(crate) fn publish<'a>(
+        &self,
+        tip: &'a CommitId,
+        branches: &'a [(String, CommitId)],
+    ) -> Result<&'a CommitId> {
         let last = branches.last().map_or(tip, |(_, commit)| commit);
         let mut updates = vec![format!("update {} {last} {tip}\n", branch_ref(&self.team.branch()))];
         updates.extend(
@@ -128,7 +132,7 @@ impl Repo {
     }
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
-    pub(crate) fn keep(&self, name: &str, commit: &str) -> Result<String> {
+    pub(crate) fn keep(&self, name: &str, commit: &CommitId) -> Result<String> {
         let kept = format!("{}{name}-{}", self.team.kept_prefix(), &commit[..10]);
         self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
     }

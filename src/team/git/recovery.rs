@@ -3,7 +3,8 @@
 use super::ignored::TOLD;
 use super::worker_copy::{INSTALLED, LOCAL_FILES, TURN};
 use super::{OUR_ACTION, WorkerCopy};
-use crate::sys::{Error, IoContext, Result, fs, text};
+use crate::delivery::commits;
+use crate::sys::{CommitId, Error, IoContext, Result, fs, text};
 
 impl WorkerCopy<'_> {
     /// Keeps the uncommitted changes under a ref, if there are any, and returns the ref.
@@ -13,13 +14,13 @@ impl WorkerCopy<'_> {
             return self.stranded()?.map(|commit| self.keep(&commit)).transpose();
         }
         self.stage()?;
-        let tree = self.git.run(&["write-tree"])?;
+        let tree = self.git.write_tree()?;
         let message = "Uncommitted changes in a team's worktree";
-        self.keep(&self.git.run(&["commit-tree", &tree, "-p", "HEAD", "-m", message])?).map(Some)
+        self.keep(&commits::create(&self.git, &tree, &[&self.head()?], message)?).map(Some)
     }
 
     /// The checked-out commit, if a person or an agent made it and the user's repository has no ref that holds it.
-    fn stranded(&self) -> Result<Option<String>> {
+    fn stranded(&self) -> Result<Option<CommitId>> {
         if self
             .git
             .run(&["reflog", "--max-count=1", "--format=%gs"])
@@ -64,7 +65,7 @@ impl WorkerCopy<'_> {
             );
             if !self.is_linked() {
                 self.copy.return_borrowed()?;
-                self.detach_at("HEAD")?;
+                self.detach_at(&self.head()?)?;
             }
             Ok(notices)
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::status::Status;
 use super::{OUR_ACTION, Repo, branch_ref};
 use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
-use crate::sys::{Error, ErrorKind, Git, Result, fs};
+use crate::sys::{CommitId, Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
 
 /// The copy in which the leader merges and checks. No agent works there, and no worker can have its name.
@@ -29,15 +29,15 @@ pub(crate) struct WorkerCopy<'a> {
 }
 
 /// What a turn has left.
-pub(crate) struct Handed {
-    pub(crate) commit: String,
+pub(crate) struct TurnResult {
+    pub(crate) commit: CommitId,
     /// The submodules that were edited, each with the place where the edits are now.
     pub(crate) submodules: Vec<String>,
     /// The refs that hold what the worker stashed, or left on another branch.
     pub(crate) kept: Vec<String>,
 }
 
-impl Handed {
+impl TurnResult {
     pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
         let submodules = self
             .submodules
@@ -136,12 +136,12 @@ impl WorkerCopy<'_> {
     }
 
     /// The commit that last brought it new dependencies.
-    pub(crate) fn installed_for(&self) -> Result<Option<String>> {
-        fs::read_text(&self.mark(INSTALLED))
+    pub(crate) fn installed_for(&self) -> Result<Option<CommitId>> {
+        Ok(fs::read_text(&self.mark(INSTALLED))?.map(CommitId::new))
     }
 
-    pub(crate) fn mark_installed(&self, commit: &str) -> Result<()> {
-        fs::write(&self.mark(INSTALLED), commit)
+    pub(crate) fn mark_installed(&self, commit: &CommitId) -> Result<()> {
+        fs::write(&self.mark(INSTALLED), commit.as_bytes())
     }
 
     pub(super) fn local_files(&self) -> Result<Vec<String>> {
@@ -180,39 +180,39 @@ impl WorkerCopy<'_> {
         self.copy.check_out(target, &self.local_files()?)
     }
 
-    pub(crate) fn detach_at(&self, commit: &str) -> Result<()> {
+    pub(crate) fn detach_at(&self, commit: &CommitId) -> Result<()> {
         self.check_out(&["--detach", commit])
     }
 
     /// Moves the branch here and in the user's repository, which must have the commit.
-    pub(crate) fn reset_branch(&self, branch: &str, commit: &str) -> Result<()> {
+    pub(crate) fn reset_branch(&self, branch: &str, commit: &CommitId) -> Result<()> {
         self.repo.set_branch(branch, commit)?;
         self.check_out(&["-B", branch, commit])
     }
 
     /// Brings the checked-out commit into the user's repository, and returns it.
-    pub(crate) fn deliver(&self) -> Result<String> {
+    pub(crate) fn deliver(&self) -> Result<CommitId> {
         let head = self.head()?;
         workspace::fetch(&self.repo.git, &self.dir, &head).map(|()| head)
     }
 
     /// The same, as the new state of the task's `branch`.
-    pub(crate) fn save(&self, branch: &str) -> Result<String> {
+    pub(crate) fn save(&self, branch: &str) -> Result<CommitId> {
         let head = self.deliver()?;
         self.repo.set_branch(branch, &head).map(|()| head)
     }
 
     /// Lets its worker see the team's branch. Nothing else depends on that.
-    pub(super) fn show_tip(&self, tip: &str) {
+    pub(super) fn show_tip(&self, tip: &CommitId) {
         if !self.is_unprepared() && !self.is_check_copy() {
             let _ = self.git.output(&["update-ref", &branch_ref(&self.repo.team.branch()), tip]);
         }
     }
 
     /// Cuts a task's branch from `tip`, or goes on with the one that an earlier attempt left. Says whether it holds work.
-    pub(crate) fn begin(&self, branch: &str, tip: &str) -> Result<bool> {
+    pub(crate) fn begin(&self, branch: &str, tip: &CommitId) -> Result<bool> {
         self.show_tip(tip);
-        let Some(earlier) = self.repo.git.resolve(&branch_ref(branch))? else {
+        let Some(earlier) = self.repo.git.find_commit(&branch_ref(branch))? else {
             return self.reset_branch(branch, tip).map(|()| false);
         };
         self.reset_branch(branch, &earlier)?;
@@ -230,7 +230,7 @@ impl WorkerCopy<'_> {
     }
 
     /// Commits what the worker left uncommitted, and saves the branch.
-    pub(crate) fn end_turn(&self, branch: &str, message: &str) -> Result<Handed> {
+    pub(crate) fn end_turn(&self, branch: &str, message: &str) -> Result<TurnResult> {
         self.unlock()?;
         let submodules = self.take_back_submodule_edits(
             &self.repo.git.resolve(&branch_ref(branch))?.unwrap_or("HEAD".to_owned()),
@@ -257,7 +257,7 @@ impl WorkerCopy<'_> {
         }
         let (commit, kept) = (self.save(branch)?, self.keep_side_work()?);
         fs::remove(&self.mark(TURN))?;
-        Ok(Handed { commit, submodules, kept })
+        Ok(TurnResult { commit, submodules, kept })
     }
 
     pub(super) fn take_back_submodule_edits(&self, start: &str) -> Result<Vec<String>> {
@@ -281,7 +281,7 @@ impl WorkerCopy<'_> {
             refs.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.starts_with(&teams))
         {
             let is_stash = name == "refs/stash";
-            if !is_stash && self.repo.contains(name, commit)? {
+            if !is_stash && self.repo.contains(name, &CommitId::new(commit))? {
                 continue;
             }
             let only_here = if is_stash {
@@ -290,19 +290,19 @@ impl WorkerCopy<'_> {
                 vec!["--max-count=1", name, "--not", "HEAD", "--alternate-refs"]
             };
             for commit in self.git.run(&[&["rev-list"], &only_here[..], &["--"]].concat())?.lines() {
-                kept.push(self.keep(commit)?);
+                kept.push(self.keep(&CommitId::new(commit))?);
             }
             self.git.run(&["update-ref", "-m", OUR_ACTION, "-d", name])?;
         }
         Ok(kept)
     }
 
-    pub(super) fn keep(&self, commit: &str) -> Result<String> {
+    pub(super) fn keep(&self, commit: &CommitId) -> Result<String> {
         workspace::fetch(&self.repo.git, &self.dir, commit)?;
         self.repo.keep(&self.name(), commit)
     }
 
-    pub(super) fn commit_all(&self, message: &str) -> Result<String> {
+    pub(super) fn commit_all(&self, message: &str) -> Result<CommitId> {
         self.stage()?;
         self.git.run_with_input(
             &["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"],
@@ -311,8 +311,8 @@ impl WorkerCopy<'_> {
         self.head()
     }
 
-    pub(crate) fn head(&self) -> Result<String> {
-        self.git.run(&["rev-parse", "HEAD"])
+    pub(crate) fn head(&self) -> Result<CommitId> {
+        self.git.head()
     }
 
     /// No git of ours or the worker's is running here when this is called.

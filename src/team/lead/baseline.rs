@@ -39,7 +39,7 @@ impl Crew<'_> {
             Err(error) if error.kind() == ErrorKind::CheckUnusable => Some(error.to_string()),
             Err(error) => return Err(error.clone().into()),
         };
-        let is_comparable = !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip());
+        let is_comparable = !self.manifest().on_runner && repo.git.find_commit("HEAD")? == Some(self.tip());
         if let Some(complaint) = complaint.filter(|_| is_comparable) {
             let here = self
                 .run

@@ -5,6 +5,7 @@ use super::gate::Gate;
 use super::held::{HeldTask, Setback};
 use super::queue::Entry;
 use super::reviews::{Base, CheckedBatch};
+use crate::sys::CommitId;
 use crate::team::git::Repo;
 use crate::team::store::NextEvidence;
 use crate::verify::Evidence;
@@ -119,15 +120,15 @@ impl Crew<'_> {
 
 impl Entry<'_> {
     /// The team's branch, once this has landed.
-    pub(super) fn head(&self) -> &str {
+    pub(super) fn head(&self) -> &CommitId {
         self.link.as_ref().map_or(&self.work, |link| &link.commit)
     }
 
-    pub(super) fn parent(&self) -> &str {
+    pub(super) fn parent(&self) -> &CommitId {
         self.link.as_ref().map_or(&self.work, |link| &link.parent)
     }
 
-    pub(super) fn commit(&self) -> Option<String> {
+    pub(super) fn commit(&self) -> Option<CommitId> {
         self.link.as_ref().filter(|link| link.commit != link.parent).map(|link| link.commit.clone())
     }
 }

@@ -9,7 +9,7 @@ use super::board::Seat;
 use crate::catalog::Catalog;
 use crate::delivery::Committer;
 use crate::run::{ActiveRun, Stop, StopReason};
-use crate::sys::{Cancel, Error, Result, process};
+use crate::sys::{Cancel, CommitId, Error, Result, process};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
 use crate::team::store::Task;
@@ -34,7 +34,7 @@ pub(in crate::team) struct Crew<'a> {
     pub(super) old_failures_seen: AtomicU32,
 
     manifest: Mutex<Manifest>,
-    tip: Mutex<String>,
+    tip: Mutex<CommitId>,
 }
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -109,11 +109,11 @@ impl<'a> Crew<'a> {
     }
 
     /// The latest merged state.
-    pub(super) fn tip(&self) -> String {
+    pub(super) fn tip(&self) -> CommitId {
         locked(&self.tip).clone()
     }
 
-    pub(super) fn set_tip(&self, commit: &str) {
+    pub(super) fn set_tip(&self, commit: &CommitId) {
         commit.clone_into(&mut locked(&self.tip));
     }
 

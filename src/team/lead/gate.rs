@@ -9,7 +9,7 @@ use super::reviews::Reviews;
 use super::task_review;
 use crate::catalog::prompt;
 use crate::delivery::{HookCopy, NewCommit, Shell};
-use crate::sys::{ErrorKind, Git, Result, text};
+use crate::sys::{CommitId, ErrorKind, Git, Result, TreeId, text};
 use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::review::InspectedWork;
 use crate::verify::{
@@ -24,7 +24,7 @@ pub(super) struct Gate<'r, 'a> {
     pub(super) repo: &'a Repo,
     pub(super) reviews: &'r Reviews<'a>,
     /// By tree and command, so that no check runs twice on one tree. A failure goes once it is laid at one task's door.
-    results: HashMap<(String, String), CheckResult>,
+    results: HashMap<(TreeId, String), CheckResult>,
 }
 
 impl<'r, 'a> Gate<'r, 'a> {
@@ -38,10 +38,10 @@ impl<'r, 'a> Gate<'r, 'a> {
     }
 
     /// Makes the entry one commit on top of `parent`, and returns that.
-    pub(super) fn link(&self, entry: &mut Entry, parent: &str) -> Result<String, Setback> {
+    pub(super) fn link(&self, entry: &mut Entry, parent: &CommitId) -> Result<CommitId, Setback> {
         let (crew, repo, job) = (self.crew, self.repo, &entry.job);
         job.stored()?;
-        if let Some(link) = entry.link.as_ref().filter(|link| link.parent == parent) {
+        if let Some(link) = entry.link.as_ref().filter(|link| link.parent == *parent) {
             return Ok(link.commit.clone());
         }
         let tree = repo.merged_tree(parent, &entry.work)?.ok_or(Setback::Overtaken)?;
@@ -57,8 +57,8 @@ impl<'r, 'a> Gate<'r, 'a> {
     }
 
     /// Holds the last commit of a chain against the commit `base`. Only for one task does a setback say why.
-    pub(super) fn inspect(&mut self, batch: &[Entry], base: &str) -> Result<InspectedWork, Setback> {
-        let (crew, head) = (self.crew, batch.last().map_or("", Entry::head));
+    pub(super) fn inspect(&mut self, batch: &[Entry], base: &CommitId) -> Result<InspectedWork, Setback> {
+        let (crew, head) = (self.crew, batch.last().map_or(base, Entry::head));
         let mut check_target = crew.check_target_at(self.repo, CHECK_COPY, head);
         check_target.is_announced = false;
         let own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
@@ -127,7 +127,7 @@ struct TaskHookCopy<'g> {
 }
 
 impl HookCopy for TaskHookCopy<'_> {
-    fn at(&self, commit: &str, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()> {
+    fn at(&self, commit: &CommitId, work: &mut dyn FnMut(&Git, Shell) -> Result<()>) -> Result<()> {
         let (crew, copy) = (self.gate.crew, self.gate.check_copy()?);
         self.job.log("running the commit hooks");
         copy.check_out(&["-B", &self.job.branch, commit])?;

@@ -3,7 +3,7 @@
 use super::Crew;
 use crate::catalog::prompt;
 use crate::run::{RunEvent, Stop};
-use crate::sys::{Cancel, Error, fs, text};
+use crate::sys::{Cancel, CommitId, Error, fs, text};
 use crate::team::store::{self, Status, Task};
 
 const ATTEMPTS: u32 = 3;
@@ -58,7 +58,7 @@ impl From<Error> for Setback {
 
 impl HeldTask<'_> {
     /// Takes an attempt's commit on the team's branch, or its setback. An error stops the whole team.
-    pub(super) fn conclude(&mut self, ended: Result<Option<String>, Setback>) -> Result<Fate, Stop> {
+    pub(super) fn conclude(&mut self, ended: Result<Option<CommitId>, Setback>) -> Result<Fate, Stop> {
         let concluded = match ended {
             Ok(commit) => self.complete(commit),
             Err(setback) => self.set_back(setback),
@@ -73,7 +73,7 @@ impl HeldTask<'_> {
         })
     }
 
-    fn complete(&mut self, commit: Option<String>) -> Result<Fate, Setback> {
+    fn complete(&mut self, commit: Option<CommitId>) -> Result<Fate, Setback> {
         if commit.is_none() && self.crew.repo.is_some() {
             self.note_that_nothing_changed()?;
         }
@@ -84,7 +84,11 @@ impl HeldTask<'_> {
             (task.built_commit, task.failure, task.needs_review) = (None, None, false);
         })?;
         let (task_id, worker) = self.names();
-        self.report(&RunEvent::TaskCompleted { task_id, worker, commit });
+        self.report(&RunEvent::TaskCompleted {
+            task_id,
+            worker,
+            commit: commit.map(|commit| commit.to_string()),
+        });
         Ok(Fate::Over)
     }
 

@@ -6,7 +6,7 @@ use super::crew::Crew;
 
 use crate::copilot::Driver;
 use crate::run::{RunEvent, Stop};
-use crate::sys::{Result, text};
+use crate::sys::{CommitId, Result, TreeId, text};
 use crate::team::git::Repo;
 use crate::verify::review::{self, Verdict};
 use crate::verify::{Baseline, CheckTarget, Checks, Contract, Report};
@@ -17,7 +17,7 @@ pub(super) struct CommitTarget<'a> {
     crew: &'a Crew<'a>,
     repo: &'a Repo,
     copy: &'static str,
-    commit: String,
+    commit: CommitId,
     store: PathBuf,
     snapshots: Snapshots,
     /// A worker shows its own activity instead.
@@ -29,7 +29,7 @@ impl Crew<'_> {
         &'s self,
         repo: &'s Repo,
         copy: &'static str,
-        commit: &str,
+        commit: &CommitId,
     ) -> CommitTarget<'s> {
         let (context, store) = (self.run.context, self.judge_store());
         let snapshots = Snapshots::new(&context.env, &context.project.checkout, &store);
@@ -49,11 +49,11 @@ impl Crew<'_> {
     }
 
     /// The team's contract with a commit of its branch as the baseline. Only the failures from the team's start are old.
-    pub(super) fn contract_at(&self, repo: &Repo, commit: &str, checks: &Checks) -> Result<Contract> {
+    pub(super) fn contract_at(&self, repo: &Repo, commit: &CommitId, checks: &Checks) -> Result<Contract> {
         let mut contract = self.options.contract.clone();
         contract.checks = checks.clone();
         contract.baseline = Some(Baseline::at(repo.tree_of(commit)?));
-        contract.run_start = Some(self.base()?.commit);
+        contract.run_start = Some(repo.tree_of(&self.base()?.commit)?);
         if contract.allow_old_failures {
             let results = contract
                 .first_report(&self.check_target_at(repo, crate::team::git::CHECK_COPY, commit))?
@@ -88,7 +88,7 @@ impl Crew<'_> {
 }
 
 impl CommitTarget<'_> {
-    fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
+    fn run_at(&self, checks: &Checks, commit: &CommitId) -> Result<Report> {
         if checks.is_empty() {
             return Ok(Report::default());
         }
@@ -113,7 +113,7 @@ impl CheckTarget for CommitTarget<'_> {
         &self.store
     }
 
-    fn tree(&self) -> Result<String> {
+    fn tree(&self) -> Result<TreeId> {
         self.repo.tree_of(&self.commit)
     }
 
@@ -121,9 +121,9 @@ impl CheckTarget for CommitTarget<'_> {
         self.run_at(checks, &self.commit)
     }
 
-    fn run_on(&self, checks: &Checks, tree: &str, _without: &[String]) -> Result<Report> {
+    fn run_on(&self, checks: &Checks, tree: &TreeId, _without: &[String]) -> Result<Report> {
         let tip = self.crew.tip();
-        let commit = if self.repo.tree_of(&tip)? == tree {
+        let commit = if self.repo.tree_of(&tip)? == *tree {
             tip
         } else {
             self.repo.commit(tree, &[&tip], "The original tests")?

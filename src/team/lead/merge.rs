@@ -6,7 +6,7 @@ use super::queue::Entry;
 use super::worker::{Attempt, Worker};
 use crate::catalog::prompt;
 use crate::run::RunEvent;
-use crate::sys::{Result, text};
+use crate::sys::{CommitId, Result, text};
 use crate::team::git::{CHECK_COPY, Conflict, Repo, WorkerCopy};
 use crate::verify::Evidence;
 use crate::workspace::dependencies;
@@ -125,7 +125,7 @@ fn land_alone<'a>(
     worker_copy: &WorkerCopy,
     installs: bool,
     sources: &[String],
-) -> Result<Option<String>, Setback> {
+) -> Result<Option<CommitId>, Setback> {
     let (crew, repo, check_copy) = (gate.crew, gate.repo, gate.check_copy()?);
     if installs {
         check_copy.copy.borrow_installations(&worker_copy.copy)?;

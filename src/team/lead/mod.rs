@@ -107,7 +107,7 @@ impl Leadership {
         else {
             return ending;
         };
-        let tip = commits::repository(run.context)?.resolve(&commits::branch_ref(&self.team.branch()))?;
+        let tip = commits::repository(run.context)?.find_commit(&commits::branch_ref(&self.team.branch()))?;
         let tip = tip.filter(|tip| *tip != base.commit);
         let pull_request = manifest.pull_request.as_ref();
         if let (Some(request), Some(_)) = (pull_request, &tip) {
@@ -117,7 +117,7 @@ impl Leadership {
         let title = issue.map_or(run.record().task, |issue| issue.title.clone());
         let title = title.lines().next().unwrap_or_default();
         let work =
-            tip.as_deref().map(|commit| Proposal { commit, title, issue, checks: &options.contract.checks });
+            tip.as_ref().map(|commit| Proposal { commit, title, issue, checks: &options.contract.checks });
         NewBranch { run, name, pull_request }.deliver(work, ending)
     }
 

@@ -5,11 +5,12 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::crew::locked;
 use super::held::HeldTask;
+use crate::sys::CommitId;
 
 pub(super) struct Entry<'a> {
     pub(super) job: HeldTask<'a>,
     /// The task's branch, which holds no work of another task that is not checked yet.
-    pub(super) work: String,
+    pub(super) work: CommitId,
     /// The ignored files that only its worker's copy has.
     pub(super) own_files: Vec<String>,
     pub(super) link: Option<Link>,
@@ -18,9 +19,9 @@ pub(super) struct Entry<'a> {
 /// An entry's place in a batch.
 #[derive(Clone)]
 pub(super) struct Link {
-    pub(super) parent: String,
+    pub(super) parent: CommitId,
     /// The parent again, where the task adds nothing to it.
-    pub(super) commit: String,
+    pub(super) commit: CommitId,
 }
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ struct State<'a> {
     /// How many batches have passed the checks, and wait for their reviewers.
     in_review: usize,
     /// A commit with the files that the team's branch will have if everything passes.
-    hoped_for: String,
+    hoped_for: CommitId,
     is_closed: bool,
 }
 
@@ -53,7 +54,7 @@ impl<'a> Queue<'a> {
         locked(&self.door)
     }
 
-    pub(super) fn hoped_for(&self) -> Option<String> {
+    pub(super) fn hoped_for(&self) -> Option<CommitId> {
         let state = locked(&self.state);
         (!state.is_empty()).then(|| state.hoped_for.clone())
     }
@@ -63,7 +64,7 @@ impl<'a> Queue<'a> {
         drop(self.wait_while(|state| !state.is_empty()));
     }
 
-    pub(super) fn push(&self, entry: Entry<'a>, hoped_for: String) {
+    pub(super) fn push(&self, entry: Entry<'a>, hoped_for: CommitId) {
         self.change(|state| {
             state.waiting.push_back(entry);
             state.hoped_for = hoped_for;

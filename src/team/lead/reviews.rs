@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use super::crew::{Crew, locked, unless_bug};
 use super::held::{HeldTask, Setback};
 use super::queue::Entry;
-use crate::sys::{Result, side_by_side};
+use crate::sys::{CommitId, Result, side_by_side};
 use crate::team::git::Repo;
 use crate::verify::review::{Approval, InspectedWork};
 use crate::workspace::Export;
@@ -21,7 +21,7 @@ pub(super) struct CheckedBatch<'a> {
 /// The commit that the team's branch will have, if every batch in review is approved.
 #[derive(Clone)]
 pub(super) struct Base {
-    pub(super) commit: String,
+    pub(super) commit: CommitId,
     /// How many batches had been dropped before.
     drops: u64,
 }
@@ -30,7 +30,7 @@ pub(super) struct Base {
 #[derive(Default)]
 pub(super) struct Outcome<'a> {
     /// Each with its commit on the team's branch, or its setback.
-    pub(super) settled: Vec<(HeldTask<'a>, Result<Option<String>, Setback>)>,
+    pub(super) settled: Vec<(HeldTask<'a>, Result<Option<CommitId>, Setback>)>,
     /// These were checked with work that is refused, so they must be checked again.
     pub(super) unchecked: Vec<Entry<'a>>,
 }
@@ -45,7 +45,7 @@ pub(super) struct Reviews<'a> {
 #[derive(Default)]
 struct State {
     /// The last commit of the last batch in review that can still be merged.
-    head: Option<String>,
+    head: Option<CommitId>,
     drops: u64,
     /// Batches are merged in the order in which they were entered.
     entered: u64,
@@ -115,7 +115,11 @@ impl<'a> Reviews<'a> {
         is_alone: bool,
     ) -> Result<Approval, Setback> {
         let (id, head) = (entry.job.task.id.clone(), entry.head().to_owned());
-        let work = if is_alone { work.clone() } else { work.share(entry.parent(), &head)? };
+        let work = if is_alone {
+            work.clone()
+        } else {
+            work.share(&self.repo.tree_of(entry.parent())?, &self.repo.tree_of(&head)?)?
+        };
         entry.job.review(&work, &mut |question| {
             self.in_folder(|folder| Ok(self.crew.ask_reviewer(Some(&id), folder.show(&head)?, question)?))
         })

@@ -13,7 +13,7 @@ use super::queue::Queue;
 use super::reviews::{CheckedBatch, Outcome, Reviews};
 use super::worker::Worker;
 use crate::run::{RunEvent, Stop, StopReason};
-use crate::sys::{Result, time};
+use crate::sys::{CommitId, Result, time};
 
 /// How soon the leader sees what another process did to the list.
 const WATCH: Duration = Duration::from_millis(200);
@@ -128,7 +128,7 @@ impl<'a> Scheduler<'a> {
         });
     }
 
-    fn settle(&self, mut job: HeldTask<'a>, ended: Result<Option<String>, Setback>) {
+    fn settle(&self, mut job: HeldTask<'a>, ended: Result<Option<CommitId>, Setback>) {
         match job.conclude(ended) {
             Ok(Fate::Again) => {
                 let _board = locked(&self.board);

@@ -4,7 +4,7 @@ use super::crew::Crew;
 use super::planner;
 use crate::delivery::Base;
 use crate::run::{Checkpoints, Stop};
-use crate::sys::{Error, ErrorKind, Result};
+use crate::sys::{CommitId, Error, ErrorKind, Result};
 use crate::team::git::Repo;
 use crate::team::store::{Identity, Phase};
 use crate::workspace::dependencies;
@@ -111,7 +111,7 @@ impl Crew<'_> {
         Ok(())
     }
 
-    fn create_branch(&self, repo: &Repo) -> Result<String> {
+    fn create_branch(&self, repo: &Repo) -> Result<CommitId> {
         let mut base = self.base()?;
         if let Some(landed) = base.landed.take() {
             // A finished team was given more tasks.
@@ -158,7 +158,7 @@ impl Crew<'_> {
     }
 
     /// Merges other people's commit into the team's branch, or names the files in conflict.
-    pub(in crate::team) fn take_in(&self, commit: &str) -> Result<Result<(), String>, Stop> {
+    pub(in crate::team) fn take_in(&self, commit: &CommitId) -> Result<Result<(), String>, Stop> {
         let (Some(repo), tip) = (&self.repo, self.tip()) else { return Ok(Ok(())) };
         if repo.contains(&tip, commit)? {
             return Ok(Ok(()));
@@ -168,7 +168,7 @@ impl Crew<'_> {
             Ok(merged) => merged,
             Err(files) => return Ok(Err(files)),
         };
-        if merged != commit {
+        if merged != *commit {
             let message = format!("Merge the work of team {}\n", self.team.name);
             merged = self.committer().sign(&merged, &[commit, &tip], &message, &self.run.cancel)?;
         }

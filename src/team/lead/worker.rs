@@ -12,7 +12,7 @@ use super::queue::Queue;
 use super::reviews::Reviews;
 use crate::catalog::prompt;
 use crate::run::{RunEvent, Stop};
-use crate::sys::{Error, Result, text};
+use crate::sys::{CommitId, Error, Result, text};
 use crate::team::git::WorkerCopy;
 use crate::team::store::{self, Heartbeat, Task, WorkerState};
 use crate::verify::review::InspectedWork;
@@ -35,7 +35,7 @@ pub(super) struct Worker<'s, 'a> {
 
 pub(super) enum Attempt {
     /// With its commit on the team's branch, if it made one.
-    Merged(Option<String>),
+    Merged(Option<CommitId>),
     /// The queue has the task now.
     Queued,
 }
@@ -112,19 +112,19 @@ impl<'s, 'a> Worker<'s, 'a> {
                 &job.branch,
                 &format!("Task {}: {}", job.task.id, text::one_line(&job.task.subject, 60)),
             );
-            let handed = committed.map_err(|error| self.replace_copy(worker_copy, &error))?;
-            handed
+            let result = committed.map_err(|error| self.replace_copy(worker_copy, &error))?;
+            result
                 .notices()
                 .for_each(|notice| self.crew.run.notice(format!("task {}: {notice}", job.task.id)));
             let handoff = handoff?;
-            if !handed.submodules.is_empty() {
+            if !result.submodules.is_empty() {
                 return Err(Setback::Failed(prompt!(
                     "team/submodule",
-                    edited = handed.submodules.join(", ")
+                    edited = result.submodules.join(", ")
                 )));
             }
             job.record(|task| {
-                task.built_commit = Some(handed.commit);
+                task.built_commit = Some(result.commit);
                 handoff.store_in(task);
             })?;
         }

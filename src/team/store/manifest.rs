@@ -9,7 +9,7 @@ use super::{Remote, Task};
 use crate::config::{Context, ModelRequest};
 use crate::delivery::{Base, Issue, Landing, PullRequest};
 use crate::run::Record;
-use crate::sys::{Project, Result, records};
+use crate::sys::{CommitId, Project, Result, records};
 use crate::tasks::{Item, TaskList};
 use crate::verify::{Contract, Evidence, JudgeState};
 
@@ -99,7 +99,7 @@ pub(crate) struct Member {
 /// For the batch that the team's branch is about to take.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct NextEvidence {
-    pub(crate) commit: String,
+    pub(crate) commit: CommitId,
     pub(crate) evidence: Evidence,
 }
 

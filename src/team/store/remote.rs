@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Budget, Spent, Stop};
+use crate::sys::CommitId;
 
 /// How far a team on GitHub Actions has come. It has no run on any one machine to keep this.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -15,9 +16,9 @@ pub(crate) struct Remote {
     pub(crate) spent: Spent,
     pub(crate) dispatched_at: Option<jiff::Timestamp>,
     /// The latest merged state.
-    pub(crate) tip: String,
+    pub(crate) tip: CommitId,
     /// The branch of each task that has unmerged work.
-    pub(crate) work: BTreeMap<String, String>,
+    pub(crate) work: BTreeMap<String, CommitId>,
     /// The results that are counted in all this.
     pub(crate) adopted: BTreeSet<String>,
     /// The final checks have passed on `tip`.

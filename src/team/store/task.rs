@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::sys::{CommitId, TreeId};
 use crate::tasks::id_order;
 use crate::verify::review::{Approval, Refusal};
 
@@ -73,7 +74,7 @@ pub(crate) struct Task {
     pub(crate) needs_review: bool,
     /// For a team in place: the snapshot of the files before its first turn.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) files_before: Option<String>,
+    pub(crate) files_before: Option<TreeId>,
     /// Who has accepted its work as it is now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) approval: Option<Approval>,
@@ -84,7 +85,7 @@ pub(crate) struct Task {
     pub(crate) fixes_checks: bool,
     /// For such a task whose worker answered BLOCKED: the team's commit at that time, or nothing for a team in place.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) blocked_at: Option<String>,
+    pub(crate) blocked_at: Option<CommitId>,
     /// The message that the worker asked for, in place of the subject and its note.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) commit_message: Option<String>,
@@ -93,10 +94,10 @@ pub(crate) struct Task {
     pub(crate) handoff: Option<String>,
     /// Finished work that waits to be merged, so that a resumed team does not ask for it again.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) built_commit: Option<String>,
+    pub(crate) built_commit: Option<CommitId>,
     /// Its commit on the team's branch. A task that changed nothing has none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) merged_commit: Option<String>,
+    pub(crate) merged_commit: Option<CommitId>,
     #[serde(flatten)]
     pub(crate) extra: Map<String, Value>,
 }

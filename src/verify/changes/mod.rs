@@ -18,6 +18,7 @@ pub(super) use test_paths::is_test;
 use super::guard::Guard;
 use super::results::Results;
 use crate::sys::Result;
+use crate::sys::TreeId;
 use crate::workspace::Snapshots;
 use crate::workspace::outline::{self, Outline};
 
@@ -275,7 +276,7 @@ impl Changes {
     }
 
     /// The new code with the original tests. `None` where that is the work itself.
-    pub(super) fn originals(&self, snapshots: &Snapshots, [from, to]: [&str; 2]) -> Result<Option<String>> {
+    pub(super) fn originals(&self, snapshots: &Snapshots, [from, to]: [&str; 2]) -> Result<Option<TreeId>> {
         if self.test_files.is_empty() || self.old_tests.taken.is_empty() && self.old_tests.mixed.is_empty() {
             return Ok(None);
         }
@@ -287,7 +288,7 @@ impl Changes {
         &self,
         snapshots: &Snapshots,
         [from, to]: [&str; 2],
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<TreeId>> {
         let has_new_examples = self.new_tests.mixed.iter().any(|(path, _)| outline::is_source(path));
         let has_new_tests = self.test_sources.iter().any(|file| !file.new.is_empty());
         if !has_new_tests && !has_new_examples && !self.touches_test_data {

@@ -14,7 +14,7 @@ use super::judge_state::{JudgeState, Objections};
 use super::ruling::{Cause, Claim, Expected, Halt, Ruling};
 use super::{Contract, Evidence};
 use crate::catalog::prompt;
-use crate::sys::{Error, Result, text};
+use crate::sys::{Error, Result, TreeId, text};
 use crate::workspace::Snapshots;
 pub(crate) use outcome::Approval;
 pub(crate) use outcome::Refusal;
@@ -30,7 +30,7 @@ pub(crate) type Reviewer<'a, E> = &'a mut dyn FnMut(&str) -> Result<Verdict, E>;
 
 impl InspectedWork {
     /// All the work between two snapshots, of which `evidence` has been accepted piece by piece.
-    pub(crate) fn of_pieces(snapshots: &Snapshots, from: &str, to: &str, evidence: Evidence) -> Self {
+    pub(crate) fn of_pieces(snapshots: &Snapshots, from: &TreeId, to: &TreeId, evidence: Evidence) -> Self {
         Self {
             snapshots: snapshots.clone(),
             from: from.to_owned(),
@@ -48,13 +48,13 @@ impl InspectedWork {
     }
 
     /// For a turn that left the files as they were in the snapshot `tree`. No check was run for it.
-    pub(crate) fn unchanged(contract: &Contract, snapshots: &Snapshots, tree: &str) -> Self {
+    pub(crate) fn unchanged(contract: &Contract, snapshots: &Snapshots, tree: &TreeId) -> Self {
         let evidence = Evidence::of_nothing(contract);
         Self { reviewing: contract.reviewing, ..Self::of_pieces(snapshots, tree, tree, evidence) }
     }
 
     /// The share of one of several tasks that were checked together. Its work lies between the two commits.
-    pub(crate) fn share(&self, from: &str, to: &str) -> Result<Self> {
+    pub(crate) fn share(&self, from: &TreeId, to: &TreeId) -> Result<Self> {
         let files = self.snapshots.changed(from, to)?;
         let sources = self.snapshots.read(
             to,
@@ -126,8 +126,8 @@ impl InspectedWork {
             Reviewing::Always | Reviewing::WhereNeeded => {}
         }
 
-        let digest = text::digest([self.to.as_str(), claim.task, claim.answer].join("\0"));
-        let work = text::digest([self.from.as_str(), &self.to, claim.task].join("\0"));
+        let digest = text::digest([&*self.to, claim.task, claim.answer].join("\0"));
+        let work = text::digest([&*self.from, &self.to, claim.task].join("\0"));
         if let Some((_, approval)) = judge_state.approval.as_ref().filter(|(approved, _)| *approved == work) {
             return Ok(Ok(approval.clone()));
         }

@@ -1,6 +1,7 @@
 //! Work that is ready for its review.
 
 use super::reviewing::Reviewing;
+use crate::sys::TreeId;
 use crate::verify::Evidence;
 use crate::workspace::Snapshots;
 
@@ -8,8 +9,8 @@ use crate::workspace::Snapshots;
 #[derive(Clone)]
 pub(crate) struct InspectedWork {
     pub(in crate::verify) snapshots: Snapshots,
-    pub(in crate::verify) from: String,
-    pub(in crate::verify) to: String,
+    pub(in crate::verify) from: TreeId,
+    pub(in crate::verify) to: TreeId,
     pub(in crate::verify) reviewing: Reviewing,
     pub(in crate::verify) evidence: Evidence,
     /// Changes to the tests that only a reviewer or a person can accept.

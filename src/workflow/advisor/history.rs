@@ -11,7 +11,7 @@ use super::switch;
 use crate::config::Context;
 use crate::copilot::{SessionId, Usage};
 use crate::project::session_store;
-use crate::sys::{Lock, Result, fs, text};
+use crate::sys::{Lock, Result, TreeId, fs, text};
 
 const DUMPED_BYTES: u64 = 4 << 20;
 const RECORD: &str = "history.json";
@@ -24,7 +24,7 @@ pub(crate) struct History {
     /// How often concerns have gone back to the agent.
     pub(crate) corrections: u32,
     /// The working tree at the last prompt or review.
-    pub(super) snapshot: Option<String>,
+    pub(super) snapshot: Option<TreeId>,
     pub(crate) advisors: BTreeMap<String, Tally>,
     #[serde(flatten)]
     other: Map<String, Value>,

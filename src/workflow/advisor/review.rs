@@ -114,7 +114,7 @@ fn changes(context: &Context, history: &mut History) -> Result<String> {
     let snapshots = snapshots(context, &history.key);
     let now = snapshots.take()?;
     let before = match history.snapshot.replace(now.clone()) {
-        None if project.is_git => Git::new(env, &project.checkout).resolve("HEAD")?,
+        None if project.is_git => Git::new(env, &project.checkout).tree_of("HEAD").ok(),
         before => before,
     };
     // Git may have collected an old snapshot, and the transcript is still worth a review.
