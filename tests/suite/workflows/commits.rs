@@ -170,3 +170,18 @@ fn what_could_not_be_committed_is_refused_before_any_call() {
         assert!(!sandbox.home.join("turns").exists());
     }
 }
+
+#[test]
+fn a_run_that_release_1_1_began_in_the_checkout_commits_only_its_own_changes() {
+    let sandbox = failing_project();
+    sandbox.write("notes", "mine\n");
+    sandbox.claiming_agent(&format!("if [ -e half ]; then {FIX}; else touch half; fi"));
+    sandbox.run(&["ralph", "--max-iterations=1", "fix it"]).exits(3);
+    let file = ".omghc/state/runs/ralph-1/run.json";
+    let mut run: serde_json::Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    run["state"]["job"]["delivery"] = serde_json::json!({ "commits": true, "branch": null });
+    sandbox.write(file, run.to_string());
+    sandbox.run(&["continue", "--max-iterations=2"]).success();
+    assert_eq!(sandbox.git(&["show", "--format=%s", "--name-only"]), "Fix it\n\nanswer.txt\nhalf");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? notes");
+}
