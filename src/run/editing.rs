@@ -12,7 +12,7 @@ use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::{SessionId, transcript};
 use crate::sys::Cancel;
-use crate::sys::{Result, text};
+use crate::sys::{Result, TreeId, text};
 use crate::verify::Baseline;
 
 /// The large files without a copy, of which the user has been told.
@@ -61,7 +61,7 @@ impl ActiveRun<'_> {
     }
 
     /// Takes what has changed since the run's last work for the user's, and gives the snapshot.
-    pub(crate) fn settle_authors(&self) -> Result<String> {
+    pub(crate) fn settle_authors(&self) -> Result<TreeId> {
         Ok(Checkpoints::of(self.context, &self.record()).look(&self.clues()?, false)?.tree)
     }
 
@@ -104,7 +104,7 @@ impl ActiveRun<'_> {
         Ok(Clues::of_turns(&self.context.env, self.take_turns()).with_outputs(outputs))
     }
 
-    fn watch_for_overwrites(&self, checkpoints: &Checkpoints, tree: &str) -> Result<()> {
+    fn watch_for_overwrites(&self, checkpoints: &Checkpoints, tree: &TreeId) -> Result<()> {
         // An attempt's files are only clones of the user's.
         if self.part_of().is_some() {
             return Ok(());

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backups::{Backup, Backups};
 use super::clues::{Author, Clues};
-use crate::sys::{Git, Result, fs, git_path, records, text};
+use crate::sys::{Git, Result, TreeId, fs, git_path, records, text};
 use crate::workspace::{self, Snapshots};
 
 const MOST_IGNORED_FILES: usize = 1000;
@@ -30,7 +30,7 @@ struct Watch {
     /// Each has a copy, unless there was no room.
     files: BTreeMap<String, Stamp>,
     /// The snapshot of each submodule, by its path from the root.
-    submodules: BTreeMap<String, String>,
+    submodules: BTreeMap<String, TreeId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +38,7 @@ struct Turn {
     round: u32,
     began: SystemTime,
     /// The checkout's snapshot.
-    tree: String,
+    tree: TreeId,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +105,7 @@ impl Overwrites<'_> {
     }
 
     /// `tree` is the snapshot of the checkout as it is. Gives the large files that there is no room to copy.
-    pub(super) fn begin_turn(&self, round: u32, tree: &str, run_began: SystemTime) -> Result<Vec<String>> {
+    pub(super) fn begin_turn(&self, round: u32, tree: &TreeId, run_began: SystemTime) -> Result<Vec<String>> {
         fs::create_private_dir(self.backups.dir())?;
         let earlier = self.watch();
         let mut watch = Watch::default();
@@ -138,7 +138,7 @@ impl Overwrites<'_> {
             }
             watch.files.insert(path.clone(), stamp);
         }
-        watch.turn = Some(Turn { round, began: SystemTime::now(), tree: tree.to_owned() });
+        watch.turn = Some(Turn { round, began: SystemTime::now(), tree: tree.clone() });
         records::write(&self.dir().join("watch.json"), &watch)?;
         large.retain(|path| !self.copy_of(path).exists());
         Ok(large)

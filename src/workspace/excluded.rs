@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::sys::{Git, Globs, IoContext, Result, fs, git_path, process, records};
+use crate::sys::{CommitId, Git, Globs, IoContext, Result, fs, git_path, process, records};
 
 /// Files and folders, from the checkout's root.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -88,18 +88,18 @@ impl Excluded {
     }
 
     /// `tip`, with the excluded files taken out of each commit that was made in the copy.
-    pub(crate) fn remove_from_commits(&self, copy: &Git, tip: &str) -> Result<String> {
+    pub(crate) fn remove_from_commits(&self, copy: &Git, tip: &CommitId) -> Result<CommitId> {
         if self.0.is_empty() {
-            return Ok(tip.to_owned());
+            return Ok(tip.clone());
         }
-        let own_commits = [tip, "--not", "--alternate-refs", "--"];
+        let own_commits = [&**tip, "--not", "--alternate-refs", "--"];
         // With `-c`, a merge adds nothing that one side had. The user may have begun to track a file.
         let log = ["log", "--format=", "--no-show-signature", "--root", "-c"];
         let added_files = ["-z", "--name-only", "--no-renames", "--diff-filter=A"];
         let mut added = copy.fields(&[&log[..], &added_files, &own_commits].concat())?;
         added.retain(|path| self.covers(path));
         if added.is_empty() {
-            return Ok(tip.to_owned());
+            return Ok(tip.clone());
         }
 
         let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
@@ -110,11 +110,11 @@ impl Excluded {
         for commit in oldest_first.lines() {
             git.run(&["read-tree", commit])?;
             git.update_index(&["--force-remove"], &added)?;
-            let tree = git.run(&["write-tree"])?;
+            let tree = git.write_tree()?;
             let new = rewrite_commit(&git, commit, &tree, &rewritten)?;
             rewritten.insert(commit, new);
         }
-        Ok(rewritten.remove(tip).unwrap_or_else(|| tip.to_owned()))
+        Ok(rewritten.remove(&**tip).map_or_else(|| tip.clone(), CommitId::new))
     }
 }
 

@@ -7,7 +7,7 @@ use super::excluded::Excluded;
 use super::outline::Outline;
 use super::staging::{Staging, WorkingTree};
 use super::{Delta, large_files, repository, submodules};
-use crate::sys::{Env, Error, Git, IoContext, Project, Result, fs, git_path, process, text};
+use crate::sys::{Env, Error, Git, IoContext, Project, Result, TreeId, fs, git_path, process, text};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
@@ -114,7 +114,7 @@ impl Snapshots {
     }
 
     /// The id of the tree as it is now, as [`Staging`] has it. The user's index is only read.
-    pub(crate) fn take(&self) -> Result<String> {
+    pub(crate) fn take(&self) -> Result<TreeId> {
         if self.git.is_none() {
             return self.save_survey();
         }
@@ -122,7 +122,7 @@ impl Snapshots {
         self.write_tree().or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
     }
 
-    fn write_tree(&self) -> Result<String> {
+    fn write_tree(&self) -> Result<TreeId> {
         let index = self.store.join("index");
         let users = self.users_git()?;
         let git = users.clone().with_index(index.clone()).synced();
@@ -144,11 +144,11 @@ impl Snapshots {
         }
         Staging { git: &git, store: &self.store, excluded: &excluded, frozen: &self.large_files(), tree }
             .stage()?;
-        git.run(&["write-tree"])
+        git.write_tree()
     }
 
     /// Writes those of `paths` that a snapshot has into `folder`.
-    pub(crate) fn export(&self, tree: &str, paths: &[String], folder: &Path) -> Result<()> {
+    pub(crate) fn export(&self, tree: &TreeId, paths: &[String], folder: &Path) -> Result<()> {
         let Some(git) = self.git.as_ref().filter(|_| !paths.is_empty()) else { return Ok(()) };
         let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
         let git = git.with_scratch_index(scratch.path().join("index"));
@@ -243,7 +243,7 @@ impl Snapshots {
         source: &str,
         restored: &[String],
         rewritten: &[(String, String)],
-    ) -> Result<String> {
+    ) -> Result<TreeId> {
         let index = self.store.join("composed-index");
         let git = Git::new(&self.env, self.env.cwd())
             .with_index(index.clone())
@@ -265,7 +265,7 @@ impl Snapshots {
             &["update-index", "--add", "--replace", "-z", "--index-info"],
             &git_path::encode(&entries.concat()),
         )?;
-        git.run(&["write-tree"])
+        git.write_tree()
     }
 
     /// The outline, before and after, of the files that differ.
@@ -307,7 +307,7 @@ impl Snapshots {
         fs::read_json(&file)?.ok_or_else(|| Error::not_found(format!("{} is missing", file.display())))
     }
 
-    fn save_survey(&self) -> Result<String> {
+    fn save_survey(&self) -> Result<TreeId> {
         let wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0 || !entry.file_type().is_dir() || !super::may_be_built(&name)
@@ -338,7 +338,7 @@ impl Snapshots {
         );
         let json = serde_json::json!(files.collect::<Survey>()).to_string();
         let id = text::digest(&json);
-        fs::write(&self.store.join(format!("survey-{id}.json")), json).map(|()| id)
+        fs::write(&self.store.join(format!("survey-{id}.json")), json).map(|()| TreeId::new(id))
     }
 }
 
