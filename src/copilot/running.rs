@@ -12,6 +12,7 @@ use super::{Driver, faults};
 use crate::config::Context;
 use crate::config::host;
 use crate::config::refusals;
+use crate::project::secrets::Secrets;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
 
@@ -47,7 +48,7 @@ impl<'a> Copilot<'a> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome> {
         cancel.check()?;
-        self.start(turn)?.run(prompt, cancel, on_event)
+        self.start(turn)?.run_filtered(prompt, cancel, on_event)
     }
 
     /// As [`Self::run`], in the process that was started `early` if that still is what the turn needs.
@@ -65,7 +66,7 @@ impl<'a> Copilot<'a> {
             && early.transcript_start == transcript::length(&self.context.env, turn.session)
             && early.command == describe(&self.prompt_command(turn)?)
         {
-            return early.run(prompt, cancel, on_event);
+            return early.run_filtered(prompt, cancel, on_event);
         }
         self.run(turn, prompt, cancel, on_event)
     }
@@ -76,6 +77,7 @@ impl<'a> Copilot<'a> {
     }
 
     fn start(&self, turn: &Turn) -> Result<Started<'a>> {
+        self.context.env.make_state_private();
         let transcript_start = transcript::length(&self.context.env, turn.session);
         let mut command = self.prompt_command(turn)?;
         let described = describe(&command);
@@ -98,6 +100,26 @@ fn describe(command: &std::process::Command) -> String {
 impl Started<'_> {
     pub(crate) fn session(&self) -> SessionId {
         self.turn.session
+    }
+
+    /// No secret goes to the model, and none that the agent has come across comes back to be stored.
+    fn run_filtered(self, prompt: &str, cancel: &Cancel, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {
+        // A person chooses what `__` sends, and reads its answer.
+        if self.turn.driver == Driver::Ask {
+            return self.run(prompt, cancel, on_event);
+        }
+        let context = self.copilot.context;
+        let secrets = Secrets::of(context);
+        let mut outcome = self.run(&secrets.redact_certain(prompt), cancel, &mut |event| {
+            on_event(match event {
+                Event::Message(message) => Event::Message(secrets.redact_certain(&message)),
+                Event::Notice(notice) => Event::Notice(secrets.redact(&notice)),
+                Event::Tool { name, detail } => Event::Tool { name, detail: secrets.redact(&detail) },
+                other => other,
+            });
+        })?;
+        outcome.answer = secrets.redact_certain(&outcome.answer);
+        Ok(outcome)
     }
 
     fn run(mut self, prompt: &str, cancel: &Cancel, on_event: &mut dyn FnMut(Event)) -> Result<Outcome> {

@@ -3,8 +3,9 @@
 use super::commits;
 use super::hook_copy::HookCopy;
 use super::hooks::{self, Refusal};
+use super::leaks;
 use crate::config::Context;
-use crate::project::secrets;
+use crate::project::secrets::Secrets;
 use crate::sys::{Cancel, Error, ErrorKind, Git, Result};
 use crate::workspace::{self, Delta};
 
@@ -14,6 +15,7 @@ const UNLOCK_HINT: &str = "unlock your key in its agent first";
 pub(crate) struct Committer {
     git: Git,
     signs: bool,
+    secrets: Secrets,
     /// The commit hooks that run.
     pub(crate) hooks: Vec<&'static str>,
 }
@@ -36,6 +38,7 @@ impl Committer {
         Ok(Self {
             signs: git.run(&["config", "--type=bool", "--default=false", "commit.gpgSign"])? == "true",
             hooks: hooks::installed(&context.env, &git)?,
+            secrets: Secrets::of(context),
             git,
         })
     }
@@ -67,7 +70,10 @@ impl Committer {
         copy: &dyn HookCopy,
         cancel: &Cancel,
     ) -> Result<Result<String, Refusal>> {
-        let message = secrets::redact(new.message);
+        if let Some(complaint) = leaks::complaint(&self.git, &self.secrets, new.parent, new.tree)? {
+            return Ok(Err(Refusal::Files(complaint)));
+        }
+        let message = self.secrets.redact(new.message);
         if self.hooks.is_empty() {
             return self.sign(new.tree, &[new.parent], &message, cancel).map(Ok);
         }

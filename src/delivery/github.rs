@@ -3,11 +3,15 @@
 use serde_json::Value;
 
 use crate::config::Context;
-use crate::sys::{Env, Error, ErrorKind, Git, Result, process};
+use crate::project::secrets::Secrets;
+use crate::sys::{Env, Error, ErrorKind, Git, Result, process, text};
+
+const TITLE_COLUMNS: usize = 72;
 
 pub(crate) struct Github {
     env: Env,
     url: String,
+    secrets: Secrets,
 }
 
 impl Github {
@@ -25,6 +29,7 @@ impl Github {
         Ok(Self {
             env: context.env.clone().with_var("GH_REPO", &url).with_var("GH_PROMPT_DISABLED", "1"),
             url,
+            secrets: Secrets::of(context),
         })
     }
 
@@ -35,10 +40,11 @@ impl Github {
         followed.filter(|name| name != ".").unwrap_or("origin".to_owned())
     }
 
+    /// `input` is published, so it loses its secrets.
     pub(crate) fn run(&self, args: &[&str], input: &str) -> Result<String> {
         let mut command = self.env.command("gh");
         command.args(args);
-        let output = process::output(command, input.as_bytes())?;
+        let output = process::output(command, self.secrets.redact(input).as_bytes())?;
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
         }
@@ -87,6 +93,7 @@ impl Github {
         body: &str,
         draft: bool,
     ) -> Result<String> {
+        let title = text::one_line(&self.secrets.redact(title), TITLE_COLUMNS);
         let (title, base) = (format!("--title={title}"), base.map(|base| format!("--base={base}")));
         let mut create = vec!["pr", "create", "--head", branch, &title, "--body-file", "-"];
         create.extend(base.as_deref().into_iter().chain(draft.then_some("--draft")));

@@ -2,7 +2,6 @@
 
 use crate::catalog::prompt;
 use crate::copilot::reply;
-use crate::project::secrets;
 use crate::sys::{Git, Result, text};
 
 const SUBJECT_COLUMNS: usize = 72;
@@ -18,14 +17,12 @@ pub(crate) fn request(git: &Git) -> Result<String> {
 }
 
 pub(crate) fn in_answer(answer: &str) -> Option<String> {
-    reply::tagged(answer, "commit")
-        .pop()
-        .map(|asked| secrets::redact(&text::printable(text::head(asked, MOST_BYTES))))
+    reply::tagged(answer, "commit").pop().map(|asked| text::printable(text::head(asked, MOST_BYTES)))
 }
 
 /// For work whose agent wrote none.
 pub(crate) fn from_title(git: &Git, title: &str) -> Result<String> {
-    Ok(styled(&secrets::redact(title), &subjects(git)?))
+    Ok(styled(title, &subjects(git)?))
 }
 
 /// Follows what most of the subjects do: a conventional type, a capital, a full stop.

@@ -8,6 +8,7 @@ mod hook_copy;
 pub(crate) mod hooks;
 mod issue;
 mod landing;
+mod leaks;
 mod leftovers;
 pub(crate) mod message;
 mod new_branch;

@@ -7,6 +7,7 @@ use super::committer::Committer;
 use super::issue::Issue;
 use super::pull_request::PullRequest;
 use crate::config::Context;
+use crate::project::secrets::Secrets;
 use crate::sys::{Error, Git, Result, text};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -64,7 +65,7 @@ impl Delivery {
         commits::require_author(&git)?;
         Committer::new(context)?.test_signer(&context.cancel)?;
         delivery.branch =
-            flags.branch.clone().or_else(|| flags.pr.then(|| unused_name(delivery.title(task))));
+            flags.branch.clone().or_else(|| flags.pr.then(|| unused_name(context, delivery.title(task))));
         let Some(branch) = &delivery.branch else { return commits::require_calm(&git).map(|()| delivery) };
         require_new(&git, branch)?;
         delivery.pull_request = flags.pr.then(|| PullRequest::prepare(context, branch)).transpose()?;
@@ -87,8 +88,9 @@ impl Delivery {
     }
 }
 
-fn unused_name(title: &str) -> String {
-    format!("omghc/{}-{}", text::slug(title, "work"), &text::digest(uuid::Uuid::new_v4())[..4])
+fn unused_name(context: &Context, title: &str) -> String {
+    let words = text::slug(&Secrets::of(context).redact(title), "work");
+    format!("omghc/{words}-{}", &text::digest(uuid::Uuid::new_v4())[..4])
 }
 
 fn require_new(git: &Git, branch: &str) -> Result<()> {

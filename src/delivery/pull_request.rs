@@ -6,14 +6,12 @@ use super::hook_copy::FreshHookCopy;
 use super::hooks;
 use super::{Github, Issue};
 use crate::config::Context;
-use crate::project::secrets;
 use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
 use crate::sys::{Cancel, Error, ErrorKind, Git, Result, process, text};
 use crate::verify::Checks;
 
 /// GitHub takes 65,536 characters.
 const BODY_BYTES: usize = 60_000;
-const TITLE_COLUMNS: usize = 72;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct PullRequest {
@@ -133,7 +131,7 @@ impl PullRequest {
             }
             self.push(&git, commit, &[], &cancel)?;
         }
-        let report = secrets::redact(&RunReport::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES));
+        let report = RunReport::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES);
         let body =
             text::paragraphs(&[&issue.map(Issue::link).unwrap_or_default(), &text::printable(&report)]);
         // A kill may have come before its URL was stored.
@@ -142,9 +140,8 @@ impl PullRequest {
             .delivered
             .pull_request
             .map_or_else(|| github.pull_request_of(&self.branch), |url| Ok(Some(url)))?;
-        let title = text::one_line(&secrets::redact(title), TITLE_COLUMNS);
         let open =
-            || github.open_pull_request(&self.branch, self.base.as_deref(), &title, &body, ending.is_err());
+            || github.open_pull_request(&self.branch, self.base.as_deref(), title, &body, ending.is_err());
         let url = known.clone().map_or_else(open, Ok)?;
         run.update(|record| record.delivered.pull_request = Some(url.clone()))?;
         if known.is_some() {

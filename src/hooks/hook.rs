@@ -148,6 +148,6 @@ impl<'a> Hook<'a> {
     pub(super) fn trace(&self, event: &str, mut fields: Value) {
         fields["agent"] = self.payload.agent_type().into();
         fields["session"] = self.session.to_string().into();
-        trace::record(&self.context.project, event, fields);
+        trace::record(&self.context, event, fields);
     }
 }

@@ -7,6 +7,7 @@ use super::state::SessionState;
 use super::{Hook, briefing};
 use crate::copilot::plugin::HookEvent;
 use crate::project::modes::hints::{self, Hint};
+use crate::project::secrets::Secrets;
 use crate::run::{Stop, StopReason};
 use crate::sys::text;
 
@@ -35,7 +36,8 @@ pub(super) fn before_compaction(hook: &mut Hook) {
 pub(super) fn error(hook: &mut Hook) {
     let error = text::one_line(hook.payload.error().unwrap_or("no message"), 200);
     hook.trace("error", json!({ "message": error }));
-    hook.update(|state| state.model_error = Some(crate::project::secrets::redact(&error)));
+    let error = Secrets::nearby(&hook.context).redact(&error);
+    hook.update(|state| state.model_error = Some(error));
     leave_hints(hook, "error");
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::project::secrets::Secrets;
 use crate::sys::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +37,7 @@ pub(crate) struct Message {
 }
 
 impl Message {
-    pub(crate) fn body(&self, target: Target) -> Value {
+    pub(crate) fn body(&self, target: Target, secrets: &Secrets) -> Value {
         let emoji = match self.severity {
             Severity::Info => ":information_source:",
             Severity::Warn => ":warning:",
@@ -45,6 +46,7 @@ impl Message {
         let title =
             self.title.iter().filter(|title| !title.is_empty()).map(|title| format!("{title}: ")).next();
         let line = text::printable(&format!("{emoji} {}{}", title.unwrap_or_default(), self.text));
+        let line = secrets.redact(&line);
         match target {
             Target::Slack => json!({ "text": fit(line.chars().map(escape_for_slack), 4000) }),
             Target::Discord => {

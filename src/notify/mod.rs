@@ -6,7 +6,7 @@ mod post;
 pub(crate) use message::{Message, Severity, Target};
 
 use crate::config::Context;
-use crate::project::secrets;
+use crate::project::secrets::Secrets;
 use crate::sys::Result;
 
 impl Target {
@@ -27,11 +27,12 @@ impl Target {
 
 /// Posts to those of `targets` that have a webhook, all at once, and returns within five seconds.
 pub(crate) fn send(context: &Context, targets: &[Target], message: &Message) -> Vec<(Target, Result<()>)> {
+    let secrets = &Secrets::of(context);
     std::thread::scope(|scope| {
         let set_up = targets.iter().filter_map(|&target| Some((target, target.url(context)?)));
         let posts: Vec<_> = set_up
             .map(|(target, url)| {
-                scope.spawn(move || (target, post::post(target, url, &message.body(target))))
+                scope.spawn(move || (target, post::post(target, url, &message.body(target, secrets))))
             })
             .collect();
         posts.into_iter().filter_map(|post| post.join().ok()).collect()
@@ -41,8 +42,8 @@ pub(crate) fn send(context: &Context, targets: &[Target], message: &Message) -> 
 /// Tells every webhook that a run has ended, and gives a warning for each that failed.
 pub(crate) fn run_ended(context: &Context, title: &str, message: &str, succeeded: bool) -> Vec<String> {
     let message = Message {
-        title: Some(secrets::redact(title)),
-        text: secrets::redact(message),
+        title: Some(title.to_owned()),
+        text: message.to_owned(),
         severity: if succeeded { Severity::Info } else { Severity::Warn },
     };
     let results = send(context, &Target::ALL, &message);

@@ -48,7 +48,7 @@ pub(crate) fn switch(context: &Context, session: &str, from: Mode, to: Mode) -> 
                 .with_hint(format!("leave it with {}_exit", mode.name())));
         }
     }
-    trace::record(&context.project, "mode", json!({ "mode": to, "session": session }));
+    trace::record(context, "mode", json!({ "mode": to, "session": session }));
     Ok(true)
 }
 

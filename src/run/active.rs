@@ -14,6 +14,7 @@ use super::checkout_watch::CheckoutWatch;
 use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, transcript};
+use crate::project::secrets::{self, Secrets};
 use crate::sandbox;
 use crate::sys::{
     Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
@@ -36,6 +37,7 @@ pub(crate) struct ActiveRun<'a> {
     /// Thrown by a signal, by `omghc cancel`, by the time budget and when the checkout is disturbed.
     pub(crate) cancel: Cancel,
     pub(crate) folder: PathBuf,
+    pub(crate) secrets: Secrets,
     pub(super) paused_until: Mutex<Option<Instant>>,
     /// Each turn since the last look at the files, with its transcript's length at the start.
     pub(super) turns: Mutex<Vec<(SessionId, u64)>>,
@@ -108,10 +110,14 @@ impl<'a> ActiveRun<'a> {
 
     fn open(
         context: &'a Context,
-        record: Record,
+        mut record: Record,
         sink: Sink<'a>,
         locks: (Lock, Option<Lock>),
     ) -> Result<Self> {
+        context.env.make_state_private();
+        let secrets = Secrets::of(context);
+        // As a model gets it, so a resumed run has the same task, whichever variables are set then.
+        record.task = secrets.redact_certain(&record.task);
         let run = Self {
             context,
             cancel: context
@@ -120,6 +126,7 @@ impl<'a> ActiveRun<'a> {
                 .or_unless(CheckoutWatch::of(context, &record)?)
                 .or_after(record.budget.time_left(&record.spent)),
             folder: record.folder.clone(),
+            secrets,
             paused_until: Mutex::new(None),
             turns: Mutex::default(),
             opened: (Stopwatch::start(), record.spent.seconds),
@@ -142,6 +149,9 @@ impl<'a> ActiveRun<'a> {
         let Record { id: run, mode, task, budget, .. } = self.record();
         let resumed = self.record().log().exists();
         self.emit(&RunEvent::Start { run, mode, task, resumed, budget });
+        if !resumed && self.parent_run.is_none() && self.record().task.contains(secrets::MARK) {
+            self.notice(format!("a secret in the task reaches the agent as {}", secrets::MARK));
+        }
         if self.context.is_sandboxed() && self.parent_run.is_none() {
             let hidden = sandbox::hidden_vars(&self.context.env);
             let without = if hidden.is_empty() {
@@ -218,10 +228,11 @@ impl<'a> ActiveRun<'a> {
     }
 
     pub(crate) fn emit(&self, event: &RunEvent) {
+        let event = event.redacted(&self.secrets);
         if !event.is_fleeting() {
-            self.locked().keep(event);
+            self.locked().keep(&event);
         }
-        (self.sink)(event);
+        (self.sink)(&event);
     }
 
     pub(crate) fn end_round(
@@ -263,7 +274,9 @@ impl<'a> ActiveRun<'a> {
     /// Ends the run with what was achieved, or with why it stopped.
     pub(crate) fn finish(self, ending: Result<Done, Stop>) -> Summary {
         let evidence = ending.as_ref().ok().and_then(|done| done.evidence.clone());
-        let (stop, record) = (self.stop_of(ending), self.record());
+        let record = self.record();
+        let mut stop = self.stop_of(ending);
+        stop.detail = self.secrets.redact(&stop.detail);
         process::stop_tagged(&record.owner());
         let recorded = self.restore_swept_records().and_then(|()| {
             self.update(|record| {
@@ -274,7 +287,7 @@ impl<'a> ActiveRun<'a> {
         if let Err(error) = recorded {
             self.notice(format!("the run's end was not recorded: {error}"));
         }
-        let summary = record.summary(stop, evidence);
+        let summary = record.summary(stop, evidence).redacted(&self.secrets);
         self.emit(&RunEvent::End(summary.clone().into()));
         if summary.stop_reason == StopReason::Disturbed {
             self.make_way_for_stash();

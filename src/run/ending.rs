@@ -43,7 +43,7 @@ impl ActiveRun<'_> {
                 self.notice(warning);
             }
         }
-        trace::record(&context.project, "run.end", json!({ "run": self.record().id, "stop_reason": reason }));
+        trace::record(context, "run.end", json!({ "run": self.record().id, "stop_reason": reason }));
         self.finish(ending)
     }
 }

@@ -18,6 +18,7 @@ pub(crate) mod in_session;
 mod inbox;
 mod judging;
 mod record;
+mod redaction;
 mod report;
 mod rewind;
 mod status;

@@ -96,6 +96,10 @@ impl RunReport {
         };
         let mut said = String::new();
         for event in events {
+            // The record's task keeps what only looks like a password, for the agent. The log's does not.
+            if let RunEvent::Start { task, .. } = &event {
+                report.task.clone_from(task);
+            }
             let event = match event {
                 RunEvent::Attempt { attempt, event }
                     if attempt == record.leader.unwrap_or(1) && !matches!(*event, RunEvent::End(_)) =>

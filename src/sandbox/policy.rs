@@ -177,12 +177,13 @@ fn real(path: &Path) -> Option<PathBuf> {
 /// The names of those that confined work lacks.
 pub(crate) fn hidden_vars(env: &Env) -> Vec<String> {
     let Some(allowance) = Allowance::of(env) else { return Vec::new() };
+    let secrets = secrets::Secrets::of_vars(env);
     let is_secret = |(name, value): &(&str, &str)| {
         let is_plumbing = name.starts_with("GIT_CONFIG_") || ["PATH", "PWD", "OLDPWD"].contains(name);
         let is_a_way_out = name.starts_with("OMGHC_NOTIFY_")
             || ["SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "TMUX"].contains(name);
         let is_named_so = secrets::is_secret_name(name) || name.ends_with("_HEADERS");
-        !value.is_empty() && !is_plumbing && (is_a_way_out || is_named_so || secrets::redact(value) != *value)
+        !value.is_empty() && !is_plumbing && (is_a_way_out || is_named_so || secrets.redact(value) != *value)
     };
     env.text_vars()
         .filter(is_secret)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::project::secrets;
+use crate::project::secrets::{Secrets, is_secret_name};
 use crate::sys::{Env, Result, fs, process, text, write_setting};
 
 /// The variable that names a tool's settings, and where they are otherwise, in the home folder.
@@ -22,6 +22,7 @@ impl StandIns {
     /// For work in the directory of `env`, on which git's includes may depend.
     pub(super) fn write(env: &Env) -> Result<Self> {
         let (mut own, mut gits) = (Self::default(), String::new());
+        let secrets = Secrets::of_vars(env);
         let mut list = env.command("git");
         list.args(["config", "--global", "--includes", "--list", "-z"]);
         let listed = process::output(list, &[]).map(|output| output.stdout).unwrap_or_default();
@@ -35,7 +36,9 @@ impl StandIns {
                         .or(Some(value.into()).filter(|path: &PathBuf| path.is_absolute())),
                 );
             }
-            if !LEFT_OUT.iter().any(|part| key.contains(part)) && !holds_secret(&format!("{key} = {value}")) {
+            if !LEFT_OUT.iter().any(|part| key.contains(part))
+                && !holds_secret(&secrets, &format!("{key} = {value}"))
+            {
                 write_setting(&mut gits, key, value);
             }
         }
@@ -47,7 +50,10 @@ impl StandIns {
                 own.add(
                     env,
                     variable,
-                    &saved.split_inclusive('\n').filter(|line| !holds_secret(line)).collect::<String>(),
+                    &saved
+                        .split_inclusive('\n')
+                        .filter(|line| !holds_secret(&secrets, line))
+                        .collect::<String>(),
                 )?;
             }
         }
@@ -66,7 +72,7 @@ impl StandIns {
     }
 }
 
-fn holds_secret(line: &str) -> bool {
+fn holds_secret(secrets: &Secrets, line: &str) -> bool {
     let name = line.split('=').next().unwrap_or_default().trim();
-    secrets::is_secret_name(name) || name.ends_with("_auth") || secrets::redact(line) != line
+    is_secret_name(name) || name.ends_with("_auth") || secrets.redact(line) != line
 }

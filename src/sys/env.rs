@@ -3,7 +3,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Error, ErrorKind, IoContext, Result};
+use super::{Error, ErrorKind, IoContext, Result, fs};
 
 /// A working directory and environment variables. Every program that omghc starts inherits them.
 #[derive(Clone)]
@@ -84,6 +84,13 @@ impl Env {
     pub(crate) fn state_dir(&self) -> PathBuf {
         let platform = self.platform.state_dir().unwrap_or(self.platform.data_local_dir());
         self.path_var("OMGHC_HOME").map_or_else(|| platform.join("omghc"), |home| home.join("state"))
+    }
+
+    /// Comes before a run or a call. A folder that can't be made is reported by the first write to it.
+    pub(crate) fn make_state_private(&self) {
+        let dir = self.state_dir();
+        let _ = fs::create_dir(&dir);
+        fs::make_private(&dir);
     }
 
     pub(crate) fn cache_dir(&self) -> PathBuf {

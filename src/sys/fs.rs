@@ -254,7 +254,30 @@ pub(crate) fn create_dir(dir: &Path) -> Result<()> {
     if let Some(gone) = root.filter(|root| root.is_absolute() && !root.exists()) {
         return Err(io::Error::from(io::ErrorKind::NotFound)).or_cannot("find", gone);
     }
-    fs::create_dir_all(dir).or_cannot("create", dir)
+    fs::create_dir_all(dir).or_cannot("create", dir)?;
+    if let Some(state) = dir.ancestors().find(|dir| is_project_state(dir)) {
+        make_private(state);
+    }
+    Ok(())
+}
+
+/// `.omghc/state/`, or `omghc/` in a repository's git folder.
+fn is_project_state(dir: &Path) -> bool {
+    dir.ends_with(".omghc/state") || (dir.ends_with("omghc") && dir.with_file_name("HEAD").is_file())
+}
+
+/// Closes a folder to all but its owner, where the file system has modes. A link is not followed.
+pub(super) fn make_private(dir: &Path) {
+    #[cfg(unix)]
+    if let Ok(metadata) = dir.symlink_metadata() {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = metadata.permissions().mode();
+        if metadata.is_dir() && mode & 0o077 != 0 {
+            let _ = fs::set_permissions(dir, fs::Permissions::from_mode(mode & !0o077));
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = dir;
 }
 
 pub(crate) fn create_parent(path: &Path) -> Result<&Path> {

@@ -65,6 +65,7 @@ impl Project {
         if !ignore.exists() {
             fs::write(&ignore, "*\n")?;
         }
+        fs::make_private(&dir);
         Ok(dir)
     }
 }

@@ -10,6 +10,7 @@ use super::validate;
 use crate::config::Context;
 use crate::copilot::Copilot;
 use crate::delivery::Committer;
+use crate::project::secrets::Secrets;
 use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::TaskList;
@@ -86,7 +87,8 @@ impl Prepared {
         }
         let (summary, list) = self.plan(sink)?;
         let Some(list) = list else { return Ok(Err(summary.into())) };
-        let name = format!("{}-{}.toml", text::slug(&list.goal, "tasks"), summary.run);
+        let goal = Secrets::of(&self.context).redact(&list.goal);
+        let name = format!("{}-{}.toml", text::slug(&goal, "tasks"), summary.run);
         let file = self.context.project.dir().join("plans").join(name);
         fs::write(&file, list.to_toml()).map(|()| Ok(file))
     }

@@ -62,7 +62,7 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
         if repairs == MOST_REPAIRS || std::mem::replace(&mut last, tried.clone()) == tried {
             return Err(refused(refusal));
         }
-        flow.run.notice("a commit hook refuses the commit, so it goes back to the agent");
+        flow.run.notice("the commit is refused, so it goes back to the agent");
         match refusal {
             Refusal::Message(complaint) => {
                 let parse = |answer: &str| {
@@ -122,7 +122,7 @@ fn refused(refusal: Refusal) -> Stop {
         .map(|(said, _)| text::abridge(said, 3000))
         .unwrap_or_default();
     Stop::new(StopReason::NotMerged, format!("{DONE_BUT}{said}"))
-        .with_hint("see it with `omghc diff`. If the hook is at fault, mend it; on a branch, one that git tracks is the agent's to mend, so `omghc tell` it to")
+        .with_hint("see it with `omghc diff`. If a hook is at fault, mend it; on a branch, one that git tracks is the agent's to mend, so `omghc tell` it to")
 }
 
 fn parent(flow: &Flow) -> Result<String> {

@@ -42,7 +42,8 @@ pub(super) fn save(run: &ActiveRun, document: Document, contents: &str) -> Resul
     let name = document.name();
     let folder = run.context.project.dir().join(format!("{name}s"));
     let file = run.step(&format!("{name}.file"), || {
-        Ok(unused_file(&folder, &text::slug(&run.record().task, name), "md"))
+        let task = run.secrets.redact(&run.record().task);
+        Ok(unused_file(&folder, &text::slug(&task, name), "md"))
     })?;
     fs::write(&file, format!("{}\n", contents.trim_end()))?;
     Ok(file)

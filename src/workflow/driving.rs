@@ -21,7 +21,7 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
         job.ok_or_else(|| Error::corrupt(&run.folder.join("run.json"), "it names no workflow"))?;
     run.announce();
     trace::record(
-        &context.project,
+        context,
         "run.start",
         json!({ "run": record.id, "task": text::one_line(&record.task, 200) }),
     );

@@ -53,7 +53,7 @@ impl<'a> Proof<'a> {
         };
         for result in &check_run.report.0 {
             trace::record(
-                &self.run.context.project,
+                self.run.context,
                 "check",
                 json!({ "command": result.command, "exit_code": result.exit_code }),
             );

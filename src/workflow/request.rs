@@ -172,6 +172,7 @@ impl Prepared {
             job.background = format!("{}\n\n{recalled}", job.background);
         }
         let run = ActiveRun::start(context, self.run.clone(), sink)?;
+        job.background = run.secrets.redact_certain(&job.background);
         run.save(Job::KEY, &job)?;
         Ok(run)
     }

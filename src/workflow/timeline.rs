@@ -45,7 +45,7 @@ impl<'a> Timeline<'a> {
     pub(super) fn end_round(&self, before: Spent, report: &Report, files_changed: usize, remark: &str) {
         let now = self.run.spent();
         let fields = json!({ "round": now.iterations, "run": self.run.record().id, "passed": report.passed(), "files_changed": files_changed });
-        trace::record(&self.run.context.project, "round", fields);
+        trace::record(self.run.context, "round", fields);
         self.run.end_round(before, report, Some(files_changed), remark);
     }
 

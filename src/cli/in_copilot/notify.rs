@@ -2,6 +2,7 @@ use serde_json::json;
 
 use crate::cli::{self, Exit, output};
 use crate::notify::{self, Message, Severity, Target};
+use crate::project::secrets::Secrets;
 use crate::sys::{Env, Error, Result};
 
 #[derive(Debug, clap::Args)]
@@ -54,7 +55,7 @@ impl Args {
         let ok = results.iter().all(|(_, result)| result.is_ok());
         let mut reports = Vec::new();
         for (target, result) in results {
-            let (name, body) = (target.name(), message.body(target));
+            let (name, body) = (target.name(), message.body(target, &Secrets::of(&context)));
             match result {
                 _ if self.json => {
                     let error = result.err().map(|error| error.to_string());

@@ -8,7 +8,9 @@ use jiff::Timestamp;
 pub(crate) use query::{Filter, summary, timeline};
 use serde_json::{Map, Value};
 
-use super::{secrets, store};
+use super::secrets::Secrets;
+use super::store;
+use crate::config::Context;
 use crate::sys::{IoContext, Project, Result, fs, text, time};
 
 const ROTATE_AT_BYTES: u64 = 5 << 20;
@@ -22,15 +24,16 @@ const FILES: [&str; 3] = ["state/trace.jsonl", "state/trace.1.jsonl", "state/tra
 /// Adds an event with the fields of an object. Does nothing where there is no `.omghc/`.
 ///
 /// The trace is an aid, so work goes on when it can't be written.
-pub(crate) fn record(project: &Project, event: &str, fields: Value) {
+pub(crate) fn record(context: &Context, event: &str, fields: Value) {
+    let project = &context.project;
     if project.dir().is_dir() {
-        let _ = append(project, &entry(event, fields, Timestamp::now()));
+        let _ = append(project, &entry(event, fields, &Secrets::nearby(context), Timestamp::now()));
     }
 }
 
-fn entry(event: &str, mut fields: Value, now: Timestamp) -> Map<String, Value> {
+fn entry(event: &str, mut fields: Value, secrets: &Secrets, now: Timestamp) -> Map<String, Value> {
     shorten(&mut fields, SCANNED_BYTES);
-    secrets::redact_json(&mut fields);
+    secrets.redact_json(&mut fields);
     shorten(&mut fields, MAX_FIELD_BYTES);
     let mut entry = Map::new();
     entry.insert("timestamp".to_owned(), time::iso(now).into());

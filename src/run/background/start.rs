@@ -79,7 +79,7 @@ pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(Strin
     news::await_result(env, &task)?;
     drop(starting);
     trace::record(
-        &context.project,
+        context,
         "task.start",
         json!({ "id": id, "role": task.role, "prompt": task.prompt, "session": task.caller }),
     );

@@ -65,7 +65,7 @@ pub(crate) fn work(context: &Context, id: u64, resumed: Option<&TermFlags>, sink
     task.ended_at = Some(Timestamp::now());
     task.save(env)?;
     let fields = json!({ "id": id, "status": task.status, "error": task.error, "session": task.caller });
-    trace::record(&context.project, "task.end", fields);
+    trace::record(context, "task.end", fields);
     if let Some(name) = task.note_to.as_ref().filter(|_| task.status != Status::Cancelled) {
         session::leave_note(
             context,

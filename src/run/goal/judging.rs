@@ -59,7 +59,7 @@ fn with_remedy(error: Error) -> Error {
 fn record(context: &Context, goal: &Goal, report: &Report) {
     for result in &report.0 {
         let fields = json!({ "command": result.command, "passed": result.passed, "exit_code": result.exit_code, "session": goal.session });
-        trace::record(&context.project, "check", fields);
+        trace::record(context, "check", fields);
     }
 }
 

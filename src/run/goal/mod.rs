@@ -136,5 +136,5 @@ fn update(context: &Context, session: &str, change: impl FnOnce(&mut Goal) -> Re
 
 fn record(context: &Context, goal: &Goal) {
     let fields = json!({ "status": goal.status, "round": goal.rounds, "objective": goal.objective, "reason": goal.stop_reason, "session": goal.session });
-    trace::record(&context.project, "goal", fields);
+    trace::record(context, "goal", fields);
 }

@@ -5,6 +5,7 @@ use super::state::SharedState;
 use super::{MAX_WAVE, watching, workflow};
 use crate::config::Context;
 use crate::delivery::Github;
+use crate::project::secrets::Secrets;
 use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
 use crate::team::lead::Leadership;
@@ -145,7 +146,8 @@ impl<'a> Dispatcher<'a> {
         self.github.dispatch(name, &self.default_branch).map_err(|error| error.with_hint(resume))?;
         let record = watching::record(team, &state.manifest, &state.remote);
         let Record { id: run, mode, task, budget, .. } = record.clone();
-        record.keep(&RunEvent::Start { run, mode, task, resumed: record.log().exists(), budget });
+        let start = RunEvent::Start { run, mode, task, resumed: record.log().exists(), budget };
+        record.keep(&start.redacted(&Secrets::of(self.context)));
         let needed = waves_needed(&state.tasks)?;
         let more = if needed > self.waves {
             format!(

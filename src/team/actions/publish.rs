@@ -99,10 +99,8 @@ impl RunnerJob<'_> {
         self.refs.push_with(&[], &format!("{tip}:{}", branch_ref(&branch)))?;
         let base = asked.manifest.base.as_ref();
         if asked.remote.pull_request && base.is_some_and(|base| base.commit != tip) {
-            let title = text::one_line(
-                asked.manifest.goal.lines().next().unwrap_or(&format!("Work of team {}", self.team.name)),
-                72,
-            );
+            let untitled = format!("Work of team {}", self.team.name);
+            let title = asked.manifest.goal.lines().next().unwrap_or(&untitled);
             let is_partial = remote.ending.as_ref().is_none_or(|ending| ending.reason != StopReason::Done);
             let github = Github::open(self.context, "origin")?;
             let body = text::paragraphs(&[
@@ -113,7 +111,7 @@ impl RunnerJob<'_> {
                 github.open_pull_request(
                     &branch,
                     base.and_then(|base| base.branch.as_deref()),
-                    &title,
+                    title,
                     &body,
                     is_partial,
                 )

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::config::Context;
 use crate::delivery::commits::branch_ref;
+use crate::project::secrets::{self, Secrets};
 use crate::sys::{Error, ErrorKind, Git, Result, fs, text};
 use crate::team::store::Team;
 
@@ -22,6 +23,7 @@ pub(super) struct Refs {
     pub(super) git: Git,
     remote: String,
     prefix: String,
+    secrets: Secrets,
 }
 
 impl Refs {
@@ -36,6 +38,7 @@ impl Refs {
         Self {
             git: Git::new(&env, &context.project.checkout).signed_by_omghc(),
             remote: remote.to_owned(),
+            secrets: Secrets::of(context),
             prefix: format!("refs/omghc/teams/{}/", team.name),
         }
     }
@@ -84,7 +87,9 @@ impl Refs {
         data: &impl Serialize,
         parents: impl IntoIterator<Item = &'a String>,
     ) -> Result<String> {
-        let json = serde_json::to_vec_pretty(data).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+        let mut data = serde_json::to_value(data).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+        secrets::redact_fields(&mut data, &[], &|text| self.secrets.redact_certain(text));
+        let json = serde_json::to_vec_pretty(&data).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
         let blob = self.git.run_with_input(&["hash-object", "-w", "--stdin"], &json)?;
         let tree =
             self.git.run_with_input(&["mktree"], format!("100644 blob {blob}\tdata.json\n").as_bytes())?;

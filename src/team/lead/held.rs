@@ -158,8 +158,8 @@ impl HeldTask<'_> {
 
     /// Logs are only for watching. A full disk is reported by the next write of the task.
     pub(super) fn log(&self, entry: &str) {
-        let line =
-            format!("{} {}\n", store::now(), text::printable(entry).trim_end().replace('\n', "\n    "));
+        let entry = self.crew.run.secrets.redact(&text::printable(entry));
+        let line = format!("{} {}\n", store::now(), entry.trim_end().replace('\n', "\n    "));
         let _ = fs::append(&self.crew.team.log_file(&self.task.id), &line);
     }
 }

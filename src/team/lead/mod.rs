@@ -154,7 +154,7 @@ impl<'a> Leader<'a> {
         let task = text::one_line(&record.task, 200);
         let session = manifest.session.clone();
         run.announce();
-        trace::record(&context.project, "run.start", json!({ "run": record.id, "team": name, "task": task }));
+        trace::record(context, "run.start", json!({ "run": record.id, "team": name, "task": task }));
         let mut ending = run
             .begin_editing()
             .map_err(Stop::from)

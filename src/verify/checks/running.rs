@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
 use crate::config::Allowance;
+use crate::project::secrets::Secrets;
 use crate::sandbox;
 use crate::sys::process::Supervised;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
@@ -54,6 +55,7 @@ impl Checks {
         command: &str,
         line: &str,
     ) -> Result<CheckResult> {
+        let secrets = Secrets::of_dir(runner.env, checkout);
         let reporting = Reporting::new(runner.env)?;
         // omghc chose this command, and needs the results of every test program.
         let whole =
@@ -85,7 +87,8 @@ impl Checks {
 
         let (tests, excerpt) = &mut *output.lock();
         tests.flush(|line| excerpt.add(line));
-        let (mut text, exit_code) = (excerpt.text(), status.and_then(|status| status.code()));
+        let mut text = secrets.redact(&excerpt.text());
+        let exit_code = status.and_then(|status| status.code());
         if let Some(complaint) = unstarted::complaint(exit_code, &text) {
             return Err(Error::new(
                 ErrorKind::CheckUnusable,
@@ -106,7 +109,7 @@ impl Checks {
             text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
         }
         let printed = tests.finish(&reporting.reported(checkout)?);
-        let results = reporting.junit(checkout, &self.junit)?.unwrap_or(printed);
+        let results = reporting.junit(checkout, &self.junit)?.unwrap_or(printed).redacted(&secrets);
         Ok(CheckResult::new(command, exit_code, status.is_none(), text, results))
     }
 }

@@ -20,6 +20,7 @@ pub(super) use files::Reporting;
 pub(super) use reading::{Line, Reading};
 use serde::{Deserialize, Serialize};
 
+use crate::project::secrets::Secrets;
 use crate::sys::text;
 
 const MESSAGE_BYTES: usize = 1500;
@@ -127,6 +128,16 @@ impl Results {
             test.suite = test.suite.map(|start| format!("{group} > {start}"));
             self.tests.insert(format!("{group} > {name}"), test);
         }
+    }
+
+    /// A name changes in the same way in every run, so that runs can still be compared.
+    pub(super) fn redacted(mut self, secrets: &Secrets) -> Self {
+        for (name, mut test) in std::mem::take(&mut self.tests) {
+            test.message = secrets.redact(&test.message);
+            test.suite = test.suite.map(|start| secrets.redact_values(&start));
+            self.add(&secrets.redact_values(&name), test);
+        }
+        self
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

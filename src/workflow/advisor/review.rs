@@ -217,7 +217,7 @@ impl Consultation<'_> {
                 (tally.model, tally.last_error) = (Some(outcome.model.clone()), None);
                 tally.concerns += concerns.len();
                 trace::record(
-                    &context.project,
+                    context,
                     "advisor.review",
                     json!({ "advisor": name, "concerns": concerns, "session": history.key }),
                 );
