@@ -4,10 +4,15 @@ use std::collections::BTreeSet;
 
 use crate::catalog::prompt;
 use crate::project::secrets::Secrets;
-use crate::sys::{Git, Result, process, text};
+use crate::sys::{CommitId, Git, Result, process, text};
 
 /// What to tell the agent if the lines that `tree` adds to the commit `parent` hold one.
-pub(super) fn complaint(git: &Git, secrets: &Secrets, parent: &str, tree: &str) -> Result<Option<String>> {
+pub(super) fn complaint(
+    git: &Git,
+    secrets: &Secrets,
+    parent: &CommitId,
+    tree: &str,
+) -> Result<Option<String>> {
     if secrets.variables().next().is_none() {
         return Ok(None);
     }
@@ -47,7 +52,7 @@ fn added_lines(diff: &str) -> Vec<ChangedFile<'_>> {
 }
 
 /// A value that the repository has already, such as a password for development, is not given away by the work.
-fn is_committed(git: &Git, commit: &str, value: &str) -> Result<bool> {
+fn is_committed(git: &Git, commit: &CommitId, value: &str) -> Result<bool> {
     // On stdin, because other users can read a command line.
     let grep = git.command(&["grep", "--quiet", "--ignore-case", "--fixed-strings", "-f", "-", commit, "--"]);
     Ok(process::output(grep, value.as_bytes())?.status.success())
