@@ -84,10 +84,27 @@ impl Committer {
             work = there.head()?;
             workspace::fetch(&self.git, there.dir(), &work)
         })?;
-        match passed {
-            Ok(message) => self.sign(&work, &[new.parent], &message, cancel).map(Ok),
-            Err(refusal) => Ok(Err(refusal)),
+        let message = match passed {
+            Ok(message) => message,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        // A hook may stage more than the work had.
+        if let Some(complaint) = leaks::complaint(&self.git, &self.secrets, new.parent, &work)? {
+            return Ok(Err(Refusal::Files(complaint)));
         }
+        self.sign(&work, &[new.parent], &message, cancel).map(Ok)
+    }
+
+    /// A worker's own commits since `base` as one, which is fit to be pushed. `None` if it would add a secret.
+    pub(crate) fn squash(&self, base: &CommitId, work: &CommitId) -> Result<Option<CommitId>> {
+        if commits::contains(&self.git, base, work)? {
+            return Ok(Some(work.clone()));
+        }
+        let parent = CommitId::new(self.git.run(&["merge-base", base, work])?);
+        if leaks::complaint(&self.git, &self.secrets, &parent, work)?.is_some() {
+            return Ok(None);
+        }
+        commits::carrier(&self.git, work, &parent).map(Some)
     }
 
     /// With no hooks, for files that have been through them. It is signed if git is set to, or not made at all.

@@ -8,6 +8,7 @@ use super::refs::{RESULTS, Refs};
 use super::state::{SharedState, TaskResult, result_name};
 use crate::catalog::Catalog;
 use crate::config::Context;
+use crate::delivery::Committer;
 use crate::delivery::commits::branch_ref;
 use crate::run::{ActiveRun, Budget, Done, NewRun, Sink, Spent, Stop, StopReason};
 use crate::sys::{CommitId, Error, Result, fs};
@@ -61,7 +62,7 @@ impl<'a> RunnerJob<'a> {
         task.release();
         let (ending, spent) =
             self.lead(budget, |crew| crew.work_off(Some(&HashSet::from([id.to_owned()]))))?;
-        let task = self.team.existing_task(id)?;
+        let mut task = self.team.existing_task(id)?;
         let stop = ending.err().filter(|_| !task.status.is_terminal());
         let verdict = match (task.status, &stop) {
             (Status::Completed, _) => Ok(format!("task {id} is built")),
@@ -75,6 +76,8 @@ impl<'a> RunnerJob<'a> {
         let name = result_name(&task)
             + &if task.status.is_terminal() { String::new() } else { format!(".{}", uuid::Uuid::new_v4()) };
         let work = if task.status == Status::Completed { None } else { self.branch_of(id)? };
+        let work = self.fit_to_push(work)?;
+        task.built_commit = self.fit_to_push(task.built_commit)?;
         let result = TaskResult { task, work, spent, stop };
         let parents = [&result.work, &result.task.built_commit, &result.task.merged_commit];
         self.pack(parcels, &name, &self.refs.commit(&result, parents.into_iter().flatten())?)?;
@@ -159,13 +162,18 @@ impl<'a> RunnerJob<'a> {
         self.state.manifest.first_failure = first_failure;
         self.state.manifest.first_failing_tests = first_failing_tests;
         self.state.manifest.evidence = evidence;
+        self.state.remote.tip =
+            CommitId::new(self.refs.git.run(&["rev-parse", &branch_ref(&self.team.branch())])?);
         self.state.remote.work.clear();
-        for task in self.state.tasks.iter().filter(|task| task.status != Status::Completed) {
-            let work = self.branch_of(&task.id)?;
-            self.state.remote.work.extend(work.map(|work| (task.id.clone(), work)));
+        for at in 0..self.state.tasks.len() {
+            let task = self.state.tasks[at].clone();
+            self.state.tasks[at].built_commit = self.fit_to_push(task.built_commit)?;
+            if task.status != Status::Completed {
+                let work = self.fit_to_push(self.branch_of(&task.id)?)?;
+                self.state.remote.work.extend(work.map(|work| (task.id, work)));
+            }
         }
         let remote = &mut self.state.remote;
-        remote.tip = CommitId::new(self.refs.git.run(&["rev-parse", &branch_ref(&self.team.branch())])?);
         (remote.ending, remote.verified) = (ending, verified);
         remote.spent.usage += spent.usage;
         remote.spent.iterations += spent.iterations;
@@ -226,6 +234,16 @@ impl<'a> RunnerJob<'a> {
             .collect();
         self.refs.git.run_with_input(&["update-ref", "--stdin"], updates.as_bytes())?;
         Ok(manifest)
+    }
+
+    /// A worker's own commits and their messages have been through no filter.
+    fn fit_to_push(&self, work: Option<CommitId>) -> Result<Option<CommitId>> {
+        let Some(work) = work else { return Ok(None) };
+        let squashed = Committer::new(self.context)?.squash(&self.state.remote.tip, &work)?;
+        if squashed.is_none() {
+            self.notice("the unfinished work holds a secret, so it is not saved".to_owned());
+        }
+        Ok(squashed)
     }
 
     fn branch_of(&self, id: &str) -> Result<Option<CommitId>> {

@@ -147,3 +147,19 @@ fn a_task_that_another_clone_has_given_the_same_number_is_kept() {
         snapshot["results"].as_array().unwrap().iter().map(|task| &task["subject"]).collect();
     assert_eq!(subjects, ["a", "theirs", "mine"]);
 }
+
+#[test]
+fn no_commit_of_a_workers_takes_a_secret_to_the_remote() {
+    let secret = "made-up-login-4711";
+    let leak = format!("echo {secret} >config; git add config; git commit -qm 'With {secret}'");
+    for work in [leak.clone(), format!("{leak}; echo fine >config")] {
+        let mut sandbox = dispatched("- a", &work, &[]);
+        sandbox.set("DEPLOY_TOKEN", secret);
+        let wave = json!(["1"]);
+        sandbox.work_job("1", &wave, "../out");
+        sandbox.gather_and_publish(&wave, "../out");
+        let pushed = sandbox.remote_git(&["log", "--all", "--patch", "--text"]);
+        crate::support::assert_lacks(&pushed, secret);
+        assert_eq!(pushed.contains("+fine"), work != leak);
+    }
+}
