@@ -1,16 +1,23 @@
 //! Arguments, and all printing.
 
+mod ask_flags;
 mod asking;
 mod bug;
 #[cfg(test)]
 mod docs_tests;
 mod exit;
+mod follow;
 mod in_copilot;
 mod installing;
+mod markdown;
 mod operations;
 mod output;
 mod overview;
+mod permissions;
+mod render;
 mod runs;
+mod startup;
+mod stdin;
 mod teams;
 
 use std::ffi::OsString;
@@ -18,13 +25,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
+use overview::{NAME, WIDTH};
+use startup::{cancel_on_signal, context};
 
-use crate::config::Context;
 use crate::sys::{Env, Result};
-
-const NAME: &str = "omghc";
-/// The widest that help is wrapped to.
-const WIDTH: usize = 100;
 
 /// GitHub Copilot CLI in your shell: persistent sessions, checked loops and parallel teams.
 #[derive(Debug, Parser)]
@@ -58,13 +62,13 @@ enum Command {
 /// The whole `omghc` program. Not part of the library's interface.
 pub fn main() -> ExitCode {
     bug::exit_after(|| Exit::Bug);
-    installing::complete_if_asked();
+    installing::complete_if_asked(Cli::command);
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some(hook) = in_copilot::HookArgs::of_copilot(&args) {
         return hook.run(Env::current()).into();
     }
     if let Some(shows_all) = overview::is_asked_for(&args) {
-        overview::show(shows_all);
+        overview::show(&Cli::command(), shows_all);
         return Exit::Done.into();
     }
     let reordered = |error| asking::flags_after_keyword(&args).map_or(Err(error), |args| parse(&args));
@@ -78,13 +82,13 @@ impl Cli {
     fn run(self, env: Result<Env>) -> Result<Exit> {
         match self.command {
             Some(Command::Asking(command)) => return command.run(env?),
-            Some(Command::Runs(command)) => return command.run(env?),
+            Some(Command::Runs(command)) => return command.run(&context(env?)?),
             Some(Command::Teams(command)) => return command.run(env?),
             Some(Command::Operation(command)) => return command.run(env?),
             Some(Command::InCopilot(command)) => return command.run(env),
-            Some(Command::Installing(command)) => return command.run(env),
+            Some(Command::Installing(command)) => return command.run(env, Self::command),
             Some(Command::Version) => output::line(Self::command().render_version().trim_end()),
-            None => overview::show(false),
+            None => overview::show(&Self::command(), false),
         }
         Ok(Exit::Done)
     }
@@ -108,19 +112,4 @@ fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
     let Some(group) = groups.iter().find_map(|group| group(name)) else { return Cli::try_parse_from(line) };
     let command = Command::from_arg_matches(&group.try_get_matches_from(line)?)?;
     Ok(Cli { version: (), command: Some(command) })
-}
-
-/// Loads the settings, and shows what was wrong with them.
-fn context(env: Env) -> Result<Context> {
-    let context = Context::new(env)?;
-    context.warnings().iter().for_each(output::warning);
-    Ok(context)
-}
-
-/// From here on, Ctrl-C, SIGTERM and SIGHUP cancel the context's work and no longer end the process.
-fn cancel_on_signal(context: &Context) {
-    let cancel = context.cancel();
-    if let Err(cause) = ctrlc::set_handler(move || cancel.cancel()) {
-        output::warning(format!("Ctrl-C will not clean up: {cause}"));
-    }
 }

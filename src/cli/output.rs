@@ -72,6 +72,11 @@ pub(super) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{dimmed}");
 }
 
+/// A note that is not dimmed.
+pub(super) fn milestone(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", text::printable(&message.to_string()));
+}
+
 pub(super) fn warning(message: impl Display) {
     labelled(&Style::new().yellow(), "warning: ", message);
 }

@@ -2,12 +2,15 @@
 
 use std::ffi::OsString;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use console::Style;
 
-use super::{Cli, NAME, WIDTH, output};
+use super::output;
 use crate::workflow::WORKFLOWS;
 
+pub(super) const NAME: &str = "omghc";
+/// The widest that help is wrapped to.
+pub(super) const WIDTH: usize = 100;
 const EXAMPLES: &str =
     "  __ explain this project                   ask, in a session that lasts between calls
   git diff | __ review this                 piped input joins the prompt
@@ -45,8 +48,8 @@ fn members(names: &'static str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-pub(super) fn show(shows_all: bool) {
-    let (cli, heading) = (Cli::command(), Style::new().bold().underlined());
+pub(super) fn show(cli: &Command, shows_all: bool) {
+    let heading = Style::new().bold().underlined();
     let about = cli.get_about().map(ToString::to_string).unwrap_or_default();
     output::raw(&format!(
         "{about}\n\n{} omghc COMMAND, or __ PROMPT\n\n{EXAMPLES}",
@@ -76,7 +79,7 @@ mod tests {
 
     #[test]
     fn every_command_is_under_one_heading() {
-        let cli = super::Cli::command();
+        let cli = crate::cli::Cli::command();
         let commands: BTreeSet<_> = cli
             .get_subcommands()
             .filter(|command| !command.is_hide_set())

@@ -6,7 +6,7 @@ use crate::run::goal::Goal;
 use crate::run::in_session::InSession;
 use crate::run::{Budget, Origin, Record, Stop, StopReason, background};
 use crate::sys::{ErrorKind, Result};
-use crate::team::{Team, actions};
+use crate::team::{Snapshot, Team, actions};
 
 /// Older runs must be named, or asked for with `--all`.
 pub(super) const RECENT: usize = 20;
@@ -39,6 +39,18 @@ pub(super) fn find(context: &Context, name: &str) -> Result<Record> {
         }
         found => settled(found?),
     }
+}
+
+/// The project's teams, or only the named one. One that can't be read is a warning.
+pub(crate) fn teams(
+    context: &Context,
+    only: Option<&str>,
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<Snapshot>> {
+    let mut teams = Team::all(&context.project)?;
+    teams.retain(|team| only.is_none_or(|name| name == team.name));
+    let snapshots = teams.iter().map(|team| Snapshot::of(team, &context.project));
+    Ok(snapshots.filter_map(|snapshot| snapshot.map_err(|error| warn(error.to_string())).ok()).collect())
 }
 
 /// Fixes whether it is going. One that has just stopped is read again, or it would look killed.

@@ -8,7 +8,7 @@ use crate::config::Context;
 use crate::delivery::DeliveryFlags;
 use crate::run::TermFlags;
 use crate::sys::{Error, Result};
-use crate::team;
+use crate::team::{self, NoTerminal, RunFlags, TaskSource};
 use crate::workflow::{self, WORKFLOWS, WorkflowSpec};
 use crate::workflow::{Pick, Race};
 
@@ -141,6 +141,12 @@ impl Workflow {
         self
     }
 
+    /// Skips the repository's commit hooks, in a run that commits.
+    pub fn no_commit_hooks(mut self) -> Self {
+        self.delivery.no_commit_hooks = true;
+        self
+    }
+
     /// Takes the task from the GitHub issue with this number or URL. The workflow's own task may then be empty.
     pub fn issue(mut self, number_or_url: impl Into<String>) -> Self {
         self.delivery.issue = Some(number_or_url.into());
@@ -190,21 +196,43 @@ impl Workflow {
 #[must_use]
 pub struct Team {
     workers: String,
-    work: String,
-    is_list: bool,
+    goal: String,
+    task_list: Option<String>,
+    branch: Option<String>,
     pull_request: bool,
+    no_commit_hooks: bool,
     issue: Option<String>,
 }
 
 impl Team {
     /// A planner splits `goal`. `workers` is written as `3:executor` or `2:executor,1:writer`.
     pub fn new(workers: impl Into<String>, goal: impl Into<String>) -> Self {
-        Self { workers: workers.into(), work: goal.into(), is_list: false, pull_request: false, issue: None }
+        Self {
+            workers: workers.into(),
+            goal: goal.into(),
+            task_list: None,
+            branch: None,
+            pull_request: false,
+            no_commit_hooks: false,
+            issue: None,
+        }
     }
 
     /// With no planner. `list` is the text of a task list, in any form that `--tasks` takes.
     pub fn with_tasks(workers: impl Into<String>, list: impl Into<String>) -> Self {
-        Self { is_list: true, ..Self::new(workers, list) }
+        Self { task_list: Some(list.into()), ..Self::new(workers, "") }
+    }
+
+    /// Leaves the current branch alone, and puts the work on this new one.
+    pub fn branch(mut self, name: impl Into<String>) -> Self {
+        self.branch = Some(name.into());
+        self
+    }
+
+    /// Skips the repository's commit hooks.
+    pub fn no_commit_hooks(mut self) -> Self {
+        self.no_commit_hooks = true;
+        self
     }
 
     /// Leaves the current branch alone, and opens a pull request with `gh`.
@@ -221,23 +249,22 @@ impl Team {
 
     /// An error means that no run was recorded and no model was called.
     pub fn start(&self, context: &Context, terms: &Terms) -> Result<Running> {
-        self.workers.parse::<team::Staffing>()?;
-        let mut request = team::Request::default();
-        let (goal, list) = if self.is_list {
-            (String::new(), self.work.clone())
-        } else {
-            (self.work.clone(), String::new())
+        let mut flags = RunFlags::from(terms.flags()?.clone());
+        flags.no_commit_hooks = self.no_commit_hooks;
+        let request = team::Request {
+            staffing: Some(self.workers.parse()?),
+            goal: self.goal.clone(),
+            tasks: self.task_list.clone().map(|text| TaskSource::Text { origin: "the task list", text }),
+            branch: self.branch.clone(),
+            pr: self.pull_request,
+            issue: self.issue.clone(),
+            is_new: true,
+            flags,
+            ..team::Request::default()
         };
-        request.words = vec![self.workers.clone(), goal];
-        request.tasks = self.is_list.then(|| "-".into());
-        request.is_new = true;
-        (request.pr, request.issue) = (self.pull_request, self.issue.clone());
-        request.flags = terms.flags()?.clone().into();
-        let prepared = request.prepare(&context.with_own_switch(), &list)?;
-        Running::start(Launch::Team(
-            prepared
-                .ok_or_else(|| Error::usage("every task is ticked or skipped, so there is nothing to do"))?
-                .into(),
-        ))
+        let Some(prepared) = request.prepare(&context.with_own_switch(), &NoTerminal)? else {
+            return Err(Error::usage("every task is ticked or skipped, so there is nothing to do"));
+        };
+        Running::start(Launch::Team(prepared.into()))
     }
 }

@@ -179,7 +179,7 @@ impl Run {
     }
 }
 
-pub(crate) fn check_message(message: &str) -> Result<()> {
+pub(super) fn check_message(message: &str) -> Result<()> {
     if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
         return Err(Error::usage(format!(
             "a message needs between 1 byte and {} KB",

@@ -8,7 +8,7 @@ use crate::project::{modes, session_mode};
 use crate::run::background::{self, Task};
 use crate::run::{goal, unheard};
 use crate::sys::{Result, text};
-use crate::team::{Request, Staffing};
+use crate::team::{NoTerminal, Staffing, StartFlags};
 
 pub(super) fn status(hook: &mut Hook) -> Result<String> {
     let mode = hook.mode().map(|mode| format!("This session: {}", mode.describe()));
@@ -86,7 +86,7 @@ struct TeamFlags {
     #[arg(long, hide = true)]
     detach: bool,
     #[command(flatten)]
-    request: Request,
+    start: StartFlags,
 }
 
 /// `$team 3:executor TASK` is a whole command, and starts at once. Looser words go to the model with the skill.
@@ -98,9 +98,10 @@ pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
     let Some((staffing, rest)) = staffed else {
         return Prose::refuse_budget_and_check_flags(words).map(|()| None);
     };
-    let (TeamFlags { team, mut request, .. }, task) = Prose::parse(rest)?;
-    (request.name, request.words) = (team, vec![staffing.to_owned(), task]);
-    let Some(prepared) = request.prepare(&hook.context, &String::new())? else {
+    let (TeamFlags { team, start, .. }, goal) = Prose::parse(rest)?;
+    let mut request = start.into_request(Some(staffing.parse()?), goal, String::new())?;
+    request.name = team;
+    let Some(prepared) = request.prepare(&hook.context, &NoTerminal)? else {
         return Ok(Some("Every task is ticked or skipped, so there is nothing to do.".to_owned()));
     };
     let (mut said, name) = (prepared.warnings.clone(), prepared.team.name.clone());

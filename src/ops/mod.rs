@@ -2,6 +2,7 @@
 
 mod areas;
 mod call;
+mod dispatch;
 mod goal_keyword;
 mod param;
 mod reply;

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Area, Envelope, Operation};
 use crate::sys::Error;
 
 #[derive(Debug, Default)]
@@ -44,25 +43,6 @@ impl Reply {
     pub(super) fn warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
         self
-    }
-
-    pub(crate) fn json(self, area: &Area, operation: &Operation) -> Value {
-        let mut body = json!({ "ok": true });
-        match (area.envelope, self.data) {
-            (Envelope::Data, Some(data)) => body["data"] = data,
-            (Envelope::Data, None) => {}
-            (Envelope::Summary, data) => {
-                body =
-                    json!({ "ok": true, "tool": area.name, "op": operation.name, "summary": self.summary });
-                for (name, value) in data.iter().filter_map(Value::as_object).flatten() {
-                    body[name] = value.clone();
-                }
-            }
-        }
-        if area.envelope == Envelope::Summary || !self.warnings.is_empty() {
-            body["warnings"] = self.warnings.into();
-        }
-        body
     }
 
     pub(crate) fn failure(error: &Error) -> Value {

@@ -48,10 +48,6 @@ pub(crate) enum Access {
 }
 
 impl Area {
-    pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        super::AREAS.iter().copied().find(|area| area.name == name)
-    }
-
     /// Whether its command takes `--session`.
     pub(crate) fn is_about_a_session(&self) -> bool {
         self.envelope == Envelope::Summary

@@ -21,10 +21,10 @@ pub(crate) struct RunFlags {
     no_merge: bool,
     /// Skip the repository's commit hooks
     #[arg(long)]
-    no_commit_hooks: bool,
+    pub(crate) no_commit_hooks: bool,
     /// Lower every role's tier by one
     #[arg(long)]
-    eco: bool,
+    pub(crate) eco: bool,
     #[arg(long, hide = true)]
     pub(super) worktree_per_worker: bool,
     #[command(flatten)]

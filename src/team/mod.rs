@@ -13,15 +13,17 @@ mod prepared;
 mod request;
 mod snapshot;
 mod staffing;
+mod start_flags;
 mod store;
 mod undo;
 
 pub(crate) use build::{Assignment, build};
 pub(crate) use flags::RunFlags;
 pub(crate) use prepared::Prepared;
-pub(crate) use request::{Request, Terminal};
+pub(crate) use request::{NoTerminal, Request, TaskSource, Terminal};
 pub(crate) use snapshot::{Snapshot, TaskRow};
 pub(crate) use staffing::Staffing;
+pub(crate) use start_flags::StartFlags;
 pub(crate) use store::{Phase, Status, Task, Team};
 pub(crate) use undo::undo;
 pub(crate) use validate::refuse_nesting;

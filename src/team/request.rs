@@ -16,57 +16,43 @@ use crate::tasks::{ListFile, TaskList};
 
 /// What the planner can be given, and each worker after it.
 const MAX_GOAL_BYTES: usize = 100 << 10;
-const VERBS: [&str; 12] = [
-    "list", "status", "logs", "diff", "add", "tell", "retry", "resume", "shutdown", "clean", "api",
-    "workflow",
-];
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Default)]
 pub(crate) struct Request {
-    /// The workers, such as `3:executor` (the default) or `2:executor,1:writer`, and then the task
-    #[arg(value_name = "N:ROLE TASK")]
-    pub(crate) words: Vec<String>,
-    /// Skip the planner and take the tasks from this Markdown, text, JSON, TOML or YAML file; `-` is stdin
-    #[arg(long, value_name = "FILE")]
-    pub(crate) tasks: Option<PathBuf>,
-    /// Add this text file to the task; repeatable
-    #[arg(short, long, value_name = "FILE")]
-    file: Vec<PathBuf>,
-    /// Let the workers share this directory, with no copies and no commits
-    #[arg(long, conflicts_with_all = ["no_merge", "worktree_per_worker"])]
-    in_place: bool,
-    /// Where the workers run
-    #[arg(long, value_enum, default_value_t)]
-    engine: Engine,
-    /// Leave your branch alone, and put the work on this new one
-    #[arg(long, value_name = "NAME", conflicts_with = "in_place")]
-    pub(crate) branch: Option<String>,
-    /// Leave your branch alone, push the work and open a pull request
-    #[arg(long, conflicts_with = "in_place")]
-    pub(crate) pr: bool,
-    /// Take the task from this GitHub issue
-    #[arg(long, value_name = "NUMBER|URL")]
-    pub(crate) issue: Option<String>,
-    /// The role of three workers, in place of N:ROLE
-    #[arg(long, value_name = "NAME")]
-    role: Option<String>,
-    /// The named session that the planner starts from, and that hears how the team ended
-    #[arg(short, long, value_name = "NAME")]
-    session: Option<String>,
-    /// Use this project's session for that
-    #[arg(long, conflicts_with = "session")]
-    here: bool,
-    #[arg(skip)]
     pub(crate) name: Option<String>,
+    /// `None` is three executors, or the workers of the unfinished team that it takes up.
+    pub(crate) staffing: Option<Staffing>,
+    pub(crate) goal: String,
+    /// Text files that join the goal.
+    pub(crate) files: Vec<PathBuf>,
+    /// It joins the goal. When there is no goal, it may be a task list.
+    pub(crate) piped: String,
+    /// With these, no planner is needed.
+    pub(crate) tasks: Option<TaskSource>,
+    pub(crate) in_place: bool,
+    pub(crate) engine: Engine,
+    pub(crate) branch: Option<String>,
+    pub(crate) pr: bool,
+    pub(crate) issue: Option<String>,
+    pub(crate) session: Option<String>,
+    pub(crate) here: bool,
     /// It never takes up an unfinished team for want of a task.
-    #[arg(skip)]
     pub(crate) is_new: bool,
-    #[command(flatten)]
     pub(crate) flags: RunFlags,
 }
 
+#[derive(Debug)]
+pub(crate) enum TaskSource {
+    File(PathBuf),
+    /// Errors name `origin` in place of a file.
+    Text {
+        origin: &'static str,
+        text: String,
+    },
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Engine {
+pub(crate) enum Engine {
     /// On this machine
     #[default]
     Local,
@@ -74,52 +60,44 @@ enum Engine {
     Actions,
 }
 
-/// What only a command line has.
+/// The person who starts a team.
 pub(crate) trait Terminal {
-    fn piped(&self) -> Result<String> {
-        Ok(String::new())
-    }
+    fn ask_for_task(&self) -> Option<String>;
+    fn note(&self, message: String);
+}
+
+/// For a hook or a program.
+pub(crate) struct NoTerminal;
+
+impl Terminal for NoTerminal {
     fn ask_for_task(&self) -> Option<String> {
         None
     }
-    fn note(&self, _message: String) {}
-}
 
-/// Stands for piped input.
-impl Terminal for String {
-    fn piped(&self) -> Result<String> {
-        Ok(self.clone())
-    }
+    fn note(&self, _: String) {}
 }
 
 impl Request {
     /// `None` when every task of its list is ticked.
     pub(crate) fn prepare(&self, context: &Context, terminal: &dyn Terminal) -> Result<Option<Prepared>> {
         validate::refuse_nesting(context)?;
-        let (staffing, task) = self.split()?;
-        let staffing = match (&self.role, staffing) {
-            (Some(_), Some(_)) => {
-                return Err(Error::usage("the workers' role is named twice: leave `--role` out"));
-            }
-            (Some(role), None) => Some(format!("3:{role}").parse()?),
-            (None, staffing) => staffing,
-        };
         let issue = self.issue.as_deref().map(|named| Issue::fetch(context, named)).transpose()?;
-        let task = issue
-            .as_ref()
-            .map_or(task.clone(), |issue| text::paragraphs(&[&issue.task(&task), &issue.as_data()]));
+        let task = match &issue {
+            Some(issue) => text::paragraphs(&[&issue.task(&self.goal), &issue.as_data()]),
+            None => self.goal.clone(),
+        };
         let work = self.work(context, &task, terminal)?;
         let list = if let Some(Work::List(list)) = &work { Some(list.clone()) } else { None };
         let warnings = list.as_ref().map(TaskList::notices).unwrap_or_default();
         let Some((team, mut manifest)) =
-            self.choose_team(context, work, &staffing.clone().unwrap_or_default(), terminal)?
+            self.choose_team(context, work, &self.staffing.clone().unwrap_or_default(), terminal)?
         else {
             for warning in warnings {
                 terminal.note(warning);
             }
             return Ok(None);
         };
-        if let Some(staffing) = staffing {
+        if let Some(staffing) = &self.staffing {
             staffing.apply(&mut manifest);
         }
         if self.in_place && manifest.base.is_some() {
@@ -194,37 +172,22 @@ impl Request {
         validate::new_manifest(&team, context, work).map(|manifest| Some((team, manifest)))
     }
 
-    fn split(&self) -> Result<(Option<Staffing>, String)> {
-        match self.words.as_slice() {
-            [first, task @ ..] if Staffing::is_meant(first) => Ok((Some(first.parse()?), task.join(" "))),
-            // A misspelt command must not become a task that costs credits.
-            [first, rest @ ..]
-                if !first.contains(' ')
-                    && (rest.is_empty()
-                        || first.contains(':') && !first.ends_with(':')
-                        || rest.len() == 1 && text::nearest(first, VERBS).is_some()) =>
-            {
-                let hint = text::nearest(first, VERBS).map_or(
-                    "name the workers first, as in `omghc team 3:executor TASK`".to_owned(),
-                    |verb| format!("did you mean `omghc team {verb}`?"),
-                );
-                Err(Error::usage(format!("{first:?} is neither a team command nor N:role")).with_hint(hint))
-            }
-            task => Ok((None, task.join(" "))),
-        }
-    }
-
     /// `None` when neither words, files nor piped input say what to do.
     fn work(&self, context: &Context, words: &str, terminal: &dyn Terminal) -> Result<Option<Work>> {
         let mut goal = vec![words.to_owned()];
-        for file in &self.file {
+        for file in &self.files {
             goal.push(format!("{}:\n{}", file.display(), text::fenced(&read(context, file)?)));
         }
-        let piped = text::normalize(&terminal.piped()?);
+        let piped = text::normalize(&self.piped);
         let list = match &self.tasks {
-            Some(file) if file != Path::new("-") => Some(ListFile::open(&context.env.cwd().join(file))?.list),
-            None if !words.trim().is_empty() || !TaskList::is_list(&piped) => None,
-            _ => Some(TaskList::parse(&piped, Path::new("stdin"))?),
+            Some(TaskSource::File(file)) => Some(ListFile::open(&context.env.cwd().join(file))?.list),
+            Some(TaskSource::Text { origin, text: list }) => {
+                Some(TaskList::parse(&text::normalize(list), Path::new(origin))?)
+            }
+            None if words.trim().is_empty() && TaskList::is_list(&piped) => {
+                Some(TaskList::parse(&piped, Path::new("stdin"))?)
+            }
+            None => None,
         };
         goal.push(list.as_ref().map_or(piped, |list| list.goal.clone()));
         goal.retain(|part| !part.trim().is_empty());

@@ -2,7 +2,8 @@
 
 use super::documents::{self, Document};
 use super::flow::Flow;
-use super::job::{Job, given};
+use super::job::Job;
+use super::options::Options;
 
 use super::objective::{Objective, Until};
 use super::planning::draft;
@@ -15,20 +16,22 @@ use crate::sys::Result;
 use crate::team::{self, Assignment};
 use crate::verify::review::{InspectedWork, Reviewing, Verdict};
 use crate::verify::{Claim, Contract, Expected};
-use clap::{Arg, ArgMatches};
 
 const REVIEWERS: [&str; 2] = ["code-reviewer", "security-reviewer"];
 /// How many reviews in a row may ask for changes before a person is needed.
 const REVIEWS: u32 = 3;
 
-pub(super) fn flags() -> Vec<Arg> {
-    let team =
-        Arg::new("team").long("team").value_name("N").value_parser(clap::value_parser!(u8).range(1..=64));
-    vec![team.help("Build with a team of this many workers")]
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct AutopilotOptions {
+    /// Build with a team of this many workers
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    team: Option<u8>,
 }
 
-pub(super) fn prepare(_: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
-    job.workflow.set("team", given::<u8>(flags, "team"))
+impl Options for AutopilotOptions {
+    fn apply(&self, _: &Context, job: &mut Job, _: &mut String) -> Result<()> {
+        job.workflow.set("team", self.team)
+    }
 }
 
 pub(super) fn autopilot(flow: &Flow) -> Result<String, Stop> {

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::flow::Flow;
-use super::job::{Job, given};
+use super::job::Job;
 use super::objective::unless_blocked;
+use super::options::Options;
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::reply;
@@ -15,7 +16,6 @@ use crate::verify::{
     Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, JudgeState, Purpose, Report, Ruling,
     not_blank,
 };
-use clap::{Arg, ArgAction, ArgMatches};
 
 const KEY: &str = "research";
 /// After this many failed experiments in a row, the metric is taken to have levelled off.
@@ -53,43 +53,39 @@ struct Research {
     start: Option<String>,
 }
 
-pub(super) fn flags() -> Vec<Arg> {
-    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
-    vec![
-        flag("metric", "A command whose last line ends with the number to improve")
-            .value_name("CMD")
-            .value_parser(not_blank)
-            .required(true),
-        flag("minimize", "Lower is better")
-            .action(ArgAction::SetTrue)
-            .required_unless_present("maximize")
-            .conflicts_with("maximize"),
-        flag("maximize", "Higher is better").action(ArgAction::SetTrue),
-        flag("target", "Finish at this value [default: finish when five experiments in a row gain nothing]")
-            .value_name("N")
-            .value_parser(clap::value_parser!(f64))
-            .allow_negative_numbers(true),
-    ]
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct ResearchOptions {
+    /// A command whose last line ends with the number to improve
+    #[arg(long, value_name = "CMD", value_parser = not_blank, required = true)]
+    metric: Option<String>,
+    /// Lower is better
+    #[arg(long, required_unless_present = "maximize", conflicts_with = "maximize")]
+    minimize: bool,
+    /// Higher is better
+    #[arg(long)]
+    maximize: bool,
+    /// Finish at this value [default: finish when five experiments in a row gain nothing]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    target: Option<f64>,
 }
 
-pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
-    job.refuse_round_flags()?;
-    if !context.project.is_git {
-        return Err(Error::usage("autoresearch needs git, to revert the experiments that fail")
-            .with_hint("run `git init` first"));
+impl Options for ResearchOptions {
+    fn apply(&self, context: &Context, job: &mut Job, _: &mut String) -> Result<()> {
+        job.refuse_round_flags()?;
+        if !context.project.is_git {
+            return Err(Error::usage("autoresearch needs git, to revert the experiments that fail")
+                .with_hint("run `git init` first"));
+        }
+        let line = self.metric.clone().ok_or_else(|| Error::usage("autoresearch needs `--metric CMD`"))?;
+        let timeout_seconds = job.contract.checks.timeout_seconds;
+        let command = Checks {
+            source: "--metric".to_owned(),
+            timeout_seconds,
+            ..Checks::resolve(context, &[line], Purpose::Test)
+        };
+        job.contract.watch(context, &command);
+        job.workflow.set("metric", Metric { command, minimize: self.minimize, target: self.target })
     }
-    let line = given(flags, "metric").ok_or_else(|| Error::usage("autoresearch needs `--metric CMD`"))?;
-    let timeout_seconds = job.contract.checks.timeout_seconds;
-    let command = Checks {
-        source: "--metric".to_owned(),
-        timeout_seconds,
-        ..Checks::resolve(context, &[line], Purpose::Test)
-    };
-    job.contract.watch(context, &command);
-    job.workflow.set(
-        "metric",
-        Metric { command, minimize: given(flags, "minimize") == Some(true), target: given(flags, "target") },
-    )
 }
 
 pub(super) fn autoresearch(flow: &Flow) -> Result<String, Stop> {

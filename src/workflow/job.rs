@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use clap::ArgMatches;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -78,9 +77,4 @@ impl Job {
             .with_hint("leave it out; a pipeline's stage is a loop when it has `check = true`"))
         })
     }
-}
-
-/// One of a workflow's own flags. The library gives none.
-pub(super) fn given<T: Clone + Send + Sync + 'static>(flags: &ArgMatches, name: &str) -> Option<T> {
-    flags.try_get_one(name).ok()?.cloned()
 }

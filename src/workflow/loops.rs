@@ -2,10 +2,14 @@
 
 use super::flow::Flow;
 
+use super::job::Job;
 use super::objective::{Objective, Until};
+use super::options::Options;
 use super::rounds::converge;
 use crate::catalog::prompt;
+use crate::config::Context;
 use crate::run::Stop;
+use crate::sys::Result;
 
 pub(super) fn ultraqa(flow: &Flow) -> Result<String, Stop> {
     flow.answer(converge(
@@ -13,6 +17,16 @@ pub(super) fn ultraqa(flow: &Flow) -> Result<String, Stop> {
         &Objective { diagnose: true, ..Objective::new(flow, "fix", flow.task.clone(), Until::Green) },
     )?);
     Ok(flow.proof.evidence()?.verdict())
+}
+
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct UltraworkOptions;
+
+impl Options for UltraworkOptions {
+    fn apply(&self, _: &Context, job: &mut Job, _: &mut String) -> Result<()> {
+        job.ultrawork = true;
+        Ok(())
+    }
 }
 
 pub(super) fn ultrawork(flow: &Flow) -> Result<String, Stop> {

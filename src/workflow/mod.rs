@@ -24,6 +24,7 @@ mod job;
 mod judgement;
 mod loops;
 mod objective;
+mod options;
 mod pipeline;
 mod planning;
 mod proof;

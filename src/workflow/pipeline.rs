@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::flow::Flow;
-use super::job::{Job, given};
+use super::job::Job;
 use super::objective::unless_blocked;
 use super::objective::{Objective, Until};
+use super::options::Options;
 use super::rounds::converge;
 use crate::catalog::{Catalog, prompt};
 use crate::config::Context;
@@ -14,7 +15,6 @@ use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
 use crate::verify::{Claim, Evidence, Expected, Report};
-use clap::{Arg, ArgMatches};
 
 const HANDOFF_BYTES: usize = 24 << 10;
 
@@ -39,21 +39,21 @@ fn stages(context: &Context, name: Option<&str>) -> Result<Vec<Stage>> {
     Ok(stages.clone())
 }
 
-pub(super) fn flags() -> Vec<Arg> {
-    vec![
-        Arg::new("name")
-            .long("name")
-            .value_name("NAME")
-            .help("The pipeline [default: the only one, else `default`]"),
-    ]
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct PipelineOptions {
+    /// The pipeline [default: the only one, else `default`]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
 }
 
-pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
-    let stages = stages(context, given::<String>(flags, "name").as_deref())?;
-    if !stages.iter().any(|stage| stage.check) {
-        job.refuse_round_flags()?;
+impl Options for PipelineOptions {
+    fn apply(&self, context: &Context, job: &mut Job, _: &mut String) -> Result<()> {
+        let stages = stages(context, self.name.as_deref())?;
+        if !stages.iter().any(|stage| stage.check) {
+            job.refuse_round_flags()?;
+        }
+        job.workflow.set("stages", stages)
     }
-    job.workflow.set("stages", stages)
 }
 
 pub(super) fn pipeline(flow: &Flow) -> Result<String, Stop> {

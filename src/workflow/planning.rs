@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::documents::{self, Document};
 use super::flow::Flow;
 use super::interview::interview;
-use super::job::{Job, given};
+use super::job::Job;
+use super::options::{Options, OptionsSpec};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::run::{Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, fs, text};
-use clap::{Arg, ArgAction, ArgMatches};
 
 const MAX_PLAN_BYTES: usize = 100 << 10;
 
@@ -47,27 +47,43 @@ fn read_plan(file: &Path) -> Result<String> {
     }
 }
 
-pub(super) fn plan_flags() -> Vec<Arg> {
-    vec![Arg::new("direct").long("direct").action(ArgAction::SetTrue).help("Ask no questions")]
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct PlanOptions {
+    /// Ask no questions
+    #[arg(long)]
+    direct: bool,
 }
 
-pub(super) fn prepare_plan(_: &Context, flags: &ArgMatches, job: &mut Job, _: &mut String) -> Result<()> {
-    job.workflow.set("direct", given(flags, "direct").unwrap_or(false))
-}
-
-pub(super) fn prepare_review(
-    context: &Context,
-    flags: &ArgMatches,
-    job: &mut Job,
-    task: &mut String,
-) -> Result<()> {
-    // On the command line the file is the first argument, and more may follow.
-    let named = given::<String>(flags, "task").or((!task.is_empty()).then(|| task.clone()));
-    let plan = plan_to_review(context, named.as_ref().map(Path::new))?;
-    if task.is_empty() {
-        *task = format!("Review {}.", plan.display());
+impl Options for PlanOptions {
+    fn apply(&self, _: &Context, job: &mut Job, _: &mut String) -> Result<()> {
+        job.workflow.set("direct", self.direct)
     }
-    job.workflow.set("plan", plan)
+}
+
+#[derive(Debug, Default)]
+pub(super) struct ReviewOptions {
+    /// Without it, the whole task is the plan's name.
+    plan: Option<String>,
+}
+
+impl ReviewOptions {
+    /// On the command line the plan is the task's first argument, and more may follow.
+    pub(super) const SPEC: OptionsSpec = OptionsSpec {
+        add_flags: |command| command,
+        from_flags: |flags| Ok(Box::new(Self { plan: flags.get_one("task").cloned() })),
+        default: || Box::new(Self::default()),
+    };
+}
+
+impl Options for ReviewOptions {
+    fn apply(&self, context: &Context, job: &mut Job, task: &mut String) -> Result<()> {
+        let named = self.plan.clone().or((!task.is_empty()).then(|| task.clone()));
+        let plan = plan_to_review(context, named.as_ref().map(Path::new))?;
+        if task.is_empty() {
+            *task = format!("Review {}.", plan.display());
+        }
+        job.workflow.set("plan", plan)
+    }
 }
 
 pub(super) fn plan(flow: &Flow) -> Result<String, Stop> {

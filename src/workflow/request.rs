@@ -1,8 +1,7 @@
 //! From what a person or a program asks for to a job that can start.
 
-use clap::ArgMatches;
-
 use super::job::{Choice, Job};
+use super::options::Options;
 use super::race_flags::Race;
 use super::table::WorkflowSpec;
 use crate::catalog::{Catalog, prompt};
@@ -17,11 +16,11 @@ use crate::verify::Contract;
 
 const RECALLED_EXCHANGES: usize = 3;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Request {
     pub(crate) task: String,
-    /// The workflow's own flags.
-    pub(crate) own: ArgMatches,
+    /// Those that only this workflow has. `None` is their defaults.
+    pub(crate) options: Option<Box<dyn Options>>,
     pub(crate) terms: TermFlags,
     pub(crate) rounds: RoundFlags,
     pub(crate) delivery: DeliveryFlags,
@@ -43,7 +42,7 @@ pub(crate) struct RoundFlags {
     fresh: bool,
     /// Work with parallel subagents
     #[arg(long)]
-    ultrawork: bool,
+    pub(crate) ultrawork: bool,
 }
 
 /// Nothing of it is stored or spent yet.
@@ -86,7 +85,8 @@ impl Request {
             (task, job.background) =
                 (issue.task(&task), text::paragraphs(&[&job.background, &issue.as_data()]));
         }
-        (spec.prepare)(context, &self.own, &mut job, &mut task)?;
+        let options = self.options.unwrap_or_else(spec.options.default);
+        options.apply(context, &mut job, &mut task)?;
         if task.is_empty() {
             let from_input = (!job.background.is_empty()).then_some("Do what the input below asks.");
             let missing = || {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::documents;
 use super::flow::Flow;
-use super::job::{Job, given};
+use super::job::Job;
+use super::options::Options;
 use super::story_list::{KNOWN, Story, counterpart, done_key, labels, open, set_ticks, titles};
 
 use super::objective::{Objective, Until};
@@ -18,7 +19,6 @@ use crate::run::Stop;
 use crate::sys::text::paragraphs;
 use crate::sys::{Result, fs, text};
 use crate::tasks::State;
-use clap::{Arg, ArgMatches};
 
 pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     #[derive(Serialize, Deserialize)]
@@ -49,20 +49,24 @@ pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     ))
 }
 
-pub(super) fn flags() -> Vec<Arg> {
-    let help = "Build the stories of this task list in order, and tick each off";
-    vec![Arg::new("prd").long("prd").value_name("FILE").value_parser(clap::value_parser!(PathBuf)).help(help)]
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct RalphOptions {
+    /// Build the stories of this task list in order, and tick each off
+    #[arg(long, value_name = "FILE")]
+    prd: Option<PathBuf>,
 }
 
-pub(super) fn prepare(context: &Context, flags: &ArgMatches, job: &mut Job, task: &mut String) -> Result<()> {
-    let file = given::<PathBuf>(flags, "prd").map(|file| context.env.cwd().join(file));
-    if let Some(file) = &file {
-        open(file)?;
-        if task.is_empty() {
-            *task = format!("Build the stories in {}.", file.display());
+impl Options for RalphOptions {
+    fn apply(&self, context: &Context, job: &mut Job, task: &mut String) -> Result<()> {
+        let file = self.prd.as_ref().map(|file| context.env.cwd().join(file));
+        if let Some(file) = &file {
+            open(file)?;
+            if task.is_empty() {
+                *task = format!("Build the stories in {}.", file.display());
+            }
         }
+        job.workflow.set("prd", file)
     }
-    job.workflow.set("prd", file)
 }
 
 pub(super) fn ralph(flow: &Flow) -> Result<String, Stop> {

@@ -1,11 +1,8 @@
 //! Every workflow. Its command, its `$keyword`, its line in the help and its name in the library all come from here.
 
-use clap::{Arg, ArgMatches};
-
 use super::flow::Flow;
-use super::job::Job;
+use super::options::{NoOptions, OptionsSpec};
 use super::{autopilot, autoresearch, interview, loops, pipeline, planning, ralplan, stories};
-use crate::config::Context;
 use crate::run::Stop;
 use crate::sys::Result;
 use crate::verify::Purpose;
@@ -13,7 +10,6 @@ use crate::verify::Purpose;
 #[derive(Debug)]
 pub(crate) struct WorkflowSpec {
     pub(crate) name: &'static str,
-    pub(crate) aliases: &'static [&'static str],
     pub(crate) about: &'static str,
     /// Whether it changes the code, and so has checks.
     pub(crate) edits: bool,
@@ -26,9 +22,7 @@ pub(crate) struct WorkflowSpec {
     pub(crate) rounds: Option<u32>,
     pub(crate) default_task: Option<&'static str>,
     /// Those that only this workflow has.
-    pub(crate) flags: fn() -> Vec<Arg>,
-    /// Stores those flags in the job, and refuses what can't work. It may fill in the task.
-    pub(super) prepare: fn(&Context, &ArgMatches, &mut Job, &mut String) -> Result<()>,
+    pub(crate) options: OptionsSpec,
     /// Says what was achieved.
     pub(super) body: fn(&Flow) -> Result<String, Stop>,
 }
@@ -40,7 +34,6 @@ const fn looping(
 ) -> WorkflowSpec {
     WorkflowSpec {
         name,
-        aliases: &[],
         about,
         edits: true,
         purpose: Purpose::Test,
@@ -48,8 +41,7 @@ const fn looping(
         takes_readers: false,
         rounds: None,
         default_task: None,
-        flags: Vec::new,
-        prepare: |_, _, _, _| Ok(()),
+        options: OptionsSpec::of::<NoOptions>(),
         body,
     }
 }
@@ -64,8 +56,7 @@ const fn reading(
 
 pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     WorkflowSpec {
-        flags: stories::flags,
-        prepare: stories::prepare,
+        options: OptionsSpec::of::<stories::RalphOptions>(),
         ..looping(
             "ralph",
             "Do any task in rounds, until the agent calls it done and the checks pass",
@@ -79,11 +70,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ..looping("ultraqa", "Mend failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
     },
     WorkflowSpec {
-        aliases: &["ulw", "uw"],
-        prepare: |_, _, job, _| {
-            job.ultrawork = true;
-            Ok(())
-        },
+        options: OptionsSpec::of::<loops::UltraworkOptions>(),
         ..looping(
             "ultrawork",
             "Split a wide task among subagents in this folder, then check it",
@@ -101,8 +88,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ..looping("build-fix", "Repair the build with the smallest change", loops::build_fix)
     },
     WorkflowSpec {
-        flags: autopilot::flags,
-        prepare: autopilot::prepare,
+        options: OptionsSpec::of::<autopilot::AutopilotOptions>(),
         ..looping(
             "autopilot",
             "Specify, plan, build, then review the code and its security",
@@ -111,14 +97,12 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     },
     WorkflowSpec {
         takes_readers: true,
-        flags: pipeline::flags,
-        prepare: pipeline::prepare,
+        options: OptionsSpec::of::<pipeline::PipelineOptions>(),
         ..looping("pipeline", "Run the stages that the setting run.pipelines names", pipeline::pipeline)
     },
     WorkflowSpec {
         rounds: Some(20),
-        flags: autoresearch::flags,
-        prepare: autoresearch::prepare,
+        options: OptionsSpec::of::<autoresearch::ResearchOptions>(),
         ..looping(
             "autoresearch",
             "Repeat experiments, keep those that improve a metric and revert the rest",
@@ -127,8 +111,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     },
     WorkflowSpec {
         rounds: Some(12),
-        flags: planning::plan_flags,
-        prepare: planning::prepare_plan,
+        options: OptionsSpec::of::<planning::PlanOptions>(),
         ..reading("plan", "Write a plan to .omghc/plans/, after an interview", planning::plan)
     },
     reading(
@@ -137,7 +120,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ralplan::ralplan,
     ),
     WorkflowSpec {
-        prepare: planning::prepare_review,
+        options: planning::ReviewOptions::SPEC,
         ..reading(
             "review",
             "Have the critic review a plan, not code: the file named, else the newest",
@@ -161,6 +144,6 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
 
 impl WorkflowSpec {
     pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        WORKFLOWS.iter().find(|spec| spec.name == name || spec.aliases.contains(&name))
+        WORKFLOWS.iter().find(|spec| spec.name == name)
     }
 }

@@ -5,16 +5,17 @@ use std::io::{self, IsTerminal};
 use serde_json::json;
 
 use super::args::Ask;
+use super::raw_prompt;
 use super::screen::Screen;
 use super::words::Words;
-use super::{piped, raw_prompt};
 use crate::catalog::Catalog;
 use crate::catalog::keyword;
-use crate::catalog::prompt;
+use crate::cli::permissions::explain_permissions_once;
+use crate::cli::stdin::piped;
 use crate::cli::{self, Exit, output};
-use crate::config::{Context, ModelRequest, Permissions};
+use crate::config::Context;
 use crate::copilot::Started;
-use crate::session::ask::{Attached, Prepared, Question, shell};
+use crate::session::ask::{Attached, Prepared, shell};
 use crate::session::{self, Session};
 use crate::sys::{Env, Error, ErrorKind, Result, fs};
 
@@ -38,7 +39,7 @@ impl Ask {
         let words = self.read_words(&context, &mut |words| early = self.start_early(&context, words))?;
         if let Some(command) = words.command() {
             drop(early);
-            return self.hand_to(command, words, context.env.clone());
+            return self.hand_to(command, &words, &context);
         }
         if self.bg {
             return self.hand_to_background(&words, &context);
@@ -125,62 +126,6 @@ impl Ask {
             .with_hint(format!("type '{word}' for the skill, or \"{word}\" for the variable")))
     }
 
-    pub(super) fn question(&self, context: &Context, words: &Words, attached: Attached) -> Result<Question> {
-        let question = Question {
-            role: words.role.clone(),
-            model: ModelRequest {
-                model: words.model.clone(),
-                effort: self.effort.clone(),
-                eco: words.eco,
-                ..ModelRequest::default()
-            },
-            permissions: self.read_only.then_some(Permissions::ReadOnly),
-            attached,
-            copilot_args: self.copilot_args.clone(),
-            rotate_first: self.new,
-            ..Question::new(words.rest.join(" "))
-        };
-        match words.skill.as_deref() {
-            Some("cmd") => question.for_command(&context.env, self.shell.as_deref()),
-            Some("why") => question.about_last_command(&context.env, self.shell.as_deref()),
-            _ => {
-                let has_words = words.skill.is_some()
-                    || !question.text.trim().is_empty()
-                    || !question.attached.is_empty();
-                // Copilot would take anything after `/compact` as part of that command.
-                let is_piped_out = has_words
-                    && !self.resume
-                    && !self.bg
-                    && !io::stdout().is_terminal()
-                    && !question.text.starts_with("/compact");
-                Ok(Question {
-                    skill: words.skill.clone(),
-                    instructions: is_piped_out.then(|| prompt!("ask/piped-out")),
-                    ..question
-                })
-            }
-        }
-    }
-
-    /// Says what the first words were taken for, since a shell may have changed them.
-    pub(super) fn announce(&self, words: &Words, call: &Prepared) {
-        let choice = &call.turn.model;
-        let mut active: Vec<_> = call.skill.iter().map(|skill| format!("skill ${skill}")).collect();
-        active.extend(call.role.iter().map(|role| format!("role ${role}")));
-        if call.role.is_some() || words.eco || words.model != self.model {
-            active.push(format!("model {}", choice.model));
-        }
-        if !active.is_empty() {
-            let limit = if call.turn.permissions == Permissions::ReadOnly { " (read-only)" } else { "" };
-            output::note(format!("{}{limit}", active.join(", ")));
-        }
-        if self.verbose {
-            let effort =
-                choice.effort.as_ref().map(|effort| format!(" at effort {effort}")).unwrap_or_default();
-            output::note(format!("model {}{effort}: {}", choice.model, choice.reason));
-        }
-    }
-
     fn rehearse(&self, session: &Session, call: Prepared) -> Result<Exit> {
         let (model, skill, role) = (call.turn.model.model.clone(), call.skill.clone(), call.role.clone());
         let (command, prompt) = session.rehearse(call, self.resume)?;
@@ -248,17 +193,4 @@ fn resume(session: &Session, call: Prepared) -> Result<Exit> {
     }
     Err(Error::new(ErrorKind::Killed, format!("Copilot ended with {status}"))
         .with_hint("if it can't load the session, `__ --new -r` starts a fresh one"))
-}
-
-pub(in crate::cli) fn explain_permissions_once(context: &Context, permissions: Permissions) {
-    let told = context.env.state_dir().join("permissions-explained");
-    if permissions == Permissions::All && !context.is_sandboxed() && !told.exists() {
-        output::warning(
-            "the agent has all permissions: it runs any command and changes any\n\
-             file without asking. `omghc config set permissions workspace` (or `read-only`)\n\
-             narrows them. This is shown once.",
-        );
-        // At worst it is said again.
-        let _ = fs::write(&told, "");
-    }
 }

@@ -20,7 +20,6 @@ pub(in crate::cli) struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// Print one setting as it holds here, or all of them
-    #[command(alias = "list")]
     Get {
         /// A setting, such as `model` or `tiers.opus`
         key: Option<String>,

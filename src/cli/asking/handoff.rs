@@ -1,89 +1,113 @@
-//! Keywords and flags of `__` that another command carries out.
+//! Keywords of `__` that another command carries out.
 
 use std::ffi::OsString;
 
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 
 use super::args::Ask;
 use super::words::{self, Words};
 use crate::catalog::prose::Prose;
-use crate::cli::{self, Cli, Exit};
+use crate::cli::ask_flags::AskFlags;
+use crate::cli::overview::{NAME, WIDTH};
+use crate::cli::{Exit, operations, output, runs, teams};
 use crate::config::Context;
-use crate::session::{self, ask::Question};
-use crate::sys::{Env, Error, Result};
+use crate::sys::{Error, Result};
+
+// The groups of commands that a keyword can stand for.
+#[derive(Debug, Parser)]
+#[command(name = NAME, max_term_width = WIDTH)]
+enum Target {
+    #[command(flatten)]
+    Runs(Box<runs::Command>),
+    #[command(flatten)]
+    Teams(teams::Command),
+    #[command(flatten)]
+    Operation(operations::Invocation),
+}
+
+impl Target {
+    fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        match self {
+            Self::Runs(command) => command.take_flags(flags),
+            Self::Teams(command) => command.take_flags(flags),
+            Self::Operation(command) => command.take_flags(flags),
+        }
+    }
+
+    fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Runs(command) => {
+                context.warnings().iter().for_each(output::warning);
+                command.run(context)
+            }
+            // These may name another folder, which has other settings.
+            Self::Teams(command) => command.run(context.env.clone()),
+            Self::Operation(command) => command.run(context.env.clone()),
+        }
+    }
+}
 
 impl Ask {
     /// `__ -s work $ralph fix it` is `omghc ralph -s work fix it`.
-    pub(super) fn hand_to(&self, command: &str, mut words: Words, env: Env) -> Result<Exit> {
-        let for_questions = [
+    ///
+    /// The command parses what follows its keyword, and gets what stood before as values.
+    pub(super) fn hand_to(&self, command: &str, words: &Words, context: &Context) -> Result<Exit> {
+        let refusal = |flag: &str| {
+            Error::usage(format!("{flag} does not go with ${command}"))
+                .with_hint(format!("`omghc {command} --help` lists its flags"))
+        };
+        if let Some(flag) = self.flag_only_for_questions() {
+            return Err(refusal(flag));
+        }
+        let typed = after_keyword(command, words)?;
+        let line = [NAME, command].into_iter().chain(typed.iter().map(String::as_str));
+        let mut target = match Target::try_parse_from(line) {
+            Ok(target) => target,
+            Err(error) => return Ok(output::misuse(&error)),
+        };
+        let mut flags = self.flags_for_commands(words);
+        target.take_flags(&mut flags)?;
+        if let Some(flag) = flags.first_left() {
+            return Err(refusal(flag));
+        }
+        target.run(context)
+    }
+
+    fn flag_only_for_questions(&self) -> Option<&'static str> {
+        let flags = [
             ("--new", self.new),
             ("--once", self.once),
             ("--resume", self.resume),
             ("--read-only", self.read_only),
             ("--copilot-arg", !self.copilot_args.is_empty()),
         ];
-        if let Some((flag, _)) = for_questions.into_iter().find(|(_, given)| *given) {
-            return Err(Error::usage(format!("{flag} does not go with ${command}"))
-                .with_hint(format!("`omghc {command} --help` lists its flags")));
-        }
-        let switches = [
-            ("--eco", words.eco),
-            ("--ultrawork", words.ultrawork),
-            ("--detach", self.bg),
-            ("--dry-run", self.dry_run),
-            ("--no-stdin", self.no_stdin && !["cancel", "status", "goal"].contains(&command)),
-            ("--verbose", self.verbose),
-        ];
-        let mut args = vec![OsString::from(command)];
-        args.extend(self.shared_flags(&words));
-        args.extend(self.effort.iter().map(|effort| format!("--effort={effort}").into()));
-        args.extend(switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.into()));
-        args.extend(self.files.iter().flat_map(|file| ["--file".into(), file.into()]));
-        if words.unsplit {
-            let first = words.rest.remove(0);
-            args.extend(arguments(command, &first)?.into_iter().map(Into::into));
-        }
-        args.extend(words.rest.into_iter().map(Into::into));
-        cli::parse(&args).map_or_else(|error| Ok(cli::output::misuse(&error)), |typed| typed.run(Ok(env)))
+        flags.into_iter().find(|(_, given)| *given).map(|(flag, _)| flag)
     }
 
-    /// The task brings its own role and model. Skill and input go with it as text.
-    pub(super) fn hand_to_background(&self, words: &Words, context: &Context) -> Result<Exit> {
-        let attached = super::piped(context, &self.files, self.no_stdin, &mut || {})?;
-        let question = Question { role: None, ..self.question(context, words, attached)? };
-        let call = question.prepare(context, &mut cli::output::warning)?;
-        call.require_prompt()?;
-        let unsupported = [
-            ("$cmd", words.skill.as_deref() == Some("cmd")),
-            ("--dry-run", self.dry_run),
-            ("--effort", self.effort.is_some()),
-            ("$ecomode", words.eco),
-            ("an image or a PDF", !call.turn.attachments.is_empty()),
-        ];
-        if let Some((what, _)) = unsupported.into_iter().find(|(_, given)| *given) {
-            return Err(Error::usage(format!("--bg does not go with {what}")));
+    /// `--sandbox` is in the context already.
+    fn flags_for_commands(&self, words: &Words) -> AskFlags {
+        AskFlags {
+            session: self.session.clone(),
+            here: self.here,
+            model: words.model.clone(),
+            effort: self.effort.clone(),
+            role: words.role.clone(),
+            eco: words.eco,
+            ultrawork: words.ultrawork,
+            files: self.files.clone(),
+            no_stdin: self.no_stdin,
+            detach: self.bg,
+            dry_run: self.dry_run,
+            verbose: self.verbose,
+            json: self.json,
         }
-        self.announce(words, &call);
-        let context = cli::context(
-            context.env.clone().with_var("OMGHC_MAX_PERMISSIONS", call.turn.permissions.name()),
-        )?;
-        let input =
-            [("prompt", Some(call.prompt)), ("role", words.role.clone()), ("model", words.model.clone())];
-        let input = input.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
-        cli::operations::start_task(
-            &context,
-            Some(session::name(&context, self.session.as_deref(), self.here)?),
-            input,
-            self.json,
-        )
     }
+}
 
-    fn shared_flags(&self, words: &Words) -> Vec<OsString> {
-        let valued = [("--session", &self.session), ("--model", &words.model), ("--role", &words.role)];
-        let valued =
-            valued.into_iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?)));
-        let switches = [("--here", self.here), ("--json", self.json)].into_iter().filter(|(_, given)| *given);
-        valued.chain(switches.map(|(flag, _)| flag.to_owned())).map(Into::into).collect()
+fn after_keyword(command: &str, words: &Words) -> Result<Vec<String>> {
+    match words.rest.split_first() {
+        Some((first, rest)) if words.unsplit => Ok([&arguments(command, first)?, rest].concat()),
+        _ => Ok(words.rest.clone()),
     }
 }
 
@@ -96,11 +120,12 @@ pub(in crate::cli) fn flags_after_keyword(args: &[OsString]) -> Option<Vec<OsStr
     let keywords = rest.iter().take_while(|arg| arg.starts_with('$')).count();
     let command =
         rest[..keywords].iter().rev().find_map(|arg| words::command(arg[1..].split_whitespace().next()?))?;
-    let tree = Cli::command();
+    let tree = Target::command();
+    let ask = <Ask as clap::Args>::augment_args(clap::Command::new("ask"));
     let workflow = tree.find_subcommand(command)?;
     let (mut kept, mut moved, mut flags) = (vec!["ask"], Vec::new(), flags.iter());
     while let Some(flag) = flags.next() {
-        let ours = takes_value(tree.find_subcommand("ask")?, flag);
+        let ours = takes_value(&ask, flag);
         let list = if ours.is_some() { &mut kept } else { &mut moved };
         list.push(flag);
         if ours.or_else(|| takes_value(workflow, flag))? && !flag.contains('=') {
@@ -113,7 +138,7 @@ pub(in crate::cli) fn flags_after_keyword(args: &[OsString]) -> Option<Vec<OsStr
 
 /// The arguments in a text that came in one piece with its keyword, as from the raw prompt.
 fn arguments(name: &str, mut text: &str) -> Result<Vec<String>> {
-    let (tree, mut arguments) = (Cli::command(), Vec::new());
+    let (tree, mut arguments) = (Target::command(), Vec::new());
     let mut command = tree.find_subcommand(name).unwrap_or(&tree);
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     if let Some(verb) = command

@@ -2,24 +2,20 @@
 
 mod args;
 mod ask;
+mod background;
 mod config;
 mod editor;
 mod handoff;
 mod list;
-mod markdown;
-
+mod question;
 mod raw_prompt;
 mod screen;
 mod session;
 mod shortcuts;
 mod skill;
-mod stdin;
 mod words;
 
-pub(in crate::cli) use ask::explain_permissions_once;
 pub(super) use handoff::flags_after_keyword;
-pub(in crate::cli) use markdown::show_markdown;
-pub(in crate::cli) use stdin::{piped, piped_text};
 
 use super::{Exit, output};
 use crate::session::ghost;

@@ -3,7 +3,7 @@
 use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::markdown::Markdown;
+use crate::cli::markdown::Markdown;
 use crate::cli::output;
 use crate::copilot::{Event, Usage};
 use crate::sys::{Env, text};

@@ -2,21 +2,7 @@
 
 use regex::Regex;
 
-use super::{files, read, root};
-
-/// Each source file's module, path and code, without its tests.
-fn sources() -> Vec<(String, String, String)> {
-    let src = root().join("src");
-    let rust = files(&src).into_iter().filter(|file| file.extension().is_some_and(|kind| kind == "rs"));
-    let described = rust.map(|file| {
-        let path = file.strip_prefix(&src).unwrap().display().to_string().replace('\\', "/");
-        let code = read(&file).split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
-        (path.split('/').next().unwrap().to_owned(), path, code)
-    });
-    described
-        .filter(|(module, path, code)| module != path && module != "bin" && !code.contains("#[test]"))
-        .collect()
-}
+use super::{read, root, sources};
 
 #[test]
 fn a_module_imports_only_from_its_own_row_and_those_above() {
@@ -61,35 +47,5 @@ fn no_pattern_needs_a_unicode_table_that_a_release_lacks() {
         for found in flags_or_class.find_iter(&code).map(|found| found.as_str()) {
             assert!(found.ends_with("Extended_Pictographic"), "{path} has {found}");
         }
-    }
-}
-
-#[test]
-fn no_files_of_a_folder_import_each_other_in_a_circle() {
-    let import = Regex::new(r"use super::(\{[^;]*|[a-z_]+)").unwrap();
-    let name = Regex::new(r"(?:^\{?|, |\n    )([a-z_]+)").unwrap();
-    for folder in ["hooks", "team/lead", "run/background", "workflow"] {
-        let sources = sources();
-        let mut imports = petgraph::graphmap::DiGraphMap::<_, ()>::new();
-        for (_, path, code) in &sources {
-            let Some(file) =
-                path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".rs"))
-            else {
-                continue;
-            };
-            for used in
-                import.captures_iter(code).filter_map(|groups| groups.get(1)).filter(|_| !file.contains('/'))
-            {
-                imports.extend(
-                    name.captures_iter(used.as_str())
-                        .filter_map(|groups| Some((file, groups.get(1)?.as_str()))),
-                );
-            }
-        }
-        assert_eq!(
-            petgraph::algo::toposort(&imports, None).err().map(|circle| circle.node_id()),
-            None,
-            "in {folder}"
-        );
     }
 }

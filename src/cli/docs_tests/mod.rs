@@ -1,5 +1,6 @@
 //! Keeps the manual true to the code.
 
+mod cycles;
 mod layers;
 mod names;
 mod references;
@@ -18,6 +19,20 @@ fn files(path: &Path) -> Vec<PathBuf> {
 
 fn read(path: &Path) -> String {
     std::fs::read_to_string(path).unwrap()
+}
+
+/// Each source file's module, path and code, without its tests.
+fn sources() -> Vec<(String, String, String)> {
+    let src = root().join("src");
+    let rust = files(&src).into_iter().filter(|file| file.extension().is_some_and(|kind| kind == "rs"));
+    let described = rust.map(|file| {
+        let path = file.strip_prefix(&src).unwrap().display().to_string().replace('\\', "/");
+        let code = read(&file).split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+        (path.split('/').next().unwrap().to_owned(), path, code)
+    });
+    described
+        .filter(|(module, path, code)| module != path && module != "bin" && !code.contains("#[test]"))
+        .collect()
 }
 
 #[test]

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use clap::{Arg, Command, CommandFactory, ValueHint};
+use clap::{Arg, Command, ValueHint};
 use clap_complete::{ArgValueCompleter, CompletionCandidate};
 
 use crate::catalog::{Catalog, Kind, keyword};
-use crate::cli::{Cli, output};
+use crate::cli::{output, startup};
 use crate::config::{Context, Key, Tier};
 use crate::copilot::Copilot;
 use crate::session;
@@ -21,7 +21,7 @@ type Candidates = BTreeMap<String, String>;
 type Source = fn(&Context, &str) -> Candidates;
 
 /// Answers a Tab and exits, when the shell asks for completions.
-pub(in crate::cli) fn complete_if_asked() {
+pub(in crate::cli) fn complete_if_asked(commands: fn() -> Command) {
     let mut args = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned());
     let Some(current) = args.next().and_then(|first| first.strip_prefix("--complete=").map(str::to_owned))
     else {
@@ -31,7 +31,7 @@ pub(in crate::cli) fn complete_if_asked() {
     let is_omghc = Path::new(&program).file_stem().is_some_and(|name| name == "omghc");
     let before: Vec<_> = (!is_omghc).then(|| "ask".to_owned()).into_iter().chain(args).collect();
     let mut lines = String::new();
-    for (value, help) in candidates(&before, &current) {
+    for (value, help) in candidates(commands, &before, &current) {
         // A name from a cloned repository must not put shell syntax on the command line.
         if value.trim_start_matches('$').chars().all(|c| c.is_alphanumeric() || "-_.:=/@".contains(c)) {
             lines.extend([&value, "\t", &text::one_line(&help, 70), "\n"]);
@@ -41,7 +41,7 @@ pub(in crate::cli) fn complete_if_asked() {
     std::process::exit(0);
 }
 
-fn candidates(before: &[String], current: &str) -> Candidates {
+fn candidates(commands: fn() -> Command, before: &[String], current: &str) -> Candidates {
     let asks = before.first().is_some_and(|command| command == "ask");
     let has_team = before.iter().any(|word| matches!(word.trim_start_matches(['\\', '$']), "team" | "swarm"));
     match current.split_once(':') {
@@ -52,13 +52,13 @@ fn candidates(before: &[String], current: &str) -> Candidates {
         _ if asks && before.len() == 1 && !current.starts_with('-') => {
             look_up(if current.is_empty() { keywords } else { models }, current)
         }
-        _ => from_the_commands(before, current),
+        _ => from_the_commands(commands(), before, current),
     }
 }
 
-fn from_the_commands(before: &[String], current: &str) -> Candidates {
+fn from_the_commands(commands: Command, before: &[String], current: &str) -> Candidates {
     let words = ["omghc"].into_iter().chain(before.iter().map(String::as_str)).chain([current]);
-    let mut command = with_sources(Cli::command(), "");
+    let mut command = with_sources(commands, "");
     let found = clap_complete::engine::complete(
         &mut command,
         words.map(OsString::from).collect(),
@@ -111,7 +111,7 @@ fn with_sources(command: Command, parent: &str) -> Command {
 
 fn look_up(source: Source, typed: &str) -> Candidates {
     let Ok(env) = Env::current() else { return Candidates::new() };
-    let mut found = source(&super::context_or_defaults(env), typed);
+    let mut found = source(&startup::context_or_defaults(env), typed);
     found.retain(|value, _| value.starts_with(typed));
     found
 }

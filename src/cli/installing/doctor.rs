@@ -1,4 +1,4 @@
-use super::shorten;
+use super::report::shorten;
 use crate::cli::{self, Exit, output};
 use crate::setup::doctor::{Doctor, Status};
 use crate::sys::{Env, Result, text};

@@ -1,8 +1,6 @@
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
-use crate::cli::{Cli, output};
+use crate::cli::output;
 use crate::sys::{Env, IoContext, Result, fs};
 
 #[derive(Debug, clap::Args)]
@@ -12,10 +10,10 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, env: &Env) -> Result<()> {
+    pub(super) fn run(self, env: &Env, commands: clap::Command) -> Result<()> {
         let dir = env.cwd().join(self.dir);
         fs::create_dir(&dir)?;
-        clap_mangen::generate_to(Cli::command(), &dir).or_cannot("write to", &dir)?;
+        clap_mangen::generate_to(commands, &dir).or_cannot("write to", &dir)?;
         fs::write(&dir.join("__.1"), ".so man1/omghc-ask.1\n")?;
         output::note(format!("wrote the manual pages to {}", dir.display()));
         Ok(())

@@ -4,6 +4,7 @@ mod complete;
 mod doctor;
 mod man;
 mod report;
+mod scope;
 mod setup;
 mod uninstall;
 mod update;
@@ -11,7 +12,6 @@ mod update;
 pub(super) use complete::complete_if_asked;
 
 use super::{Exit, output};
-use crate::config::Context;
 use crate::setup::{Shell, snippet};
 use crate::sys::{Env, Result};
 
@@ -41,38 +41,19 @@ pub(super) enum Command {
     Man(man::Args),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Scope {
-    /// Your shells and your Copilot
-    User,
-    /// Files to commit in this repository
-    Project,
-}
-
 impl Command {
-    pub(super) fn run(self, env: Result<Env>) -> Result<Exit> {
+    /// `commands` builds the whole command line, which the manual pages describe.
+    pub(super) fn run(self, env: Result<Env>, commands: fn() -> clap::Command) -> Result<Exit> {
         match self {
             Self::Setup(args) => return args.run(env?),
             Self::Uninstall(args) => return args.run(env?),
             Self::Update(args) => return args.run(&env?),
             Self::Doctor(args) => return args.run(&env?),
-            Self::Man(args) => args.run(&env?)?,
+            Self::Man(args) => args.run(&env?, commands())?,
             // A shell can start in a directory that is gone.
             Self::Init { shell } => output::raw(&snippet::init(&env.or_else(|_| Env::at_home())?, shell)?),
             Self::Completions { shell } => output::raw(snippet::completions(shell)),
         }
         Ok(Exit::Done)
     }
-}
-
-/// For work that broken settings must not stop.
-fn context_or_defaults(env: Env) -> Context {
-    Context::new(env.clone()).unwrap_or_else(|_| Context::with_default_settings(env))
-}
-
-/// `text` with `~` for the home directory.
-fn shorten(env: &Env, text: impl std::fmt::Display) -> String {
-    let separator = std::path::MAIN_SEPARATOR;
-    let home = format!(" {}{separator}", env.home().display());
-    format!(" {text}").replace(&home, &format!(" ~{separator}")).split_off(1)
 }

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::shorten;
 use crate::cli::{Exit, output};
 use crate::setup::{Action, Report};
 use crate::sys::Env;
@@ -65,4 +64,11 @@ impl Flags {
             report.next_steps.iter().cloned().for_each(line);
         }
     }
+}
+
+/// `text` with `~` for the home directory.
+pub(super) fn shorten(env: &Env, text: impl std::fmt::Display) -> String {
+    let separator = std::path::MAIN_SEPARATOR;
+    let home = format!(" {}{separator}", env.home().display());
+    format!(" {text}").replace(&home, &format!(" ~{separator}")).split_off(1)
 }

@@ -1,4 +1,5 @@
-use super::{Scope, report};
+use super::report;
+use super::scope::Scope;
 use crate::cli::{self, Exit, output};
 use crate::setup::{self, Request, Shell, Target};
 use crate::sys::{Env, Result};

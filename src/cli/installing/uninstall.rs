@@ -1,5 +1,7 @@
-use super::{Scope, context_or_defaults, report};
+use super::report;
+use super::scope::Scope;
 use crate::cli::Exit;
+use crate::cli::startup::context_or_defaults;
 use crate::setup::{self, Shell, Target};
 use crate::sys::{Env, Result};
 

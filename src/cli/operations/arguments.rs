@@ -6,6 +6,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
+use crate::cli::ask_flags::{AskFlags, move_switch, refuse_both};
 use crate::ops::{self, AREAS, Area, Kind, Operation, Param};
 use crate::sys::{Error, Result, fs, text};
 
@@ -16,6 +17,9 @@ pub(in crate::cli) struct Invocation {
     pub(super) operation: &'static Operation,
     /// The operation's name was left out.
     is_implied: bool,
+    pub(super) json: bool,
+    pub(super) session: Option<String>,
+    pub(super) here: bool,
     pub(super) matches: ArgMatches,
 }
 
@@ -52,6 +56,9 @@ impl clap::FromArgMatches for Invocation {
                 area,
                 operation: area.operation(operation).ok()?,
                 is_implied,
+                json: matches.get_flag("json"),
+                session: if area.is_about_a_session() { matches.get_one("session").cloned() } else { None },
+                here: area.is_about_a_session() && matches.get_flag("here"),
                 matches: matches.clone(),
             })
         });
@@ -124,6 +131,12 @@ fn argument(param: &Param) -> Arg {
 }
 
 impl Invocation {
+    pub(in crate::cli) fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        flags.move_session(&mut self.session, &mut self.here)?;
+        move_switch(&mut flags.json, &mut self.json);
+        refuse_both(("--text", self.matches.get_flag("as-text")), ("--json", self.json))
+    }
+
     /// `--input`, with the plain arguments laid over it.
     pub(super) fn input(&self) -> Result<Map<String, Value>> {
         let mut input = match self.matches.get_one::<String>("input") {

@@ -18,7 +18,7 @@ impl Invocation {
         if !self.area.is_about_a_session() {
             return Ok(caller);
         }
-        let (flag, here) = (self.matches.get_one::<String>("session"), self.matches.get_flag("here"));
+        let (flag, here) = (self.session.as_ref(), self.here);
         let is_named = flag.is_some() || here;
         if caller.is_agent() {
             return if is_named {

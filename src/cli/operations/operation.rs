@@ -14,7 +14,7 @@ use crate::sys::{Env, Result};
 impl Invocation {
     pub(in crate::cli) fn run(self, env: Env) -> Result<Exit> {
         let has_input = self.matches.contains_id("input");
-        let one_line = self.matches.get_flag("json");
+        let one_line = self.json;
         let input = self.input();
         // oh-my-ghcopilot gave 1 for a bad value inside `--input`, and 2 only when that was not JSON.
         let keeps_old_code = has_input && input.is_ok() && self.area.envelope == Envelope::Data;

@@ -13,7 +13,7 @@ pub(in crate::cli) struct Args {
     all: bool,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
 }
 
 impl Args {

@@ -1,13 +1,15 @@
-use std::io::IsTerminal;
+use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::process::Stdio;
 
 use console::Style;
+use serde_json::json;
 
-use crate::cli::{self, Exit, output};
+use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::run::{Checkpoints, Origin, Record};
-use crate::sys::{Error, Result, process, text};
-use crate::team::actions;
-use crate::workflow;
+use crate::control::{Changes, DiffFormat};
+use crate::run::Record;
+use crate::sys::process::Supervised;
+use crate::sys::{IoContext, Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -23,52 +25,53 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let mut run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?.record;
-        if let (Some(team), None) = (&run.name, &run.edits) {
-            if self.round.is_some() {
-                return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.id))
-                    .with_hint("use `omghc team diff --task ID`"));
-            }
-            return cli::teams::show_diff(
-                context,
-                &actions::find(context, Some(team))?,
-                None,
-                self.stat,
-                false,
-            );
-        }
-        // Only the work that has arrived in the checkout is among the run's own checkpoints.
-        if run.has_attempts() && (self.round.is_some() || !run.state.contains_key(workflow::FILES_WRITTEN)) {
-            run = run.leading_attempt()?.unwrap_or(run);
-        }
-        if ![Origin::Project, Origin::Attempt].contains(&run.origin) {
-            return Err(Error::usage(format!("{} has no checkpoints: only workflows and teams do", run.id))
-                .with_hint("use `git diff`"));
-        }
-        let checkpoints = Checkpoints::of(context, &run);
-        if run.status() == crate::run::RunStatus::Killed {
-            checkpoints.close_killed(context)?;
-        }
-        let (from, to) = match self.round {
-            Some(round) => (checkpoints.before_round(round)?, checkpoints.round(round)?),
-            None => (checkpoints.round(0)?, checkpoints.end(context)?),
-        };
-        let (git, form) = (checkpoints.git()?, if self.stat { "--stat" } else { "--patch" });
-        if !std::io::stdout().is_terminal() && !self.stat {
-            // Byte for byte, so that `git apply` takes it.
-            let status =
-                process::interactive(git.command(&["diff-tree", "--binary", "--find-renames", &from, &to]))?;
-            return Ok(if status.code().is_none_or(|code| code == 0) { Exit::Done } else { Exit::Failed });
-        }
-        for line in text::printable(&git.run(&["diff-tree", form, "--find-renames", &from, &to])?).lines() {
-            let style = match line.chars().next() {
-                Some('+') => Style::new().green(),
-                Some('-') => Style::new().red(),
-                Some('@') => Style::new().cyan(),
-                _ => Style::new(),
-            };
-            output::raw(&format!("{}\n", style.apply_to(line)));
-        }
-        Ok(Exit::Done)
+        let record = super::pick_run(context, self.run.as_deref(), Record::has_changes)?.record;
+        show_diff(context, Changes::Run { record: record.into(), round: self.round }, self.stat, false)
     }
+}
+
+pub(in crate::cli) fn show_diff(context: &Context, changes: Changes, stat: bool, json: bool) -> Result<Exit> {
+    let format = if stat {
+        DiffFormat::Stat
+    } else if io::stdout().is_terminal() && !json {
+        DiffFormat::Text
+    } else {
+        DiffFormat::Patch
+    };
+    let mut command = changes.command(context, format)?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped());
+    let mut git = Supervised::start(command, None)?;
+    let mut is_cut_short = false;
+    if let Some(diff) = git.child.stdout.take() {
+        match print(BufReader::new(diff), format, json) {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => is_cut_short = true,
+            printed => printed.or_cannot("print", "the diff")?,
+        }
+    }
+    let status = git.wait(&context.cancel)?;
+    Ok(if status.success() || is_cut_short { Exit::Done } else { Exit::Failed })
+}
+
+fn print(mut diff: impl BufRead, format: DiffFormat, json: bool) -> io::Result<()> {
+    if json {
+        let mut whole = Vec::new();
+        diff.read_to_end(&mut whole)?;
+        output::json(&json!({ "ok": true, "diff": String::from_utf8_lossy(&whole) }));
+        return Ok(());
+    }
+    if format == DiffFormat::Patch {
+        // Byte for byte, so that `git apply` takes it.
+        return io::copy(&mut diff, &mut io::stdout()).map(drop);
+    }
+    for line in diff.split(b'\n') {
+        let line = line?;
+        let style = match line.first() {
+            Some(b'+') => Style::new().green(),
+            Some(b'-') => Style::new().red(),
+            Some(b'@') => Style::new().cyan(),
+            _ => Style::new(),
+        };
+        output::raw(&format!("{}\n", style.apply_to(text::printable(&String::from_utf8_lossy(&line)))));
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! `omghc judge`.
 
-use super::view::View;
+use crate::cli::render::{Format, Renderer};
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest};
 use crate::control::JudgeRequest;
@@ -35,9 +35,9 @@ impl Args {
         cli::cancel_on_signal(context);
         let model = ModelRequest { model: self.model, ..ModelRequest::default() };
         let request = JudgeRequest { range: self.range, task: self.task, checks: self.checks, model };
-        let view = View::new(false, false);
-        let judged = request.judge(context, &|event| view.show(event));
-        view.clear();
+        let renderer = Renderer::for_loop(Format::default());
+        let judged = request.judge(context, &|event| renderer.show(event));
+        drop(renderer);
         let (reason, report) = judged?;
         if self.json {
             output::json(&report);

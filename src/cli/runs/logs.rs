@@ -1,12 +1,11 @@
-use std::io::{BufRead, BufReader};
-
 use jiff::{Timestamp, tz::TimeZone};
+use serde_json::json;
 
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::control::Run;
-use crate::run::{RunEvent, RunKind};
-use crate::sys::{Cancel, IoContext, Result, fs};
+use crate::control::Logs;
+use crate::run::RunEvent;
+use crate::sys::Result;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -22,32 +21,23 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let run = super::pick_run(context, self.run.as_deref(), |_| true)?.record;
-        let (mut log, mut line) = (None, String::new());
-        loop {
-            // Asked first, so that the lines which it writes as it stops are still read.
-            let goes_on = self.follow && Run::find(context, &run.id)?.record.is_live();
-            if log.is_none() {
-                log = fs::open(&run.log())?.map(BufReader::new);
-            }
-            while let Some(log) = &mut log
-                && log.read_line(&mut line).or_cannot("read", run.log())? > 0
-                && line.ends_with('\n')
-            {
-                show(&std::mem::take(&mut line), self.json);
-            }
-            if !goes_on {
-                return Ok(Exit::Done);
-            }
-            // Each look at a team on Actions is a fetch.
-            std::thread::sleep(Cancel::POLL * if run.kind() == RunKind::Actions { 300 } else { 4 });
-        }
+        let record = super::pick_run(context, self.run.as_deref(), |_| true)?.record;
+        show_logs(context, &Logs::Run(record.into()), self.follow, self.json)
     }
 }
 
-fn show(line: &str, json: bool) {
+pub(in crate::cli) fn show_logs(context: &Context, logs: &Logs, follow: bool, json: bool) -> Result<Exit> {
+    logs.read(context, follow, &mut |task, line| match task {
+        Some(id) if json => output::json(&json!({ "task_id": id, "line": line })),
+        Some(id) => output::line(format!("[{id}] {line}")),
+        None if json => output::raw(&format!("{line}\n")),
+        None => show_event(line),
+    })?;
+    Ok(Exit::Done)
+}
+
+fn show_event(line: &str) {
     match serde_json::from_str(line) {
-        _ if json => output::raw(line),
         Ok(RunEvent::Answer { text }) => output::line(text),
         Ok(event) => {
             let at = serde_json::from_str::<serde_json::Value>(line)

@@ -1,11 +1,10 @@
 //! The workflows and the commands that control them.
 
 mod cancel;
-
 mod diff;
-
 mod judge;
 mod logs;
+mod lookup;
 mod prune;
 mod report;
 mod resume;
@@ -14,15 +13,16 @@ mod status;
 mod tell;
 mod undo;
 mod usage;
-mod view;
 
-pub(super) use view::detach;
+pub(super) use diff::show_diff;
+pub(super) use logs::show_logs;
+use lookup::pick_run;
+pub(super) use lookup::restore_swept;
 
 use super::Exit;
+use super::ask_flags::{AskFlags, move_switch};
 use crate::config::Context;
-use crate::control::Run;
-use crate::run::Record;
-use crate::sys::{Env, Error, Result};
+use crate::sys::Result;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -53,8 +53,17 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let context = &super::context(env)?;
+    pub(super) fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        match self {
+            Self::Start(command) => command.take_flags(flags)?,
+            Self::Status(args) => move_switch(&mut flags.json, &mut args.json),
+            Self::Cancel(args) => move_switch(&mut flags.json, &mut args.json),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
         if matches!(self, Self::Continue(_) | Self::Undo(_)) {
             restore_swept(context)?;
         }
@@ -73,20 +82,4 @@ impl Command {
             Self::Usage(args) => args.run(context),
         }
     }
-}
-
-/// The named run, else the first that is `wanted`: one that is going, or the one last worked on.
-fn pick_run(context: &Context, named: Option<&str>, wanted: impl Fn(&Record) -> bool) -> Result<Run> {
-    let missing =
-        || Error::not_found("this project has no such run").with_hint("`omghc status --all` lists its runs");
-    Run::pick(context, named, wanted, &mut super::output::warning)?.ok_or_else(missing)
-}
-
-/// For a command that needs a stopped run, after `git clean -x`.
-pub(super) fn restore_swept(context: &Context) -> Result<()> {
-    let state = context.project.state_dir();
-    if !state.join(".gitignore").exists() && crate::sys::records::restore(&context.project, &state)? {
-        super::output::note("the runs' records had been removed, and are put back from their spare copies");
-    }
-    Ok(())
 }

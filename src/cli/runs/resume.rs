@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::view::View;
-use crate::cli::{Exit, output, teams};
+use crate::cli::follow::follow;
+use crate::cli::render::Format;
+use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::control::{self, Launch, Run, Unfinished};
 use crate::run::TermFlags;
@@ -54,13 +55,13 @@ impl Args {
             unfinished.dismiss(context)?;
             output::note("No longer offered:");
         } else if !only_shows && let Some(launch) = unfinished.launch(context, &self.terms)? {
-            if let Launch::Team(prepared) = launch {
-                return teams::lead(*prepared, self.json, self.verbose, self.detach);
+            // A team has these among its own warnings.
+            if !matches!(launch, Launch::Team(_)) {
+                verify::unmatched_globs(launch.context(), &self.terms.checks.protect)?
+                    .iter()
+                    .for_each(output::warning);
             }
-            verify::unmatched_globs(launch.context(), &self.terms.checks.protect)?
-                .iter()
-                .for_each(output::warning);
-            return View::new(self.json, self.verbose).follow(&launch, self.detach);
+            return follow(&launch, Format { json: self.json, verbose: self.verbose }, self.detach);
         }
         self.show(&unfinished);
         Ok(Exit::Done)

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args as _, FromArgMatches};
 
-use super::view::View;
-use crate::cli::{Exit, asking, output};
+use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
+use crate::cli::follow::follow;
+use crate::cli::render::Format;
+use crate::cli::{Exit, output, permissions, stdin};
 use crate::config::Context;
 use crate::control::Launch;
 use crate::delivery::DeliveryFlags;
-use crate::run::{BudgetFlags, ModelFlags, TermFlags};
+use crate::run::{BudgetFlags, ModelFlags};
 use crate::sys::Result;
 use crate::tasks::TaskList;
 use crate::verify::{self, Amendment};
@@ -20,6 +22,7 @@ use crate::workflow::{Prepared, Request, RoundFlags, WORKFLOWS, WorkflowSpec};
 pub(in crate::cli) struct Command {
     spec: &'static WorkflowSpec,
     args: Args,
+    /// From the flags that are not in `args`.
     request: Request,
 }
 
@@ -64,14 +67,14 @@ struct Args {
 impl clap::Subcommand for Command {
     fn augment_subcommands(omghc: clap::Command) -> clap::Command {
         omghc.subcommands(WORKFLOWS.iter().map(|spec| {
-            let mut command = BudgetFlags::augment_args(Args::augment_args(
-                clap::Command::new(spec.name).args((spec.flags)()),
-            ));
+            let mut command = BudgetFlags::augment_args(Args::augment_args((spec.options.add_flags)(
+                clap::Command::new(spec.name),
+            )));
             if spec.edits {
                 command = Amendment::augment_args(RoundFlags::augment_args(command));
                 command = Race::augment_args(DeliveryFlags::augment_args(command));
             }
-            command.about(spec.about).aliases(spec.aliases)
+            command.about(spec.about)
         }))
     }
 
@@ -90,20 +93,8 @@ impl FromArgMatches for Command {
         let (spec, typed) =
             typed.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
         let args = Args::from_arg_matches(typed)?;
-        let mut request = Request {
-            task: args.task.join(" "),
-            own: typed.clone(),
-            terms: TermFlags {
-                model: args.model.clone(),
-                budget: BudgetFlags::from_arg_matches(typed)?,
-                ..TermFlags::default()
-            },
-            role: args.role.clone(),
-            eco: args.eco,
-            session: args.session.clone(),
-            here: args.here,
-            ..Request::default()
-        };
+        let mut request = Request { options: Some((spec.options.from_flags)(typed)?), ..Request::default() };
+        request.terms.budget = BudgetFlags::from_arg_matches(typed)?;
         if spec.edits {
             request.rounds = RoundFlags::from_arg_matches(typed)?;
             request.delivery = DeliveryFlags::from_arg_matches(typed)?;
@@ -119,11 +110,36 @@ impl FromArgMatches for Command {
 }
 
 impl Command {
+    pub(super) fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        let Self { args, request, .. } = self;
+        flags.move_session(&mut args.session, &mut args.here)?;
+        flags.move_model(&mut args.model)?;
+        flags.move_files(&mut args.file);
+        move_value("--role", &mut flags.role, &mut args.role)?;
+        move_switch(&mut flags.eco, &mut args.eco);
+        move_switch(&mut flags.ultrawork, &mut request.rounds.ultrawork);
+        move_switch(&mut flags.no_stdin, &mut args.no_stdin);
+        move_switch(&mut flags.detach, &mut args.detach);
+        move_switch(&mut flags.dry_run, &mut args.dry_run);
+        move_switch(&mut flags.verbose, &mut args.verbose);
+        move_switch(&mut flags.json, &mut args.json);
+        refuse_both(("--models", !request.race.models.is_empty()), ("--model", args.model.model.is_some()))
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { spec, args, mut request } = self;
         let context = &context.clone().sandboxed_if(args.model.sandbox);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
-        request.attached = asking::piped(context, &args.file, args.no_stdin, &mut || {})?;
+        request.terms.model = args.model;
+        let request = Request {
+            task: args.task.join(" "),
+            role: args.role,
+            eco: args.eco,
+            session: args.session,
+            here: args.here,
+            attached: stdin::piped(context, &args.file, args.no_stdin, &mut || {})?,
+            ..request
+        };
         let prepared = request.prepare(context, spec)?;
         if args.dry_run {
             show(&prepared, prepared.job.task_list()?.as_ref(), args.json);
@@ -133,10 +149,10 @@ impl Command {
             return Ok(Exit::Done);
         }
         if spec.edits {
-            asking::explain_permissions_once(context, prepared.job.permissions);
+            permissions::explain_permissions_once(context, prepared.job.permissions);
         }
-        View::new(args.json, args.verbose)
-            .follow(&Launch::New(context.clone(), prepared.into(), None), args.detach)
+        let format = Format { json: args.json, verbose: args.verbose };
+        follow(&Launch::New(context.clone(), prepared.into(), None), format, args.detach)
     }
 }
 

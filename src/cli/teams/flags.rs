@@ -12,7 +12,7 @@ pub(super) struct Common {
     #[arg(long, value_name = "NAME")]
     pub(super) team: Option<String>,
     /// Work as if started in this folder
-    #[arg(long, value_name = "DIR", alias = "working-directory")]
+    #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
@@ -68,7 +68,7 @@ impl Named {
     }
 }
 
-/// What older scripts pass to every team command. It means nothing to those that start no work.
+/// oh-my-ghcopilot's scripts pass these to every team command. They mean nothing to those that start no work.
 #[derive(Debug, clap::Args)]
 pub(super) struct Unused {
     #[arg(long, hide = true)]

@@ -4,12 +4,14 @@ use console::Term;
 use serde_json::json;
 
 use super::flags::Common;
-use super::report;
+use crate::cli::render::team_tables;
 use crate::cli::{self, Exit, output};
 use crate::sys::{Env, Error, ErrorKind, Result};
 use crate::team::{Snapshot, actions};
 
 #[derive(Debug, clap::Args)]
+// oh-my-ghcopilot's name for it.
+#[command(mut_arg("cwd", |cwd| cwd.alias("working-directory")))]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     common: Common,
@@ -45,7 +47,7 @@ impl Args {
                 if self.watch && screen.is_term() {
                     let _ = screen.clear_screen();
                 }
-                report::overview(&snapshot);
+                team_tables::overview(&snapshot);
             }
             if !self.watch || !snapshot.running {
                 return Ok(Exit::Done);

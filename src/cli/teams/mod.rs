@@ -5,22 +5,18 @@ mod api;
 mod diff;
 mod flags;
 mod hud;
-mod live;
 mod logs;
-mod report;
 mod start;
 mod steer;
-
-pub(super) use diff::show_diff;
-pub(super) use start::lead;
+mod words;
 
 use super::Exit;
-use crate::sys::{Env, Result};
+use super::ask_flags::AskFlags;
+use crate::sys::{Env, Error, Result};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     /// Split a big task among workers in copies of the project, then merge and check it
-    #[command(alias = "swarm")]
     Team(Box<TeamArgs>),
     /// Show a team's workers and progress
     Hud(hud::Args),
@@ -66,6 +62,19 @@ enum Verb {
 }
 
 impl Command {
+    pub(super) fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        if let Self::Team(args) = self
+            && args.verb.is_none()
+        {
+            return args.start.take_flags(flags);
+        }
+        match flags.first_left() {
+            Some(flag) => Err(Error::usage(format!("{flag} stands before a team command"))
+                .with_hint("put that command's flags after it, as in `__ $team status --json`")),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let TeamArgs { verb, start } = match self {
             Self::Hud(args) => return args.run(env),

@@ -5,14 +5,16 @@ use std::io::{self, IsTerminal};
 use serde_json::json;
 
 use super::flags::{Common, Named, Showing};
-use super::live::Live;
-use crate::cli::{self, Exit, asking, output, runs};
+use super::words;
+use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
+use crate::cli::follow::follow;
+use crate::cli::render::{Format, Renderer};
+use crate::cli::{self, Exit, output, runs, stdin};
 use crate::config::Context;
 use crate::control::Launch;
-use crate::run::RunEvent;
 use crate::sys::{Env, Result};
 use crate::tasks::TaskList;
-use crate::team::{self, Phase, Prepared, Request, RunFlags, Snapshot, Team, Terminal, actions};
+use crate::team::{self, Phase, Prepared, RunFlags, StartFlags, Team, Terminal, actions};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "start")]
@@ -30,8 +32,11 @@ pub(super) struct Args {
     common: Common,
     #[command(flatten)]
     showing: Showing,
+    /// The workers, such as `3:executor` (the default) or `2:executor,1:writer`, and then the task
+    #[arg(value_name = "N:ROLE TASK")]
+    words: Vec<String>,
     #[command(flatten)]
-    request: Request,
+    start: StartFlags,
 }
 
 #[derive(Debug, clap::Args)]
@@ -44,16 +49,9 @@ pub(super) struct Resume {
     flags: RunFlags,
 }
 
-struct Console<'a> {
-    context: &'a Context,
-    reads_stdin: bool,
-}
+struct Console;
 
-impl Terminal for Console<'_> {
-    fn piped(&self) -> Result<String> {
-        if self.reads_stdin { asking::piped_text(self.context) } else { Ok(String::new()) }
-    }
-
+impl Terminal for Console {
     fn ask_for_task(&self) -> Option<String> {
         output::read_line("What should the team do? ")
     }
@@ -64,23 +62,48 @@ impl Terminal for Console<'_> {
 }
 
 impl Args {
-    pub(super) fn run(mut self, env: Env) -> Result<Exit> {
-        let (context, json) = (&self.common.context(env)?, self.common.json);
-        (self.request.name, self.request.is_new) = (self.common.team, self.plan_only);
-        let reads_stdin = self
-            .request
-            .tasks
-            .as_ref()
-            .map_or(!self.no_stdin && !io::stdin().is_terminal(), |file| file.as_os_str() == "-");
-        let Some(prepared) = self.request.prepare(context, &Console { context, reads_stdin })? else {
+    pub(super) fn take_flags(&mut self, flags: &mut AskFlags) -> Result<()> {
+        flags.move_session(&mut self.start.session, &mut self.start.here)?;
+        flags.move_model(&mut self.start.run.terms.model)?;
+        flags.move_files(&mut self.start.file);
+        move_value("--role", &mut flags.role, &mut self.start.role)?;
+        move_switch(&mut flags.eco, &mut self.start.run.eco);
+        move_switch(&mut flags.no_stdin, &mut self.no_stdin);
+        move_switch(&mut flags.detach, &mut self.showing.detach);
+        move_switch(&mut flags.dry_run, &mut self.dry_run);
+        move_switch(&mut flags.verbose, &mut self.showing.verbose);
+        move_switch(&mut flags.json, &mut self.common.json);
+        refuse_both(("--plan-only", self.plan_only), ("--bg", self.showing.detach))
+    }
+
+    pub(super) fn run(self, env: Env) -> Result<Exit> {
+        let context = &self.common.context(env)?;
+        let format = Format { json: self.common.json, verbose: self.showing.verbose };
+        // These fail at once, and the wait for piped input may be long.
+        team::refuse_nesting(context)?;
+        let (staffing, goal) = words::split(&self.words)?;
+        let piped = self.read_stdin(context)?;
+        let mut request = self.start.into_request(staffing, goal, piped)?;
+        request.name = self.common.team;
+        request.is_new = self.plan_only;
+        let Some(prepared) = request.prepare(context, &Console)? else {
             output::note("every task is ticked or skipped, so there is nothing to do");
             return Ok(Exit::Done);
         };
         if !self.dry_run && !self.plan_only {
-            return lead(prepared, json, self.showing.verbose, self.showing.detach);
+            return follow(&Launch::Team(prepared.into()), format, self.showing.detach);
         }
         prepared.warnings.iter().for_each(output::warning);
-        if self.dry_run { show(&prepared, json) } else { plan(&prepared, json, self.showing.verbose) }
+        if self.dry_run { show(&prepared, format.json) } else { plan(&prepared, format) }
+    }
+
+    fn read_stdin(&self, context: &Context) -> Result<String> {
+        let is_wanted = if self.start.has_tasks() {
+            self.start.has_tasks_on_stdin()
+        } else {
+            !self.no_stdin && !io::stdin().is_terminal()
+        };
+        if is_wanted { stdin::piped_text(context) } else { Ok(String::new()) }
     }
 }
 
@@ -101,64 +124,22 @@ impl Resume {
             }
             return Ok(Exit::Done);
         }
-        lead(Prepared::resume(&context, team, &self.flags)?, json, self.showing.verbose, self.showing.detach)
+        let prepared = Prepared::resume(&context, team, &self.flags)?;
+        follow(
+            &Launch::Team(prepared.into()),
+            Format { json, verbose: self.showing.verbose },
+            self.showing.detach,
+        )
     }
 }
 
-pub(in crate::cli) fn lead(prepared: Prepared, json: bool, verbose: bool, detach: bool) -> Result<Exit> {
-    prepared.warnings.iter().for_each(output::warning);
-    if prepared.manifest.actions.is_some() {
-        return dispatch(&prepared, json, verbose);
-    }
-    let (live, team) = (Live::new(&prepared, json, verbose), prepared.team.clone());
-    let (launch, sink) = (Launch::Team(prepared.into()), &|event: &RunEvent| live.show(event));
-    if detach {
-        let exit = runs::detach(&launch, sink, json)?;
-        output::note(format!("team {0} is starting: `omghc hud --watch --team {0}` shows it", team.name));
-        return Ok(exit);
-    }
-    cli::cancel_on_signal(launch.context());
-    let summary = launch.drive(sink, None)?;
-    let exit = summary.stop_reason.into();
-    // A team whose files are gone still says why.
-    live.close(&Snapshot::of(&team, &launch.context().project).unwrap_or_default(), summary);
-    Ok(exit)
-}
-
-fn dispatch(prepared: &Prepared, json: bool, verbose: bool) -> Result<Exit> {
+fn plan(prepared: &Prepared, format: Format) -> Result<Exit> {
     cli::cancel_on_signal(&prepared.context);
-    let (live, name) = (Live::new(prepared, json, verbose), &prepared.team.name);
-    let sent = prepared.dispatch(&|event| match event {
-        // A script reads the one line of the dispatch.
-        RunEvent::Checks { .. } | RunEvent::Notice { .. } if json => {
-            event.line(false).iter().for_each(output::note);
-        }
-        _ => live.show(event),
-    })?;
-    drop(live);
-    match sent {
-        Ok(message) if json => output::json(
-            &json!({ "type": "team_dispatched", "phase": Phase::Exec, "team_name": name, "message": message }),
-        ),
-        Ok(message) => {
-            output::line(message);
-            output::note(format!("Follow it with `omghc team status {name}` or `gh run watch`."));
-        }
-        Err(summary) => {
-            output::warning(format!("nothing was dispatched: {}", summary.detail));
-            return Ok(summary.stop_reason.into());
-        }
-    }
-    Ok(Exit::Done)
-}
-
-fn plan(prepared: &Prepared, json: bool, verbose: bool) -> Result<Exit> {
-    cli::cancel_on_signal(&prepared.context);
-    let live = Live::new(prepared, json, verbose);
-    let written = prepared.write_plan(&|event| live.show(event))?;
-    drop(live);
+    let renderer = Renderer::for_team(prepared, format);
+    let written = prepared.write_plan(&|event| renderer.show(event))?;
+    drop(renderer);
     match written {
-        Ok(file) if json => output::json(
+        Ok(file) if format.json => output::json(
             &json!({ "type": "team_plan", "phase": Phase::Plan, "team_name": prepared.team.name, "path": file.to_string_lossy() }),
         ),
         Ok(file) => {

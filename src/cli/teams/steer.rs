@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::flags::{Common, Named, Unused};
-use super::report;
+use crate::cli::render::team_tables;
 use crate::cli::{Exit, output};
 use crate::config::Context;
-
+use crate::control;
 use crate::sys::{Env, Error, Result, text};
 use crate::team::{Snapshot, Task, Team, actions};
 
@@ -18,12 +18,8 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let project = self.common.context(env)?.project;
-        let teams = Team::all(&project)?
-            .into_iter()
-            .filter(|team| self.common.team.as_ref().is_none_or(|name| *name == team.name));
-        let teams: Vec<_> =
-            teams.filter_map(|team| Snapshot::of(&team, &project).map_err(output::warning).ok()).collect();
+        let context = self.common.context(env)?;
+        let teams = control::teams(&context, self.common.team.as_deref(), &mut output::warning)?;
         if self.common.json {
             let teams = teams.iter().map(|team| json!({ "team_name": team.team_name, "phase": team.phase, "status": team.status, "tasks": team.tasks }));
             output::json(&json!({ "ok": true, "teams": teams.collect::<Vec<_>>() }));
@@ -52,8 +48,8 @@ impl Status {
         match (&snapshot, self.named.common.json) {
             (Ok(snapshot), true) => output::json(&json!({ "ok": true, "snapshot": snapshot })),
             (Ok(snapshot), false) => {
-                report::overview(snapshot);
-                report::results(snapshot);
+                team_tables::overview(snapshot);
+                team_tables::results(snapshot);
             }
             (Err(error), true) => output::json(&json!({ "ok": false, "error": error.to_string() })),
             (Err(_), false) => {}
@@ -68,7 +64,7 @@ pub(super) struct Add {
     #[arg(required = true, value_name = "TASK")]
     words: Vec<String>,
     /// Tasks that must be completed first
-    #[arg(long, value_name = "ID", value_delimiter = ',', alias = "depends-on")]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     after: Vec<String>,
     /// The role that should do it
     #[arg(long, value_name = "NAME")]
@@ -118,9 +114,7 @@ impl Tell {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let context = self.common.context(env)?;
         let (team, words) = team_and_words(&context, &self.common, &self.words, 1)?;
-        let message = words.join(" ");
-        crate::control::check_message(&message)?;
-        let workers = team.tell(self.worker.as_deref(), &message)?;
+        let workers = control::tell_workers(&team, self.worker.as_deref(), &words.join(" "))?;
         done(
             &self.common,
             &team,

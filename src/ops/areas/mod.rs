@@ -21,3 +21,9 @@ pub(crate) static AREAS: &[&Area] = &[
     &task::AREA,
     &advisor::AREA,
 ];
+
+impl Area {
+    pub(crate) fn find(name: &str) -> Option<&'static Self> {
+        AREAS.iter().copied().find(|area| area.name == name)
+    }
+}

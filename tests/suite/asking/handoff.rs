@@ -47,6 +47,35 @@ fn a_misspelt_or_misplaced_flag_never_becomes_a_task() {
 }
 
 #[test]
+fn flags_conflict_across_the_keyword_and_none_is_dropped() {
+    let sandbox = loop_sandbox();
+    for (typed, fault) in [
+        ("-m a $ralph -m b fix", "--model stands both before and after"),
+        ("-m a $ralph --escalate fix", "--escalate does not go with --model"),
+        ("-m a $ralph --race 2 --models b,c fix", "--models does not go with --model"),
+        ("--here $team 2 -s work fix", "--here does not go with --session"),
+        ("--bg $team 2 --plan-only fix", "--plan-only does not go with --bg"),
+        ("--effort high $status", "--effort does not go with $status"),
+        ("--dry-run $cancel", "--dry-run does not go with $cancel"),
+        ("--dry-run $team clean", "--dry-run stands before a team command"),
+        ("--role writer $goal", "--role does not go with $goal"),
+    ] {
+        sandbox.ask(&typed.split(' ').collect::<Vec<_>>()).exits(2).stderr_has(fault);
+    }
+    assert!(!sandbox.path("../sent").exists());
+}
+
+#[test]
+fn flags_before_the_keyword_reach_a_team_and_the_steering_commands() {
+    let sandbox = loop_sandbox();
+    let team = sandbox.ask(&["--json", "--dry-run", "--role", "writer", "$team", "fix it"]).success().json();
+    assert_eq!((&team["roles"][2], &team["goal"]), (&"writer".into(), &"fix it".into()));
+    assert!(sandbox.ask(&["--json", "$cancel"]).success().json()["cancelled"].is_array());
+    assert!(sandbox.ask(&["--json", "$status"]).success().json().is_object());
+    assert_eq!(sandbox.ask(&["--json", "$goal"]).success().stdout.lines().count(), 1);
+}
+
+#[test]
 fn a_loop_hears_of_this_projects_exchanges_alone() {
     let mut sandbox = Sandbox::repository(&[("a", "")]);
     let model = sandbox.model(|_| crate::support::Reply::text("<promise>DONE</promise>"));

@@ -86,7 +86,7 @@ impl Delivered<'_> {
 }
 
 impl Sandbox {
-    pub(super) fn hook(&self, name: &str, script: &str) {
+    pub(crate) fn hook(&self, name: &str, script: &str) {
         std::fs::create_dir_all(self.path(".git/hooks")).unwrap();
         std::fs::rename(self.program("hook", script), self.path(".git/hooks").join(name)).unwrap();
     }

@@ -78,7 +78,7 @@ fn settings_sessions_notes_and_usage_open() {
         let [current, previous] =
             [&record["current"], &record["previous"][0]].map(|of| of["id"].as_str().unwrap());
         sandbox.write(format!("../home/.copilot/session-state/{current}/events.jsonl"), "{}\n");
-        sandbox.shows("omghc config list", &["fixture-model", "36500"]);
+        sandbox.shows("omghc config get", &["fixture-model", "36500"]);
         sandbox.shows("omghc session list --json", &[current, previous, "project-"]);
         sandbox.shows("omghc usage --since 36500d", &["fixture-model", "ralph-2"]);
         sandbox.shows("__ --json next", &[current, "fixture-model"]);

@@ -107,3 +107,19 @@ fn a_race_leaves_a_branch() {
         ErrorKind::Usage
     );
 }
+
+#[test]
+fn a_team_and_a_loop_leave_a_branch_past_a_hook_that_refuses() {
+    let sandbox = project();
+    sandbox.hook("pre-commit", "exit 1");
+    let (context, head) = (context(&sandbox), sandbox.git(&["rev-parse", "HEAD"]));
+    let team = Team::with_tasks("1:executor", "- a").branch("by-team").no_commit_hooks();
+    let by_team = team.start(&context, &Terms::default()).unwrap().wait().unwrap();
+    let ralph = Workflow::new("ralph", "fix it").branch("by-loop").no_commit_hooks();
+    let by_loop = ralph.start(&context, &Terms::default().verify("test -e fixed")).unwrap().wait().unwrap();
+    for (summary, branch) in [(by_team, "by-team"), (by_loop, "by-loop")] {
+        assert_eq!(summary.stop_reason, StopReason::Done, "{}", summary.detail);
+        assert_has(&sandbox.git(&["diff", "--name-only", "HEAD", branch]), "fixed");
+    }
+    assert_eq!(sandbox.git(&["rev-parse", "HEAD"]), head);
+}

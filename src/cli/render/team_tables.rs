@@ -10,7 +10,7 @@ use crate::team::{Snapshot, Status, TaskRow};
 const BAR_WIDTH: usize = 24;
 
 /// The team's line, its progress bar and a row a worker.
-pub(super) fn overview(snapshot: &Snapshot) {
+pub(in crate::cli) fn overview(snapshot: &Snapshot) {
     let Snapshot { team_name, tasks, credits, .. } = snapshot;
     output::line(format!("team {team_name}: {} ({})", snapshot.status, snapshot.phase.name()));
     let wanted = tasks.total - tasks.cancelled;
@@ -35,7 +35,7 @@ pub(super) fn overview(snapshot: &Snapshot) {
 }
 
 /// A row a task.
-pub(super) fn results(snapshot: &Snapshot) {
+pub(in crate::cli) fn results(snapshot: &Snapshot) {
     let row = |task: &TaskRow| {
         let result = match (&task.commit, &task.failure) {
             (Some(commit), _) => text::head(commit, 7).to_owned(),

@@ -1,4 +1,4 @@
-//! A running team as its own terminal shows it: a row a worker, else plain lines, else JSON lines.
+//! A team: a live row for each worker, and the team's name and phase on every JSON line.
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
@@ -8,26 +8,26 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::report;
+use super::layout::Layout;
+use super::team_tables;
 use crate::cli::output;
 use crate::run::{RunEvent, StopReason, Summary};
-use crate::sys::text;
-use crate::team::{Phase, Prepared, Snapshot};
+use crate::sys::{Project, text};
+use crate::team::{Phase, Prepared, Snapshot, Team};
 
-pub(super) struct Live {
-    name: String,
-    workers: Vec<String>,
+pub(super) struct Workers {
+    team: Team,
+    project: Project,
+    names: Vec<String>,
     /// The fields of the first JSON line.
     opening: Value,
-    json: bool,
-    verbose: bool,
     phase: Mutex<String>,
+    rows: MultiProgress,
     /// Made at the first event, and only at a terminal.
-    screen: OnceLock<Option<Screen>>,
+    screen: OnceLock<Screen>,
 }
 
 struct Screen {
-    all: MultiProgress,
     total: ProgressBar,
     rows: HashMap<String, ProgressBar>,
     /// For a worker's name and task, which leaves the rest of its row to the tool.
@@ -36,55 +36,81 @@ struct Screen {
     shown: Mutex<[HashMap<String, String>; 2]>,
 }
 
-impl Live {
-    pub(super) fn new(Prepared { team, manifest, .. }: &Prepared, json: bool, verbose: bool) -> Self {
+impl Workers {
+    pub(super) fn new(Prepared { context, team, manifest, .. }: &Prepared, rows: MultiProgress) -> Self {
         let cwd = manifest.working_directory.to_string_lossy();
+        let phase = team.phase().map_or(Phase::Plan, |state| state.current_phase);
         Self {
-            name: team.name.clone(),
-            workers: manifest.workers.iter().map(|member| member.name.clone()).collect(),
+            team: team.clone(),
+            project: context.project.clone(),
+            names: manifest.workers.iter().map(|member| member.name.clone()).collect(),
             opening: json!({ "role": manifest.role, "worker_count": manifest.workers.len(), "cli": manifest.cli, "cwd": cwd }),
-            json,
-            verbose,
-            phase: Mutex::new(
-                team.phase().map_or(Phase::Plan, |state| state.current_phase).name().to_owned(),
-            ),
+            phase: Mutex::new(phase.name().to_owned()),
+            rows,
             screen: OnceLock::new(),
         }
     }
 
-    pub(super) fn show(&self, event: &RunEvent) {
-        match event {
-            RunEvent::End(_) => {}
+    fn clear(&self) {
+        if let Some(screen) = self.screen.get() {
+            screen.rows.values().chain([&screen.total]).for_each(ProgressBar::finish_and_clear);
+        }
+    }
+}
+
+impl Layout for Workers {
+    fn json(&self, event: &RunEvent) -> Option<Value> {
+        let mut phase = self.phase.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut fields = match event {
+            RunEvent::End(_) => return None,
             RunEvent::Phase { name } => {
-                name.clone_into(&mut self.phase.lock().unwrap_or_else(PoisonError::into_inner));
-                self.print(json!({ "type": "team_phase" }), Some(format!("» {name}")));
+                phase.clone_from(name);
+                json!({ "type": "team_phase" })
             }
             RunEvent::Start { run, resumed, budget, .. } => {
                 let mut opening = self.opening.clone();
                 opening["type"] = if *resumed { "team_resume" } else { "team_start" }.into();
-                (opening["run"], opening["budget"]) = (json!(run), json!(budget));
-                let verb = if *resumed { "resumes" } else { "starts" };
-                self.print(
-                    opening,
-                    Some(format!(
-                        "team {} {verb} with {}",
-                        self.name,
-                        text::count(self.workers.len(), "worker")
-                    )),
-                );
+                opening["run"] = json!(run);
+                opening["budget"] = json!(budget);
+                opening
             }
-            _ => self.print(json!(event), event.line(self.verbose)),
+            _ => json!(event),
+        };
+        fields["phase"] = json!(*phase);
+        fields["team_name"] = json!(self.team.name);
+        Some(fields)
+    }
+
+    fn line(&self, event: &RunEvent, verbose: bool) -> Option<String> {
+        match event {
+            // It comes after the table of results.
+            RunEvent::End(_) => None,
+            RunEvent::Phase { name } => Some(format!("» {name}")),
+            RunEvent::Start { resumed, .. } => {
+                let verb = if *resumed { "resumes" } else { "starts" };
+                Some(format!(
+                    "team {} {verb} with {}",
+                    self.team.name,
+                    text::count(self.names.len(), "worker")
+                ))
+            }
+            _ => event.line(verbose),
         }
-        if let Some(screen) = self.screen() {
-            screen.follow(event);
+    }
+
+    fn animate(&self, event: &RunEvent) {
+        if io::stderr().is_terminal() {
+            self.screen.get_or_init(|| Screen::new(&self.rows, &self.names)).follow(event);
         }
     }
 
     /// The table of results, and how the team ended.
-    pub(super) fn close(&self, snapshot: &Snapshot, summary: Summary) {
-        if !self.json {
+    fn close(&self, summary: Summary, json: bool) {
+        // A team whose files are gone still says why.
+        let snapshot = Snapshot::of(&self.team, &self.project).unwrap_or_default();
+        if !json {
             self.clear();
-            report::results(snapshot);
+            team_tables::results(&snapshot);
             return RunEvent::End(summary.into()).line(false).iter().for_each(output::note);
         }
         let kind = match summary.stop_reason {
@@ -93,41 +119,16 @@ impl Live {
             _ => "team_failed",
         };
         output::json(&json!({
-            "type": kind, "phase": snapshot.phase, "team_name": self.name,
+            "type": kind, "phase": snapshot.phase, "team_name": self.team.name,
             "iterations": summary.spent.iterations, "tasksCompleted": snapshot.tasks.completed, "tasksFailed": snapshot.tasks.failed,
             "durationMs": summary.spent.time().as_millis(), "message": summary.detail, "hint": summary.hint,
             "stop_reason": summary.stop_reason, "run": summary.run, "usage": summary.spent.usage, "results": snapshot.results,
             "evidence": summary.evidence,
         }));
     }
-
-    fn print(&self, mut fields: Value, line: Option<String>) {
-        if self.json {
-            fields["phase"] = json!(*self.phase.lock().unwrap_or_else(PoisonError::into_inner));
-            fields["team_name"] = json!(self.name);
-            return output::json(&fields);
-        }
-        match (line, self.screen()) {
-            (Some(line), Some(screen)) => screen.all.suspend(|| output::note(line)),
-            (Some(line), None) => output::note(line),
-            (None, _) => {}
-        }
-    }
-
-    fn screen(&self) -> Option<&Screen> {
-        self.screen
-            .get_or_init(|| (!self.json && io::stderr().is_terminal()).then(|| Screen::new(&self.workers)))
-            .as_ref()
-    }
-
-    fn clear(&self) {
-        if let Some(Some(screen)) = self.screen.get() {
-            screen.rows.values().chain([&screen.total]).for_each(ProgressBar::finish_and_clear);
-        }
-    }
 }
 
-impl Drop for Live {
+impl Drop for Workers {
     fn drop(&mut self) {
         self.clear();
     }
@@ -140,8 +141,7 @@ fn style(template: &str) -> ProgressStyle {
 impl Screen {
     const IDLE: &str = "{prefix:.dim}";
 
-    fn new(workers: &[String]) -> Self {
-        let all = MultiProgress::new();
+    fn new(all: &MultiProgress, workers: &[String]) -> Self {
         let columns = usize::from(console::Term::stderr().size().1);
         let bar = format!("{{bar:{}.cyan}}", columns.saturating_sub(34).clamp(4, 24));
         let total = style(&(bar + " {pos}/{len} tasks{prefix} {elapsed:.dim} {wide_msg:.dim}"));
@@ -160,7 +160,7 @@ impl Screen {
         rows.values().for_each(ProgressBar::tick);
         // Slow, because a leader that only waits should cost next to nothing.
         total.enable_steady_tick(Duration::from_secs(1));
-        Self { all, total, rows, task_width: (columns / 2).min(48), shown: Mutex::default() }
+        Self { total, rows, task_width: (columns / 2).min(48), shown: Mutex::default() }
     }
 
     fn begin_row(&self, worker: &str, task_id: &str, subject: &str) {

@@ -15,7 +15,7 @@ const NOTICE: &str = "waiting for piped input to end; if none is coming, use --n
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Call it before taking any lock: the other end of the pipe may be an omghc that wants the same one.
-pub(in crate::cli) fn piped(
+pub(super) fn piped(
     context: &Context,
     files: &[PathBuf],
     no_stdin: bool,
@@ -34,7 +34,7 @@ pub(in crate::cli) fn piped(
 }
 
 /// Stdin exactly as it is, for a `-` that stands for a file.
-pub(in crate::cli) fn piped_text(context: &Context) -> Result<String> {
+pub(super) fn piped_text(context: &Context) -> Result<String> {
     let read =
         fs::read_limited(Watched::start(context.cancel(), "waiting for stdin to end"), Path::new("stdin"));
     context.cancel.check().and(read)

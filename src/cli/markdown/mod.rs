@@ -9,7 +9,7 @@ use crate::cli::output;
 use crate::sys::text;
 
 /// Prints a whole answer: rendered at a terminal, else as it is.
-pub(in crate::cli) fn show_markdown(answer: &str) {
+pub(super) fn show_markdown(answer: &str) {
     let Some((_, columns)) = console::Term::stdout().size_checked() else { return output::line(answer) };
     let mut markdown = Markdown::new(usize::from(columns).saturating_sub(1), console::colors_enabled());
     output::raw(&(markdown.push(answer) + &markdown.finish()));

@@ -1,0 +1,27 @@
+//! Finds the run that a command is about.
+
+use crate::cli::output;
+use crate::config::Context;
+use crate::control::Run;
+use crate::run::Record;
+use crate::sys::{Error, Result};
+
+/// The named run, else the first that is `wanted`: one that is going, or the one last worked on.
+pub(super) fn pick_run(
+    context: &Context,
+    named: Option<&str>,
+    wanted: impl Fn(&Record) -> bool,
+) -> Result<Run> {
+    let missing =
+        || Error::not_found("this project has no such run").with_hint("`omghc status --all` lists its runs");
+    Run::pick(context, named, wanted, &mut output::warning)?.ok_or_else(missing)
+}
+
+/// For a command that needs a stopped run, after `git clean -x`.
+pub(in crate::cli) fn restore_swept(context: &Context) -> Result<()> {
+    let state = context.project.state_dir();
+    if !state.join(".gitignore").exists() && crate::sys::records::restore(&context.project, &state)? {
+        output::note("the runs' records had been removed, and are put back from their spare copies");
+    }
+    Ok(())
+}

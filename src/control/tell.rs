@@ -1,0 +1,64 @@
+//! Who hears a message.
+
+use super::run::{Run, check_message};
+use crate::config::Context;
+use crate::project::live;
+use crate::run::{Record, RunKind, RunStatus, StopReason};
+use crate::sys::{Error, Result};
+use crate::team::Team;
+use crate::workflow::WorkflowSpec;
+
+pub(crate) struct Told {
+    pub(crate) runs: Vec<Run>,
+    /// How many live Copilot sessions.
+    pub(crate) sessions: usize,
+}
+
+/// Tells the named run alone. Else it tells whatever is going, or the newest run that can be resumed.
+pub(crate) fn tell(
+    context: &Context,
+    named: Option<&str>,
+    message: &str,
+    warn: &mut dyn FnMut(String),
+) -> Result<Told> {
+    check_message(message)?;
+    let (mut runs, sessions) = match named {
+        Some(_) => (Vec::new(), 0),
+        None => (Run::going(context, warn)?, live::tell(context, message)?),
+    };
+    // Their sessions have been told.
+    runs.retain(|run| sessions == 0 || !matches!(run.kind(), RunKind::Mode | RunKind::Goal));
+    if runs.is_empty() {
+        let awaits = |run: &Record| {
+            run.is_resumable() && run.kind() != RunKind::Task && (sessions == 0 || has_asked(run))
+        };
+        runs.extend(Run::pick(context, named, awaits, &mut drop)?.filter(|run| !run.record.is_done()));
+    }
+    if runs.is_empty() && sessions == 0 {
+        return Err(Error::not_found("there is no unfinished run or live session to tell")
+            .with_hint("`omghc status` shows what there is"));
+    }
+    runs.iter().try_for_each(|run| run.tell(message))?;
+    Ok(Told { runs, sessions })
+}
+
+/// Mails one worker or all, and returns who will read it.
+pub(crate) fn tell_workers(team: &Team, worker: Option<&str>, message: &str) -> Result<Vec<String>> {
+    check_message(message)?;
+    team.tell(worker, message)
+}
+
+/// A mistyped id counts too, so that its message does not go to another run.
+pub(crate) fn is_run_id(context: &Context, word: &str) -> bool {
+    let has_the_form = word.rsplit_once('-').is_some_and(|(mode, number)| {
+        number.parse::<u64>().is_ok()
+            && (["team", "task"].contains(&mode) || WorkflowSpec::find(mode).is_some())
+    });
+    has_the_form || Run::find(context, word).is_ok_and(|run| run.id() == word)
+}
+
+/// A run that stopped to ask is waiting for a message, whatever else is open.
+fn has_asked(run: &Record) -> bool {
+    matches!(run.status(), RunStatus::Stopped(StopReason::Blocked | StopReason::NeedsInput))
+        && run.kind() != RunKind::Mode
+}
