@@ -65,7 +65,9 @@ fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]
         checkpoints.close_killed(context)?;
     }
     let (from, to) = match round {
-        Some(round) => (checkpoints.before_round(round)?, checkpoints.round(round)?),
+        Some(round) => {
+            (checkpoints.before_round(round)?, checkpoints.git()?.tree_of(&checkpoints.round(round)?)?)
+        }
         None => (checkpoints.round(0)?, checkpoints.end(context)?),
     };
     Ok(checkpoints.git()?.command(&[&["diff-tree", "--find-renames"], flags, &[&from, &to]].concat()))

@@ -11,7 +11,7 @@ use regex::Regex;
 
 /// The folders of `src/` that are held to it. `""` would be all.
 const FOLDERS: &[&str] =
-    &["cli/", "control/", "hooks/", "mcp/", "ops/", "run/background/", "setup/", "team/lead/", "workflow/"];
+    &["cli/", "control/", "hooks/", "mcp/", "ops/", "run/", "setup/", "team/", "verify/", "workflow/"];
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^ *//.*").unwrap());
 static USE: LazyLock<Regex> =
