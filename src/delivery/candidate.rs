@@ -96,9 +96,8 @@ impl Candidate<'_> {
     pub(super) fn checked(&self, dir: &Path, began: SystemTime) -> Result<Checked> {
         // The file system's clock may lag behind by a tick.
         let since = began - std::time::Duration::from_millis(20);
-        Ok(Checked {
-            outputs: workspace::ignored_since(&self.git().inside(dir), &[], since..)?.into_iter().collect(),
-        })
+        let git = Git::new(&workspace::ignoring_build_output(&self.run.context.env, &self.store)?, dir);
+        Ok(Checked { outputs: workspace::ignored_since(&git, &[], since..)?.into_iter().collect() })
     }
 
     /// The files that name dependencies and differ from the commit `before`, and the command that installs those.

@@ -96,6 +96,9 @@ impl Lander<'_> {
     fn move_and_check_in(&self, checkout: &Path) -> Result<Option<Checked>, Stop> {
         let candidate = self.candidate;
         let untracked = workspace::untracked(&self.branch.git.inside(checkout))?;
+        // The work may change `.gitignore`, and the check takes snapshots.
+        workspace::Snapshots::new(&candidate.run.context.env, checkout, &candidate.store)
+            .exclude_ignored_once()?;
         let began = SystemTime::now();
         if !self.advance()? {
             return Ok(None);

@@ -21,6 +21,7 @@ mod inbox;
 mod judging;
 mod overwrites;
 mod record;
+mod redaction;
 mod report;
 mod rewind;
 mod status;

@@ -12,7 +12,7 @@ use crate::delivery::{
 use crate::run::{Checkpoints, Done, Record, Stop, StopReason};
 use crate::sys::{CommitId, Result, text};
 use crate::verify::{Baseline, Contract};
-use crate::workspace::{Delta, Mover, TrueCopy, dependencies};
+use crate::workspace::{Delta, Mover, Snapshots, TrueCopy, dependencies};
 
 /// The winner's changes are in the user's files.
 pub(crate) const FILES_WRITTEN: &str = "arrived";
@@ -119,6 +119,9 @@ impl Work<'_> {
         let run = self.flow.run;
         if run.load::<()>(FILES_WRITTEN)?.is_none() {
             self.flow.timeline.keep_progress(0)?;
+            // The work may change `.gitignore`, and the last check takes snapshots.
+            let store = last_check_store(&run.record());
+            Snapshots::new(&run.context.env, &run.context.project.checkout, &store).exclude_ignored_once()?;
         }
         run.step(FILES_WRITTEN, || run.as_own_work(|| self.merge_into_files()))?;
 

@@ -118,7 +118,7 @@ fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
 fn keep_leftovers(flow: &Flow, copy: &TrueCopy, checked: &Checked) -> Result<()> {
     let context = flow.run.context;
     let users = commits::repository(context)?;
-    let git = users.inside(&copy.dir);
+    let git = flow.run.check_target().git()?.inside(&copy.dir);
     let written = workspace::ignored_since(&git, &[], attempt::ready_since(copy)?)?;
     let name = flow.run.record().refs.rsplit('/').next().unwrap_or_default().to_owned();
     let place = context.env.state_dir().join("kept").join(name);

@@ -27,5 +27,5 @@ pub(super) fn update(
 
 pub(super) fn record(context: &Context, goal: &Goal) {
     let fields = json!({ "status": goal.status, "round": goal.rounds, "objective": goal.objective, "reason": goal.stop_reason, "session": goal.session });
-    trace::record(&context.project, "goal", fields);
+    trace::record(context, "goal", fields);
 }

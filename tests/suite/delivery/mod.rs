@@ -2,5 +2,6 @@
 
 mod group_kills;
 mod odd_files;
+mod secrets;
 mod table;
 mod ways;

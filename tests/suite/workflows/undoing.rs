@@ -109,7 +109,7 @@ fn a_file_saved_during_a_tool_call_is_named_and_left_and_a_scripts_is_undone() {
     let mut sandbox = failing_project();
     sandbox.write("generate.sh", "echo 1 >generated\n");
     let waits = format!("sleep 0.2; touch ~/started; until [ -e ~/saved ]; do sleep 0.05; done; {FIX}");
-    sandbox.model(move |request| match request.history().matches("exit code").count() {
+    sandbox.model(move |request| match request.results().len() {
         0 => Reply::shell("sh generate.sh"),
         1 => Reply::shell(&waits),
         _ => Reply::text(DONE),
