@@ -70,7 +70,16 @@ impl ActiveRun<'_> {
         let Some(checkpoints) = self.checkpoints() else { return };
         let mut close = || {
             self.restore_swept_records()?;
-            let end = checkpoints.close(&self.clues()?)?.tree;
+            let seen = checkpoints.close(&self.clues()?)?;
+            let end = seen.tree;
+            let committed = checkpoints.still_in_head(&seen.committed)?;
+            // An attempt's own commits are never delivered. In the checkout, omghc rewrites none.
+            if !committed.is_empty() && self.part_of().is_none() {
+                self.notice(format!(
+                    "the agent committed untracked or ignored files of yours, so look before you push: {}",
+                    text::listed(&committed, 8)
+                ));
+            }
             if let Ok(Done { evidence: Some(evidence), .. }) = ending {
                 let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &end)?);
                 evidence.files_changed.retain(|path| own.contains(path));

@@ -110,7 +110,7 @@ impl Checkpoints {
         Ok(with_backups(self.restore(target, paths)?, backups))
     }
 
-    fn still_in_head(&self, paths: &BTreeSet<String>) -> Result<Vec<String>> {
+    pub(super) fn still_in_head(&self, paths: &BTreeSet<String>) -> Result<Vec<String>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }

@@ -47,3 +47,18 @@ fn an_ignored_file_is_in_no_ref_even_if_a_later_commit_drops_it() {
         assert_lacks(&objects, "made-up-4711");
     }
 }
+
+#[test]
+fn a_sparse_checkout_loses_no_file_and_hides_no_edit() {
+    for way in WAYS {
+        let sandbox = project(
+            "git update-index --assume-unchanged answer.txt; echo 42 >answer.txt; mkdir -p far; echo 2 >far/new",
+        );
+        let sparse =
+            "mkdir far; echo 1 >far/old; git add far; git commit -qm Far; git sparse-checkout set near";
+        sandbox.sh(sparse).run().success();
+        way.start(&sandbox, &[]).success();
+        let delivered = way.clone_result(&sandbox);
+        assert_eq!(["far/old", "far/new"].map(|file| delivered.read(file)), ["1\n", "2\n"]);
+    }
+}

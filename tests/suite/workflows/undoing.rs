@@ -138,3 +138,13 @@ fn untracked_files_that_the_agent_committed_are_named_and_left() {
     assert_eq!(undone.stdout, "answer.txt\nmade\n");
     assert_eq!(sandbox.read("notes"), "mine");
 }
+
+#[test]
+fn an_ignored_file_that_the_agent_committed_is_named_and_reaches_no_checkpoint() {
+    let sandbox = project_with_secret();
+    sandbox.claiming_agent("touch made; git add -f .env made; git commit -qm Env");
+    sandbox.run(&RALPH).success().stderr_has("look before you push: .env\n");
+    assert_lacks(&sandbox.git(&["log", "--patch", "--glob=refs/omghc"]), SECRET.trim());
+    assert_lacks(&sandbox.reviews().concat(), SECRET.trim());
+    assert_eq!(sandbox.run(&["undo"]).success().stdout, "made\n");
+}
