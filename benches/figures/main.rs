@@ -4,6 +4,7 @@
 
 mod ask;
 mod commands;
+mod copies;
 mod figure;
 mod growth;
 mod hooks;
@@ -25,9 +26,10 @@ use figure::Figure;
 
 type Area = (&'static str, fn() -> Vec<Figure>);
 
-const AREAS: [Area; 13] = [
+const AREAS: [Area; 14] = [
     ("ask", ask::figures),
     ("loop", loops::figures),
+    ("branch", copies::figures),
     ("team", team::beside_ralphy),
     ("queue", team::queue),
     ("large", team::large),

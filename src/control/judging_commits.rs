@@ -42,7 +42,7 @@ impl JudgeRequest {
     pub(crate) fn judge(&self, context: &Context, sink: Sink) -> Result<(StopReason, RunReport)> {
         let (room, _lock) = take_room(context)?;
         let judged = self.judge_in(context, &room, sink);
-        fs::remove_dir_by_force(&room).and(judged)
+        workspace::remove_copies(&room).and(judged)
     }
 
     fn judge_in(&self, context: &Context, room: &Path, sink: Sink) -> Result<(StopReason, RunReport)> {
@@ -76,7 +76,7 @@ fn take_room(context: &Context) -> Result<(PathBuf, Lock)> {
     loop {
         let room = workspace::copies_dir(&context.env, &context.project, &format!("omghc judge {number}"))?;
         if let Some(lock) = Lock::try_acquire(&room.with_extension("lock"))? {
-            fs::remove_dir_by_force(&room)?;
+            workspace::remove_copies(&room)?;
             fs::create_private_dir(&room)?;
             return Ok((room, lock));
         }

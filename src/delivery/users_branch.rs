@@ -88,7 +88,16 @@ impl UsersBranch {
         if found.is_empty() {
             return Ok(None);
         }
-        Ok(Some(dunce::canonicalize(&found).unwrap_or(found.into())))
+        let checkout = dunce::canonicalize(&found).unwrap_or(found.into());
+        // A duplicate of a repository still lists the original's linked worktrees.
+        let common_dir = |git: &Git| git.run(&["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+        if checkout != self.users.dir()
+            && let Ok(theirs) = common_dir(&self.users.inside(&checkout))
+            && theirs != common_dir(&self.users)?
+        {
+            return Ok(None);
+        }
+        Ok(Some(checkout))
     }
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.

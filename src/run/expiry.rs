@@ -2,7 +2,6 @@
 
 use super::{Checkpoints, Record};
 use crate::config::Context;
-use crate::sys::fs;
 use crate::sys::{Git, Lock, Result, records};
 use crate::workspace;
 
@@ -10,10 +9,10 @@ use crate::workspace;
 pub(crate) const KEPT_RUNS: usize = 20;
 
 pub(super) fn expire(context: &Context) -> Result<()> {
-    if Record::folders(&context.project)?.len() <= KEPT_RUNS {
-        return Ok(());
+    if Record::folders(&context.project)?.len() > KEPT_RUNS {
+        expired(context, KEPT_RUNS, false)?.iter().try_for_each(|run| remove(context, run))?;
     }
-    expired(context, KEPT_RUNS, false)?.iter().try_for_each(|run| remove(context, run))
+    workspace::sweep(&context.env, &context.project)
 }
 
 /// The finished runs, or all that are not going, but for the `kept` that were last worked on.
@@ -27,7 +26,7 @@ pub(crate) fn expired(context: &Context, kept: usize, takes_unfinished: bool) ->
 pub(crate) fn remove(context: &Context, run: &Record) -> Result<()> {
     let Some(lock) = Lock::try_acquire(&run.folder.join("lock"))? else { return Ok(()) };
     if run.has_attempts() {
-        fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &run.refs)?)?;
+        workspace::remove_copies(&run.copies(context)?)?;
     }
     if run.edits.is_some() || run.has_attempts() {
         Checkpoints::of(context, run).forget("**/")?;
@@ -36,9 +35,11 @@ pub(crate) fn remove(context: &Context, run: &Record) -> Result<()> {
     records::remove_dir(&run.folder)
 }
 
-/// Deletes the checkpoints of runs whose records are gone.
+/// Deletes the copies that no run needs, and the checkpoints of runs whose records are gone.
 pub(crate) fn remove_orphans(context: &Context) -> Result<()> {
     let project = &context.project;
+    workspace::sweep(&context.env, project)?;
+    workspace::remove_idle_copies(&context.env, project)?;
     // A record that can't be read may own some.
     let Ok(known) = Record::list(project)?.map(|run| Ok(run?.refs + "/")).collect::<Result<Vec<_>>>() else {
         return Ok(());

@@ -17,6 +17,7 @@ pub(crate) mod goal;
 pub(crate) mod in_session;
 mod inbox;
 mod judging;
+mod rebasing;
 mod record;
 mod report;
 mod rewind;

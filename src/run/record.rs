@@ -9,11 +9,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::rebasing::{self, Move};
 use super::{Budget, NewRun, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
+use crate::config::Context;
 use crate::copilot::SessionId;
 use crate::copilot::Usage;
 use crate::sys::{Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time};
 use crate::verify::Evidence;
+use crate::workspace;
 
 const FORMAT: u32 = 1;
 
@@ -26,6 +29,9 @@ pub(crate) struct Record {
     /// A team's name.
     pub(crate) name: Option<String>,
     pub(crate) task: String,
+    /// Where the project was when it was stored. Its paths in there are read as in the project's present place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) project_root: Option<PathBuf>,
     /// Where it was started.
     pub(crate) dir: PathBuf,
     /// The checkout that it edits, which no other run may edit at the same time.
@@ -115,6 +121,7 @@ impl Record {
             mode: new.mode,
             name: new.name,
             task: new.task,
+            project_root: rebasing::root_of(&folder).map(Path::to_owned),
             dir: dir.to_owned(),
             edits: None,
             started_at: now,
@@ -227,8 +234,38 @@ impl Record {
             Some(record) if record.format > FORMAT => {
                 Err(Error::corrupt(&file, "a newer omghc wrote it").with_hint("run `omghc update`"))
             }
-            record => Ok(record.map(|record| Self { folder: folder.to_owned(), origin, ..record })),
+            record => Ok(record.map(|record| Self { folder: folder.to_owned(), origin, ..record }.rebased())),
         }
+    }
+
+    fn rebased(mut self) -> Self {
+        let Some(root) = rebasing::root_of(&self.folder) else { return self };
+        let stored = self.project_root.replace(root.to_owned());
+        let old_root = match stored {
+            Some(old_root) => old_root,
+            // Its directory is in its copy, and tells nothing of the project's.
+            None if self.origin == Origin::Attempt => {
+                Project::origin(self.edits.as_ref().unwrap_or(&self.dir)).unwrap_or_else(|| root.to_owned())
+            }
+            None => rebasing::guess_root(root, &self.dir, self.edits.as_deref()),
+        };
+        if old_root != root {
+            let moved = Move { from: &old_root, to: root };
+            self.dir = moved.directory(&self.dir);
+            self.edits = self.edits.map(|checkout| moved.directory(&checkout));
+            self.state.values_mut().for_each(|value| moved.paths_in(value));
+        }
+        self
+    }
+
+    /// The folder of its attempts' copies.
+    pub(crate) fn copies(&self, context: &Context) -> Result<PathBuf> {
+        let is_still_in = |other: &Project| {
+            let file = Self::root(other).join(&self.id).join("run.json");
+            let theirs = records::read::<Self>(&file).ok().flatten().or_else(|| records::backup(&file));
+            theirs.is_some_and(|theirs| theirs.refs == self.refs)
+        };
+        workspace::find_copies(&context.env, &context.project, &self.refs, &is_still_in)
     }
 
     pub(super) fn write(&self) -> Result<()> {

@@ -44,6 +44,11 @@ impl Project {
         fs::write(&copy.join(ORIGIN), self.root.to_string_lossy().as_bytes())
     }
 
+    /// The main checkout that a true copy names, whether or not it is still there.
+    pub(crate) fn origin(copy: &Path) -> Option<PathBuf> {
+        std::fs::read_to_string(copy.join(ORIGIN)).ok().map(PathBuf::from)
+    }
+
     pub(crate) fn is_copy(&self) -> bool {
         self.checkout.join(ORIGIN).exists()
     }
@@ -71,8 +76,8 @@ impl Project {
 
 /// `None` unless `checkout` is a true copy, or a linked worktree of a repository that has a main checkout.
 fn main_checkout(checkout: &Path) -> Option<PathBuf> {
-    if let Ok(origin) = std::fs::read_to_string(checkout.join(ORIGIN)) {
-        return Some(PathBuf::from(origin)).filter(|origin| origin.is_dir());
+    if let Some(origin) = Project::origin(checkout) {
+        return Some(origin).filter(|origin| origin.is_dir());
     }
     let git_dir = Project::git_dir(checkout)?;
     let common = std::fs::read_to_string(git_dir.join("commondir")).ok()?;

@@ -68,7 +68,7 @@ impl Attempt<'_> {
         Ok(run.finish(ending).stop_reason == StopReason::Done)
     }
 
-    /// Also says whether it was made just now.
+    /// Also says whether its ignored files were cloned just now.
     fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
         let mut check_target = self.run.check_target_with(Checkout::new(
@@ -80,7 +80,8 @@ impl Attempt<'_> {
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
-            return Ok((copy, false));
+            let is_refilled = copy.restore_clones()?;
+            return Ok((copy, is_refilled));
         }
         self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
         check_target.prepare_copy(&copy, &self.job.contract.checks, base, &[])?;
@@ -142,7 +143,7 @@ impl Attempt<'_> {
 }
 
 fn room(run: &ActiveRun, number: &str) -> Result<PathBuf> {
-    Ok(workspace::copies_dir(&run.context.env, &run.context.project, &run.record().refs)?.join(number))
+    Ok(run.record().copies(run.context)?.join(number))
 }
 
 /// `None` if it is gone.

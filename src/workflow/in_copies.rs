@@ -6,7 +6,7 @@ use super::flow::Flow;
 use super::race;
 use crate::delivery::{Base, Checked, Leftovers, commits};
 use crate::run::{Done, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Error, Result, fs, text};
+use crate::sys::{Error, Result, text};
 use crate::workspace::{self, TrueCopy};
 
 /// The commit that the attempts start from.
@@ -134,7 +134,6 @@ fn keep_leftovers(flow: &Flow, copy: &TrueCopy, checked: &Checked) -> Result<()>
 }
 
 fn remove_copies(flow: &Flow) -> Result<()> {
-    let context = flow.run.context;
     flow.run.phase("removing the copies")?;
-    fs::remove_dir_by_force(&workspace::copies_dir(&context.env, &context.project, &flow.run.record().refs)?)
+    workspace::remove_copies(&flow.run.record().copies(flow.run.context)?)
 }

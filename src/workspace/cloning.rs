@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -19,12 +20,14 @@ pub(super) struct Tree {
     entries: Vec<DirEntry>,
     /// Of the files that no package manager has installed.
     pub(super) own_bytes: u64,
+    backdating: Duration,
 }
 
 impl Tree {
     /// Stops listing once `own_bytes` is above `limit`.
     pub(super) fn list(root: &Path, limit: u64) -> Self {
-        let mut tree = Self { root: root.to_owned(), entries: Vec::new(), own_bytes: 0 };
+        let mut tree =
+            Self { root: root.to_owned(), entries: Vec::new(), own_bytes: 0, backdating: Duration::ZERO };
         let above = root.parent().unwrap_or(root);
         let is_installed = |entry: &DirEntry| {
             in_packages(entry.path().strip_prefix(above).unwrap_or(entry.path())).is_some()
@@ -43,6 +46,11 @@ impl Tree {
             tree.entries.push(entry);
         }
         tree
+    }
+
+    /// Its clones are older than their originals by this much.
+    pub(super) fn backdated(self, backdating: Duration) -> Self {
+        Self { backdating, ..self }
     }
 
     /// A file that is there already stays. One that has gone meanwhile, or can't be read, is passed over.
@@ -65,7 +73,8 @@ impl Tree {
                 _ if may_collide && to.symlink_metadata().is_ok() => Ok(()),
                 kind if kind.is_symlink() => clone_link(from, &to, redirects),
                 kind if kind.is_file() => {
-                    clone_file(from, &to, may_hold_paths(&name.join(inside(entry))).then_some(redirects))
+                    let redirects = may_hold_paths(&name.join(inside(entry))).then_some(redirects);
+                    clone_backdated(from, &to, redirects, self.backdating)
                 }
                 _ => Ok(()),
             };
@@ -104,6 +113,10 @@ fn may_hold_paths(path: &Path) -> bool {
 }
 
 pub(super) fn clone_file(from: &Path, to: &Path, redirects: Option<&Redirects>) -> io::Result<()> {
+    clone_backdated(from, to, redirects, Duration::ZERO)
+}
+
+fn clone_backdated(from: &Path, to: &Path, redirects: Option<&Redirects>, by: Duration) -> io::Result<()> {
     let metadata = from.metadata()?;
     let redirected = match redirects {
         Some(redirects) if metadata.len() <= MAX_REDIRECTED_BYTES => Some(std::fs::read(from)?)
@@ -119,7 +132,9 @@ pub(super) fn clone_file(from: &Path, to: &Path, redirects: Option<&Redirects>) 
         std::fs::copy(from, to)?;
     }
     // Builds and Python's bytecode go by this time. Without it they are only made again.
-    let _ = File::open(to).and_then(|file| file.set_modified(metadata.modified()?));
+    if let Some(modified) = metadata.modified().ok().and_then(|modified| modified.checked_sub(by)) {
+        let _ = File::open(to).and_then(|file| file.set_modified(modified));
+    }
     Ok(())
 }
 

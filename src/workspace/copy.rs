@@ -1,15 +1,27 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::cloning::Tree;
+use super::first_checkout::FirstCheckout;
+use super::pool::Pool;
 use super::python::Pythons;
 use super::redirects::Redirects;
 use super::{location, python, repository, submodules, untracked};
-use crate::sys::{Cancel, Env, Error, ErrorKind, Git, Globs, Project, Result, fs, process, text};
+use crate::sys::{
+    Cancel, Env, Error, ErrorKind, Git, Globs, IoContext, Lock, Project, Result, fs, process, text,
+};
 
 /// For the ignored files of one copy. Installed packages don't count, since nothing works without them.
 const ALLOWANCE_BYTES: u64 = 1 << 30;
+
+const WIRING: &str = "wiring.json";
+/// Marks a copy whose clones of the user's files were deleted.
+const STRIPPED: &str = "stripped";
 
 /// A copy of a checkout at a commit, with what is installed there. It may not exist yet.
 #[derive(Debug, Clone)]
@@ -20,6 +32,8 @@ pub(crate) struct TrueCopy {
     pub(super) git: Git,
     users: Git,
     pub(super) cancel: Cancel,
+    /// Keeps a temporary room from being swept.
+    lock: Arc<Mutex<Option<Lock>>>,
 }
 
 /// What a copy needs besides the ignored files.
@@ -41,32 +55,41 @@ struct Wiring {
     vars: Vec<(String, PathBuf)>,
     /// The ignored files and folders that were too large.
     left_out: Vec<String>,
+    /// Those that were cloned, from the copy's root.
+    #[serde(default)]
+    cloned: Vec<String>,
+    /// How much older than the originals the clones are, so that builds find the tracked files newer, as in a new copy.
+    #[serde(default)]
+    backdating: Duration,
 }
 
 impl TrueCopy {
     /// `users` runs in the checkout, with the settings that omghc's own git commands are to have.
     pub(crate) fn at(room: PathBuf, users: &Git, cancel: &Cancel) -> Self {
-        // Once it exists it has one name, from whichever worktree of the repository it is looked for.
-        let named = fs::read_text(&room.join(".omghc-copy/checkout")).ok().flatten();
-        let dir = location::root_in(&room, named.as_deref().map_or(users.dir(), Path::new));
-        Self { git: users.inside(&dir), dir, room, users: users.clone(), cancel: cancel.clone() }
+        let dir = location::copy_in(&room).unwrap_or_else(|| location::root_in(&room, users.dir()));
+        Self {
+            git: users.inside(&dir),
+            dir,
+            room,
+            users: users.clone(),
+            cancel: cancel.clone(),
+            lock: Arc::default(),
+        }
     }
 
     pub(super) fn store(&self) -> PathBuf {
-        self.room.join(".omghc-copy")
+        location::store(&self.room)
     }
 
     fn wiring(&self) -> Result<Wiring> {
-        Ok(fs::read_json(&self.store().join("wiring.json"))?.unwrap_or_default())
+        Wiring::read(&self.room)
     }
 
     /// Replaces whatever is there.
     pub(crate) fn create(&self, recipe: &Recipe, commit: &str) -> Result<()> {
         let (env, checkout) = (recipe.env, self.users.dir());
         self.remove()?;
-        // It holds the user's `.env`.
-        fs::create_private_dir(&self.room)?;
-        fs::write(&self.store().join("checkout"), self.dir.to_string_lossy().as_bytes())?;
+        self.create_room()?;
         let ignored = untracked::ignored(&self.users)?;
         let pythons =
             Pythons::find(env, &self.users, recipe.commands, &ignored, &self.store().join("python"))?;
@@ -80,34 +103,94 @@ impl TrueCopy {
 
         repository::create(&self.users, &self.git, &redirects, &self.cancel)?;
         recipe.project.adopt_copy(&self.dir)?;
-        self.git.run(&["checkout", "--quiet", "--force", "--detach", commit, "--"])?;
+        let files = FirstCheckout::make(&self.git, &self.room, &recipe.project.root, commit)?;
         repository::redirect_links(&self.git, &redirects)?;
         let mut ignored: Vec<_> = ignored.iter().map(|path| checkout.join(path)).collect();
         for (theirs, _) in submodules::follow(&self.users, &self.git, &redirects, &self.cancel)? {
             ignored.extend(untracked::ignored(&theirs)?.iter().map(|path| theirs.dir().join(path)));
         }
-        let left_out = self.clone_within_allowance(ignored, &redirects)?;
-        let named =
-            untracked::matching(&self.users, recipe.files)?.into_iter().map(|path| checkout.join(path));
+        let mut cloned: Vec<_> = ignored.iter().map(|path| self.name_of(path)).collect();
+        let left_out = self.clone_within_allowance(ignored, &redirects, files.age)?;
+        cloned.retain(|path| !left_out.contains(path));
+        let named = untracked::matching(&self.users, recipe.files)?;
+        cloned.extend_from_slice(&named);
+        let named = named.into_iter().map(|path| checkout.join(path));
         for path in named.chain(pythons.venvs.iter().map(|(venv, _)| venv.clone())) {
-            Tree::list(&path, u64::MAX).clone_to(&redirects.path(&path), &redirects, &self.cancel)?;
+            let tree = Tree::list(&path, u64::MAX).backdated(files.age);
+            tree.clone_to(&redirects.path(&path), &redirects, &self.cancel)?;
         }
         location::link_neighbours(&self.room, checkout, |neighbour| redirects.path(neighbour))?;
         pythons.fill_overlays(env, &mut redirects)?;
 
         let left_out = left_out.into_iter().filter(|path| !self.dir.join(path).exists()).collect();
         let vars = pythons.active.map(|venv| ("VIRTUAL_ENV".to_owned(), venv)).into_iter().collect();
-        let mut wiring = Wiring { redirects, path: pythons.path, vars, left_out };
+        let mut wiring =
+            Wiring { redirects, path: pythons.path, vars, left_out, cloned, backdating: files.age };
         let there = wiring.env(env);
         wiring.vars.extend(self.own_cargo_folders(&there));
         self.refresh_yarn_map(&there)?;
-        fs::write_json(&self.store().join("wiring.json"), &wiring)
+        files.allow_reuse()?;
+        fs::write_json(&self.store().join(WIRING), &wiring)
+    }
+
+    fn create_room(&self) -> Result<()> {
+        let _no_sweep = Pool::of_room(&self.room).lock()?;
+        // It holds the user's `.env`.
+        fs::create_private_dir(&self.room)?;
+        if self.room.parent() == Some(location::root_of(&self.room)) {
+            self.hold(Some(Lock::acquire(&location::lock_file(&self.room))?));
+        }
+        fs::write(&self.store().join("checkout"), self.dir.to_string_lossy().as_bytes())
+    }
+
+    fn hold(&self, lock: Option<Lock>) {
+        *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = lock;
+    }
+
+    /// A path in the user's checkout, from its root.
+    fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(self.users.dir()).unwrap_or(path).to_string_lossy().into_owned()
+    }
+
+    /// Follows a project that has moved.
+    pub(super) fn rewire(&self, moved: &Redirects) -> Result<()> {
+        let Some(ready_at) = ready_at(&self.room) else { return Ok(()) };
+        let mut wiring = self.wiring()?;
+        wiring.redirects.add_moved(moved);
+        location::unlink_neighbours(&self.room)?;
+        location::link_neighbours(&self.room, self.users.dir(), |neighbour| {
+            wiring.redirects.path(neighbour)
+        })?;
+        let file = self.store().join(WIRING);
+        fs::write_json(&file, &wiring)?;
+        fs::open_to_append(&file)?.set_modified(ready_at).or_cannot("write", &file)
+    }
+
+    /// Clones the user's ignored files again, if they were deleted while the project was gone. Says whether they were.
+    pub(crate) fn restore_clones(&self) -> Result<bool> {
+        if !is_stripped(&self.room) {
+            return Ok(false);
+        }
+        let wiring = self.wiring()?;
+        for path in &wiring.cloned {
+            // Its files may be newer than the tracked ones by now.
+            let since = ready_at(&self.room).and_then(|at| at.elapsed().ok()).unwrap_or_default();
+            let tree =
+                Tree::list(&self.users.dir().join(path), u64::MAX).backdated(wiring.backdating + since);
+            tree.clone_to(&self.dir.join(path), &wiring.redirects, &self.cancel)?;
+        }
+        fs::remove(&self.store().join(STRIPPED))
     }
 
     /// The smallest first. Returns those that did not fit.
-    fn clone_within_allowance(&self, paths: Vec<PathBuf>, redirects: &Redirects) -> Result<Vec<String>> {
+    fn clone_within_allowance(
+        &self,
+        paths: Vec<PathBuf>,
+        redirects: &Redirects,
+        age: Duration,
+    ) -> Result<Vec<String>> {
         let mut trees: Vec<_> =
-            paths.into_iter().map(|path| (Tree::list(&path, ALLOWANCE_BYTES), path)).collect();
+            paths.into_iter().map(|path| (Tree::list(&path, ALLOWANCE_BYTES).backdated(age), path)).collect();
         trees.sort_by_key(|(tree, _)| tree.own_bytes);
         let (mut spent, mut left_out) = (0, Vec::new());
         for (tree, path) in trees {
@@ -115,9 +198,7 @@ impl TrueCopy {
             if spent <= ALLOWANCE_BYTES {
                 tree.clone_to(&redirects.path(&path), redirects, &self.cancel)?;
             } else {
-                left_out.push(
-                    path.strip_prefix(self.users.dir()).unwrap_or(&path).to_string_lossy().into_owned(),
-                );
+                left_out.push(self.name_of(&path));
             }
         }
         Ok(left_out)
@@ -224,12 +305,62 @@ impl TrueCopy {
         Ok(self.wiring()?.left_out)
     }
 
+    /// Its untouched tracked files become an idle copy.
     pub(crate) fn remove(&self) -> Result<()> {
+        recycle(&self.room)?;
+        self.hold(None);
         fs::remove_dir_by_force(&self.room)
     }
 }
 
+/// Removes a folder of copies with all in it, each copy as by [`TrueCopy::remove`].
+pub(crate) fn remove_copies(folder: &Path) -> Result<()> {
+    location::rooms(folder).iter().try_for_each(|room| recycle(room))?;
+    fs::remove_dir_by_force(folder)
+}
+
+fn recycle(room: &Path) -> Result<()> {
+    let pool = Pool::of_room(room);
+    // A copy that can't be kept is deleted.
+    let _ = pool.keep(room);
+    pool.slot_of(room).remove()
+}
+
+/// When the copy in `room` was whole, by the file system's clock.
+pub(super) fn ready_at(room: &Path) -> Option<SystemTime> {
+    location::store(room).join(WIRING).metadata().ok()?.modified().ok()
+}
+
+pub(super) fn is_stripped(room: &Path) -> bool {
+    location::store(room).join(STRIPPED).exists()
+}
+
+/// Deletes the clones of the user's ignored files, such as `.env`, that nobody has changed in the copy.
+pub(super) fn strip_clones(room: &Path) -> Result<()> {
+    let (Some(dir), Some(ready_at)) = (location::copy_in(room), ready_at(room)) else { return Ok(()) };
+    fs::write(&location::store(room).join(STRIPPED), "")?;
+    let cloned: HashSet<_> = Wiring::read(room)?.cloned.iter().map(|path| dir.join(path)).collect();
+    // From the root, so that no link and no forged name leads outside.
+    for entry in WalkDir::new(&dir).follow_root_links(false).into_iter().flatten() {
+        let is_clone = entry.path().ancestors().any(|path| cloned.contains(path));
+        let is_unchanged_file = || {
+            entry
+                .path()
+                .symlink_metadata()
+                .is_ok_and(|file| file.is_file() && untracked::changed_at(&file) <= ready_at)
+        };
+        if is_clone && is_unchanged_file() {
+            fs::remove(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
 impl Wiring {
+    fn read(room: &Path) -> Result<Self> {
+        Ok(fs::read_json(&location::store(room).join(WIRING))?.unwrap_or_default())
+    }
+
     fn env(&self, users: &Env) -> Env {
         let here = dunce::canonicalize(users.cwd()).unwrap_or_else(|_| users.cwd().to_owned());
         let mut env = self.redirects.env(users).with_dir(self.redirects.path(&here));

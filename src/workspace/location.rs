@@ -1,18 +1,32 @@
 //! Where copies are, and what they see around them.
+//!
+//! A room holds one copy. A run or team has a folder of rooms in `copies/`. A room that is in `copies/` itself is
+//! temporary: it is of use only to the process that made it.
 
 use std::path::{Path, PathBuf};
 
 use crate::sys::{Env, IoContext, Project, Result, fs, text};
 
+const COPIES: &str = "copies";
+/// Starts the name of that folder where it is among the temporary files.
+const TEMPORARY_COPIES: &str = "omghc-copies-";
 /// Stands for the checkout's parent folder.
 const PARENT: &str = "_";
 /// A folder with more, such as `/tmp`, is no neighbourhood.
 const MAX_NEIGHBOURS: usize = 500;
 
-/// The folder for the copies of `owner`. It is outside the project, where no search from either side finds the other.
+/// A place for what `owner` needs only while this process lives.
 pub(crate) fn copies_dir(env: &Env, project: &Project, owner: &str) -> Result<PathBuf> {
-    let name = text::digest(format!("{} {owner}", project.root.display()));
-    let places = [env.state_dir(), env.cache_dir()].map(|dir| real(&dir).join("copies"));
+    Ok(root(env, project)?.join(folder_name(&project.root, owner)))
+}
+
+pub(super) fn folder_name(project: &Path, owner: &str) -> String {
+    text::digest(format!("{} {owner}", project.display()))
+}
+
+/// `copies/`. It is outside the project, where no search from either side finds the other.
+pub(super) fn root(env: &Env, project: &Project) -> Result<PathBuf> {
+    let places = [env.state_dir(), env.cache_dir()].map(|dir| real(&dir).join(COPIES));
     let outside =
         || places.iter().filter(|dir| !dir.starts_with(&project.root) && !dir.starts_with(&project.checkout));
     // A space breaks the first line of a script, and a command that names the project without quotes.
@@ -20,11 +34,50 @@ pub(crate) fn copies_dir(env: &Env, project: &Project, owner: &str) -> Result<Pa
         !dir.to_string_lossy().contains(|c: char| c.is_whitespace() || "'\"$&;()".contains(c))
     };
     if let Some(dir) = outside().find(is_plain).or(outside().next()) {
-        return Ok(dir.join(name));
+        return Ok(dir.clone());
     }
     let dir = real(&env.temp_dir())
-        .join(format!("omghc-copies-{}", text::digest(env.home().as_os_str().as_encoded_bytes())));
-    fs::create_private_dir(&dir).map(|()| dir.join(name))
+        .join(format!("{TEMPORARY_COPIES}{}", text::digest(env.home().as_os_str().as_encoded_bytes())));
+    fs::create_private_dir(&dir).map(|()| dir)
+}
+
+/// The `copies/` that `room` is in.
+pub(super) fn root_of(room: &Path) -> &Path {
+    let parent = room.parent().unwrap_or(room);
+    let name = parent.file_name().unwrap_or_default().to_string_lossy();
+    if name == COPIES || name.starts_with(TEMPORARY_COPIES) {
+        parent
+    } else {
+        parent.parent().unwrap_or(parent)
+    }
+}
+
+/// omghc's own files in a room.
+pub(super) fn store(room: &Path) -> PathBuf {
+    room.join(".omghc-copy")
+}
+
+/// Held by the process that has made a temporary room.
+pub(super) fn lock_file(room: &Path) -> PathBuf {
+    store(room).join("lock")
+}
+
+/// Those in the folder of a run or team. What omghc has kept there is no room.
+pub(super) fn rooms(folder: &Path) -> Vec<PathBuf> {
+    let mut rooms = fs::list(folder).unwrap_or_default();
+    rooms.retain(|room| !room.is_symlink() && store(room).is_dir());
+    rooms
+}
+
+/// The root of the copy in `room`, once there is one. It keeps its name from whichever worktree it is looked for.
+pub(super) fn copy_in(room: &Path) -> Option<PathBuf> {
+    let named = fs::read_text(&store(room).join("checkout")).ok()??;
+    Some(root_in(room, Path::new(&named)))
+}
+
+/// Where the project was when the copy in `room` last saw it.
+pub(super) fn project_of(room: &Path) -> Option<PathBuf> {
+    Project::origin(&copy_in(room)?)
 }
 
 /// Without links, as programs will report it, even where its end does not exist yet.
@@ -40,6 +93,13 @@ pub(super) fn root_in(room: &Path, checkout: &Path) -> PathBuf {
     room.join(PARENT).join(checkout.file_name().unwrap_or("project".as_ref()))
 }
 
+/// Takes back [`link_neighbours`].
+pub(super) fn unlink_neighbours(room: &Path) -> Result<()> {
+    let entries = [fs::list(room)?, fs::list(&room.join(PARENT))?].concat();
+    // For a link this removes only the link, and on Windows either kind.
+    entries.iter().filter(|entry| entry.is_symlink()).try_for_each(|link| fs::remove_dir(link).map(drop))
+}
+
 /// Links what lies beside the checkout and beside its parent, so that a dependency such as `../lib` is found.
 ///
 /// `redirect` gives the place that stands for a neighbour.
@@ -48,7 +108,7 @@ pub(super) fn link_neighbours(
     checkout: &Path,
     redirect: impl Fn(&Path) -> PathBuf,
 ) -> Result<()> {
-    let copy = root_in(room, checkout);
+    let copy = copy_in(room).unwrap_or_else(|| root_in(room, checkout));
     for (original, mirror) in checkout.ancestors().zip(copy.ancestors()).take(2) {
         let (Some(around), Some(mirror_around)) = (original.parent(), mirror.parent()) else { break };
         let neighbours = fs::list(around).unwrap_or_default();

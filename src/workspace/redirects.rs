@@ -27,6 +27,13 @@ impl Redirects {
         self.0.dedup();
     }
 
+    /// Also redirects each original from its new place.
+    pub(super) fn add_moved(&mut self, moved: &Self) {
+        for (from, to) in self.0.clone() {
+            self.add(&moved.path(Path::new(&from)), Path::new(&to));
+        }
+    }
+
     /// Also redirects the other spellings in `texts`: through a link, `~` or `$HOME`.
     pub(super) fn add_aliases<'a>(&mut self, env: &Env, texts: impl Iterator<Item = &'a str>) {
         let named: std::collections::BTreeSet<_> = texts.flat_map(|text| named_paths(env, text)).collect();

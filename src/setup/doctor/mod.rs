@@ -1,6 +1,7 @@
 //! Looks at each part of an installation, and says how to repair what is broken.
 
 mod check;
+mod copies;
 mod installed;
 mod probe;
 mod project;
@@ -55,6 +56,7 @@ impl Doctor {
         checks.push(installed::plugin(&context));
         checks.push(sandbox::check(&context, with_probe));
         checks.extend([project::files(&context), project::stored(&context), project::runs(&context)]);
+        checks.push(copies::check(&context));
         let probe = with_probe.then(|| {
             let proofs = probe::run(&context);
             let verdict = probe::verdict(&proofs);

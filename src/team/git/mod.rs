@@ -65,10 +65,11 @@ impl Repo {
             env: ignoring_build_output(&env.with_git_settings(&SETTINGS), &team.dir)?
                 .with_var("GIT_REFLOG_ACTION", OUR_ACTION),
             // A later team of the same name must not find this one's work.
-            copies: workspace::copies_dir(
+            copies: workspace::find_copies(
                 &context.env,
                 &context.project,
                 &format!("{} {created_at}", team.name),
+                &|other| team.is_also_in(other, &created_at),
             )?,
             cancel: context.cancel.clone(),
 

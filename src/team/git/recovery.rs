@@ -49,6 +49,7 @@ impl WorkerCopy<'_> {
         {
             return self.remove().map(|()| Vec::new());
         }
+        self.copy.restore_clones()?;
         if self.is_check_copy() {
             return self.copy.return_borrowed().map(|()| Vec::new());
         }
@@ -116,7 +117,8 @@ impl WorkerCopy<'_> {
         if self.is_linked() {
             let remove = ["worktree", "remove", "--force", "--force"].map(std::path::Path::new);
             self.repo.git.output(&[&remove[..], &[&self.dir]].concat())?;
+            return fs::remove_dir_by_force(&self.room);
         }
-        fs::remove_dir_by_force(&self.room)
+        self.copy.remove()
     }
 }

@@ -199,13 +199,15 @@ impl Manifest {
         member.role.as_deref().unwrap_or(&self.role)
     }
 
-    /// `context` in the directory where the team started, unless the project has moved since.
+    /// `context` in the directory where the team started, or in its counterpart if the project has moved since.
     pub(crate) fn context(&self, context: &Context) -> Context {
         let mut context = context.clone();
         let project = Project::find(&self.working_directory);
         if self.working_directory.is_dir() && project.root == context.project.root {
             context.env = context.env.with_dir(&self.working_directory);
             context.project = project;
+        } else if context.project.checkout.join(&self.subdir).is_dir() {
+            context.env = context.env.with_dir(context.project.checkout.join(&self.subdir));
         }
         context
     }
@@ -230,6 +232,13 @@ impl Team {
     /// `None` for a team that has only been given tasks, through `team api`.
     pub(crate) fn manifest(&self) -> Result<Option<Manifest>> {
         records::read(&self.dir.join("team.json"))
+    }
+
+    /// Whether another project has the team of this name and time, as the original of a duplicate does.
+    pub(crate) fn is_also_in(&self, other: &Project, created_at: &str) -> bool {
+        let file = other.state_dir().join(self.dir.file_name().unwrap_or_default()).join("team.json");
+        let theirs = records::read::<Manifest>(&file).ok().flatten().or_else(|| records::backup(&file));
+        theirs.is_some_and(|theirs| theirs.created_at == created_at)
     }
 
     /// For a team that is to be removed, whatever state it is in.

@@ -1,5 +1,8 @@
 //! What becomes of finished work, in every kind of run.
 
 mod group_kills;
+mod idle_copies;
+mod moves;
+mod orphans;
 mod table;
 mod ways;

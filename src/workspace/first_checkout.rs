@@ -1,0 +1,120 @@
+//! Fills a copy's new repository with a commit's files, starting from an idle copy's where there is one.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::cloning::clone_file;
+use super::pool::{Label, Pool, Slot};
+use super::pristine::{self, Pristine};
+use crate::sys::{Git, IoContext, Result, fs, git_path, text};
+
+/// The starts of the settings that change what git writes into a file, or which files it writes.
+const CHECKOUT_SETTINGS: [&str; 8] = [
+    "core.autocrlf",
+    "core.eol",
+    "core.symlinks",
+    "core.filemode",
+    "core.ignorecase",
+    "core.precomposeunicode",
+    "core.sparsecheckout",
+    "index.sparse",
+];
+/// The index must stand alone, and hold nothing but what is true of any checkout of these files.
+const PLAIN_INDEX: [(&str, &str); 3] =
+    [("core.splitIndex", "false"), ("core.untrackedCache", "false"), ("core.fsmonitor", "false")];
+
+pub(super) struct FirstCheckout {
+    /// How much older than in a new copy its files may be.
+    pub(super) age: Duration,
+    slot: Slot,
+    label: Label,
+    pristine: Pristine,
+}
+
+impl FirstCheckout {
+    /// `git` is in a new repository in `room`, which has no files yet.
+    pub(super) fn make(git: &Git, room: &Path, project: &Path, commit: &str) -> Result<Self> {
+        let git = &git.clone().with_settings(&PLAIN_INDEX);
+        let pool = Pool::of_room(room);
+        let slot = pool.slot_of(room);
+        let variables = git.run(&["var", "-l"])?;
+        let settings = settings_digest(git, &variables);
+        let now = SystemTime::now();
+
+        let mut first_checkout = now;
+        if let Some(idle) = pool.claim(room, project, &settings)? {
+            if is_fit_for(git, &slot, commit) {
+                move_in(git.dir(), &slot)?;
+                // The file system's clock may lag behind.
+                first_checkout = idle.first_checkout - Duration::from_secs(1);
+            }
+            slot.remove()?;
+        }
+        git.run(&["checkout", "--quiet", "--force", "--detach", commit, "--"])?;
+
+        let index = git.dir().join(".git/index");
+        fs::create_parent(&slot.index())?;
+        clone_file(&index, &slot.index(), None).or_cannot("copy", &index)?;
+        let pristine = Pristine::record(git.dir(), &filtered_files(git, &variables)?)?;
+        let label = Label {
+            project: project.to_owned(),
+            settings,
+            first_checkout,
+            dir: git.dir().to_owned(),
+            bytes: 0,
+            used_at: now,
+        };
+        Ok(Self { age: now.duration_since(first_checkout).unwrap_or_default(), slot, label, pristine })
+    }
+
+    /// Lets a later copy start from these files. Call it when the copy is ready, before anybody works there.
+    pub(super) fn allow_reuse(&self) -> Result<()> {
+        self.pristine.save(&self.slot.stamps())?;
+        self.slot.write_label(&self.label)
+    }
+}
+
+/// `variables` is what `git var -l` prints.
+fn settings_digest(git: &Git, variables: &str) -> String {
+    let mut settings = Vec::new();
+    let mut files = vec![git.dir().join(".git/info/attributes"), git.dir().join(".git/info/sparse-checkout")];
+    for line in variables.lines() {
+        match line.split_once('=') {
+            Some(("GIT_ATTR_SYSTEM" | "GIT_ATTR_GLOBAL", file)) => files.push(file.into()),
+            _ if CHECKOUT_SETTINGS.iter().any(|key| line.starts_with(key)) => settings.push(line.to_owned()),
+            _ => {}
+        }
+    }
+    settings.extend(files.iter().map(|file| text::digest(std::fs::read(file).unwrap_or_default())));
+    text::digest(settings.join("\n"))
+}
+
+/// Git leaves a file as it is when only its attributes have changed.
+fn is_fit_for(git: &Git, slot: &Slot, commit: &str) -> bool {
+    let compare = ["diff-index", "--cached", "--quiet", commit, "--", "*.gitattributes"];
+    let has_same_attributes =
+        slot.index().exists() && git.clone().with_index(slot.index()).succeeds(&compare).unwrap_or(false);
+    // Again, since a process may have outlived the last run there.
+    has_same_attributes && pristine::scrub(&slot.files(), &slot.stamps()).is_ok()
+}
+
+/// The repository moves to the files and both move back, since a file that is moved counts as changed.
+fn move_in(dir: &Path, slot: &Slot) -> Result<()> {
+    let attempt = || {
+        std::fs::rename(slot.index(), dir.join(".git/index"))?;
+        std::fs::rename(dir.join(".git"), slot.files().join(".git"))?;
+        std::fs::remove_dir(dir)?;
+        std::fs::rename(slot.files(), dir)
+    };
+    attempt().or_cannot("move", slot.files())
+}
+
+/// A filter may have decrypted them, and may give something else next time.
+fn filtered_files(git: &Git, variables: &str) -> Result<HashSet<PathBuf>> {
+    if !variables.lines().any(|line| line.starts_with("filter.")) {
+        return Ok(HashSet::new());
+    }
+    let paths = git.fields(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"])?;
+    Ok(paths.iter().map(|path| git_path::to_path(path)).collect())
+}
