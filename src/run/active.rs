@@ -21,7 +21,7 @@ use crate::sandbox;
 use crate::sys::{
     Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
-use crate::verify::{Evidence, Report};
+use crate::verify::{Evidence, Report, SharedBaseline};
 
 /// Threads can share it. Dropped without [`ActiveRun::finish`], it is left as a kill would leave it.
 pub(crate) struct ActiveRun<'a> {
@@ -327,4 +327,5 @@ pub(super) struct Commons {
     pub(super) rounds: Mutex<BTreeSet<String>>,
     /// Checks may share a database or a port.
     pub(super) checks: Mutex<()>,
+    pub(super) baseline: SharedBaseline,
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{ActiveRun, Checkpoints, RunEvent, Stop, StopReason};
 use crate::sys::Result;
 use crate::verify::review::Verdict;
-use crate::verify::{Checkout, Checks, Halt, Report, Runner};
+use crate::verify::{CheckRun, Checkout, Checks, Contract, Halt, Report, Runner};
 
 impl ActiveRun<'_> {
     /// Shows the commands. They may come from a cloned repository, so this comes before the first run of them.
@@ -28,6 +28,17 @@ impl ActiveRun<'_> {
         check_target.queue = self.part_of().map(|parent_run| &parent_run.commons.checks);
         check_target.on_progress = Box::new(|command, line| self.show_check(command, line));
         check_target
+    }
+
+    /// Runs the checks before any work, or takes their result from another attempt.
+    pub(crate) fn pin(&self, contract: &mut Contract) -> Result<CheckRun> {
+        let target = self.check_target();
+        match self.part_of() {
+            Some(parent_run) => {
+                parent_run.commons.baseline.pin(contract, &target, &self.context.project.checkout)
+            }
+            None => contract.pin(&target),
+        }
     }
 
     /// Runs commands whose result judges nothing.

@@ -27,6 +27,7 @@ mod reported;
 mod results;
 pub(crate) mod review;
 mod ruling;
+mod shared_baseline;
 mod stale;
 mod suspicion;
 
@@ -44,3 +45,4 @@ pub(crate) use judge_state::JudgeState;
 pub(crate) use protect::unmatched_globs;
 pub use results::Tally;
 pub(crate) use ruling::{Cause, Claim, Expected, Feedback, Halt, Ruling};
+pub(crate) use shared_baseline::SharedBaseline;

@@ -46,7 +46,7 @@ impl<'a> Proof<'a> {
         let check_run = if contract.baseline.is_some() {
             contract.examine(&self.run.check_target())?
         } else {
-            let check_run = contract.pin(&self.run.check_target())?;
+            let check_run = self.run.pin(contract)?;
             self.run.save(BASELINE, &contract.baseline)?;
             self.run.show_baseline(&check_run.report);
             check_run

@@ -1,7 +1,6 @@
 //! Fills a copy's new repository with a commit's files, starting from an idle copy's where there is one.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::cloning::clone_file;
@@ -56,7 +55,13 @@ impl FirstCheckout {
         let index = git.dir().join(".git/index");
         fs::create_parent(&slot.index())?;
         clone_file(&index, &slot.index(), None).or_cannot("copy", &index)?;
-        let pristine = Pristine::record(git.dir(), &filtered_files(git, &variables)?)?;
+        let pristine = match unlike_users_commit(git, project, commit) {
+            Some(unlike) => {
+                let left_out = [unlike, filtered_files(git, &variables)?].concat();
+                Pristine::record(git.dir(), &left_out.iter().map(|path| git_path::to_path(path)).collect())?
+            }
+            None => Pristine::default(),
+        };
         let label = Label {
             project: project.to_owned(),
             settings,
@@ -110,11 +115,16 @@ fn move_in(dir: &Path, slot: &Slot) -> Result<()> {
     attempt().or_cannot("move", slot.files())
 }
 
+/// They may hold an agent's work or the user's untracked files. `None` where that can't be told.
+fn unlike_users_commit(git: &Git, project: &Path, commit: &str) -> Option<Vec<String>> {
+    let head = git.inside(project).resolve("HEAD").ok()??;
+    git.fields(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", &head, commit]).ok()
+}
+
 /// A filter may have decrypted them, and may give something else next time.
-fn filtered_files(git: &Git, variables: &str) -> Result<HashSet<PathBuf>> {
+fn filtered_files(git: &Git, variables: &str) -> Result<Vec<String>> {
     if !variables.lines().any(|line| line.starts_with("filter.")) {
-        return Ok(HashSet::new());
+        return Ok(Vec::new());
     }
-    let paths = git.fields(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"])?;
-    Ok(paths.iter().map(|path| git_path::to_path(path)).collect())
+    git.fields(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"])
 }

@@ -93,6 +93,11 @@ pub(super) fn root_in(room: &Path, checkout: &Path) -> PathBuf {
     room.join(PARENT).join(checkout.file_name().unwrap_or("project".as_ref()))
 }
 
+/// The reverse of [`root_in`].
+pub(crate) fn room_of(copy: &Path) -> &Path {
+    copy.ancestors().nth(2).unwrap_or(copy)
+}
+
 /// Takes back [`link_neighbours`].
 pub(super) fn unlink_neighbours(room: &Path) -> Result<()> {
     let entries = [fs::list(room)?, fs::list(&room.join(PARENT))?].concat();

@@ -37,7 +37,7 @@ pub(crate) use copy::{Recipe, TrueCopy, remove_copies};
 pub(crate) use export::Export;
 pub(crate) use grafting::Delta;
 pub(crate) use large_files::{LARGE_FILE_BYTES, large_files};
-pub(crate) use location::copies_dir;
+pub(crate) use location::{copies_dir, room_of};
 pub(crate) use locks::unlock;
 pub(crate) use moving::{Mover, gits_reason};
 pub(crate) use orphans::{DiskUsage, remove_idle_copies, sweep};

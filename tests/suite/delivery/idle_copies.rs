@@ -40,7 +40,7 @@ fn a_reused_copy_has_nothing_of_the_earlier_run() {
     let sandbox = scripted_project();
     sandbox.write(sandbox.home.join("first"), format!("{SURVEY}; stat -c '%i %z' still >~/stamp"));
     let mischief = "echo old >>shared; git stash -q; git tag old; git config agent.was here
-        mkdir -p .git/hooks node_modules/x empty; touch .git/hooks/post-merge node_modules/x/y local.txt
+        mkdir -p .git/hooks .git/refs/old empty; touch .git/hooks/post-merge local.txt
         git update-index --assume-unchanged a/1; cp -p a/1 ~/times; echo b/9 >a/1; touch -r ~/times a/1
         git update-index --skip-worktree a/2; rm a/2; chmod +x a/3; chmod 700 b; mv c ~/c; ln -s ~/c c";
     sandbox.write(sandbox.home.join("then"), mischief);

@@ -142,8 +142,9 @@ fn a_check_can_read_the_users_branches(way: Way) {
 
 fn a_moved_project_finds_its_work_and_a_duplicate_leaves_the_original_alone(way: Way) {
     let sandbox = project(
-        "if [ -e half ]; then echo 42 >answer.txt; else touch half; [ ! -e ~/go ] || exit 1; kill -9 $PPID; fi",
+        "if [ -e half ]; then echo 42 >answer.txt; else [ ! -e ~/go ] || exit 1; touch half; kill -9 $PPID; fi",
     );
+    run(&sandbox, r#"git remote set-url origin "$OMGHC_TEST_SANDBOX/remote""#);
     way.start(&sandbox, &[]);
     run(&sandbox, "touch ~/go; cd ..; mv project moved; cd moved; omghc continue; cd ..; mv moved project");
     assert!(way.clone_result(&sandbox).has("half"));

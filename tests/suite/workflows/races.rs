@@ -126,3 +126,22 @@ fn a_race_survives_a_kill() {
     assert_eq!(sandbox.git(&["diff", "--name-only", "main", "fix"]), "answer.txt\nhalf");
     sandbox.assert_no_process_is_left();
 }
+
+#[test]
+fn the_attempts_share_one_first_run_of_the_checks_and_see_their_own_paths() {
+    for (writes, runs) in [("", 1), ("touch report;", 3)] {
+        let sandbox = failing_project();
+        sandbox.racers("raise $n; sleep 600");
+        let check = format!("--verify={writes} echo >>~/runs; echo \"failed in $PWD\"; false");
+        let running = sandbox.omghc(&["ralph", "--race=3", "mend it", &check]).start();
+        for attempt in ["1", "2", "3"] {
+            sandbox.await_racer(attempt);
+            let prompt = sandbox.read(sandbox.home.join(format!("prompts-{attempt}")));
+            let place = prompt.lines().find(|line| line.starts_with("failed in /")).unwrap();
+            assert_has(place, &format!("/{attempt}/_/"));
+        }
+        assert_eq!(sandbox.read(sandbox.home.join("runs")).lines().count(), runs);
+        running.signal("INT");
+        running.finish();
+    }
+}
