@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::results::Results;
 use super::{CheckResult, CheckRun, CheckTarget, Contract, Report};
-use crate::sys::Result;
+use crate::sys::{Result, TreeId};
 use crate::workspace;
 
 #[derive(Default)]
 pub(crate) struct SharedBaseline(Mutex<Option<FirstRun>>);
 
 struct FirstRun {
-    tree: String,
+    tree: TreeId,
     /// As it is spelled in `report`.
     room: String,
     /// In JSON, so that the room is replaced in commands, output and tests' names alike.

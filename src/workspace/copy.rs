@@ -173,7 +173,7 @@ impl TrueCopy {
         }
         let wiring = self.wiring()?;
         for path in &wiring.cloned {
-            // Its files may be newer than the tracked ones by now.
+            // The user may have built them again since.
             let since = ready_at(&self.room).and_then(|at| at.elapsed().ok()).unwrap_or_default();
             let tree =
                 Tree::list(&self.users.dir().join(path), u64::MAX).backdated(wiring.backdating + since);

@@ -9,12 +9,13 @@ use super::pristine::{self, Pristine};
 use crate::sys::{Git, IoContext, Result, fs, git_path, text};
 
 /// The starts of the settings that change what git writes into a file, or which files it writes.
-const CHECKOUT_SETTINGS: [&str; 8] = [
+const CHECKOUT_SETTINGS: [&str; 9] = [
     "core.autocrlf",
     "core.eol",
     "core.symlinks",
     "core.filemode",
     "core.ignorecase",
+    "core.ignorestat",
     "core.precomposeunicode",
     "core.sparsecheckout",
     "index.sparse",

@@ -1,4 +1,4 @@
-//! The idle copies, and the limits on them. Each is a commit's tracked files and nothing else.
+//! The idle copies, and the limits on them. Each is tracked files of the user's commit, and nothing else.
 //!
 //! A slot is a folder with what omghc knows of a copy's files, where no confined agent can reach it. It is in `in-use/`
 //! while the files are in a room, and in `idle/` with the files in it. One rename moves it, so it has one holder at a time.
@@ -127,7 +127,8 @@ impl Pool {
     /// Takes the untouched tracked files out of `room`, as an idle copy.
     pub(super) fn keep(&self, room: &Path) -> Result<()> {
         let slot = self.slot_of(room);
-        let Some(label) = slot.label() else { return Ok(()) };
+        // After a kill, a slot that was just claimed may still name its earlier room.
+        let Some(label) = slot.label().filter(|label| label.dir.starts_with(room)) else { return Ok(()) };
         let bytes = pristine::scrub(&label.dir, &slot.stamps())?;
         std::fs::rename(&label.dir, slot.files()).or_cannot("move", &label.dir)?;
         slot.write_label(&Label { bytes, used_at: SystemTime::now(), ..label })?;
