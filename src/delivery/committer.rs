@@ -3,8 +3,9 @@
 use super::commits;
 use super::hook_copy::HookCopy;
 use super::hooks::{self, Refusal};
+use super::leaks;
 use crate::config::Context;
-use crate::project::secrets;
+use crate::project::secrets::Secrets;
 use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result};
 use crate::workspace::{self, Delta};
 
@@ -14,6 +15,7 @@ const UNLOCK_HINT: &str = "unlock your key in its agent first";
 pub(crate) struct Committer {
     git: Git,
     signs: bool,
+    secrets: Secrets,
     /// The commit hooks that run.
     pub(crate) hooks: Vec<&'static str>,
 }
@@ -36,6 +38,7 @@ impl Committer {
         Ok(Self {
             signs: git.run(&["config", "--type=bool", "--default=false", "commit.gpgSign"])? == "true",
             hooks: hooks::installed(&context.env, &git)?,
+            secrets: Secrets::of(context),
             git,
         })
     }
@@ -67,7 +70,10 @@ impl Committer {
         copy: &dyn HookCopy,
         cancel: &Cancel,
     ) -> Result<Result<CommitId, Refusal>> {
-        let message = secrets::redact(new.message);
+        if let Some(complaint) = leaks::complaint(&self.git, &self.secrets, new.parent, new.tree)? {
+            return Ok(Err(Refusal::Files(complaint)));
+        }
+        let message = self.secrets.redact(new.message);
         if self.hooks.is_empty() {
             return self.sign(new.tree, &[new.parent], &message, cancel).map(Ok);
         }
@@ -78,10 +84,27 @@ impl Committer {
             work = there.head()?;
             workspace::fetch(&self.git, there.dir(), &work)
         })?;
-        match passed {
-            Ok(message) => self.sign(&work, &[new.parent], &message, cancel).map(Ok),
-            Err(refusal) => Ok(Err(refusal)),
+        let message = match passed {
+            Ok(message) => message,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        // A hook may stage more than the work had.
+        if let Some(complaint) = leaks::complaint(&self.git, &self.secrets, new.parent, &work)? {
+            return Ok(Err(Refusal::Files(complaint)));
         }
+        self.sign(&work, &[new.parent], &message, cancel).map(Ok)
+    }
+
+    /// A worker's own commits since `base` as one, which is fit to be pushed. `None` if it would add a secret.
+    pub(crate) fn squash(&self, base: &CommitId, work: &CommitId) -> Result<Option<CommitId>> {
+        if commits::contains(&self.git, base, work)? {
+            return Ok(Some(work.clone()));
+        }
+        let parent = CommitId::new(self.git.run(&["merge-base", base, work])?);
+        if leaks::complaint(&self.git, &self.secrets, &parent, work)?.is_some() {
+            return Ok(None);
+        }
+        commits::carrier(&self.git, work, &parent).map(Some)
     }
 
     /// With no hooks, for files that have been through them. It is signed if git is set to, or not made at all.

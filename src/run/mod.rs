@@ -19,6 +19,7 @@ mod inbox;
 mod judging;
 mod rebasing;
 mod record;
+mod redaction;
 mod report;
 mod rewind;
 mod status;

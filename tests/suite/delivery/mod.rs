@@ -4,5 +4,6 @@ mod group_kills;
 mod idle_copies;
 mod moves;
 mod orphans;
+mod secrets;
 mod table;
 mod ways;
