@@ -20,6 +20,7 @@ pub(crate) mod in_session;
 mod inbox;
 mod judging;
 mod overwrites;
+mod rebasing;
 mod record;
 mod redaction;
 mod report;

@@ -1,7 +1,10 @@
 //! What becomes of finished work, in every kind of run.
 
 mod group_kills;
+mod idle_copies;
+mod moves;
 mod odd_files;
+mod orphans;
 mod secrets;
 mod table;
 mod ways;
