@@ -120,7 +120,7 @@ impl UsersBranch {
         }
         // Git refuses this for a branch that is being rebased or has diverged.
         let refspec = format!("{to}:{}", commits::branch_ref(name));
-        let output = self.users.output(&[
+        let output = self.users.with_hooks().output(&[
             "fetch",
             "--no-write-fetch-head",
             "--no-recurse-submodules",
@@ -141,7 +141,7 @@ impl UsersBranch {
         }
         let Some(checkout) = self.checkout()? else {
             let Some(name) = &self.name else { return Ok(None) };
-            self.users.run(&["update-ref", &commits::branch_ref(name), from, to])?;
+            self.users.with_hooks().run(&["update-ref", &commits::branch_ref(name), from, to])?;
             return Ok(Some(Vec::new()));
         };
         let git = self.users.inside(&checkout);

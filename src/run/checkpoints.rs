@@ -114,12 +114,12 @@ impl Checkpoints {
 
     /// Copies those of an attempt into the user's repository, where they outlast its copy.
     pub(crate) fn bring_home(&self, users: &Git) -> Result<()> {
-        crate::workspace::fetch(users, self.git()?.dir(), &format!("+{0}/*:{0}/*", self.refs))
+        crate::workspace::send_refs(self.git()?, users, &self.refs)
     }
 
     /// The reverse, for a new copy in place of one that is gone. Its files become those at the attempt's last stop.
     pub(crate) fn bring_back(&self, users: &Git) -> Result<()> {
-        crate::workspace::fetch(self.git()?, users.dir(), &format!("+{0}/*:{0}/*", self.refs))?;
+        crate::workspace::point_refs(users, self.git()?, &self.refs)?;
         let (Some(end), now) = (self.find(END)?, self.snapshots.take()?) else { return Ok(()) };
         self.restore(&end, self.snapshots.changed(&now, &end)?).map(drop)
     }

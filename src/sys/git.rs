@@ -2,14 +2,15 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{Env, Error, ErrorKind, Result, git_path, process};
+use super::{Env, Error, ErrorKind, Result, git_hooks, git_path, process};
 use std::fmt::Write;
 
-/// Git, bound to the root of one checkout.
+/// Git, bound to the root of one checkout. Its commands fire none of the repository's hooks.
 #[derive(Debug, Clone)]
 pub(crate) struct Git {
     env: Env,
     index: Option<PathBuf>,
+    fires_hooks: bool,
 }
 
 impl Env {
@@ -32,6 +33,7 @@ impl Git {
         Self {
             env: env.with_var("GIT_TERMINAL_PROMPT", "0").with_var("GIT_OPTIONAL_LOCKS", "0"),
             index: None,
+            fires_hooks: false,
         }
     }
 
@@ -61,6 +63,16 @@ impl Git {
     pub(crate) fn with_settings(mut self, settings: &[(&str, impl AsRef<OsStr>)]) -> Self {
         self.env = self.env.with_git_settings(settings);
         self
+    }
+
+    /// For a command that does what the user would have typed, such as the merge into their branch.
+    pub(crate) fn with_hooks(&self) -> Self {
+        Self { fires_hooks: true, ..self.clone() }
+    }
+
+    /// For a search of a whole tree. In a partial clone it passes over the files that were never downloaded.
+    pub(crate) fn without_downloads(&self) -> Self {
+        self.clone().with_var("GIT_NO_LAZY_FETCH", "1")
     }
 
     /// What it writes survives a power cut.
@@ -97,7 +109,11 @@ impl Git {
     }
 
     pub(crate) fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = self.env.command("git");
+        let mut command = if self.fires_hooks || !git_hooks::may_be_fired_by(&verb(args)) {
+            self.env.command("git")
+        } else {
+            self.env_without_hooks().command("git")
+        };
         // Set when omghc is called from a git hook.
         for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(inherited);
@@ -121,6 +137,15 @@ impl Git {
         command
     }
 
+    /// The settings are read each time, since an agent or a set-up command may have added a hook.
+    fn env_without_hooks(&self) -> Env {
+        // Where that fails, the command itself will say why.
+        let declared = self.run(&git_hooks::LIST_DECLARED).unwrap_or_default();
+        let settings = git_hooks::disabling(&declared);
+        let settings: Vec<_> = settings.iter().map(|(key, value)| (key.as_str(), value)).collect();
+        self.env.with_git_settings(&settings)
+    }
+
     /// Whatever git's exit status.
     pub(crate) fn output(&self, args: &[impl AsRef<OsStr>]) -> Result<Output> {
         process::output(self.command(args), &[])
@@ -140,16 +165,12 @@ impl Git {
         Ok(String::from_utf8_lossy(&printed).trim_end_matches(['\r', '\n']).to_owned())
     }
 
-    fn stdout(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
+    pub(crate) fn stdout(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
         let output = process::output(self.command(args), input)?;
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let verb = args
-            .iter()
-            .map(|arg| arg.as_ref().to_string_lossy())
-            .find(|arg| !arg.starts_with('-'))
-            .unwrap_or_default();
+        let verb = verb(args);
         let said =
             String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
         Err(Error::new(
@@ -163,11 +184,21 @@ impl Git {
         Ok(git_path::decode(&self.stdout(args, &[])?).split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// The tree of a scratch index. A partial clone may lack most of its files, and need not download them for this.
+    pub(crate) fn write_scratch_tree(&self) -> Result<String> {
+        self.run(&["write-tree", "--missing-ok"])
+    }
+
     /// The object that `revision` names, if it exists.
     pub(crate) fn resolve(&self, revision: &str) -> Result<Option<String>> {
         let output = self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", revision])?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
     }
+}
+
+fn verb(args: &[impl AsRef<OsStr>]) -> String {
+    let mut words = args.iter().map(|arg| arg.as_ref().to_string_lossy());
+    words.find(|word| !word.starts_with('-')).unwrap_or_default().into_owned()
 }
 
 /// Adds a setting to the text of a settings file.

@@ -5,6 +5,7 @@ mod env;
 mod error;
 pub(crate) mod fs;
 mod git;
+mod git_hooks;
 pub(crate) mod git_locks;
 pub(crate) mod git_path;
 pub(crate) mod git_state_dir;

@@ -50,7 +50,7 @@ impl RunFlags {
             manifest.started_green = None;
         }
         options.contract.allow_old_failures |= fresh.contract.allow_old_failures;
-        (options.setup, options.copy) = (fresh.setup, fresh.copy);
+        options.copies = fresh.copies;
         options.max_fix_loops = self.max_fix_loops.unwrap_or(options.max_fix_loops);
         options.task_timeout_seconds =
             self.task_timeout.map_or(options.task_timeout_seconds, |limit| limit.as_secs_f64());

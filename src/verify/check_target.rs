@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::copy_settings::CopySettings;
 use super::{Checks, Report, Runner};
 use crate::config::Context;
-use crate::sys::{Cancel, Error, ErrorKind, Git, IoContext, Result, fs, text};
-use crate::workspace::{self, NO_HOOKS, Recipe, Snapshots, TrueCopy};
+use crate::sys::{Cancel, Git, IoContext, Result, fs, text};
+use crate::workspace::{self, Snapshots, TrueCopy};
 use std::sync::Mutex;
 
 pub(crate) trait CheckTarget {
@@ -92,12 +93,10 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    /// For omghc's own commands: with no hooks, and in omghc's name.
+    /// For omghc's own commands, in omghc's name.
     pub(crate) fn git(&self) -> Result<Git> {
         let env = workspace::ignoring_build_output(&self.context.env, &self.store)?;
-        Ok(Git::new(&env, &self.context.project.checkout)
-            .with_settings(&[("core.hooksPath", NO_HOOKS)])
-            .signed_by_omghc())
+        Ok(Git::new(&env, &self.context.project.checkout).signed_by_omghc())
     }
 
     /// Makes `copy` at `commit`, fit to run `checks`, but without the ignored files in `without`.
@@ -108,21 +107,10 @@ impl<'a> Checkout<'a> {
         commit: &str,
         without: &[String],
     ) -> Result<()> {
-        let Context { env, project, settings, .. } = self.context;
-        let setup = settings.team.setup.clone().filter(|command| !command.trim().is_empty());
-        let commands: Vec<_> = checks.commands.iter().chain(&setup).cloned().collect();
-        let env = env.clone().with_dir(project.checkout.join(&checks.subdir));
-        copy.create(&Recipe { env: &env, project, commands: &commands, files: &settings.team.copy }, commit)?;
+        let settings = CopySettings::of(self.context);
+        settings.create(self.context, copy, checks, commit)?;
         without.iter().try_for_each(|path| fs::remove(&copy.dir.join(path)).map(drop))?;
-        let prepared = Checks { commands: Vec::from_iter(setup), subdir: PathBuf::new(), ..checks.clone() }
-            .run_in_copy(self.runner(), copy)?;
-        if !prepared.passed() {
-            return Err(Error::new(
-                ErrorKind::Io,
-                format!("in a copy of the project, the setting team.setup {}", prepared.describe()),
-            ));
-        }
-        Ok(())
+        settings.set_up(copy, checks, self.runner())
     }
 }
 

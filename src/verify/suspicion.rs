@@ -144,6 +144,7 @@ fn tested_values(snapshots: &Snapshots, tree: &str, before: &Results) -> Result<
     if let Some(git) = &snapshots.git {
         let patterns = names.iter().take(MAX_TESTS_READ).flat_map(|name| ["-e", name]);
         let found = git
+            .without_downloads()
             .output(
                 &["grep", "-l", "-z", "-I", "-F"]
                     .into_iter()

@@ -2,20 +2,24 @@
 
 use std::ops::Bound;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
+use super::flow::Flow;
 use super::job::Job;
-use super::proof::BASELINE;
+use super::proof::{BASELINE, EarlyCheck};
 use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
-use crate::run::{ActiveRun, Checkpoints, Done, Parent, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Git, IoContext, Project, Result, fs, process, records, text};
-use crate::verify::{Baseline, CheckTarget, Checkout};
+use crate::run::{ActiveRun, Checkpoints, CopyBaseline, Done, Parent, Record, RunEvent, Stop, StopReason};
+use crate::sys::{Cancel, Error, Git, IoContext, Project, Result, fs, process, records, text};
+use crate::verify::{Baseline, CheckTarget, Checkout, CopySettings};
 use crate::workspace::{self, Scratch, TrueCopy};
 
 /// Marks a copy that is whole.
 const READY: &str = ".git/omghc-ready";
+
+/// An attempt stores whether its checks work in its copy.
+const IS_TRUE_COPY: &str = "is_true_copy";
 
 /// Carries a job to its end.
 pub(super) type Work<'a> = &'a (dyn Fn(&ActiveRun, &Job) -> Result<Done, Stop> + Sync);
@@ -64,6 +68,16 @@ impl Attempt<'_> {
             }
             _ => stop,
         });
+        if let Err(refusal) = &ending
+            && run.load(IS_TRUE_COPY)? == Some(false)
+        {
+            // No agent has worked there, and a resume needs a copy that is made by the settings then.
+            let folder = run.folder.clone();
+            drop(run);
+            records::remove_dir(&folder)?;
+            copy.remove()?;
+            return Err(refusal.clone());
+        }
         Checkpoints::of(&context, &run.record()).bring_home(&commits::repository(users)?)?;
         Ok(run.finish(ending).stop_reason == StopReason::Done)
     }
@@ -84,6 +98,9 @@ impl Attempt<'_> {
         }
         self.relay(&RunEvent::Phase { name: "copying the project".to_owned() });
         check_target.prepare_copy(&copy, &self.job.contract.checks, base, &[])?;
+        if self.number == 1 {
+            self.run.show_left_out(&copy)?;
+        }
         match earlier {
             Some(mut attempt) if attempt.stop.is_some() => {
                 attempt.edits = Some(copy.dir.clone());
@@ -157,6 +174,38 @@ pub(super) fn ready_since(copy: &TrueCopy) -> Result<(Bound<SystemTime>, Bound<S
     let mark = copy.dir.join(READY);
     let ready = mark.metadata().and_then(|mark| mark.modified()).or_cannot("read", &mark)?;
     Ok((Bound::Excluded(ready), Bound::Unbounded))
+}
+
+/// For an attempt that has not begun: stops it unless the checks work in its copy as they do for the user.
+pub(super) fn require_true_copy(flow: &Flow) -> Result<(), Stop> {
+    let run = flow.run;
+    let Some(parent_run) = run.part_of() else { return Ok(()) };
+    let mut contract = flow.proof.pinned(&flow.job.contract)?;
+    // Release 1.1.0 stored no verdict.
+    let has_begun =
+        run.load(IS_TRUE_COPY)? == Some(true) || contract.baseline.is_some() || run.spent().turns > 0;
+    if has_begun || contract.checks.is_empty() {
+        return Ok(());
+    }
+    let copy = copy_of(parent_run, &run.record())?.ok_or_else(|| Error::not_found("its copy is gone"))?;
+    let users_job = parent_run.load::<Job>(Job::KEY)?;
+    let users = commits::repository(parent_run.context)?;
+    let is_at_users_commit = users.inside(&copy.dir).resolve("HEAD")? == users.resolve("HEAD")?;
+    let baseline = CopyBaseline {
+        run: parent_run,
+        copy: &copy,
+        settings: &CopySettings::of(parent_run.context),
+        checks: &users_job.as_ref().unwrap_or(flow.job).contract.checks,
+        is_comparable: is_at_users_commit || !flow.job.delivery.commits,
+        retry: "start the run again",
+    };
+    let began = Instant::now();
+    let pinned = baseline.pin(&mut contract, &run.check_target());
+    // One that was interrupted, or has lost the race, has no verdict.
+    run.cancel.check()?;
+    run.save(IS_TRUE_COPY, &pinned.is_ok())?;
+    flow.proof.keep_early_check(EarlyCheck { contract, check_run: pinned?, took: began.elapsed() });
+    Ok(())
 }
 
 /// A commit can't carry such work out of a copy.

@@ -220,7 +220,7 @@ fn advance_copy(flow: &Flow, before_hooks: &str, commit: &str) -> Result<(), Sto
         })?;
     }
     git.run(&["update-ref", "--no-deref", "-m", &format!("{} commit", run.record().mark()), "HEAD", commit])?;
-    git.run(&["read-tree", commit])?;
+    git.run(&["read-tree", "--reset", commit])?;
     run.save(TIP, &Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? })?;
     Ok(run.update(|record| record.delivered.commit = Some(commit.to_owned()))?)
 }

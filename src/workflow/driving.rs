@@ -13,6 +13,7 @@ use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Done, Inbox, Stop, StopReason, Summary};
 use crate::sys::{Error, Result, text};
+use crate::verify::CopySettings;
 
 pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result<Summary> {
     let (context, record) = (run.context, run.record());
@@ -44,6 +45,7 @@ fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUse
         run.show_checks(&job.contract.checks);
     }
     if job.works_in_copies() {
+        run.show_copy_setup(&CopySettings::of(run.context));
         return in_copies::work(&mut flow, &|attempt, job| work(attempt, spec, job, None));
     }
     let ending = if spec.edits { edit(&mut flow, spec) } else { (spec.body)(&flow).map(Done::without_code) };
@@ -62,7 +64,7 @@ fn edit(flow: &mut Flow, spec: &WorkflowSpec) -> Result<Done, Stop> {
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
     committing::begin(flow)?;
-    let mut ending = (spec.body)(flow).and_then(|detail| {
+    let mut ending = attempt::require_true_copy(flow).and_then(|()| (spec.body)(flow)).and_then(|detail| {
         flow.proof.evidence()?;
         attempt::refuse_work_in_submodules(flow.run)?;
         committing::commit(flow, flow.job.delivery.title(&flow.run.record().task), &flow.task)?;

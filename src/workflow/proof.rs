@@ -1,5 +1,8 @@
 //! A workflow's contract. Its baseline moves on with each piece of work that is accepted, and the evidence adds up.
 
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::agents::Agents;
@@ -9,7 +12,9 @@ use crate::run::Record;
 use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::Error;
 use crate::sys::Result;
-use crate::verify::{Baseline, Cause, CheckRun, Claim, Contract, Evidence, Expected, JudgeState, Ruling};
+use crate::verify::{
+    Baseline, Cause, CheckRun, CheckTarget, Claim, Contract, Evidence, Expected, JudgeState, Ruling,
+};
 
 pub(super) const BASELINE: &str = "baseline";
 const EVIDENCE: &str = "evidence";
@@ -18,11 +23,43 @@ pub(super) struct Proof<'a> {
     run: &'a ActiveRun<'a>,
     agents: &'a Agents<'a>,
     task: &'a str,
+    early_check: Mutex<Option<EarlyCheck>>,
+}
+
+/// A run of the checks from before the workflow's first step. It is the baseline, if nothing changes meanwhile.
+pub(super) struct EarlyCheck {
+    /// Pinned by that run.
+    pub(super) contract: Contract,
+    pub(super) check_run: CheckRun,
+    pub(super) took: Duration,
 }
 
 impl<'a> Proof<'a> {
     pub(super) fn new(agents: &'a Agents<'a>, task: &'a str) -> Self {
-        Self { run: agents.run, agents, task }
+        Self { run: agents.run, agents, task, early_check: Mutex::default() }
+    }
+
+    pub(super) fn keep_early_check(&self, early_check: EarlyCheck) {
+        *self.early_check.lock().unwrap_or_else(PoisonError::into_inner) = Some(early_check);
+    }
+
+    /// The time that the next [`Self::examine`] may be spared.
+    pub(super) fn early_check_time(&self) -> Duration {
+        let early_check = self.early_check.lock().unwrap_or_else(PoisonError::into_inner);
+        early_check.as_ref().map_or(Duration::ZERO, |early_check| early_check.took)
+    }
+
+    fn pin(&self, contract: &mut Contract) -> Result<CheckRun> {
+        let check_target = self.run.check_target();
+        let early_check = self.early_check.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(early_check) = early_check
+            && early_check.contract.checks.commands == contract.checks.commands
+            && early_check.check_run.tree == check_target.tree()?
+        {
+            contract.baseline = early_check.contract.baseline;
+            return Ok(early_check.check_run);
+        }
+        contract.pin(&check_target)
     }
 
     /// `terms` with the run's baseline, if it has one yet.
@@ -46,7 +83,7 @@ impl<'a> Proof<'a> {
         let check_run = if contract.baseline.is_some() {
             contract.examine(&self.run.check_target())?
         } else {
-            let check_run = contract.pin(&self.run.check_target())?;
+            let check_run = self.pin(contract)?;
             self.run.save(BASELINE, &contract.baseline)?;
             self.run.show_baseline(&check_run.report);
             check_run

@@ -37,9 +37,10 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
         if progress.result.is_none() && objective.until != Until::Green {
             next = Some(agent(flow, objective, &progress)?.started_early());
         }
+        let spared = flow.proof.early_check_time();
         let began = Instant::now();
         let check_run = flow.proof.examine(&mut contract)?;
-        are_checks_slow = began.elapsed() > WORTH_AN_EARLY_START;
+        are_checks_slow = spared + began.elapsed() > WORTH_AN_EARLY_START;
         let passes = contract.passes(&flow.run.check_target(), &check_run)?;
         if let Some(result) = progress.result.take().filter(|_| passes != (objective.until == Until::Red)) {
             return Ok(result);

@@ -81,7 +81,7 @@ impl Delta {
         git.run(&["read-tree", onto])?;
         let update = ["update-index", "--add", "--replace", "-z", "--index-info"];
         git.run_with_input(&update, &git_path::encode(&entries.concat()))?;
-        Ok(Grafted { tree: git.run(&["write-tree"])?, conflicts })
+        Ok(Grafted { tree: git.write_scratch_tree()?, conflicts })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Snapshots of a checkout, and true copies of it: the checks behave there as they do for the user, and run the
 //! copy's own code.
 
+mod borrowed_branches;
 mod build_output;
 mod cloning;
 mod copy;
@@ -23,10 +24,12 @@ mod snapshots;
 mod stale;
 mod submodules;
 mod tampering;
+mod transfer;
 mod uncommitted;
 mod untracked;
 mod whole_diff;
 
+pub(crate) use borrowed_branches::borrowed_branches;
 pub(crate) use build_output::{ignoring_build_output, is_build_output, may_be_built};
 pub(crate) use copy::{Recipe, TrueCopy};
 pub(crate) use export::Export;
@@ -36,11 +39,12 @@ pub(crate) use location::copies_dir;
 pub(crate) use locks::unlock;
 pub(crate) use moving::{Mover, gits_reason};
 pub(crate) use python::{is_venv, local_python};
-pub(crate) use repository::{NO_HOOKS, fetch};
+pub(crate) use redirects::PathFinder;
 pub(crate) use scratch::Scratch;
 pub(crate) use snapshots::{Snapshots, Survey};
 pub(crate) use stale::stale_code;
 pub(crate) use submodules::{follow_in_checkout, undeliverable};
 pub(crate) use tampering::edited_packages;
+pub(crate) use transfer::{fetch, point_refs, send_refs};
 pub(crate) use uncommitted::has_edits;
 pub(crate) use untracked::{changed_at, ignored_since, untracked};

@@ -103,7 +103,7 @@ impl Mover {
         if let Some(index) = &step.index {
             index.begin(git, &step.to)?;
         }
-        process::output_to_its_end(git.command(args), &self.lock)
+        process::output_to_its_end(git.with_hooks().command(args), &self.lock)
     }
 
     fn stage(&self, git: &Git, tree: &str, paths: &[String]) -> Result<FileSwap> {

@@ -83,6 +83,27 @@ impl Redirects {
     }
 }
 
+/// Finds the paths in a text that lead into one folder.
+pub(crate) struct PathFinder(Redirects);
+
+impl PathFinder {
+    /// The folder may also be spelled from the home folder of `env`.
+    pub(crate) fn new(env: &Env, dir: &Path) -> Self {
+        let mut spellings = Redirects::default();
+        spellings.add(dir, dir);
+        if let Some(in_home) = dir.strip_prefix(env.home()).ok().filter(|rest| *rest != Path::new("")) {
+            for home in ["~", "$HOME", "${HOME}", "$(HOME)"] {
+                spellings.add(&Path::new(home).join(in_home), dir);
+            }
+        }
+        Self(spellings)
+    }
+
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.0.bytes(text.as_bytes()).is_some()
+    }
+}
+
 /// Each path in a command or a variable that may lead out of the working directory, as it is typed and in full.
 pub(super) fn named_paths(env: &Env, text: &str) -> Vec<(String, PathBuf)> {
     let is_separator = |c: char| "\"'=;&|<>()".contains(c) || (c == ':' && cfg!(unix));

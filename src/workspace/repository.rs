@@ -1,15 +1,13 @@
-//! A copy's git repository. It borrows the user's objects, and shares no branch, stash or setting with them.
+//! A copy's git repository. It borrows the user's objects, and nothing done in it reaches their refs or settings.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::borrowed_branches;
 use super::cloning::Tree;
 use super::redirects::Redirects;
 use crate::sys::write_setting;
 use crate::sys::{Cancel, Git, IoContext, Result, fs};
-
-/// A `core.hooksPath` that can't be created. Given `/dev/null`, Git LFS makes a folder `dev/null/` in the checkout.
-pub(crate) const NO_HOOKS: &str = ".git/HEAD/none";
 
 /// Settings that describe one repository's own layout.
 const OWN_SETTINGS: [&str; 11] = [
@@ -35,7 +33,7 @@ const BORROWED_FILES: [(&str, bool); 6] = [
     ("git-crypt", true),
 ];
 
-/// Makes an empty checkout with the user's tags, remote branches, present branch and settings.
+/// Makes an empty checkout with the user's branches, remote branches, tags and settings.
 pub(super) fn create(users: &Git, copy: &Git, redirects: &Redirects, cancel: &Cancel) -> Result<()> {
     let about = users.run(&[
         "rev-parse",
@@ -58,12 +56,12 @@ pub(super) fn create(users: &Git, copy: &Git, redirects: &Redirects, cancel: &Ca
 
     // One file, because there may be thousands of tags.
     let format = "--format=%(if)%(symref)%(then)%(else)%(objectname) %(refname)%(end)";
-    let head = users.output(&["symbolic-ref", "--quiet", "HEAD"])?.stdout;
-    let head = String::from_utf8_lossy(&head);
-    let wanted = ["refs/tags", "refs/remotes", "refs/replace"].into_iter().chain(head.lines());
-    let refs = users.run(&["for-each-ref", format].into_iter().chain(wanted).collect::<Vec<_>>())?;
-    let refs: String = refs.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
-    fs::write(&git_dir.join("packed-refs"), refs)?;
+    let wanted = ["for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes", "refs/replace"];
+    let listed = users.stdout(&wanted, &[])?;
+    let lines = listed.split_inclusive(|&byte| byte == b'\n').filter(|line| *line != b"\n");
+    let refs = lines.collect::<Vec<_>>().concat();
+    fs::write(&git_dir.join("packed-refs"), &refs)?;
+    borrowed_branches::record(copy, &refs)?;
     // The branch that `git init` names may be one of those.
     fs::write(&git_dir.join("HEAD"), "ref: refs/heads/omghc-empty\n")?;
 
@@ -87,8 +85,8 @@ fn borrow_settings(users: &Git, copy: &Git, common: &Path, redirects: &Redirects
     for (key, value) in theirs.iter().map(|entry| split(entry)) {
         if lacking.contains(key) && !OWN_SETTINGS.iter().any(|own| key.starts_with(own)) {
             // A remote or a key may lie in the checkout's `.git`, which is not copied.
-            let is_program =
-                key == "core.hookspath" || key.starts_with("filter.") || key.starts_with("merge.");
+            let is_program = key == "core.hookspath"
+                || ["filter.", "merge.", "hook."].iter().any(|section| key.starts_with(section));
             write_setting(&mut file, key, &if is_program { redirects.text(value) } else { value.to_owned() });
         }
     }
@@ -102,22 +100,6 @@ fn borrow_settings(users: &Git, copy: &Git, common: &Path, redirects: &Redirects
 
 fn split(entry: &str) -> (&str, &str) {
     entry.split_once('\n').unwrap_or((entry, "true"))
-}
-
-/// Brings a commit that was made in the repository at `from` into `git`'s. It gets no ref.
-pub(crate) fn fetch(git: &Git, from: &Path, commit: &str) -> Result<()> {
-    let fetch = [
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        "--no-auto-gc",
-        "--no-prune",
-        "--",
-    ];
-    let git = git.clone().with_settings(&[("protocol.version", "2"), ("protocol.file.allow", "always")]);
-    git.run(&[&fetch.map(Path::new)[..], &[from, Path::new(commit)]].concat()).map(drop)
 }
 
 /// The paths of the index's entries that have this mode.

@@ -171,7 +171,7 @@ impl Snapshots {
             &["update-index", "--add", "--replace", "-z", "--index-info"],
             entries.concat().as_bytes(),
         )?;
-        git.run(&["write-tree"])
+        git.write_scratch_tree()
     }
 
     /// The outline, before and after, of the files that differ.

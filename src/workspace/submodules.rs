@@ -93,7 +93,15 @@ pub(crate) fn follow_in_checkout(users: &Git, from: &str, to: &str) -> Result<()
         // One that they have left out, or put at a commit of their own, stays so.
         let follows = if is_present(&submodule) { submodule.resolve("HEAD")? == old } else { old.is_none() };
         if old != new? && follows {
-            users.run(&["submodule", "update", "--init", "--recursive", "--checkout", "--", &path])?;
+            users.with_hooks().run(&[
+                "submodule",
+                "update",
+                "--init",
+                "--recursive",
+                "--checkout",
+                "--",
+                &path,
+            ])?;
         }
     }
     Ok(())

@@ -117,7 +117,7 @@ fn tree_with_files(git: &Git, commit: &str, paths: &[String]) -> Result<String> 
     git.run(&["read-tree", commit])?;
     let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     git.run_with_input(&update, &git_path::encode(&paths.join("\0")))?;
-    git.run(&["write-tree"])
+    git.write_scratch_tree()
 }
 
 impl IndexChange {

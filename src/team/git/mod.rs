@@ -6,6 +6,7 @@ mod conflict;
 mod ignored;
 
 mod recovery;
+mod side_work;
 mod sides;
 mod status;
 mod worker_copy;
@@ -19,11 +20,10 @@ use super::store::Team;
 use crate::config::Context;
 use crate::delivery::commits::{self as plumbing, branch_ref};
 use crate::sys::{Cancel, Env, Git, IoContext, Result};
-use crate::workspace::{self, NO_HOOKS, ignoring_build_output};
+use crate::workspace::{self, ignoring_build_output};
 
 /// For the commits and merges that omghc makes out of sight, where nobody could answer a prompt.
-const SETTINGS: [(&str, &str); 7] = [
-    ("core.hooksPath", NO_HOOKS),
+const SETTINGS: [(&str, &str); 6] = [
     ("submodule.recurse", "false"),
     ("commit.gpgSign", "false"),
     ("maintenance.auto", "false"),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::status::Status;
-use super::{OUR_ACTION, Repo, branch_ref};
+use super::{Repo, branch_ref};
 use crate::sys::git_locks::{REFTABLE_LOCK, held_error};
 use crate::sys::{Error, ErrorKind, Git, Result, fs};
 use crate::workspace::{self, TrueCopy};
@@ -235,7 +235,7 @@ impl WorkerCopy<'_> {
         let submodules = self.take_back_submodule_edits(
             &self.repo.git.resolve(&branch_ref(branch))?.unwrap_or("HEAD".to_owned()),
         )?;
-        let status = self.status()?;
+        let mut status = self.status()?;
         if let Some(path) = status.repositories.first() {
             return Err(Error::new(
                 ErrorKind::Git,
@@ -249,8 +249,8 @@ impl WorkerCopy<'_> {
             ));
         }
         if status.branch != branch {
-            // The worker has moved to another branch.
-            self.git.run(&["checkout", "--quiet", "--ignore-other-worktrees", "-B", branch])?;
+            self.return_to(branch, &status.branch, message)?;
+            status = self.status()?;
         }
         if status.is_dirty {
             self.commit_all(message)?;
@@ -262,39 +262,6 @@ impl WorkerCopy<'_> {
 
     pub(super) fn take_back_submodule_edits(&self, start: &str) -> Result<Vec<String>> {
         workspace::undeliverable(&self.repo.git, &self.git, start, &self.repo.copies.join("submodules.kept"))
-    }
-
-    /// The copy's stash and branches go with it, so what only they hold gets a ref in the user's repository.
-    fn keep_side_work(&self) -> Result<Vec<String>> {
-        let mut kept = Vec::new();
-        if self.is_linked() {
-            return Ok(kept);
-        }
-        let refs = self.git.run(&[
-            "for-each-ref",
-            "--format=%(refname) %(objectname)",
-            "refs/heads",
-            "refs/stash",
-        ])?;
-        let teams = branch_ref(&self.repo.team.branch_prefix());
-        for (name, commit) in
-            refs.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.starts_with(&teams))
-        {
-            let is_stash = name == "refs/stash";
-            if !is_stash && self.repo.contains(name, commit)? {
-                continue;
-            }
-            let only_here = if is_stash {
-                vec!["--walk-reflogs", name]
-            } else {
-                vec!["--max-count=1", name, "--not", "HEAD", "--alternate-refs"]
-            };
-            for commit in self.git.run(&[&["rev-list"], &only_here[..], &["--"]].concat())?.lines() {
-                kept.push(self.keep(commit)?);
-            }
-            self.git.run(&["update-ref", "-m", OUR_ACTION, "-d", name])?;
-        }
-        Ok(kept)
     }
 
     pub(super) fn keep(&self, commit: &str) -> Result<String> {

@@ -2,13 +2,10 @@
 
 use super::crew::Crew;
 use super::start::FIRST_SNAPSHOT;
-use crate::run::{Stop, StopReason};
-use crate::sys::{ErrorKind, Globs, Result, fs, text};
-use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
-use crate::verify::{Baseline, Checkout, Contract, Report};
-use crate::workspace::{self, dependencies};
-
-const MAX_FILES_OFFERED: usize = 12;
+use crate::run::{CopyBaseline, Stop};
+use crate::sys::{Result, fs};
+use crate::team::git::CHECK_COPY;
+use crate::verify::{Baseline, Contract, Report};
 
 impl Crew<'_> {
     /// Comes before any model call, so that checks which can't work cost nothing.
@@ -24,32 +21,17 @@ impl Crew<'_> {
         self.retire_copies()?;
         let check_copy = repo.worker_copy(CHECK_COPY);
         self.prepare(&check_copy)?;
-        let left_out = check_copy.copy.left_out()?;
-        if !left_out.is_empty() {
-            let names = text::one_line(&left_out.join(", "), 300);
-            self.run.notice(format!(
-                "the copies lack {names}: ignored files beyond 1 GB are copied only if team.copy names them"
-            ));
-        }
-        let in_copy = contract
-            .pin(&self.check_target_at(repo, CHECK_COPY, &self.tip()))
-            .map(|check_run| check_run.report);
-        let complaint = match &in_copy {
-            Ok(report) => (!report.passed()).then(|| report.describe()),
-            Err(error) if error.kind() == ErrorKind::CheckUnusable => Some(error.to_string()),
-            Err(error) => return Err(error.clone().into()),
+        self.run.show_left_out(&check_copy.copy)?;
+        let baseline = CopyBaseline {
+            run: self.run,
+            copy: &check_copy.copy,
+            settings: &self.options.copies,
+            checks: &self.options.contract.checks,
+            is_comparable: !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip()),
+            retry: &format!("`omghc team resume {}`", self.team.name),
         };
-        let is_comparable = !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip());
-        if let Some(complaint) = complaint.filter(|_| is_comparable) {
-            let here = self
-                .run
-                .check_target_with(Checkout::new(self.run.context, &self.judge_store().join("checkout")));
-            let passes_here = contract.pin(&here)?.report.passed();
-            if passes_here || in_copy.is_err() {
-                return Err(self.untrue_copy(repo, &check_copy, &complaint, passes_here)?);
-            }
-        }
-        Ok(self.record_baseline(&in_copy?)?)
+        let check_run = baseline.pin(&mut contract, &self.check_target_at(repo, CHECK_COPY, &self.tip()))?;
+        Ok(self.record_baseline(&check_run.report)?)
     }
 
     /// In a shared directory a change can't be laid at one task's door, so the whole is judged against the start.
@@ -82,65 +64,4 @@ impl Crew<'_> {
             manifest.first_failing_tests = report.results().failing().map(|(name, _)| name.clone()).collect();
         })
     }
-
-    /// Names what the user's checkout has and a copy lacks, and the setting that gives it to the copies.
-    fn untrue_copy(
-        &self,
-        repo: &Repo,
-        check_copy: &WorkerCopy,
-        complaint: &str,
-        passes_here: bool,
-    ) -> Result<Stop> {
-        let checkout = &self.run.context.project.checkout;
-        let mut lacking = [check_copy.copy.left_out()?, workspace::untracked(&repo.git)?].concat();
-        lacking.retain(|path| !check_copy.dir.join(path).exists());
-        let said = format!("{complaint} {}", self.options.contract.checks.commands.join(" "));
-        let is_named = |path: &String| {
-            std::path::Path::new(path)
-                .file_stem()
-                .is_some_and(|stem| has_word(&said, &stem.to_string_lossy()))
-        };
-        let has_suspect = lacking.iter().any(is_named);
-        lacking.retain(|path| !has_suspect || is_named(path));
-        lacking.truncate(MAX_FILES_OFFERED);
-
-        let set = |key: &str, value: &str| {
-            format!("`omghc config set --project {key} {}`", shell_words::quote(value))
-        };
-        let install = Some(dependencies::install_command(checkout, &dependencies::at_root(checkout)))
-            .filter(|command| !command.is_empty());
-        let setup = set("team.setup", install.as_deref().unwrap_or("COMMAND"));
-        let (cause, remedy) = if !has_suspect && workspace::has_edits(&repo.git)? {
-            (
-                "A copy lacks your uncommitted edits".to_owned(),
-                format!("commit them, or have each copy prepared with {setup}"),
-            )
-        } else if lacking.is_empty() {
-            (
-                "Something that they need works only in your checkout".to_owned(),
-                format!("have each copy prepared with {setup}"),
-            )
-        } else {
-            let globs =
-                self.options.copy.iter().cloned().chain(lacking.iter().map(|path| Globs::literal(path)));
-            let list = toml::Value::from(globs.collect::<Vec<_>>()).to_string();
-            (
-                format!("A copy lacks {}", lacking.join(", ")),
-                format!("give the copies what they lack with {}", set("team.copy", &list)),
-            )
-        };
-        let here = if passes_here { "pass" } else { "start" };
-        let detail = format!(
-            "the checks {here} in your checkout and not in a copy of it. {cause}. There, {complaint}"
-        );
-        Ok(Stop::new(StopReason::Error, detail)
-            .with_hint(format!("{remedy}, then `omghc team resume {}`", self.team.name)))
-    }
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    let is_edge = |next: Option<char>| next.is_none_or(|c| !c.is_alphanumeric());
-    text.match_indices(word).any(|(at, _)| {
-        is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next())
-    })
 }

@@ -5,10 +5,9 @@ use std::time::Instant;
 use super::crew::Crew;
 
 use crate::run::RunEvent;
-use crate::sys::{Error, ErrorKind, Result, text};
+use crate::sys::{Result, text};
 use crate::team::git::{CHECK_COPY, WorkerCopy};
 use crate::verify::{Checks, Report, Runner};
-use crate::workspace::Recipe;
 
 impl Crew<'_> {
     /// Makes a copy that is new or gone, and runs the set-up command there.
@@ -16,31 +15,24 @@ impl Crew<'_> {
         if !worker_copy.is_unprepared() {
             return Ok(());
         }
-        let (context, options, started) = (self.run.context, &self.options, Instant::now());
-        let commands: Vec<_> =
-            options.contract.checks.commands.iter().chain(&options.setup).cloned().collect();
-        let env =
-            context.env.clone().with_dir(context.project.checkout.join(&options.contract.checks.subdir));
+        let (options, started) = (&self.options, Instant::now());
         worker_copy.remove()?;
-        worker_copy.copy.create(
-            &Recipe { env: &env, project: &context.project, commands: &commands, files: &options.copy },
-            &self.tip(),
-        )?;
+        options.copies.create(self.run.context, &worker_copy.copy, &options.contract.checks, &self.tip())?;
         self.run
             .emit(&RunEvent::CopyMade { name: worker_copy.name(), seconds: started.elapsed().as_secs_f64() });
         self.set_up(worker_copy)
     }
 
     pub(super) fn set_up(&self, worker_copy: &WorkerCopy) -> Result<()> {
-        if let Some(command) = &self.options.setup
-            && let Some(failed) =
-                self.run_in(worker_copy, &self.options.contract.checks.at_root(command))?.failed().next()
-        {
-            let detail =
-                format!("the set-up command `{command}` failed in a new copy:\n{}", failed.output.trim_end());
-            let hint = format!("correct the setting team.setup, then `omghc team resume {}`", self.team.name);
-            return Err(Error::new(ErrorKind::Io, detail).with_hint(hint));
-        }
+        let (run, options) = (self.run, &self.options);
+        let owner = run.record().owner();
+        let runner = Runner {
+            env: &run.context.env,
+            owner: Some(&owner),
+            cancel: &run.cancel,
+            on_progress: &|_, _| {},
+        };
+        options.copies.set_up(&worker_copy.copy, &options.contract.checks, runner)?;
         worker_copy.mark_prepared()
     }
 

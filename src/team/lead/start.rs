@@ -32,9 +32,7 @@ impl Crew<'_> {
             .into_iter()
             .for_each(|about| self.run.notice(about));
         if let Some(repo) = &self.repo {
-            if let Some(setup) = &self.options.setup {
-                self.run.notice(format!("each new copy is set up with `{setup}`"));
-            }
+            self.run.show_copy_setup(&self.options.copies);
             if !self.committer().hooks.is_empty() {
                 self.run.notice(format!(
                     "each task's commit goes through your {} hook; --no-commit-hooks skips that",

@@ -10,7 +10,7 @@ use crate::delivery::{Base, Issue, Landing, PullRequest};
 use crate::run::Record;
 use crate::sys::{Project, Result, records};
 use crate::tasks::{Item, TaskList};
-use crate::verify::{Contract, Evidence, JudgeState};
+use crate::verify::{Contract, CopySettings, Evidence, JudgeState};
 
 /// The key under which a run stores its team's name.
 pub(crate) const TEAM_KEY: &str = "team";
@@ -113,8 +113,8 @@ pub(crate) struct Options {
     pub(crate) no_merge: bool,
     #[serde(default)]
     pub(crate) no_commit_hooks: bool,
-    pub(crate) setup: Option<String>,
-    pub(crate) copy: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) copies: CopySettings,
     #[serde(flatten)]
     extra: Map<String, Value>,
 }
@@ -129,8 +129,7 @@ impl Options {
             task_timeout_seconds: settings.task_timeout.as_secs_f64(),
             no_merge: false,
             no_commit_hooks: false,
-            setup: settings.setup.clone().filter(|command| !command.trim().is_empty()),
-            copy: settings.copy.clone(),
+            copies: CopySettings::of(context),
             extra: Map::new(),
         }
     }

@@ -97,7 +97,7 @@ pub(super) fn mentioning_any(git: &Git, tree: &str, words: &[&str]) -> Result<Ve
     let mut args = vec!["grep", "-l", "-z", "-I", "-w", "-F"];
     args.extend(words.iter().flat_map(|word| ["-e", word]));
     args.push(tree);
-    let output = git.output(&args)?;
+    let output = git.without_downloads().output(&args)?;
     let listed = String::from_utf8_lossy(&output.stdout);
     Ok(listed.split_terminator('\0').filter_map(|found| Some(found.split_once(':')?.1.to_owned())).collect())
 }

@@ -13,6 +13,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 pub(super) use helpers::mentioning;
 use roles::Role;
 pub(super) use roles::is_test;
+pub(super) use setup_files::is_runner_settings;
 
 use super::guard::Guard;
 use super::results::Results;

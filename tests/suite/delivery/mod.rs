@@ -1,5 +1,6 @@
 //! What becomes of finished work, in every kind of run.
 
+mod git_rules;
 mod group_kills;
 mod table;
 mod ways;

@@ -1,5 +1,10 @@
 //! Every promise of delivery, through every way to deliver.
 
+use super::git_rules::{
+    a_committed_path_to_the_checkout_is_refused, a_mere_mention_of_the_checkout_is_not_refused,
+    a_sparse_blobless_clone_downloads_nothing, checks_that_work_only_in_the_checkout_are_refused,
+    hooks_in_gits_settings_run_and_plumbing_fires_none, the_users_branches_are_not_taken_for_side_work,
+};
 use super::ways::{Way, project};
 use crate::support::{Call, Sandbox, assert_has, assert_lacks};
 
@@ -135,8 +140,8 @@ fn a_signer_that_fails_leaves_no_unsigned_commit(way: Way) {
 fn a_check_can_read_the_users_branches(way: Way) {
     let sandbox =
         project(&format!("{FIX}; git branch -f release HEAD; git update-ref -d refs/heads/release"));
-    run(&sandbox, "git branch release");
-    way.start(&sandbox, &["--verify=git rev-parse main && grep -x 42 answer.txt"]).success();
+    run(&sandbox, "git branch release; git branch base");
+    way.start(&sandbox, &["--verify=git rev-parse main base && grep -x 42 answer.txt"]).success();
     assert_eq!(sandbox.git(&["log", "--format=%s", "release"]), "Start");
 }
 
@@ -219,6 +224,12 @@ for_each_way!(
     every_commit_hook_runs_unless_a_flag_says_no,
     a_signer_that_fails_leaves_no_unsigned_commit,
     a_check_can_read_the_users_branches,
+    the_users_branches_are_not_taken_for_side_work,
+    hooks_in_gits_settings_run_and_plumbing_fires_none,
+    checks_that_work_only_in_the_checkout_are_refused,
+    a_committed_path_to_the_checkout_is_refused,
+    a_mere_mention_of_the_checkout_is_not_refused,
+    a_sparse_blobless_clone_downloads_nothing,
     a_moved_project_finds_its_work_and_a_duplicate_leaves_the_original_alone,
     a_landing_that_fills_the_disk_is_taken_back_whole
 );

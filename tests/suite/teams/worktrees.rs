@@ -38,7 +38,7 @@ fn a_worker_starts_in_the_same_subfolder_with_no_identity_and_no_hooks() {
     sandbox.git(&[
         "config",
         "core.hooksPath",
-        sandbox.program("prepare-commit-msg", "exit 1").parent().unwrap().to_str().unwrap(),
+        sandbox.program("post-checkout", "exit 1").parent().unwrap().to_str().unwrap(),
     ]);
     sandbox.team("1", "- a", &["--cwd", "app"]).success();
     assert_eq!(sandbox.read("app/file-1"), "1\n");

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use self::imports::{Modules, folder_and_name, kind, module_name};
+pub(in crate::verify) use self::runner_settings::are_in as is_runner_settings;
 use super::helpers::{mentioning_any, pattern};
 use super::roles::is_test;
 use crate::sys::{Git, Result};

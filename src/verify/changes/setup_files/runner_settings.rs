@@ -90,7 +90,7 @@ fn format_of(path: &str, own: &CheckScripts) -> Option<Format> {
     })
 }
 
-pub(super) fn are_in(path: &str, own: &CheckScripts) -> bool {
+pub(in crate::verify) fn are_in(path: &str, own: &CheckScripts) -> bool {
     format_of(path, own).is_some()
 }
 
