@@ -183,7 +183,7 @@ pub(super) fn require_true_copy(flow: &Flow) -> Result<(), Stop> {
     let mut contract = flow.proof.pinned(&flow.job.contract)?;
     // Release 1.1.0 stored no verdict.
     let has_begun =
-        run.load(IS_TRUE_COPY)? == Some(true) || contract.baseline.is_some() || run.spent().turns > 0;
+        run.load(IS_TRUE_COPY)? == Some(true) || contract.baseline.is_some() || run.spent().iterations > 0;
     if has_begun || contract.checks.is_empty() {
         return Ok(());
     }
