@@ -2,48 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Context;
-use super::{providers, refusals};
+use super::{Context, Tier, providers, refusals};
 use crate::sys::Env;
 
 const DEFAULT: &str = "the default";
 const TIERS_DEFAULT: &str = "the tier's default";
 /// Every plan has it.
 const AUTO: &str = "auto";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Tier {
-    Haiku,
-    Sonnet,
-    Opus,
-}
-
-impl Tier {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Haiku => "haiku",
-            Self::Sonnet => "sonnet",
-            Self::Opus => "opus",
-        }
-    }
-
-    fn default_model(self) -> &'static str {
-        match self {
-            Self::Haiku => "claude-haiku-4.5",
-            Self::Sonnet => "claude-sonnet-5.5",
-            Self::Opus => "claude-opus-5.5",
-        }
-    }
-
-    fn lower(self) -> Option<Self> {
-        match self {
-            Self::Haiku => None,
-            Self::Sonnet => Some(Self::Haiku),
-            Self::Opus => Some(Self::Sonnet),
-        }
-    }
-}
 
 /// What a call says about its model. The settings supply the rest.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

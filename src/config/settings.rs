@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::sections::{agent, notify, plugin, run, team};
-use super::{Key, Tier};
+use super::{Key, Permissions, Tier};
 use crate::sys::time;
 
 pub(super) const KEYS: &[Key] = &[
@@ -66,27 +66,4 @@ pub(crate) struct RoleSettings {
     pub(crate) tier: Option<Tier>,
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
-}
-
-/// What the agent may do without asking, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Permissions {
-    /// Read and search files.
-    ReadOnly,
-    /// Use every tool, on paths in the working directory.
-    Workspace,
-    /// Use every tool, path and URL.
-    All,
-}
-
-impl Permissions {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::ReadOnly => "read-only",
-            Self::Workspace => "workspace",
-            Self::All => "all",
-        }
-    }
 }

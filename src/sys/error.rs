@@ -79,7 +79,12 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         // A parser may quote a whole line of any length.
-        Self { kind, message: super::text::abridge(&message.to_string(), 8000), hint: None, source: None }
+        Self {
+            kind,
+            message: super::truncation::abridge(&message.to_string(), 8000),
+            hint: None,
+            source: None,
+        }
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {

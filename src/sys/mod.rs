@@ -20,6 +20,7 @@ mod stopwatch;
 pub(crate) mod text;
 mod threads;
 pub(crate) mod time;
+mod truncation;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Watch;

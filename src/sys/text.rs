@@ -1,5 +1,6 @@
 //! Small operations on text that came from a user, a file or a model.
 
+pub(crate) use super::truncation::{abridge, head, tail};
 use super::{Error, Result};
 
 /// Without a BOM and with LF line ends.
@@ -22,25 +23,6 @@ pub(crate) fn one_line(text: &str, columns: usize) -> String {
     let line =
         printable(head(text, columns.saturating_mul(16))).split_whitespace().collect::<Vec<_>>().join(" ");
     console::truncate_str(&line, columns, "…").into_owned()
-}
-
-/// At most the first `bytes`.
-pub(crate) fn head(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
-/// At most the last `bytes`.
-pub(crate) fn tail(text: &str, bytes: usize) -> &str {
-    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
-}
-
-/// Both ends of a text that is longer than `bytes`, with a mark between them.
-pub(crate) fn abridge(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        return text.to_owned();
-    }
-    let (start, end) = (head(text, bytes / 2), tail(text, bytes / 2));
-    format!("{start}\n[… {} bytes left out …]\n{end}", text.len() - start.len() - end.len())
 }
 
 /// A Markdown code block that nothing in `text` can close.

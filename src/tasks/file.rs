@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::structured::Syntax;
+use super::syntax::Syntax;
 use super::ticks::Place;
 use super::{Item, TaskList};
 use crate::sys::{Error, Result, fs};

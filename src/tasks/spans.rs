@@ -7,7 +7,7 @@ use jsonc_parser::common::Ranged;
 use serde_saphyr::granit_parser::{Event, Parser, Span};
 use toml::de::{DeTable, DeValue};
 
-use super::structured::Syntax;
+use super::syntax::Syntax;
 
 #[derive(Default)]
 pub(super) struct Node {

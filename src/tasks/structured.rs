@@ -1,43 +1,12 @@
 //! JSON, TOML and YAML lists: omghc's own, task-master's, Ralph's and ralphy's.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 
+use super::fields::{DEPENDENCY_FIELDS, field_name, ids_in};
+use super::syntax::Syntax;
 use super::ticks::Place;
-use super::{DEPENDENCY_FIELDS, Form, Item, State, TaskList, field_name, ids_in};
+use super::{Form, Item, State, TaskList};
 use crate::sys::{Error, Result, text};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
-    Json,
-    Toml,
-    Yaml,
-}
-
-impl Syntax {
-    /// `None` for Markdown and plain text.
-    pub(super) fn of(text: &str, file: &Path) -> Option<Self> {
-        // `[ ] a task` and `[urgent] a task` are not JSON.
-        let start: String = text.chars().filter(|c| !c.is_whitespace()).take(3).collect();
-        let is_json =
-            start == "[]" || ["{\"", "{}", "[{", "[\""].iter().any(|opening| start.starts_with(opening));
-        let has_line = |openings: &[&str]| {
-            text.lines()
-                .map(|line| line.replace(' ', "").to_lowercase())
-                .any(|line| openings.iter().any(|opening| line.starts_with(opening)))
-        };
-        match file.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
-            Some("json" | "jsonc") => Some(Self::Json),
-            Some("toml") => Some(Self::Toml),
-            Some("yaml" | "yml") => Some(Self::Yaml),
-            _ if is_json => Some(Self::Json),
-            Some("md" | "markdown") => None,
-            _ if has_line(&["[[tasks]]", "[[task]]", "tasks=["]) => Some(Self::Toml),
-            _ => (has_line(&["tasks:"]) && has_line(&["-title:"])).then_some(Self::Yaml),
-        }
-    }
-}
 
 /// `tag` picks one of task-master's lists.
 pub(super) fn parse(syntax: Syntax, text: &str, tag: Option<&str>) -> Result<TaskList> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::spans::Node;
-use super::structured::Syntax;
+use super::syntax::Syntax;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Place {

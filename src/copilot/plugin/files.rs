@@ -2,11 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{HookEvent, MARKETPLACE, NAME};
+use super::HookEvent;
 use crate::catalog::{Catalog, Entry, Kind, front_matter};
 use crate::config::Context;
 use crate::sys::Env;
 
+pub(crate) const MARKETPLACE: &str = "omghc-local";
+pub(crate) const NAME: &str = "omghc";
 pub(super) const PLUGIN: &str = "plugins/omghc";
 
 /// Every request pays for what the model may pick by itself. The user can still pick all the others.

@@ -5,14 +5,12 @@ mod hook_event;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use files::{mcp_server, program};
+pub(crate) use files::{MARKETPLACE, NAME, mcp_server, program};
 pub(crate) use hook_event::HookEvent;
 
 use crate::config::Context;
 use crate::sys::{Env, Lock, Result, fs, text};
 
-pub(crate) const MARKETPLACE: &str = "omghc-local";
-pub(crate) const NAME: &str = "omghc";
 const STAMP: &str = "stamp";
 
 /// The folder for `copilot plugin marketplace add`. It may not exist.

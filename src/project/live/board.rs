@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Claim, Process};
+use super::Process;
 use crate::config::Context;
 use crate::sys::{Env, Lock, Result, fs, text, time};
 
@@ -51,6 +51,13 @@ pub(crate) struct Member {
     pub(crate) announced: Vec<Vec<String>>,
     #[serde(flatten)]
     other: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    /// A folder's claim covers all that is in it.
+    pub(crate) path: String,
+    pub(crate) reason: Option<String>,
 }
 
 impl Member {

@@ -2,18 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Board, Member, Origin, Process, name_of, overlap};
+use super::{Board, Claim, Member, Origin, Process, name_of, overlap};
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result, text};
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Claim {
-    /// A folder's claim covers all that is in it.
-    pub(crate) path: String,
-    pub(crate) reason: Option<String>,
-}
 
 impl Claim {
     pub(crate) fn describe(&self, holder: &Member) -> String {

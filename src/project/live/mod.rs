@@ -4,12 +4,12 @@
 
 mod board;
 mod claims;
+mod paths;
 mod process;
 
-use std::path::{Path, PathBuf};
-
-pub(crate) use board::{Board, Member, Origin};
-pub(crate) use claims::{Claim, caller, claim, release};
+pub(crate) use board::{Board, Claim, Member, Origin};
+pub(crate) use claims::{caller, claim, release};
+pub(crate) use paths::{name_of, overlap, real_path};
 pub(crate) use process::Process;
 
 use crate::config::Context;
@@ -34,25 +34,4 @@ pub(crate) fn tell(context: &Context, text: &str) -> Result<usize> {
         };
         Ok(board.members.iter_mut().filter(listens).map(|member| member.inbox.push(text.to_owned())).count())
     })
-}
-
-/// The path with its links followed, as far as it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let real = path.ancestors().find_map(|start| {
-        Some(dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?).components().collect())
-    });
-    real.unwrap_or_else(|| path.to_owned())
-}
-
-/// The board's name for a path: from the checkout's root, with `/`. `None` outside the checkout.
-pub(crate) fn name_of(context: &Context, path: &Path) -> Option<String> {
-    let real = real_path(path);
-    let parts = real.strip_prefix(&context.project.checkout).ok()?.iter().map(|part| part.to_str());
-    let parts = parts.collect::<Option<Vec<_>>>().filter(|parts| !parts.contains(&".."))?;
-    Some(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
-}
-
-/// Whether two of the board's names are one path, or one is inside the other.
-pub(crate) fn overlap(one: &str, other: &str) -> bool {
-    one == "." || other == "." || Path::new(one).starts_with(other) || Path::new(other).starts_with(one)
 }

@@ -42,7 +42,7 @@ pub(crate) fn add_note(project: &Project, text: &str) -> Result<()> {
 }
 
 fn add(project: &Project, text: &str, list: fn(&mut Facts) -> &mut Vec<Value>) -> Result<()> {
-    let text = super::checked_entry(text)?;
+    let text = super::entry::checked_entry(text)?;
     update(project, |facts| {
         if !list(facts).iter().any(|entry| text_of(entry) == Some(&text)) {
             list(facts).push(json!({ "text": text, "timestamp": time::iso(Timestamp::now()) }));

@@ -1,12 +1,11 @@
 //! What the project remembers between sessions: a notepad, and standing directives.
 
+mod entry;
 pub(crate) mod facts;
 pub(crate) mod notepad;
 pub(crate) mod remember;
 
-use crate::sys::{Error, Project, Result, text};
-
-const MAX_ENTRY_BYTES: usize = 64 << 10;
+use crate::sys::{Error, Project};
 
 /// What every session starts with, oldest first.
 #[derive(Debug, Default)]
@@ -28,13 +27,4 @@ pub(crate) fn essentials(project: &Project) -> Essentials {
         directives: directives.unwrap_or_default(),
         warnings,
     }
-}
-
-fn checked_entry(typed: &str) -> Result<String> {
-    if typed.len() > MAX_ENTRY_BYTES {
-        return Err(Error::usage(format!("the text is longer than {} KB", MAX_ENTRY_BYTES >> 10))
-            .with_hint("put it in the wiki: `omghc wiki write SLUG TITLE BODY`"));
-    }
-    let entry = text::printable(typed).trim().to_owned();
-    if entry.is_empty() { Err(Error::usage("there is no text to remember")) } else { Ok(entry) }
 }

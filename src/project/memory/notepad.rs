@@ -84,7 +84,7 @@ pub(super) fn recent(project: &Project, section: Section) -> Result<Vec<String>>
 }
 
 pub(crate) fn add(project: &Project, section: Section, note: &str) -> Result<()> {
-    let note = super::checked_entry(note)?;
+    let note = super::entry::checked_entry(note)?;
     let mut entry = format!("[{}] ", time::iso(Timestamp::now()));
     let mut previous: Option<&str> = None;
     for line in note.lines() {

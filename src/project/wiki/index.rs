@@ -1,22 +1,9 @@
 //! The list of pages, kept between two marks in `index.md` so that people can write around it.
 
-use super::Page;
+use super::index_marks::{END, SLUG, START, TITLE, around_list};
+use super::{Page, folder};
 use crate::project::store;
 use crate::sys::{Project, Result, fs, text};
-
-pub(super) const SLUG: &str = "index";
-const TITLE: &str = "# Index";
-const START: &str = "<!-- omghc wiki refresh rewrites the lines from here -->";
-const END: &str = "<!-- to here -->";
-
-fn around_list(text: &str) -> Option<(&str, &str)> {
-    let (before, rest) = text.rsplit_once(START)?;
-    Some((before, rest.split_once(END)?.1))
-}
-
-pub(super) fn is_all_generated(page: &Page) -> bool {
-    around_list(&page.body).is_some_and(|(before, after)| before.trim() == TITLE && after.trim().is_empty())
-}
 
 /// Rebuilds the index. Gives the number of pages, and a warning for each that can't be read.
 pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
@@ -24,9 +11,9 @@ pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
         return Ok((0, Vec::new()));
     }
     let _lock = store::lock(project, "wiki")?;
-    let (pages, warnings) = super::list(project)?;
-    let file = match super::find(project, SLUG)? {
-        Some((_, file)) => super::confined(project, &file)?,
+    let (pages, warnings) = folder::list(project)?;
+    let file = match folder::find(project, SLUG)? {
+        Some((_, file)) => folder::confined(project, &file)?,
         None => store::path(project, "wiki/index.md")?,
     };
     let saved = fs::read_verbatim(&file)?.unwrap_or_else(|| TITLE.to_owned());
@@ -34,7 +21,7 @@ pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
     let appended = format!("{}\n\n", old.trim_end());
     let (before, after) = around_list(&old).unwrap_or((&appended, "\n"));
     let list: String = pages.iter().filter(|page| page.slug != SLUG).map(entry).collect();
-    fs::write(&file, super::with_line_ends_of(&saved, format!("{before}{START}\n{list}{END}{after}")))?;
+    fs::write(&file, folder::with_line_ends_of(&saved, format!("{before}{START}\n{list}{END}{after}")))?;
     Ok((pages.len(), warnings))
 }
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde::Serialize;
 
-use super::{Page, index, page_name, slug_of};
+use super::slug::{page_name, slug_of};
+use super::{Page, folder, index_marks};
 use crate::project::store;
 use crate::sys::{Project, Result, fs};
 
@@ -35,11 +36,11 @@ pub(crate) fn lint(project: &Project) -> Result<Vec<Issue>> {
     }
 
     let (mut slugs, mut pages) = (HashSet::new(), Vec::new());
-    for (slug, file) in super::files(project)? {
+    for (slug, file) in folder::files(project)? {
         if !slugs.insert(slug.clone()) {
             report(&slug, "two files have this slug: rename one".to_owned());
         }
-        match super::load(project, slug.clone(), &file) {
+        match folder::load(project, slug.clone(), &file) {
             Ok(page) => pages.push(page),
             Err(error) => report(&slug, error.to_string()),
         }
@@ -65,7 +66,7 @@ pub(crate) fn lint(project: &Project) -> Result<Vec<Issue>> {
         }
     }
     // Where no page links to another, being unlinked says nothing about a page.
-    for page in pages.iter().filter(|page| !linked.is_empty() && page.slug != index::SLUG) {
+    for page in pages.iter().filter(|page| !linked.is_empty() && page.slug != index_marks::SLUG) {
         if !linked.contains(&page.slug) {
             report(
                 &page.slug,

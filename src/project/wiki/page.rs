@@ -35,7 +35,7 @@ impl Page {
             (Map::new(), text)
         });
         let field = |name| fields.get(name).and_then(scalar).filter(|value| !value.is_empty());
-        if let Some(stated) = field("slug").filter(|stated| super::slug_of(stated) != slug) {
+        if let Some(stated) = field("slug").filter(|stated| super::slug::slug_of(stated) != slug) {
             problems.push(format!("its front matter has the slug {stated:?}, which is not its file's name"));
         }
         if field("updated_at")

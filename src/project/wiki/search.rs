@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::Serialize;
 
-use super::Page;
+use super::{Page, folder};
 use crate::sys::{Project, Result, side_by_side, text};
 
 const THREADS: usize = 4;
@@ -118,7 +118,7 @@ fn tally(
     stemmer: &Stemmer,
 ) -> (Vec<Tally>, Vec<String>) {
     let mut tallies = Vec::new();
-    let warnings = super::each_page(project, files, |page| {
+    let warnings = folder::each_page(project, files, |page| {
         let heading = format!("{} {} {}", page.title, page.slug, page.tags.join(" ")).to_lowercase();
         let body = page.body.to_lowercase();
         let count = |term: &mut Term| (term.frequency(&heading, stemmer), term.frequency(&body, stemmer));
@@ -137,7 +137,7 @@ fn tally(
 pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Found> {
     let stemmer = Stemmer::create(Algorithm::English);
     let terms = terms(&query.trim().to_lowercase(), &stemmer);
-    let files = super::files(project)?;
+    let files = folder::files(project)?;
     let shares = files.chunks(files.len() / THREADS + 1);
     let (mut tallies, mut warnings) = (Vec::new(), Vec::new());
     for (counted, unread) in side_by_side(shares, |files| tally(project, files, terms.clone(), &stemmer)) {
@@ -149,7 +149,7 @@ pub(crate) fn search(project: &Project, query: &str, limit: usize) -> Result<Fou
     let mut ranked: Vec<_> = scores.into_iter().zip(&tallies).filter(|(score, _)| *score > 0.0).collect();
     ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     let hits = ranked.into_iter().take(limit).map(|(_, tally)| {
-        let page = super::load(project, tally.slug.clone(), &tally.file)?;
+        let page = folder::load(project, tally.slug.clone(), &tally.file)?;
         Ok(Hit { snippet: snippet(&page, &terms), slug: page.slug, title: page.title })
     });
     Ok(Found { hits: hits.collect::<Result<_>>()?, pages_searched: tallies.len(), warnings })

@@ -1,7 +1,8 @@
 //! A task's line and what is indented under it.
 
 use super::lines::{Kind, Line};
-use crate::tasks::{DEPENDENCY_FIELDS, Item, field_name, ids_in};
+use crate::tasks::Item;
+use crate::tasks::fields::{DEPENDENCY_FIELDS, field_name, ids_in};
 
 pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
     let mut task = Item { label: subject.to_owned(), ..Item::default() };

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::boxes::{CHECKLIST, Entry, entries};
+use super::detail;
 use super::lines::{Kind, Line};
-use super::{Entry, detail, entries};
 use crate::sys::{Result, text};
 use crate::tasks::{Form, Item, State, TaskList};
 
@@ -70,7 +71,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
                     .iter()
                     .any(|other| other.shares_section(entry) && number(other.line).is_some()) =>
             {
-                State::Dropped(super::CHECKLIST.to_owned())
+                State::Dropped(CHECKLIST.to_owned())
             }
             _ => State::Open,
         };

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
 
+use super::boxes::{CHECKLIST, Entry, entries};
+use super::detail;
 use super::lines::{Kind, Line};
-use super::{Entry, detail, entries};
 use crate::sys::Result;
 use crate::tasks::{Form, Item, State, TaskList};
 
@@ -89,7 +90,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
             let state = match line.kind {
                 Kind::Item { ticked: Some(true) } => State::Done,
                 _ if has_tasks => State::Open,
-                _ => State::Dropped(super::CHECKLIST.to_owned()),
+                _ => State::Dropped(CHECKLIST.to_owned()),
             };
             list.push(Item {
                 id: start.map(|start| start[1].to_owned()).unwrap_or_default(),

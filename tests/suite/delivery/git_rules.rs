@@ -69,12 +69,9 @@ pub(super) fn checks_that_work_only_in_the_checkout_are_refused(way: Way) {
     assert!(!has_called_a_model(&sandbox));
 
     let paste = ended.stderr.split('`').find(|part| part.starts_with("omghc config set --project")).unwrap();
-    run(&sandbox, &format!("{paste}; rm generated"));
-    sandbox.settings("[team]\nsetup = 'cp local.cfg generated'\n");
-    let resumed = sandbox.run(&["continue"]).stderr_has("each new copy is set up with `cp");
-    // The last check of work for the user's branch is in their checkout, which has no such file now.
-    assert_eq!(resumed.code == Some(0), !way.moves_users_branch(), "{}", resumed.stderr);
-    assert!(has_called_a_model(&sandbox));
+    run(&sandbox, paste);
+    sandbox.run(&["continue"]).success().stderr_has("each new copy is set up with `touch generated`");
+    assert!(!way.clone_result(&sandbox).has("local.cfg"));
 }
 
 pub(super) fn a_committed_path_to_the_checkout_is_refused(way: Way) {

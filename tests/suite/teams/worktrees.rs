@@ -33,8 +33,7 @@ fn a_free_worker_takes_the_next_task_while_another_is_busy() {
 #[test]
 fn a_worker_starts_in_the_same_subfolder_with_no_identity_and_no_hooks() {
     let sandbox = Sandbox::with_workers(&[("app/a", "")], WRITE);
-    sandbox
-        .write(sandbox.home.join(".gitconfig"), "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n");
+    sandbox.write(sandbox.home.join(".gitconfig"), "[user]\nuseConfigOnly = true\n");
     sandbox.git(&[
         "config",
         "core.hooksPath",
