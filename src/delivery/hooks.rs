@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::hook_copy::{FreshHookCopy, HookCopy, Shell};
 use crate::catalog::prompt;
-use crate::sys::{Env, Error, ErrorKind, Git, Result, fs, text};
+use crate::sys::{CommitId, Env, Error, ErrorKind, Git, Result, fs, text};
 use crate::verify::Report;
 
 const MESSAGE_FILE: &str = ".git/COMMIT_EDITMSG";
@@ -63,7 +63,7 @@ pub(super) fn pass_push(
     copy: &FreshHookCopy,
     users: &Git,
     remote: &str,
-    commit: &str,
+    commit: &CommitId,
     old: Option<&str>,
 ) -> Result<()> {
     let is_listed = is_listed(users, "pre-push")?;
@@ -100,9 +100,14 @@ pub(super) fn pass_push(
 
 /// `copy` is at a commit on top of `parent`, and `shell` runs a line there. It is left at the commit as the hooks have
 /// fixed it. Returns the message as they leave it.
-pub(crate) fn pass(copy: &Git, parent: &str, message: &str, shell: Shell) -> Result<Result<String, Refusal>> {
+pub(crate) fn pass(
+    copy: &Git,
+    parent: &CommitId,
+    message: &str,
+    shell: Shell,
+) -> Result<Result<String, Refusal>> {
     let git = copy.clone().signed_by_omghc();
-    let (work, file) = (git.run(&["rev-parse", "HEAD"])?, git.dir().join(MESSAGE_FILE));
+    let (work, file) = (git.head()?, git.dir().join(MESSAGE_FILE));
     git.run(&["reset", "--quiet", "--soft", parent])?;
     // A hook may add a line to it.
     fs::write(&file, format!("{}\n", message.trim_end()))?;

@@ -151,7 +151,7 @@ impl CopyBaseline<'_> {
 
     /// A race that commits nothing starts from a commit of its own, which has them.
     fn lacks_edits(&self, users: &Git) -> Result<bool> {
-        let is_at_users_commit = users.inside(&self.copy.dir).resolve("HEAD")? == users.resolve("HEAD")?;
+        let is_at_users_commit = users.inside(&self.copy.dir).head()? == users.head()?;
         Ok(is_at_users_commit && workspace::has_edits(users)?)
     }
 }

@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{Env, Error, ErrorKind, Result, git_hooks, git_path, process};
+use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, git_hooks, git_path, process};
 use std::fmt::Write;
 
 /// Git, bound to the root of one checkout. Its commands fire none of the repository's hooks.
@@ -184,9 +184,28 @@ impl Git {
         Ok(git_path::decode(&self.stdout(args, &[])?).split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// The tree of a scratch index. A partial clone may lack most of its files, and need not download them for this.
-    pub(crate) fn write_scratch_tree(&self) -> Result<String> {
-        self.run(&["write-tree", "--missing-ok"])
+    pub(crate) fn head(&self) -> Result<CommitId> {
+        self.run(&["rev-parse", "HEAD"]).map(CommitId::new)
+    }
+
+    /// `None` where `revision` names no commit.
+    pub(crate) fn find_commit(&self, revision: &str) -> Result<Option<CommitId>> {
+        Ok(self.resolve(&format!("{revision}^{{commit}}"))?.map(CommitId::new))
+    }
+
+    /// Of a commit, or the tree itself.
+    pub(crate) fn tree_of(&self, revision: &str) -> Result<TreeId> {
+        self.run(&["rev-parse", &format!("{revision}^{{tree}}")]).map(TreeId::new)
+    }
+
+    /// The index as a tree.
+    pub(crate) fn write_tree(&self) -> Result<TreeId> {
+        self.run(&["write-tree"]).map(TreeId::new)
+    }
+
+    /// The same for a scratch index. A partial clone may lack most of its files, and need not download them for this.
+    pub(crate) fn write_scratch_tree(&self) -> Result<TreeId> {
+        self.run(&["write-tree", "--missing-ok"]).map(TreeId::new)
     }
 
     /// The object that `revision` names, if it exists.

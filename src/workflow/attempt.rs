@@ -11,7 +11,7 @@ use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, CopyBaseline, Done, Parent, Record, RunEvent, Stop, StopReason};
-use crate::sys::{Cancel, Error, Git, IoContext, Project, Result, fs, process, records, text};
+use crate::sys::{Cancel, CommitId, Error, Git, IoContext, Project, Result, fs, process, records, text};
 use crate::verify::{Baseline, CheckTarget, Checkout, CopySettings};
 use crate::workspace::{self, Scratch, TrueCopy};
 
@@ -34,7 +34,7 @@ pub(super) struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
-    pub(super) fn make(&self, base: &str, work: Work) -> Result<bool, Stop> {
+    pub(super) fn make(&self, base: &CommitId, work: Work) -> Result<bool, Stop> {
         let (users, record) = (self.run.context, self.run.record());
         let (copy, is_new) = self.copy(base)?;
         let scratch = Scratch::new(&users.env, &copy.dir)?;
@@ -83,7 +83,7 @@ impl Attempt<'_> {
     }
 
     /// Also says whether it was made just now.
-    fn copy(&self, base: &str) -> Result<(TrueCopy, bool)> {
+    fn copy(&self, base: &CommitId) -> Result<(TrueCopy, bool)> {
         let (context, record) = (self.run.context, self.run.record());
         let mut check_target = self.run.check_target_with(Checkout::new(
             context,
@@ -190,7 +190,7 @@ pub(super) fn require_true_copy(flow: &Flow) -> Result<(), Stop> {
     let copy = copy_of(parent_run, &run.record())?.ok_or_else(|| Error::not_found("its copy is gone"))?;
     let users_job = parent_run.load::<Job>(Job::KEY)?;
     let users = commits::repository(parent_run.context)?;
-    let is_at_users_commit = users.inside(&copy.dir).resolve("HEAD")? == users.resolve("HEAD")?;
+    let is_at_users_commit = users.inside(&copy.dir).head()? == users.head()?;
     let baseline = CopyBaseline {
         run: parent_run,
         copy: &copy,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sys::{Git, Result, fs};
+use crate::sys::{CommitId, Git, Result, fs};
 
 /// The copy's `packed-refs` as it was made.
 const RECORD: &str = ".git/omghc-borrowed-refs";
@@ -13,12 +13,12 @@ pub(super) fn record(copy: &Git, refs: &[u8]) -> Result<()> {
 }
 
 /// The commit that each had when the copy was made, by its full name. A copy by release 1.1.0 has no record.
-pub(crate) fn borrowed_branches(copy: &Git) -> BTreeMap<String, String> {
+pub(crate) fn borrowed_branches(copy: &Git) -> BTreeMap<String, CommitId> {
     let refs = std::fs::read(copy.dir().join(RECORD)).unwrap_or_default();
     String::from_utf8_lossy(&refs)
         .lines()
         .filter_map(|line| line.split_once(' '))
         .filter(|(_, name)| name.starts_with("refs/heads/"))
-        .map(|(commit, name)| (name.to_owned(), commit.to_owned()))
+        .map(|(commit, name)| (name.to_owned(), CommitId::new(commit)))
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sys::{Git, IoContext, Result, fs, git_path};
+use crate::sys::{Git, IoContext, Result, TreeId, fs, git_path};
 
 /// A path's mode and object. A missing one has zeros.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Entry {
 pub(crate) struct Delta(pub(super) BTreeMap<String, [Entry; 2]>);
 
 pub(crate) struct Grafted {
-    pub(crate) tree: String,
+    pub(crate) tree: TreeId,
     /// Where the tree has a change of its own to the same lines. These are left as they were.
     pub(crate) conflicts: Vec<String>,
 }

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::OUR_ACTION;
 use super::worker_copy::WorkerCopy;
 use crate::delivery::commits::{self, branch_ref};
-use crate::sys::{Error, ErrorKind, Result, text};
+use crate::sys::{CommitId, Error, ErrorKind, Result, text};
 use crate::workspace::{self, Delta};
 
 const STASH: &str = "refs/stash";
 
 impl WorkerCopy<'_> {
     /// The user's, as the copy got them.
-    fn users_branches(&self) -> BTreeMap<String, String> {
+    fn users_branches(&self) -> BTreeMap<String, CommitId> {
         let mut branches = workspace::borrowed_branches(&self.git);
         branches.retain(|name, _| !self.is_teams(name));
         branches
@@ -24,7 +24,7 @@ impl WorkerCopy<'_> {
 
     /// For a worker that has moved to the branch `other`. Its work there becomes the task's, and the user's does not.
     pub(super) fn return_to(&self, branch: &str, other: &str, message: &str) -> Result<()> {
-        let task = self.repo.git.resolve(&branch_ref(branch))?;
+        let task = self.repo.git.find_commit(&branch_ref(branch))?;
         if let Some(start) = self.users_branches().get(&branch_ref(other))
             && let Some(task) = task
             && !commits::contains(&self.git, &task, start)?
@@ -35,9 +35,9 @@ impl WorkerCopy<'_> {
     }
 
     /// Commits what has changed since `start` on top of the commit `onto`, as `branch`.
-    fn move_changes(&self, start: &str, onto: &str, branch: &str, message: &str) -> Result<()> {
+    fn move_changes(&self, start: &CommitId, onto: &CommitId, branch: &str, message: &str) -> Result<()> {
         self.stage()?;
-        let files = self.git.run(&["write-tree"])?;
+        let files = self.git.write_tree()?;
         let moved = Delta::between(&self.git, start, &files)?.graft(&self.git, start, onto)?;
         if !moved.conflicts.is_empty() {
             let files = text::listed(&moved.conflicts, 8);
@@ -62,15 +62,16 @@ impl WorkerCopy<'_> {
         let refs =
             self.git.run(&["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", STASH])?;
         for (name, commit) in refs.lines().filter_map(|line| line.split_once(' ')) {
-            if moved.get(name).is_some_and(|borrowed| borrowed == commit) {
+            let commit = CommitId::new(commit);
+            if moved.get(name) == Some(&commit) {
                 moved.remove(name);
                 continue;
             }
-            if self.is_teams(name) || (name != STASH && self.repo.contains(name, commit)?) {
+            if self.is_teams(name) || (name != STASH && self.repo.contains(name, &commit)?) {
                 continue;
             }
             for commit in self.commits_only_in(name)?.lines() {
-                kept.push(self.keep(commit)?);
+                kept.push(self.keep(&CommitId::new(commit))?);
             }
             self.git.run(&["update-ref", "-m", OUR_ACTION, "-d", name])?;
         }

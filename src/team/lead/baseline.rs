@@ -27,7 +27,7 @@ impl Crew<'_> {
             copy: &check_copy.copy,
             settings: &self.options.copies,
             checks: &self.options.contract.checks,
-            is_comparable: !self.manifest().on_runner && repo.git.resolve("HEAD")? == Some(self.tip()),
+            is_comparable: !self.manifest().on_runner && repo.git.find_commit("HEAD")? == Some(self.tip()),
             retry: &format!("`omghc team resume {}`", self.team.name),
         };
         let check_run = baseline.pin(&mut contract, &self.check_target_at(repo, CHECK_COPY, &self.tip()))?;
