@@ -2,5 +2,6 @@
 
 mod git_rules;
 mod group_kills;
+mod secrets;
 mod table;
 mod ways;
