@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{ActiveRun, Stop, StopReason};
 use crate::sys::{ErrorKind, Git, Globs, Result, text};
-use crate::verify::{CheckRun, CheckTarget, Checkout, Checks, Contract, CopySettings, find_checkout_path};
+use crate::verify::{CheckRun, CheckTarget, Checkout, Checks, CopySettings, find_checkout_path};
 use crate::workspace::{self, TrueCopy, dependencies};
 
 const MAX_FILES_OFFERED: usize = 12;
@@ -55,10 +55,10 @@ impl ActiveRun<'_> {
 }
 
 impl CopyBaseline<'_> {
-    /// Pins `contract` in the copy. It comes before any model call, so that checks which can't work cost nothing.
-    pub(crate) fn pin(&self, contract: &mut Contract, in_copy: &dyn CheckTarget) -> Result<CheckRun, Stop> {
+    /// `pin_in_copy` runs the checks there. This comes before any model call, so that checks which can't work cost nothing.
+    pub(crate) fn pin(&self, pin_in_copy: impl FnOnce() -> Result<CheckRun>) -> Result<CheckRun, Stop> {
         self.refuse_other_code()?;
-        let pinned = contract.pin(in_copy);
+        let pinned = pin_in_copy();
         let complaint = match &pinned {
             Ok(check_run) if !check_run.report.passed() => check_run.report.describe(),
             Err(error) if error.kind() == ErrorKind::CheckUnusable => error.to_string(),

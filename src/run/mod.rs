@@ -18,6 +18,7 @@ pub(crate) mod goal;
 pub(crate) mod in_session;
 mod inbox;
 mod judging;
+mod rebasing;
 mod record;
 mod redaction;
 mod report;

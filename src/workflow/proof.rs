@@ -50,16 +50,15 @@ impl<'a> Proof<'a> {
     }
 
     fn pin(&self, contract: &mut Contract) -> Result<CheckRun> {
-        let check_target = self.run.check_target();
         let early_check = self.early_check.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some(early_check) = early_check
             && early_check.contract.checks.commands == contract.checks.commands
-            && early_check.check_run.tree == check_target.tree()?
+            && early_check.check_run.tree == self.run.check_target().tree()?
         {
             contract.baseline = early_check.contract.baseline;
             return Ok(early_check.check_run);
         }
-        contract.pin(&check_target)
+        self.run.pin(contract)
     }
 
     /// `terms` with the run's baseline, if it has one yet.

@@ -30,7 +30,8 @@ impl Crew<'_> {
             is_comparable: !self.manifest().on_runner && repo.git.find_commit("HEAD")? == Some(self.tip()),
             retry: &format!("`omghc team resume {}`", self.team.name),
         };
-        let check_run = baseline.pin(&mut contract, &self.check_target_at(repo, CHECK_COPY, &self.tip()))?;
+        let check_run =
+            baseline.pin(|| contract.pin(&self.check_target_at(repo, CHECK_COPY, &self.tip())))?;
         Ok(self.record_baseline(&check_run.report)?)
     }
 

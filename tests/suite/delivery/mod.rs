@@ -2,6 +2,9 @@
 
 mod git_rules;
 mod group_kills;
+mod idle_copies;
+mod moves;
+mod orphans;
 mod secrets;
 mod table;
 mod ways;
