@@ -220,7 +220,8 @@ fn advance_copy(flow: &Flow, before_hooks: &str, commit: &CommitId) -> Result<()
         })?;
     }
     git.run(&["update-ref", "--no-deref", "-m", &format!("{} commit", run.record().mark()), "HEAD", commit])?;
-    git.run(&["read-tree", "--reset", commit])?;
+    // This keeps a sparse checkout sparse, and heeds no file that the agent has told git to overlook.
+    git.run(&["read-tree", "--reset", "-i", commit])?;
     run.save(TIP, &Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? })?;
     Ok(run.update(|record| record.delivered.commit = Some(commit.to_owned()))?)
 }
