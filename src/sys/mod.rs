@@ -5,6 +5,7 @@ mod env;
 mod error;
 pub(crate) mod fs;
 mod git;
+mod git_hooks;
 pub(crate) mod git_locks;
 pub(crate) mod git_path;
 pub(crate) mod git_state_dir;
@@ -20,6 +21,7 @@ mod stopwatch;
 pub(crate) mod text;
 mod threads;
 pub(crate) mod time;
+mod truncation;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Watch;

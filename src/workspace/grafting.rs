@@ -85,7 +85,7 @@ impl Delta {
         git.run(&["read-tree", onto])?;
         let update = ["update-index", "--add", "--replace", "-z", "--index-info"];
         git.run_with_input(&update, &git_path::encode(&entries.concat()))?;
-        Ok(Grafted { tree: git.write_tree()?, conflicts })
+        Ok(Grafted { tree: git.write_scratch_tree()?, conflicts })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Snapshots of a checkout, and true copies of it: the checks behave there as they do for the user, and run the
 //! copy's own code.
 
+mod borrowed_branches;
 mod build_output;
 mod cloning;
 mod copy;
@@ -33,10 +34,12 @@ mod staging;
 mod stale;
 mod submodules;
 mod tampering;
+mod transfer;
 mod uncommitted;
 mod untracked;
 mod whole_diff;
 
+pub(crate) use borrowed_branches::borrowed_branches;
 pub(crate) use build_output::{ignoring_build_output, is_build_output, may_be_built};
 pub(crate) use copy::{Recipe, TrueCopy, remove_copies};
 pub(crate) use exact_copy::{copy_files, is_same_file};
@@ -49,13 +52,14 @@ pub(crate) use moving::{Mover, gits_reason};
 pub(crate) use nested_repositories::keep_nested_repositories;
 pub(crate) use orphans::{DiskUsage, remove_idle_copies, sweep};
 pub(crate) use python::{is_venv, local_python};
+pub(crate) use redirects::PathFinder;
 pub(crate) use relocation::find_copies;
-pub(crate) use repository::{NO_HOOKS, fetch};
 pub(crate) use scratch::Scratch;
 pub(crate) use snapshots::{Snapshots, Survey};
 pub(crate) use staging::{Staging, WorkingTree};
 pub(crate) use stale::stale_code;
 pub(crate) use submodules::{follow_in_checkout, undeliverable};
 pub(crate) use tampering::edited_packages;
+pub(crate) use transfer::{fetch, point_refs, send_refs};
 pub(crate) use uncommitted::has_edits;
 pub(crate) use untracked::{changed_at, ignored_since, untracked};

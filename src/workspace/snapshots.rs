@@ -265,7 +265,7 @@ impl Snapshots {
             &["update-index", "--add", "--replace", "-z", "--index-info"],
             &git_path::encode(&entries.concat()),
         )?;
-        git.write_tree()
+        git.write_scratch_tree()
     }
 
     /// The outline, before and after, of the files that differ.

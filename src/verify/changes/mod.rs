@@ -13,6 +13,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub(super) use helpers::mentioning;
 use roles::Role;
+pub(super) use setup_files::is_runner_settings;
 pub(super) use test_paths::is_test;
 
 use super::guard::Guard;

@@ -33,12 +33,11 @@ fn a_free_worker_takes_the_next_task_while_another_is_busy() {
 #[test]
 fn a_worker_starts_in_the_same_subfolder_with_no_identity_and_no_hooks() {
     let sandbox = Sandbox::with_workers(&[("app/a", "")], WRITE);
-    sandbox
-        .write(sandbox.home.join(".gitconfig"), "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n");
+    sandbox.write(sandbox.home.join(".gitconfig"), "[user]\nuseConfigOnly = true\n");
     sandbox.git(&[
         "config",
         "core.hooksPath",
-        sandbox.program("prepare-commit-msg", "exit 1").parent().unwrap().to_str().unwrap(),
+        sandbox.program("post-checkout", "exit 1").parent().unwrap().to_str().unwrap(),
     ]);
     sandbox.team("1", "- a", &["--cwd", "app"]).success();
     assert_eq!(sandbox.read("app/file-1"), "1\n");

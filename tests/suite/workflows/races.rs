@@ -140,7 +140,8 @@ fn the_attempts_share_one_first_run_of_the_checks_and_see_their_own_paths() {
             let place = prompt.lines().find(|line| line.starts_with("failed in /")).unwrap();
             assert_has(place, &format!("/{attempt}/_/"));
         }
-        assert_eq!(sandbox.read(sandbox.home.join("runs")).lines().count(), runs);
+        // Checks that fail in a copy also run once in the checkout.
+        assert_eq!(sandbox.read(sandbox.home.join("runs")).lines().count(), runs + 1);
         running.signal("INT");
         running.finish();
     }
