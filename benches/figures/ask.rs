@@ -1,10 +1,10 @@
 //! A `__` call: omghc's own share, and the whole beside Copilot CLI alone.
 
+use std::time::{Duration, Instant};
+
 use crate::figure::Figure;
 use crate::measure::{MANY, medians};
-use crate::support::Terminal;
-use crate::support::{Call, Reply, Sandbox};
-use std::time::{Duration, Instant};
+use crate::support::{Call, Reply, Sandbox, Terminal};
 
 const QUESTION: &str = "what is six times seven";
 const ANSWER: &str = "It is 42.";

@@ -15,6 +15,7 @@ pub(crate) mod sections;
 mod settings;
 mod tier;
 
+pub(crate) use allowance::Allowance;
 pub use context::Context;
 pub(crate) use key::Key;
 pub(crate) use load::describe_toml_error;
@@ -22,5 +23,3 @@ pub(crate) use models::{ModelChoice, ModelRequest};
 pub use permissions::Permissions;
 pub(crate) use settings::Settings;
 pub(crate) use tier::Tier;
-
-pub(crate) use allowance::Allowance;

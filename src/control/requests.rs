@@ -9,8 +9,7 @@ use crate::delivery::DeliveryFlags;
 use crate::run::TermFlags;
 use crate::sys::{Error, Result};
 use crate::team::{self, NoTerminal, RunFlags, TaskSource};
-use crate::workflow::{self, WORKFLOWS, WorkflowSpec};
-use crate::workflow::{Pick, Race};
+use crate::workflow::{self, Pick, Race, WORKFLOWS, WorkflowSpec};
 
 /// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
 #[derive(Debug, Clone, Default)]

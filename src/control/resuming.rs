@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::handing_over;
 use super::launch::Launch;
-use super::listing;
+use super::{handing_over, listing};
 use crate::config::Context;
-use crate::project::modes::{self, hints, hints::Hint};
+use crate::project::modes::hints::Hint;
+use crate::project::modes::{self, hints};
 use crate::run::goal::{self, Goal};
 use crate::run::{Origin, Record, RunKind, TermFlags};
 use crate::sys::{Error, ErrorKind, Project, Result, fs};

@@ -1,11 +1,11 @@
-use super::listing;
 use super::requests::Terms;
-use super::resuming;
 use super::running::Running;
+use super::{listing, resuming};
 use crate::config::Context;
 use crate::delivery::{RunLandings, Undo};
-use crate::run::Origin;
-use crate::run::{Checkpoints, Record, Rewind, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone};
+use crate::run::{
+    Checkpoints, Origin, Record, Rewind, RunEvent, RunKind, RunReport, RunStatus, Spent, Undone,
+};
 use crate::sys::{Error, Result};
 use crate::team::{self, Team};
 use crate::verify::Evidence;

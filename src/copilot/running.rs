@@ -5,13 +5,9 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 
-use super::SessionId;
 use super::stream::Stream;
-use super::{Copilot, Event, Outcome, Turn, ledger, transcript};
-use super::{Driver, faults};
-use crate::config::Context;
-use crate::config::host;
-use crate::config::refusals;
+use super::{Copilot, Driver, Event, Outcome, SessionId, Turn, faults, ledger, transcript};
+use crate::config::{Context, host, refusals};
 use crate::project::secrets::Secrets;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};

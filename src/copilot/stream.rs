@@ -5,10 +5,9 @@ use std::process::ExitStatus;
 
 use serde_json::Value;
 
-use super::Event;
 use super::faults::{empty_answer, model_error, start_error};
-use super::message;
 use super::tool_log::ToolLog;
+use super::{Event, message};
 use crate::sys::{Error, ErrorKind, Result};
 
 #[derive(Debug, Default)]

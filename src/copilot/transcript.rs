@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::message;
-use super::{SessionId, Usage};
+use super::{SessionId, Usage, message};
 use crate::sys::{Env, IoContext, Result, fs};
 
 /// Only this much of a transcript's end is read for its last exchanges.

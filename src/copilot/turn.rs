@@ -7,9 +7,7 @@ use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
 use crate::sandbox::{self, Policy};
-use crate::sys::Project;
-use crate::sys::{Env, Result, process};
-use crate::sys::{Error, fs};
+use crate::sys::{Env, Error, Project, Result, fs, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
 const LOWEST_CREDIT_CAP: f64 = 30.0;

@@ -1,9 +1,8 @@
 //! Makes every commit that reaches the user's history, by their repository's rules.
 
-use super::commits;
 use super::hook_copy::HookCopy;
 use super::hooks::{self, Refusal};
-use super::leaks;
+use super::{commits, leaks};
 use crate::config::Context;
 use crate::project::secrets::Secrets;
 use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result};

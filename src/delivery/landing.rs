@@ -5,8 +5,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::candidate::Candidate;
-use super::candidate::Checked;
+use super::candidate::{Candidate, Checked};
 use super::commits;
 use super::users_branch::UsersBranch;
 use crate::run::{ActiveRun, Stop, StopReason};

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::hook_copy::FreshHookCopy;
-use super::hooks;
-use super::{Github, Issue};
+use super::{Github, Issue, hooks};
 use crate::config::Context;
 use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
 use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result, process, text};

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::payload::Payload;
 use super::reply::Reply;
 use super::state::SessionState;
-
 use crate::config::Context;
 use crate::copilot::plugin::HookEvent;
 use crate::copilot::{Driver, SessionId};

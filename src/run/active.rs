@@ -1,6 +1,5 @@
 //! A run in the hands of the one process that works on it.
 
-use crate::sys::Env;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,17 +9,15 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Origin;
-use super::record::NewRun;
-
 use super::checkout_watch::CheckoutWatch;
-use super::{Budget, Done, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
+use super::record::NewRun;
+use super::{Budget, Done, Origin, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, transcript};
 use crate::project::secrets::{self, Secrets};
 use crate::sandbox;
 use crate::sys::{
-    Cancel, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
+    Cancel, Env, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
 use crate::verify::{Evidence, Report, SharedBaseline};
 

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use std::sync::PoisonError;
 
 use super::active::Parent;
+use super::record::ATTEMPTS_FOLDER;
 use super::{ActiveRun, Budget, NewRun, Origin, Record, Sink, Spent, Stop};
 use crate::config::Context;
 use crate::copilot::Usage;
 use crate::sys::{Cancel, Result, fs};
-
-use super::record::ATTEMPTS_FOLDER;
 
 impl Record {
     /// Its attempts are counted from 1.

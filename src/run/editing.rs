@@ -11,8 +11,7 @@ use super::overwrites::{MOST_BYTES_COPIED, Overwritten};
 use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::{SessionId, transcript};
-use crate::sys::Cancel;
-use crate::sys::{Result, TreeId, text};
+use crate::sys::{Cancel, Result, TreeId, text};
 use crate::verify::Baseline;
 
 /// The large files without a copy, of which the user has been told.

@@ -12,8 +12,7 @@ use serde_json::{Map, Value};
 use super::rebasing::{self, Move};
 use super::{Budget, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
-use crate::copilot::SessionId;
-use crate::copilot::Usage;
+use crate::copilot::{SessionId, Usage};
 use crate::sys::{
     CommitId, Error, ErrorKind, IoContext, Lock, Project, Result, fs, process, records, text, time,
 };

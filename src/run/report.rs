@@ -1,15 +1,14 @@
 //! What a run did and how it was judged, from its record and its log.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::record::Delivered;
-use super::{Done, Stop, StopReason};
-use super::{Record, RunEvent, Spent};
-use crate::copilot::Usage;
-use crate::copilot::reply;
+use super::{Done, Record, RunEvent, Spent, Stop, StopReason};
+use crate::copilot::{Usage, reply};
 use crate::sys::{Result, text, time};
 use crate::verify::{CheckResult, Evidence, review};
-use std::collections::BTreeMap;
 
 const MAX_NAMES_LISTED: usize = 50;
 

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Record;
 use super::authorship::Seen;
 use super::backups::Backup;
 use super::checkpoints::UNDO;
 use super::clues::Clues;
-use super::{Checkpoints, active};
+use super::{Checkpoints, Record, active};
 use crate::config::Context;
 use crate::sys::{Error, Lock, Result, fs, text};
 

@@ -3,8 +3,7 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use super::Record;
-use super::{ActiveRun, RunEvent, Stop, StopReason};
+use super::{ActiveRun, Record, RunEvent, Stop, StopReason};
 use crate::catalog::prompt;
 use crate::config::ModelRequest;
 use crate::copilot::{Copilot, Driver, Event, Outcome, Started, Turn, Usage, transcript};

@@ -7,8 +7,7 @@ use super::places;
 use super::stand_ins::StandIns;
 use crate::config::Allowance;
 use crate::project::secrets;
-use crate::sys::Result;
-use crate::sys::{Env, Project, fs};
+use crate::sys::{Env, Project, Result, fs};
 
 /// In a copy's repository: what makes git run a program, and omghc's own.
 const GITS_RULES: [&str; 9] = [

@@ -1,9 +1,9 @@
 use std::ffi::OsStr;
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, git_hooks, git_path, process};
-use std::fmt::Write;
 
 /// Git, bound to the root of one checkout. Its commands fire none of the repository's hooks.
 #[derive(Debug, Clone)]

@@ -203,6 +203,7 @@ fn leave_terminal(command: &mut Command) {
 #[cfg(windows)]
 fn keep_own_pipes() {
     use std::os::windows::io::AsRawHandle;
+
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
     for handle in [
         std::io::stdin().as_raw_handle(),
@@ -216,8 +217,9 @@ fn keep_own_pipes() {
 
 #[cfg(target_os = "linux")]
 fn end_with_parent(command: &mut Command) {
-    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
     use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
     let parent = getpid();
     let arrange = move || {
         set_parent_process_death_signal(Some(Signal::TERM))?;

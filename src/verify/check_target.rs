@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use super::copy_settings::CopySettings;
@@ -9,7 +10,6 @@ use super::{Checks, Report, Runner};
 use crate::config::Context;
 use crate::sys::{Cancel, Git, IoContext, Result, TreeId, fs, git_path, text};
 use crate::workspace::{self, Snapshots, TrueCopy};
-use std::sync::Mutex;
 
 pub(crate) trait CheckTarget {
     fn snapshots(&self) -> &Snapshots;

@@ -4,11 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::CheckResult;
 use super::guard::Guard;
 use super::results::Results;
 use super::review::Reviewing;
-use super::{CheckRun, CheckTarget, Checkout, Checks, Purpose, Report};
+use super::{CheckResult, CheckRun, CheckTarget, Checkout, Checks, Purpose, Report};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::sys::{Error, ErrorKind, Result, TreeId, fs, text};

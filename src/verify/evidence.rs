@@ -3,8 +3,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::changes::words;
-use super::failure::Proof;
-use super::failure::{Failure, FailureKind};
+use super::failure::{Failure, FailureKind, Proof};
 use super::results::{Status, Tally, leaf};
 use super::{Contract, Report};
 

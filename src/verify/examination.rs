@@ -1,10 +1,10 @@
 //! Runs the checks so that the result can be trusted: on a tree that held still, and not failed by chance.
 
-use super::CheckRun;
-use super::results::Status;
-use super::{CheckResult, CheckTarget, Contract, Report};
-use crate::sys::{Error, ErrorKind, Result, text};
 use std::collections::BTreeSet;
+
+use super::results::Status;
+use super::{CheckResult, CheckRun, CheckTarget, Contract, Report};
+use crate::sys::{Error, ErrorKind, Result, text};
 
 const MAX_RUNS_ON_A_MOVING_TREE: usize = 4;
 

@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::check_scripts::CheckScripts;
 use super::{Checks, protect};
-use crate::workspace::outline::{self, Outline};
-use crate::workspace::{Snapshots, Survey};
-
 use crate::config::Context;
 use crate::sys::{Globs, Result};
+use crate::workspace::outline::{self, Outline};
+use crate::workspace::{Snapshots, Survey};
 
 /// Built from the tree before the work, and stored, so that the work can't change what is guarded.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

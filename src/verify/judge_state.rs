@@ -1,11 +1,12 @@
 //! What the judge remembers between its rulings, and what that makes of objections.
 
+use serde::{Deserialize, Serialize};
+
 use super::Report;
 use super::review::{Approval, Refusal};
 use super::ruling::{Cause, Halt, Ruling};
 use crate::catalog::prompt;
 use crate::sys::{Result, text};
-use serde::{Deserialize, Serialize};
 
 const STALLED_AFTER: u32 = 3;
 

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use super::changes::{Changes, words};
-use super::failure::Proof;
-use super::failure::{Failure, FailureKind};
+use super::failure::{Failure, FailureKind, Proof};
 use super::inspector::Inspector;
 use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Evidence, Report};

@@ -1,8 +1,9 @@
 //! Which files' tests a run of the checks has reported.
 
+use std::collections::HashSet;
+
 use super::results::{Results, leaf};
 use crate::workspace::outline::{self, Outline};
-use std::collections::HashSet;
 
 /// The files and words in the names of a run's tests.
 pub(super) struct Reported<'a> {

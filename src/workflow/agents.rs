@@ -1,15 +1,15 @@
 //! The agents of a job, each one role in one Copilot session.
 
+use std::cell::Cell;
+
 use super::job::Job;
 use crate::catalog::{Catalog, prompt};
 use crate::config::Permissions;
-use crate::copilot::{Copilot, Started};
-use crate::copilot::{Driver, SessionId, Turn, transcript};
+use crate::copilot::{Copilot, Driver, SessionId, Started, Turn, transcript};
 use crate::run::{ActiveRun, RunEvent, Stop};
 use crate::sys::Result;
 use crate::sys::text::paragraphs;
 use crate::verify::review::{self, Verdict};
-use std::cell::Cell;
 
 pub(super) struct Agent<'a> {
     run: &'a ActiveRun<'a>,

@@ -3,9 +3,8 @@
 use super::documents::{self, Document};
 use super::flow::Flow;
 use super::job::Job;
-use super::options::Options;
-
 use super::objective::{Objective, Until};
+use super::options::Options;
 use super::planning::draft;
 use super::ralplan::agree_on_plan;
 use super::rounds::converge;

@@ -1,7 +1,6 @@
 //! The workflows that are the loop with one or two objectives.
 
 use super::flow::Flow;
-
 use super::job::Job;
 use super::objective::{Objective, Until};
 use super::options::Options;

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::flow::Flow;
 use crate::copilot::reply::{self, Promise};
 use crate::run::{Stop, StopReason};
-use crate::sys::TreeId;
-use crate::sys::text;
+use crate::sys::{TreeId, text};
 use crate::verify::{Contract, Expected, JudgeState};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::flow::Flow;
 use super::job::Job;
-use super::objective::unless_blocked;
-use super::objective::{Objective, Until};
+use super::objective::{Objective, Until, unless_blocked};
 use super::options::Options;
 use super::rounds::converge;
 use crate::catalog::{Catalog, prompt};

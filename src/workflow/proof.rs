@@ -8,10 +8,8 @@ use serde_json::json;
 use super::agents::Agents;
 use super::timeline::{START, Timeline};
 use crate::project::trace;
-use crate::run::Record;
-use crate::run::{ActiveRun, Stop, StopReason};
-use crate::sys::Error;
-use crate::sys::Result;
+use crate::run::{ActiveRun, Record, Stop, StopReason};
+use crate::sys::{Error, Result};
 use crate::verify::{
     Baseline, Cause, CheckRun, CheckTarget, Claim, Contract, Evidence, Expected, JudgeState, Ruling,
 };

@@ -8,9 +8,9 @@ use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
 use crate::delivery::{Delivery, DeliveryFlags, commits};
-use crate::run::Record;
-use crate::run::{ActiveRun, Budget, NewRun, Sink, TermFlags};
-use crate::session::{self, ask::Attached};
+use crate::run::{ActiveRun, Budget, NewRun, Record, Sink, TermFlags};
+use crate::session::ask::Attached;
+use crate::session::{self};
 use crate::sys::{Error, Result, text};
 use crate::verify::Contract;
 

@@ -1,5 +1,7 @@
 //! The loop: a turn, then omghc's own checks, then the failure into the next turn.
 
+use std::time::{Duration, Instant};
+
 use super::agents::Agent;
 use super::commit_message;
 use super::flow::Flow;
@@ -7,8 +9,6 @@ use super::judgement::{Judgement, advice, judge};
 use super::objective::{Objective, Progress, Until};
 use crate::catalog::prompt;
 use crate::copilot::reply;
-use std::time::{Duration, Instant};
-
 use crate::run::{RunEvent, Spent, Stop, StopReason};
 use crate::sys::text::paragraphs;
 use crate::sys::{Result, fs, text};

@@ -7,11 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::documents;
 use super::flow::Flow;
 use super::job::Job;
-use super::options::Options;
-use super::story_list::{KNOWN, Story, counterpart, done_key, labels, open, set_ticks, titles};
-
 use super::objective::{Objective, Until};
+use super::options::Options;
 use super::rounds::converge;
+use super::story_list::{KNOWN, Story, counterpart, done_key, labels, open, set_ticks, titles};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::reply;

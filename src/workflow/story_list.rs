@@ -1,12 +1,14 @@
 //! The user's list of stories, and its ticks.
 
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 use super::job::Job;
 use crate::run::Record;
 use crate::sys::{Error, Result};
 use crate::tasks::{Item, ListFile, State, TaskList};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::path::{Path, PathBuf};
 
 pub(super) const KNOWN: &str = "stories";
 

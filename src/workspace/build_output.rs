@@ -1,7 +1,6 @@
 //! What running a project's tests leaves behind. It is nobody's work, even where no `.gitignore` says so.
 
 use std::path::{Path, PathBuf};
-
 use std::sync::LazyLock;
 
 use super::python::is_venv;

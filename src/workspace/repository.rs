@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::borrowed_branches;
 use super::cloning::Tree;
 use super::redirects::Redirects;
-use crate::sys::write_setting;
-use crate::sys::{Cancel, Git, IoContext, Result, fs};
+use crate::sys::{Cancel, Git, IoContext, Result, fs, write_setting};
 
 /// Settings that describe one repository's own layout.
 const OWN_SETTINGS: [&str; 11] = [

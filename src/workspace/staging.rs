@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::build_output;
 use super::excluded::Excluded;
 use super::index_listing::{IndexEntry, Listing};
-use super::nested_repositories;
+use super::{build_output, nested_repositories};
 use crate::sys::{Git, Project, Result, git_path, process};
 
 pub(crate) struct Staging<'a> {

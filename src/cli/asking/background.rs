@@ -4,7 +4,8 @@ use super::args::Ask;
 use super::words::Words;
 use crate::cli::{self, Exit, stdin};
 use crate::config::Context;
-use crate::session::{self, ask::Question};
+use crate::session::ask::Question;
+use crate::session::{self};
 use crate::sys::{Error, Result};
 
 impl Ask {

@@ -4,8 +4,7 @@ use serde_json::json;
 
 use super::args::Ask;
 use crate::cli::{self, Exit, output};
-use crate::config::providers;
-use crate::config::{Context, ModelRequest, edit};
+use crate::config::{Context, ModelRequest, edit, providers};
 use crate::session::ask::model_word;
 use crate::session::{self, SessionRecord, manage};
 use crate::sys::{Env, Error, Result, time};

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::cli::output;
-
 use crate::sys::{text, time};
 use crate::team::{Snapshot, Status, TaskRow};
 

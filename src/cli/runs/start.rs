@@ -15,8 +15,7 @@ use crate::run::{BudgetFlags, ModelFlags};
 use crate::sys::Result;
 use crate::tasks::TaskList;
 use crate::verify::{self, Amendment};
-use crate::workflow::Race;
-use crate::workflow::{Prepared, Request, RoundFlags, WORKFLOWS, WorkflowSpec};
+use crate::workflow::{Prepared, Race, Request, RoundFlags, WORKFLOWS, WorkflowSpec};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Command {

@@ -1,10 +1,11 @@
 //! Changing a session's goal.
 
+use serde_json::json;
+
 use super::record::Goal;
 use crate::config::Context;
 use crate::project::{session_store, trace};
 use crate::sys::{Env, Error, Result};
-use serde_json::json;
 
 pub(super) fn open(env: &Env, session: &str) -> Result<Goal> {
     let goal = Goal::read(env, session)?.filter(|goal| goal.status.is_open());

@@ -7,6 +7,7 @@ mod stop;
 
 use std::time::Duration;
 
+use changing::{record, update};
 use jiff::Timestamp;
 pub(crate) use judging::{complete, hand_over};
 pub(crate) use record::{Goal, Status};
@@ -15,13 +16,10 @@ pub(crate) use stop::{Verdict, at_stop};
 
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::verify::{Amendment, JudgeState};
-use changing::record;
-use changing::update;
-
 use crate::project::session_store;
 use crate::run::{Stop, StopReason};
 use crate::sys::{Env, Error, ErrorKind, Result, text};
+use crate::verify::{Amendment, JudgeState};
 
 /// The objective is repeated at every stop.
 const MAX_OBJECTIVE_BYTES: usize = 4000;

@@ -9,7 +9,6 @@ use crate::project::secrets::Secrets;
 use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
 use crate::team::lead::Leadership;
-
 use crate::team::store::{Manifest, Phase, Remote, Status, Task, Team};
 
 /// Made only when everything that the team needs is there.

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::refs::STATE;
-use super::refs::{RESULTS, Refs};
+use super::refs::{RESULTS, Refs, STATE};
 use super::state::{SharedState, TaskResult, result_name};
 use crate::catalog::Catalog;
 use crate::config::Context;

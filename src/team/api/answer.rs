@@ -1,7 +1,8 @@
 //! An operation's result.
 
-use crate::sys::{Error, ErrorKind};
 use serde_json::Value;
+
+use crate::sys::{Error, ErrorKind};
 
 pub(super) type Answer = Result<Value, Failure>;
 

@@ -8,13 +8,12 @@ mod race;
 mod tasks;
 mod workers;
 
+use answer::{Answer, Failure};
 use input::Input;
 use serde_json::{Value, json};
 
 use super::Team;
 use crate::sys::{Env, Project};
-use answer::Answer;
-use answer::Failure;
 
 type Operation = fn(&Team, &Input) -> Answer;
 

@@ -3,7 +3,6 @@ use serde_json::{Map, Value, json};
 use super::Input;
 use super::answer::{Answer, Failure};
 use crate::sys::Error;
-
 use crate::team::store::{Status, Task, Team};
 
 pub(super) fn create(team: &Team, input: &Input) -> Answer {

@@ -2,8 +2,7 @@
 
 use super::Repo;
 use crate::delivery::{Base, commits};
-use crate::sys::Result;
-use crate::sys::{CommitId, TreeId};
+use crate::sys::{CommitId, Result, TreeId};
 
 impl Repo {
     /// One that only omghc uses. `tree` may be named by a commit that has it.

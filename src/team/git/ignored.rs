@@ -5,7 +5,6 @@ use std::ops::Bound;
 
 use super::worker_copy::LOCAL_FILES;
 use super::{CHECK_COPY, WorkerCopy};
-
 use crate::delivery::Leftovers;
 use crate::sys::{Result, fs};
 use crate::workspace;

@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use crate::run::Stop;
-use crate::run::TaskCounts;
+use crate::run::{Stop, TaskCounts};
 use crate::sys::{Cancel, Result};
 use crate::team::store::{Status, Task, Team, id_order};
 

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use super::crew::Crew;
-
 use crate::run::RunEvent;
 use crate::sys::{Result, text};
 use crate::team::git::{CHECK_COPY, WorkerCopy};

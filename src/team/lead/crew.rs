@@ -12,8 +12,7 @@ use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::{Cancel, CommitId, Error, Result, process};
 use crate::team::git::Repo;
 use crate::team::staffing::memory_warning;
-use crate::team::store::Task;
-use crate::team::store::{Manifest, Options, Phase, Team};
+use crate::team::store::{Manifest, Options, Phase, Task, Team};
 
 pub(in crate::team) struct Crew<'a> {
     pub(super) run: &'a ActiveRun<'a>,

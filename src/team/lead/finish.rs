@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
 use super::crew::Crew;
-
 use super::start::Obstacle;
 use crate::catalog::prompt;
 use crate::delivery::MOST_LANDING_TRIES;

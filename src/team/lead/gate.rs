@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::Crew;
 use super::held::{HeldTask, Setback};
 use super::queue::{Entry, Link};
 use super::reviews::Reviews;
-use super::task_review;
+use super::{Crew, task_review};
 use crate::catalog::prompt;
 use crate::delivery::{HookCopy, NewCommit, Shell};
 use crate::sys::{CommitId, ErrorKind, Git, Result, TreeId, text};

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::crew::Crew;
-
 use crate::copilot::Driver;
 use crate::run::{RunEvent, Stop};
 use crate::sys::{CommitId, Result, TreeId, text};

@@ -5,9 +5,8 @@ use serde_json::{Map, Value};
 
 use crate::catalog::{Catalog, prompt};
 use crate::config::{ModelRequest, Permissions};
-use crate::copilot::reply;
 use crate::copilot::transcript::Exchange;
-use crate::copilot::{Driver, Turn};
+use crate::copilot::{Driver, Turn, reply};
 use crate::run::{ActiveRun, Stop};
 use crate::session;
 use crate::sys::text;

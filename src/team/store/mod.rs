@@ -20,13 +20,11 @@ pub(crate) use remote::Remote;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub(crate) use task::{Status, Task};
-
-pub(crate) use crate::tasks::{check_id, id_order};
+pub(crate) use team::{Team, now};
 pub(crate) use workers::{Heartbeat, Identity, WorkerState};
 
 use crate::sys::{Error, Lock, Project, Result, fs, text};
-pub(crate) use team::Team;
-pub(crate) use team::now;
+pub(crate) use crate::tasks::{check_id, id_order};
 
 impl Team {
     pub(crate) fn named(project: &Project, name: &str) -> Result<Self> {

@@ -1,8 +1,10 @@
 //! A team's folder, and the files in it.
 
-use crate::sys::{Project, Result, fs};
-use serde::de::DeserializeOwned;
 use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use crate::sys::{Project, Result, fs};
 
 /// Where one team's files are. They may not exist yet.
 #[derive(Debug, Clone)]

@@ -18,8 +18,7 @@ pub(super) use test_paths::is_test;
 
 use super::guard::Guard;
 use super::results::Results;
-use crate::sys::Result;
-use crate::sys::TreeId;
+use crate::sys::{Result, TreeId};
 use crate::workspace::Snapshots;
 use crate::workspace::outline::{self, Outline};
 

@@ -9,7 +9,6 @@ mod unstarted;
 use std::path::{Path, PathBuf};
 
 pub(crate) use detect::Purpose;
-
 pub use report::CheckResult;
 pub(crate) use report::Report;
 use serde::{Deserialize, Serialize};

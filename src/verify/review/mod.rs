@@ -8,6 +8,9 @@ mod reviewing;
 mod work;
 
 pub(crate) use agent::{ROLE, Verdict, ask, ask_in, instructions, restrict};
+pub(crate) use outcome::{Approval, Refusal};
+pub(crate) use reviewing::Reviewing;
+pub(crate) use work::InspectedWork;
 
 use super::evidence::Review;
 use super::judge_state::{JudgeState, Objections};
@@ -16,10 +19,6 @@ use super::{Contract, Evidence};
 use crate::catalog::prompt;
 use crate::sys::{Error, Result, TreeId, text};
 use crate::workspace::Snapshots;
-pub(crate) use outcome::Approval;
-pub(crate) use outcome::Refusal;
-pub(crate) use reviewing::Reviewing;
-pub(crate) use work::InspectedWork;
 
 /// The work goes back to its agent after each refusal but the last.
 const MOST_REFUSALS: u32 = 3;

@@ -1,7 +1,8 @@
 //! What is remembered of a review.
 
-use crate::verify::evidence::Review;
 use serde::{Deserialize, Serialize};
+
+use crate::verify::evidence::Review;
 
 /// Who has accepted a piece of work.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

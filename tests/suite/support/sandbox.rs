@@ -184,7 +184,8 @@ impl Sandbox {
 
     /// The id and command line of each live process that was started from this sandbox.
     pub(crate) fn processes(&self) -> Vec<(u32, String)> {
-        use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind::Always};
+        use sysinfo::UpdateKind::Always;
+        use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
         let mut system = System::new();
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(Always).with_cmd(Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);

@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::{DONE, FIX, failing_project};
-use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
-use crate::support::{Gate, Running, wait_until};
+use crate::support::{Call, Gate, Reply, Running, Sandbox, assert_has, assert_lacks, wait_until};
 
 const RALPH: [&str; 3] = ["ralph", "fix tests", "--json"];
 /// Runs the rest of the line as the user would, in another terminal.
