@@ -23,7 +23,7 @@ use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, JudgeSt
 pub struct Judge {
     context: Context,
     contract: Contract,
-    judge_state: JudgeState,
+    state: JudgeState,
     task: String,
     briefing: String,
     store: tempfile::TempDir,
@@ -59,7 +59,7 @@ impl Judge {
         Ok(Self {
             context: context.clone(),
             contract,
-            judge_state: JudgeState::default(),
+            state: JudgeState::default(),
             task: task.to_owned(),
             briefing,
             store,
@@ -85,23 +85,15 @@ impl Judge {
         let check_run = self.contract.examine(&check_target)?;
         let review = &mut |question: &str| -> Result<Verdict, E> { Ok(Verdict::read(&reviewer(question)?)?) };
         let claim = Claim { task: &self.task, answer, expected: Expected::Changes };
-        Ok(
-            match self.contract.judge(
-                &check_target,
-                &check_run,
-                Some(&claim),
-                &mut self.judge_state,
-                review,
-            )? {
-                verify::Ruling::Done(evidence) => Ruling::Done(evidence),
-                verify::Ruling::Again(feedback) => {
-                    Ruling::Again(text::paragraphs(&[&check_run.report.feedback(), &feedback.remarks]))
-                }
-                verify::Ruling::Stop(halt) => {
-                    let Stop { reason, detail, .. } = halt.into();
-                    Ruling::Stop(reason, detail)
-                }
-            },
-        )
+        Ok(match self.contract.judge(&check_target, &check_run, Some(&claim), &mut self.state, review)? {
+            verify::Ruling::Done(evidence) => Ruling::Done(evidence),
+            verify::Ruling::Again(feedback) => {
+                Ruling::Again(text::paragraphs(&[&check_run.report.feedback(), &feedback.remarks]))
+            }
+            verify::Ruling::Stop(halt) => {
+                let Stop { reason, detail, .. } = halt.into();
+                Ruling::Stop(reason, detail)
+            }
+        })
     }
 }

@@ -88,7 +88,7 @@ impl Run {
 
     /// What it did and how it was judged, as Markdown.
     pub fn report(&self) -> Result<String> {
-        RunReport::of(&self.record).map(|account| account.markdown())
+        RunReport::of(&self.record).map(|report| report.markdown())
     }
 
     /// Leaves a message for its next round. A team on Actions hears it when it is resumed.

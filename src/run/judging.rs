@@ -21,7 +21,7 @@ impl ActiveRun<'_> {
         check_target
     }
 
-    /// `site`, with its checks as part of this run.
+    /// `check_target`, with its checks as part of this run.
     pub(crate) fn check_target_with<'s>(&'s self, mut check_target: Checkout<'s>) -> Checkout<'s> {
         check_target.owner = Some(self.record().owner());
         check_target.cancel = self.cancel.clone();

@@ -9,7 +9,7 @@ pub(crate) fn dir(root: &Path) -> PathBuf {
     Project::git_dir(root).map_or_else(|| root.join(".omghc/state/shelter"), |git_dir| git_dir.join("omghc"))
 }
 
-/// What stands for `path` in the shelter's `room`. Only a path in `.omghc/state/` has one.
+/// What stands for `path` in the subfolder `room` of that place. Only a path in `.omghc/state/` has one.
 pub(super) fn counterpart(path: &Path, room: &str) -> Option<PathBuf> {
     let state = path.ancestors().find(|dir| dir.ends_with(".omghc/state"))?;
     Some(dir(state.parent()?.parent()?).join(room).join(path.strip_prefix(state).ok()?))

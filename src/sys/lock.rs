@@ -5,7 +5,7 @@ use super::{Cancel, IoContext, Result, fs, git_state_dir};
 
 /// An OS lock on a file that holds nothing and is never renamed or deleted. It ends with its process.
 ///
-/// One in a project that can be held for long has a twin in the shelter, since git may delete the first.
+/// One in a project that can be held for long has a twin in `.git/omghc/`, since git may delete the first.
 #[derive(Debug)]
 pub(crate) struct Lock {
     file: File,

@@ -16,7 +16,7 @@ pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     git_state_dir::counterpart(path, BACKUPS).map_or(Ok(()), |backup| fs::write(&backup, json))
 }
 
-/// One that a power cut has left blank is read from its spare. Any other damage is an error.
+/// One that a power cut has left blank is read from its backup. Any other damage is an error.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     fs::read_json(path).or_else(|error| {
         let is_blank = std::fs::read(path).is_ok_and(|bytes| bytes.iter().all(|byte| *byte == 0));
@@ -51,7 +51,7 @@ pub(crate) fn forget_backups(dir: &Path) -> Result<()> {
     git_state_dir::counterpart(dir, BACKUPS).map_or(Ok(()), |backups| fs::remove_dir(&backups).map(drop))
 }
 
-/// Removes a folder with its spares, and with the twins of the locks in it.
+/// Removes a folder with its backups, and with the twins of the locks in it.
 pub(crate) fn remove_dir(dir: &Path) -> Result<()> {
     forget_backups(dir)?;
     fs::remove_dir(dir)?;

@@ -71,7 +71,7 @@ impl TaskList {
     /// Ticked tasks are counted, so that ticking one changes no other's id.
     fn number(&mut self) -> Result<()> {
         let (mut ids, is_own) = (HashSet::new(), self.form.is_own());
-        let mend = |id: &str| {
+        let fixed_id = |id: &str| {
             text::head(id, 50)
                 .chars()
                 .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
@@ -83,8 +83,8 @@ impl TaskList {
                 item.id = format!("{number}");
             }
             if !is_own {
-                item.id = mend(&item.id);
-                item.depends_on = item.depends_on.iter().map(|id| mend(id)).collect();
+                item.id = fixed_id(&item.id);
+                item.depends_on = item.depends_on.iter().map(|id| fixed_id(id)).collect();
                 while ids.contains(&item.id.to_lowercase()) {
                     item.id = format!("{}_{number}", item.id);
                 }

@@ -20,7 +20,7 @@ pub(crate) trait CheckTarget {
     /// The snapshot of the work as it is now.
     fn tree(&self) -> Result<TreeId>;
 
-    /// Keeps a snapshot from git's garbage collection, where the site can.
+    /// Keeps a snapshot from git's garbage collection, where the target can.
     fn hold(&self, tree: TreeId) -> Result<TreeId> {
         Ok(tree)
     }
@@ -62,7 +62,7 @@ pub(crate) struct Checkout<'a> {
     pub(crate) cancel: Cancel,
     pub(crate) on_progress: Watcher<'a>,
     pub(crate) holder: Holder<'a>,
-    /// Held while the checks run, by sites that must take turns.
+    /// Held while the checks run, by targets that must take turns.
     pub(crate) queue: Option<&'a Mutex<()>>,
 }
 

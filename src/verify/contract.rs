@@ -44,7 +44,7 @@ pub(crate) struct Contract {
     pub(crate) task_list: Option<String>,
 }
 
-/// The tree before the work. What the checks said of it is in the site's store.
+/// The tree before the work. What the checks said of it is in the check target's store.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(from = "StoredBaseline")]
 pub(crate) struct Baseline {

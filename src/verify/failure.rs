@@ -21,6 +21,9 @@ static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&[python, javascript, go, rust, others].join("|")).expect("the pattern is valid")
 });
 
+/// By the test's name. A check that names no test stands as its command in backticks.
+pub(super) type Proof = BTreeMap<String, Failure>;
+
 /// Why a test fails without the work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -108,6 +111,3 @@ mod tests {
         }
     }
 }
-
-/// By the test's name. A check that names no test stands as its command in backticks.
-pub(super) type Proof = BTreeMap<String, Failure>;

@@ -16,7 +16,7 @@ impl Handover {
         Self(context.env.state_dir().join("handovers").join(name))
     }
 
-    /// `store` is that of the site where it was judged so far.
+    /// `store` is that of the check target where it was judged so far.
     pub(crate) fn leave(&self, contract: &Contract, store: &Path) -> Result<()> {
         copy_baseline(contract, store, &self.0)?;
         fs::write_json(&self.0.join("contract.json"), contract)
@@ -26,7 +26,7 @@ impl Handover {
         fs::read_json(&self.0.join("contract.json"))
     }
 
-    /// Moves what the contract's judge needs into the `store` of its new site.
+    /// Moves what the contract's judge needs into the `store` of its new check target.
     pub(crate) fn complete(&self, store: &Path) -> Result<()> {
         self.contract()?.map_or(Ok(()), |contract| copy_baseline(&contract, &self.0, store))?;
         self.discard()

@@ -122,7 +122,7 @@ fn refused(refusal: Refusal) -> Stop {
         .map(|(said, _)| text::abridge(said, 3000))
         .unwrap_or_default();
     Stop::new(StopReason::NotMerged, format!("{DONE_BUT}{said}"))
-        .with_hint("see it with `omghc diff`. If a hook is at fault, mend it; on a branch, one that git tracks is the agent's to mend, so `omghc tell` it to")
+        .with_hint("see it with `omghc diff`. If a hook is at fault, fix it; on a branch, one that git tracks is the agent's to fix, so `omghc tell` it to")
 }
 
 fn parent(flow: &Flow) -> Result<CommitId> {

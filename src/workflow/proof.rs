@@ -182,7 +182,7 @@ impl<'a> Proof<'a> {
                     StopReason::ChecksFailed,
                     format!("on the final tree, {}", check_run.report.describe()),
                 )
-                .with_hint("mend it, perhaps with `omghc ultraqa`, then run `omghc continue`"));
+                .with_hint("fix it, perhaps with `omghc ultraqa`, then run `omghc continue`"));
             }
         }
         self.evidence()

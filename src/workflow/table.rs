@@ -67,7 +67,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         needs_check: true,
         rounds: Some(5),
         default_task: Some("Make the checks pass."),
-        ..looping("ultraqa", "Mend failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
+        ..looping("ultraqa", "Fix failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
     },
     WorkflowSpec {
         options: OptionsSpec::of::<loops::UltraworkOptions>(),

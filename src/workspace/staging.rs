@@ -58,9 +58,12 @@ impl Staging<'_> {
         let git = build_output::showing_venv_folders(self.git, self.store);
         let flags = build_output::venv_exclusions(&git);
         let mut listing = Listing::read(&git, &flags)?;
+        if self.tree != WorkingTree::Copy {
+            return Ok(listing);
+        }
         // One repository may hold another.
         let mut opened = Vec::new();
-        while self.tree == WorkingTree::Copy {
+        loop {
             let mut nested = nested_repositories::unopened(&git, &listing, self.excluded)?;
             nested.retain(|dir| !opened.contains(dir));
             if nested.is_empty() {

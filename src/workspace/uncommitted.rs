@@ -86,7 +86,7 @@ impl Uncommitted {
         let files = shared.graft(git, from, &tree_with_files(git, from, &paths)?)?;
         let before = git.write_tree()?;
         let index = change.graft(git, from, &before)?;
-        let conflicts = BTreeSet::from_iter(files.conflicts.into_iter().chain(index.conflicts));
+        let conflicts: BTreeSet<_> = files.conflicts.into_iter().chain(index.conflicts).collect();
         if !conflicts.is_empty() {
             return Ok(Err(conflicts.into_iter().collect()));
         }

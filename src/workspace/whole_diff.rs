@@ -82,11 +82,11 @@ fn patch(git: &Git, args: &[&str], mut paths: &[&str], most_bytes: usize) -> Res
     let mut whole = String::new();
     while !paths.is_empty() {
         let mut bytes = 0;
-        let fitting = paths.iter().take_while(|path| {
+        let within_limit = paths.iter().take_while(|path| {
             bytes += path.len() + 1;
             bytes < PATH_BYTES_PER_COMMAND
         });
-        let (batch, rest) = paths.split_at(fitting.count().max(1));
+        let (batch, rest) = paths.split_at(within_limit.count().max(1));
         whole += &git.run(&[&command[..], args, &["--"], batch].concat())?.replace('\0', "\\0");
         whole.push('\n');
         if whole.len() > most_bytes {

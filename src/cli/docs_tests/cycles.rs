@@ -9,10 +9,6 @@ use std::sync::LazyLock;
 use petgraph::graphmap::DiGraphMap;
 use regex::Regex;
 
-/// The folders of `src/` that are held to it. `""` would be all.
-const FOLDERS: &[&str] =
-    &["cli/", "control/", "hooks/", "mcp/", "ops/", "run/", "setup/", "team/", "verify/", "workflow/"];
-
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^ *//.*").unwrap());
 static USE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^ *(pub(?:\([^)]*\))? )?(use [^;]*;)").unwrap());
@@ -119,8 +115,7 @@ fn cycles<'a>(sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Vec<
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let sources = super::sources();
-    let mut found = cycles(sources.iter().map(|(_, file, code)| (file.as_str(), code.as_str())));
-    found.retain(|files| files.iter().any(|file| FOLDERS.iter().any(|folder| file.starts_with(folder))));
+    let found = cycles(sources.iter().map(|(_, file, code)| (file.as_str(), code.as_str())));
     assert!(found.is_empty(), "{found:#?}");
 }
 

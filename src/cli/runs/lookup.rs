@@ -21,7 +21,7 @@ pub(super) fn pick_run(
 pub(in crate::cli) fn restore_swept(context: &Context) -> Result<()> {
     let state = context.project.state_dir();
     if !state.join(".gitignore").exists() && crate::sys::records::restore(&context.project, &state)? {
-        output::note("the runs' records had been removed, and are put back from their spare copies");
+        output::note("the runs' records had been removed, and are put back from their backups");
     }
     Ok(())
 }

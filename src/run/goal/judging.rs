@@ -167,7 +167,7 @@ pub(crate) fn hand_over(context: &Context, goal: &Goal) -> Result<Handover> {
     // Without a check of the goal's, the loop detects its own.
     match &goal.contract {
         Some(contract) if goal.check.is_some() => {
-            handover.leave(contract, check_target(context, goal).store())?
+            handover.leave(contract, check_target(context, goal).store())?;
         }
         _ => handover.discard()?,
     }

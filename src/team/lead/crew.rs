@@ -24,7 +24,7 @@ pub(in crate::team) struct Crew<'a> {
     pub(super) repo: Option<Repo>,
     /// Stops the model's turns, and lets merges and checks go on.
     pub(super) turns: Cancel,
-    /// A spare process doubles a worker's memory, and its cap on credits would be out of date.
+    /// A prestarted process doubles a worker's memory, and its cap on credits would be out of date.
     pub(super) prestarts: bool,
 
     /// `None` when the workers share the user's directory.

@@ -214,7 +214,7 @@ impl Crew<'_> {
             |task: &Task| task.status == Status::Failed && task.blocked_at == Some(self.tip());
         if let Some(Task { id, failure, .. }) = self.team.tasks()?.flatten().find(is_blocked_here) {
             let detail =
-                format!("the checks fail, and task {id} can't mend them: {}", failure.unwrap_or_default());
+                format!("the checks fail, and task {id} can't fix them: {}", failure.unwrap_or_default());
             return Err(Stop::new(StopReason::Blocked, detail).with_hint(format!(
                 "give it what it lacks, then `omghc team retry --team {name}` and `omghc team resume {name}`"
             )));

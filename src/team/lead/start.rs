@@ -70,7 +70,7 @@ impl Crew<'_> {
     pub(super) fn restore_missing_tasks(&self) -> Result<()> {
         self.run.cancel.check()?;
         for id in self.team.lock_tasks()?.restore_missing()? {
-            self.run.notice(format!("the file of task {id} was missing, and is rebuilt from its spare copy"));
+            self.run.notice(format!("the file of task {id} was missing, and is rebuilt from its backup"));
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Worker<'_, '_> {
             ("OMGHC_TASK_ID", task.id.clone()),
         ]);
         turn.vars.extend(self.scratch.vars());
-        if let Some(worker_copy) = &self.worker_copy {
+        if let Some(worker_copy) = &self.copy {
             turn.env = Some(worker_copy.copy.agent_env(&crew.run.context.env)?);
             turn.dir = Some(worker_copy.dir.join(&crew.manifest().subdir))
                 .filter(|dir| dir.is_dir())
@@ -86,11 +86,10 @@ impl Worker<'_, '_> {
     pub(super) fn turn(&self, job: &HeldTask, sections: &[String]) -> Result<Outcome, Setback> {
         let (crew, task) = (self.crew, &job.task);
         let (role, turn) = self.plan_turn(task).map_err(|error| Setback::Blocked(error.to_string()))?;
-        let place =
-            if self.worker_copy.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
+        let place = if self.copy.is_some() { prompt!("team/in-worktree") } else { prompt!("team/in-place") };
         let rules = prompt!("team/worker", worker = self.seat.name, team = crew.team.name, place = place);
         let redirect = |text: String| {
-            self.worker_copy.as_ref().map_or(Ok(text.clone()), |worker_copy| worker_copy.copy.redirect(&text))
+            self.copy.as_ref().map_or(Ok(text.clone()), |worker_copy| worker_copy.copy.redirect(&text))
         };
         let checks = super::planner::about_checks(&crew.manifest());
         let message = if crew.repo.is_some() && crew.committer().hooks.contains(&"commit-msg") {

@@ -24,7 +24,7 @@ pub(super) struct Worker<'s, 'a> {
     pub(super) queue: &'s Queue<'a>,
     /// `None` when the workers share the user's directory, as is `copy`.
     pub(super) reviews: Option<&'s Reviews<'a>>,
-    pub(super) worker_copy: Option<WorkerCopy<'a>>,
+    pub(super) copy: Option<WorkerCopy<'a>>,
     pub(super) turn_count: Cell<u64>,
     /// Picks the task that it will probably take next.
     pub(super) earmark: &'s dyn Fn() -> Option<Task>,
@@ -54,7 +54,7 @@ impl<'s, 'a> Worker<'s, 'a> {
             seat,
             queue,
             reviews,
-            worker_copy,
+            copy: worker_copy,
             turn_count: Cell::new(0),
             earmark,
             prestarted: Prestarted::default(),
@@ -85,7 +85,7 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     fn attempt(&self, job: &mut HeldTask<'a>) -> Result<Attempt, Setback> {
-        let (Some(worker_copy), Some(repo)) = (&self.worker_copy, &self.crew.repo) else {
+        let (Some(worker_copy), Some(repo)) = (&self.copy, &self.crew.repo) else {
             return self.attempt_in_place(job).map(|()| Attempt::Merged(None));
         };
         if let Some(commit) = &job.task.merged_commit

@@ -23,7 +23,7 @@ fn sent_and_stored(sandbox: &Sandbox) -> String {
 #[test]
 fn a_commit_that_adds_a_secret_goes_back_to_the_agent() {
     let script = format!(
-        r#"{FIX}; case $prompt in *'DB_PASSWORD in settings'*) echo 'true localhost' ;; *) cat .env ;; esac >settings"#
+        r"{FIX}; case $prompt in *'DB_PASSWORD in settings'*) echo 'true localhost' ;; *) cat .env ;; esac >settings"
     );
     for way in [Way::Branch, Way::Team] {
         let sandbox = with_env_file(&script);

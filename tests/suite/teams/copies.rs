@@ -281,9 +281,9 @@ fn a_workers_stash_and_branches_are_its_own_and_are_kept() {
 
 #[test]
 fn a_workers_commits_on_a_branch_of_its_own_or_the_users_are_kept_and_the_users_is_put_back() {
-    let work = r#"commit() { git commit-tree -m $1 -p HEAD HEAD^{tree}; }
+    let work = r"commit() { git commit-tree -m $1 -p HEAD HEAD^{tree}; }
         case $id in 1) git branch own $(commit Own); git branch -f release $(commit Moved); git branch -D old ;; esac
-        git log --no-walk --format=%s release old >seen-$id"#;
+        git log --no-walk --format=%s release old >seen-$id";
     let sandbox = Sandbox::with_workers(&[], work);
     sandbox.sh("git branch release; git branch old").run().success();
     sandbox.team("1", "- a\n- b (after 1)", &[]).success();
