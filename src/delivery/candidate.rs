@@ -43,7 +43,7 @@ impl Candidate<'_> {
 
     /// For work that goes to another branch than the user's.
     pub(crate) fn check(&self) -> Result<Checked, Stop> {
-        let checked = self.check_in_fresh_copy("your branch is not to move")?;
+        let checked = self.check_in_fresh_copy("the work goes to another branch than yours")?;
         self.name_new_dependencies(&self.base.commit)?;
         Ok(checked)
     }

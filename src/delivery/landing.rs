@@ -1,6 +1,6 @@
 //! Takes a candidate to the user's branch. The branch stays moved only if the last check passes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use super::users_branch::UsersBranch;
 use crate::run::{ActiveRun, Stop, StopReason};
 use crate::sys::{CommitId, Result, text};
 use crate::workspace;
+use crate::workspace::{Delta, Excluded};
 
 /// How often work is merged again with a branch that keeps moving.
 pub(crate) const MOST_LANDING_TRIES: usize = 5;
@@ -52,7 +53,11 @@ impl Candidate<'_> {
     pub(crate) fn land(&self, branch: &UsersBranch, log: &dyn LandingLog) -> Result<Option<Checked>, Stop> {
         let from = branch.commit()?.unwrap_or_else(|| self.base.commit.clone());
         let lander = Lander { candidate: self, branch, log, from };
+        let ignored = lander.ignored_at_risk()?;
         let Some(checked) = lander.check_and_move()? else { return Ok(None) };
+        if let Some((checkout, ignored)) = ignored {
+            self.run.name_unignored(&ignored, &checkout)?;
+        }
         self.name_new_dependencies(&lander.from)?;
 
         let mut landings = log.landings()?;
@@ -68,6 +73,18 @@ impl Candidate<'_> {
 impl Lander<'_> {
     fn landing(&self, state: LandingState) -> Landing {
         Landing { from: self.from.clone(), to: self.candidate.tip.clone(), state }
+    }
+
+    /// The checkout and what git ignores there, if the work changes a `.gitignore`.
+    fn ignored_at_risk(&self) -> Result<Option<(PathBuf, Excluded)>> {
+        let git = self.candidate.git();
+        let change = Delta::between(&git, &self.from, &self.candidate.tip)?;
+        if !change.paths().any(|path| path.ends_with(".gitignore")) {
+            return Ok(None);
+        }
+        let Some(checkout) = self.branch.checkout()? else { return Ok(None) };
+        let ignored = Excluded::ignored_now(&git.inside(&checkout))?;
+        Ok(Some((checkout, ignored)))
     }
 
     /// The checkout has the last word, where it can speak for the commit alone.

@@ -70,7 +70,8 @@ impl Undo<'_> {
         }
         let is_pushed =
             !branch.git.run(&["for-each-ref", "--count=1", "--contains", to, "refs/remotes"])?.is_empty();
-        if !is_pushed && let Some(notices) = branch.move_back(from, to)? {
+        if !is_pushed && let Some(mut notices) = branch.move_back(from, to)? {
+            notices.push(format!("your branch is back at {}, without the work's commits", &from[..7]));
             return Ok(notices);
         }
         let message = format!("Undo the work of {}\n", self.title);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::Path;
 use std::sync::PoisonError;
 use std::time::SystemTime;
 
@@ -11,8 +12,9 @@ use super::overwrites::{MOST_BYTES_COPIED, Overwritten};
 use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::{SessionId, transcript};
-use crate::sys::{Cancel, Result, TreeId, text};
+use crate::sys::{Cancel, Git, Result, TreeId, text};
 use crate::verify::Baseline;
+use crate::workspace::Excluded;
 
 /// The large files without a copy, of which the user has been told.
 const TOLD_OF_LARGE_FILES: &str = "uncopied_files";
@@ -64,6 +66,18 @@ impl ActiveRun<'_> {
         Ok(Checkpoints::of(self.context, &self.record()).look(&self.clues()?, false)?.tree)
     }
 
+    /// `ignored` is what git ignored in the user's checkout before the work.
+    pub(crate) fn name_unignored(&self, ignored: &Excluded, checkout: &Path) -> Result<()> {
+        let exposed = ignored.no_longer_ignored(&Git::new(&self.context.env, checkout))?;
+        if !exposed.is_empty() {
+            let files = text::listed(&exposed, 8);
+            self.notice(format!(
+                "git no longer ignores {files}, so `git add -A` would take that: check `.gitignore`"
+            ));
+        }
+        Ok(())
+    }
+
     /// Takes the last checkpoint, and the user's own files out of the evidence.
     pub(crate) fn end_editing(&self, ending: &mut Result<Done, Stop>) {
         let Some(checkpoints) = self.checkpoints() else { return };
@@ -78,6 +92,9 @@ impl ActiveRun<'_> {
                     "the agent committed untracked or ignored files of yours, so look before you push: {}",
                     text::listed(&committed, 8)
                 ));
+            }
+            if self.part_of().is_none() {
+                self.name_unignored(&checkpoints.snapshots.excluded()?, checkpoints.git()?.dir())?;
             }
             if let Ok(Done { evidence: Some(evidence), .. }) = ending {
                 let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &end)?);

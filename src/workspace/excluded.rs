@@ -33,7 +33,7 @@ impl Excluded {
         records::write(&Self::file_in_copy(git.dir()), &excluded)
     }
 
-    fn ignored_now(git: &Git) -> Result<Self> {
+    pub(crate) fn ignored_now(git: &Git) -> Result<Self> {
         let mut listed =
             git.fields(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
         listed.retain(|path| !path.starts_with(".omghc/"));
@@ -71,6 +71,17 @@ impl Excluded {
 
     pub(crate) fn paths(&self) -> Vec<String> {
         self.0.iter().cloned().collect()
+    }
+
+    /// Those that `git add -A` would take by now.
+    pub(crate) fn no_longer_ignored(&self, git: &Git) -> Result<Vec<String>> {
+        let untracked = git.fields(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let holds_untracked = |entry: &&String| {
+            let folder = format!("{entry}/");
+            let after = untracked.get(untracked.partition_point(|path| *path < folder));
+            untracked.binary_search(entry).is_ok() || after.is_some_and(|path| path.starts_with(&folder))
+        };
+        Ok(self.0.iter().filter(holds_untracked).cloned().collect())
     }
 
     /// Whether it has `path` or a folder above it.

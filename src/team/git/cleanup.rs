@@ -60,12 +60,10 @@ impl Repo {
         let users = base.map(|base| self.users_commit(base)).transpose()?.flatten();
         let mut list =
             vec!["for-each-ref".to_owned(), "--format=%(refname:lstrip=2) %(objectname)".to_owned()];
-        list.extend(
-            users
-                .into_iter()
-                .chain(self.git.find_commit("HEAD")?)
-                .map(|commit| format!("--no-merged={commit}")),
-        );
+        let new_branch = self.team.manifest()?.and_then(|manifest| manifest.new_branch().map(branch_ref));
+        let delivered = new_branch.map(|branch| self.git.find_commit(&branch)).transpose()?.flatten();
+        let merged_into = [users, delivered, self.git.find_commit("HEAD")?];
+        list.extend(merged_into.into_iter().flatten().map(|commit| format!("--no-merged={commit}")));
         list.push(branch_ref(&self.team.branch_prefix()));
         let listed = self.git.run(&list)?;
         Ok(listed

@@ -43,7 +43,9 @@ fn what_was_ignored_is_never_committed(way: Way) {
     for edit in ["echo build >.gitignore", "git add -f .env; git commit -qm Env"] {
         let sandbox = project(&format!("{FIX}; {edit}"));
         sandbox.write(".env", format!("DB_PASSWORD={PASSWORD}\n"));
-        way.start(&sandbox, &[]).success();
+        let ended = way.start(&sandbox, &[]).success();
+        let is_exposed = way.moves_users_branch() && edit.contains(".gitignore");
+        assert_eq!(ended.stderr.contains("git no longer ignores .env"), is_exposed, "{}", ended.stderr);
         assert!(!way.clone_result(&sandbox).has(".env"), "{edit}");
         assert_lacks(&sandbox.git(&["log", "--patch", "--branches"]), PASSWORD);
         assert_lacks(&sandbox.reviews().concat(), PASSWORD);

@@ -90,3 +90,11 @@ fn a_commit_that_the_user_has_amended_meanwhile_does_not_come_back() {
     assert_eq!(sandbox.git(&["log", "--format=%s"]), "b\na\nAmended");
     assert_eq!(sandbox.git(&["ls-files"]), "file-1\nfile-2");
 }
+
+#[test]
+fn work_on_a_new_branch_counts_as_merged() {
+    let sandbox = Sandbox::with_workers(&[], WRITE);
+    sandbox.team("1", "- a", &["--branch=new"]).success();
+    sandbox.run(&["team", "clean"]).success();
+    assert_eq!((sandbox.git(&["branch"]), sandbox.merged_tasks("new").len()), ("* main\n  new".into(), 1));
+}

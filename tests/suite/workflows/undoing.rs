@@ -148,3 +148,11 @@ fn an_ignored_file_that_the_agent_committed_is_named_and_reaches_no_checkpoint()
     assert_lacks(&sandbox.reviews().concat(), SECRET.trim());
     assert_eq!(sandbox.run(&["undo"]).success().stdout, "made\n");
 }
+
+#[test]
+fn a_loop_names_what_its_agent_took_out_of_gitignore() {
+    let sandbox = Sandbox::repository(&[(".gitignore", ".env\nlogs\n")]);
+    sandbox.sh("touch .env; mkdir logs; touch logs/old").run().success();
+    sandbox.claiming_agent("echo build >.gitignore");
+    sandbox.run(&["ralph", "--verify=true", "tidy"]).success().stderr_has("git no longer ignores .env, logs");
+}
