@@ -141,7 +141,7 @@ impl Record {
             leader: None,
             delivered: Delivered::default(),
             in_flight: BTreeMap::new(),
-            state: Map::new(),
+            state: new.state,
             unknown: Map::new(),
             folder,
             origin: Origin::Project,
@@ -426,4 +426,6 @@ pub(crate) struct NewRun {
     pub(crate) budget: Budget,
     /// Whether it edits the context's checkout.
     pub(crate) edits: bool,
+    /// What a resume needs from the first write on.
+    pub(crate) state: Map<String, Value>,
 }

@@ -8,6 +8,7 @@ use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
 use crate::delivery::{Delivery, DeliveryFlags, commits};
+use crate::project::secrets::Secrets;
 use crate::run::{ActiveRun, Budget, NewRun, Record, Sink, TermFlags};
 use crate::session::ask::Attached;
 use crate::session::{self};
@@ -111,7 +112,7 @@ impl Request {
             ));
         }
         let edits = spec.edits && !job.delivery.commits;
-        Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), name: None, task, budget, edits } })
+        Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), task, budget, edits, ..NewRun::default() } })
     }
 }
 
@@ -171,9 +172,11 @@ impl Prepared {
             );
             job.background = format!("{}\n\n{recalled}", job.background);
         }
-        let run = ActiveRun::start(context, self.run.clone(), sink)?;
-        job.background = run.secrets.redact_certain(&job.background);
-        run.save(Job::KEY, &job)?;
-        Ok(run)
+        job.background = Secrets::of(context).redact_certain(&job.background);
+        let job = serde_json::to_value(job)
+            .map_err(|cause| Error::usage(format!("the run can't be stored: {cause}")))?;
+        let mut new = self.run.clone();
+        new.state.insert(Job::KEY.to_owned(), job);
+        ActiveRun::start(context, new, sink)
     }
 }

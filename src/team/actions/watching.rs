@@ -93,6 +93,7 @@ pub(crate) fn record(team: &Team, manifest: &Manifest, remote: &Remote) -> Recor
         task: manifest.subject(&tasks),
         budget: remote.budget,
         edits: false,
+        ..NewRun::default()
     };
     let mut record =
         Record::new(format!("actions-{}", team.name), new, &manifest.working_directory, team.dir.clone());

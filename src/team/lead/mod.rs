@@ -84,7 +84,7 @@ impl Leadership {
                 }
                 ActiveRun::start(
                     context,
-                    NewRun { mode: "team".to_owned(), name, task, budget, edits },
+                    NewRun { mode: "team".to_owned(), name, task, budget, edits, ..NewRun::default() },
                     sink,
                 )?
             }

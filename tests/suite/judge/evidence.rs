@@ -38,7 +38,7 @@ fn the_report_has_the_evidence_the_rounds_and_an_approval() {
         "3 failed → 6 passed",
         "## Round 1",
         "It had to be so.",
-        "## The verifier approved\n\n```\nLooked at it.",
+        "## The reviewer approved\n\n```\nLooked at it.",
     ] {
         shown = shown.stdout_has(part);
     }

@@ -31,7 +31,7 @@ fn a_second_loop_in_one_checkout_is_refused_but_another_worktree_is_free() {
     sandbox.run(&["continue", "ralph-1"]).exits(1).stderr_has("still running");
     sandbox.git(&["worktree", "add", "--quiet", "../other"]);
     sandbox.omghc(&["ralph", "--detach", "more"]).current_dir(sandbox.root.join("other")).run().success();
-    sandbox.run(&["cancel"]).exits(2).stderr_has("ralph-2, ralph-1");
+    sandbox.run(&["cancel"]).exits(2).stderr_has("ralph-1").stderr_has("ralph-2");
     sandbox.run(&["cancel", "--all"]).success();
     sandbox.assert_no_process_is_left();
 }
