@@ -156,7 +156,7 @@ impl UsersBranch {
         let git = self.users.inside(&checkout);
         let reset = ["reset", "--quiet", "--keep", "--no-recurse-submodules", from];
         let mut notices = Vec::new();
-        git.output(&["update-index", "-q", "--refresh"])?;
+
         if self.mover.move_head(&git, &reset, from)?.is_err() {
             notices.extend(self.set_edits_aside(&git, from, to)?);
             if self.mover.move_head(&git, &reset, from)?.is_err() {

@@ -6,6 +6,12 @@ use std::path::{Path, PathBuf};
 const FIRST_ESCAPE: u32 = 0x10_FE00;
 
 pub(crate) fn decode(bytes: &[u8]) -> String {
+    // The first byte of every character in the private range.
+    if let Ok(text) = str::from_utf8(bytes)
+        && !bytes.contains(&0xF4)
+    {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::file_swap::{FileSwap, remove_empty_parents};
 use super::grafting::{Delta, Entry};
+use super::snapshots::seed_index;
 use super::uncommitted::{IndexChange, Uncommitted};
 use crate::sys::git_locks::held_error;
 use crate::sys::{
-    Cancel, CommitId, Git, Lock, Project, Result, fs, git_path, git_state_dir, process, records, text,
+    Cancel, CommitId, Git, IoContext, Lock, Project, Result, fs, git_path, git_state_dir, process, records,
+    text,
 };
 
 /// The right to move a project's branches and checkouts.
@@ -60,8 +62,13 @@ impl Mover {
     pub(crate) fn move_head(&self, git: &Git, args: &[&str], to: &CommitId) -> Result<Result<(), String>> {
         let from = git.head()?;
         let change = Delta::between(git, &from, to)?;
-        let uncommitted = Uncommitted::find(git, &change)?;
-        let merged = match uncommitted.merge(git, &from, &change)? {
+        // Git locks an index even to read it so. Before the journal is there, a kill would leave that lock for good.
+        let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
+        let index = scratch.path().join("index");
+        seed_index(git, &index)?;
+        let reader = git.clone().with_index(index);
+        let uncommitted = Uncommitted::find(&reader, &change)?;
+        let merged = match uncommitted.merge(&reader, &from, &change)? {
             Ok(merged) => merged,
             Err(paths) => {
                 let paths = text::listed(&paths, 8);
@@ -105,6 +112,8 @@ impl Mover {
         if let Some(index) = &step.index {
             index.begin(git, &step.to)?;
         }
+        // `git reset --keep` takes a file for edited if only its time has changed.
+        git.output(&["update-index", "-q", "--refresh"])?;
         process::output_to_its_end(git.with_hooks().command(args), &self.lock)
     }
 

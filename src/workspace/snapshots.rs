@@ -343,7 +343,7 @@ impl Snapshots {
 }
 
 /// Starting from the user's index spares reading every tracked file.
-fn seed_index(git: &Git, index: &Path) -> Result<()> {
+pub(super) fn seed_index(git: &Git, index: &Path) -> Result<()> {
     fs::create_parent(index)?;
     let users = Path::new(&git.run(&["rev-parse", "--absolute-git-dir"])?).join("index");
     let Ok(modified) = users.metadata().and_then(|metadata| metadata.modified()) else { return Ok(()) };
