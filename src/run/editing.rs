@@ -12,6 +12,7 @@ use super::overwrites::{MOST_BYTES_COPIED, Overwritten};
 use super::wipe_detection::FilesAtRisk;
 use super::{ActiveRun, Checkpoints, Done, Stop};
 use crate::copilot::{SessionId, transcript};
+use crate::sys::activity::Running;
 use crate::sys::{Cancel, Git, Result, TreeId, text};
 use crate::verify::Baseline;
 use crate::workspace::Excluded;
@@ -47,6 +48,7 @@ impl ActiveRun<'_> {
         self.watch_for_overwrites(&checkpoints, &start)?;
         let ended = Cancel::default();
         let result = std::thread::scope(|scope| {
+            let _running = Running::begin();
             scope.spawn(|| checkpoints.snapshot_in_pauses(start, || self.transcribed(), &ended));
             let result = catch_unwind(AssertUnwindSafe(work));
             ended.cancel();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Error, ErrorKind, IoContext, Result, text};
+use super::{Error, ErrorKind, IoContext, Result, activity, text};
 
 /// The largest file that is read whole.
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -119,6 +119,7 @@ pub(crate) fn remove_drafts(dir: &Path) -> Result<()> {
 fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<()> {
     let dangling_link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
     let target = dunce::canonicalize(path).or_else(|_| dangling_link()).unwrap_or_else(|_| path.to_owned());
+    activity::note_write(&target);
     let dir = create_parent(&target)?;
     let attempt = || {
         let mut builder = tempfile::Builder::new();
@@ -191,17 +192,20 @@ pub(crate) fn append_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub(crate) fn open_to_append(path: &Path) -> Result<File> {
+    activity::note_write(path);
     create_parent(path)?;
     File::options().create(true).append(true).open(path).or_cannot("write", path)
 }
 
 /// Removes a file, and says whether there was one.
 pub(crate) fn remove(path: &Path) -> Result<bool> {
+    activity::note_write(path);
     Ok(unless_missing(fs::remove_file(path)).or_cannot("remove", path)?.is_some())
 }
 
 /// Removes a folder with all in it, and says whether there was one.
 pub(crate) fn remove_dir(path: &Path) -> Result<bool> {
+    activity::note_write(path);
     Ok(unless_missing(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
 }
 
@@ -233,6 +237,7 @@ pub(crate) fn create_private_dir(dir: &Path) -> Result<()> {
 
 /// Makes a symbolic link. Windows has one kind for folders and one for files.
 pub(crate) fn link(target: &Path, link: &Path, is_dir: bool) -> io::Result<()> {
+    activity::note_write(link);
     #[cfg(windows)]
     return if is_dir {
         std::os::windows::fs::symlink_dir(target, link)

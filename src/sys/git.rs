@@ -3,7 +3,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, git_hooks, git_path, process};
+use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, activity, git_hooks, git_path, process};
 
 /// Git, bound to the root of one checkout. Its commands fire none of the repository's hooks.
 #[derive(Debug, Clone)]
@@ -118,7 +118,9 @@ impl Git {
     }
 
     pub(crate) fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = if self.fires_hooks || !git_hooks::may_be_fired_by(&verb(args)) {
+        let verb = verb(args);
+        activity::note_git_command(self.dir(), &verb, args.iter().any(|arg| arg.as_ref() == "-u"));
+        let mut command = if self.fires_hooks || !git_hooks::may_be_fired_by(&verb) {
             self.env.command("git")
         } else {
             self.env_without_hooks().command("git")
@@ -197,6 +199,23 @@ impl Git {
     /// The fields of a command that was given `-z`, as [`git_path`] has them.
     pub(crate) fn fields(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<String>> {
         Ok(git_path::decode(&self.stdout(args, &[])?).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The same for a long list, of which few are wanted.
+    pub(crate) fn fields_where(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        is_wanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<String>> {
+        let printed = self.stdout(args, &[])?;
+        let (mut fields, mut start) = (Vec::new(), 0);
+        for end in memchr::memchr_iter(0, &printed) {
+            if is_wanted(&printed[start..end]) {
+                fields.push(git_path::decode(&printed[start..end]));
+            }
+            start = end + 1;
+        }
+        Ok(fields)
     }
 
     pub(crate) fn head(&self) -> Result<CommitId> {

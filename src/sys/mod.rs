@@ -1,5 +1,6 @@
 //! The operating system: errors, paths, files, locks, processes and git.
 
+pub(crate) mod activity;
 mod cancel;
 mod env;
 mod error;
@@ -34,4 +35,4 @@ pub(crate) use lock::Lock;
 pub(crate) use object_id::{CommitId, TreeId};
 pub(crate) use project::Project;
 pub(crate) use stopwatch::Stopwatch;
-pub(crate) use threads::side_by_side;
+pub(crate) use threads::{both, in_shares, side_by_side};

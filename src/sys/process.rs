@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use super::activity::Running;
 use super::process_tree::{self, TAGS};
 pub(crate) use super::process_tree::{stop_tagged, wake};
 use super::{Cancel, Env, Error, ErrorKind, IoContext, Result, fs};
@@ -102,6 +103,7 @@ pub(crate) struct Supervised {
     tag: String,
     ended: bool,
     watchdog: Option<Child>,
+    _running: Running,
 }
 
 impl Supervised {
@@ -114,7 +116,13 @@ impl Supervised {
         command.env(TAGS, tags);
         leave_terminal(&mut command);
         end_with_parent(&mut command);
-        Ok(Self { child: spawn(&mut command)?, tag, ended: false, watchdog: None })
+        Ok(Self {
+            _running: Running::begin(),
+            child: spawn(&mut command)?,
+            tag,
+            ended: false,
+            watchdog: None,
+        })
     }
 
     /// Has its whole process group stopped if omghc is killed, which a shell would not pass on.

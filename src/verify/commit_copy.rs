@@ -1,8 +1,9 @@
 //! One true copy, in which the judge checks out each tree that it wants to see.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
-use super::{Amendment, CheckTarget, Checkout, Checks, Contract, Purpose, Report, changes};
+use super::{Amendment, CheckTarget, Checkout, Checks, Contract, CopySettings, Purpose, Report, changes};
 use crate::config::Context;
 use crate::sys::{Git, Project, Result, TreeId, fs, git_path};
 use crate::workspace::{Snapshots, TrueCopy, outline};
@@ -15,6 +16,8 @@ pub(crate) struct CommitCopy<'a> {
     local_files: Vec<String>,
     base: String,
     tip: String,
+    /// It is at the tip, and nothing has run there.
+    is_untouched: Cell<bool>,
     /// Ignored source files that only the work refers to. The copy lacks them, as any clone would.
     pub(crate) uncommitted_modules: Vec<String>,
 }
@@ -34,12 +37,14 @@ impl<'a> CommitCopy<'a> {
             return Err(error);
         }
         let local_files = copy.untracked()?;
+        let is_untouched = CopySettings::of(checkout.context()).setup.is_none() && !copy.has_yarn_map();
         Ok(Self {
             checkout,
             copy,
             local_files,
             base: base.to_owned(),
             tip: tip.to_owned(),
+            is_untouched: Cell::new(is_untouched),
             uncommitted_modules: Vec::new(),
         })
     }
@@ -72,6 +77,7 @@ impl<'a> CommitCopy<'a> {
                 local_files,
                 base: base.to_owned(),
                 tip: tip.to_owned(),
+                is_untouched: Cell::new(false),
                 uncommitted_modules,
             },
             contract,
@@ -79,7 +85,10 @@ impl<'a> CommitCopy<'a> {
     }
 
     fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
-        self.copy.check_out(&["--detach", commit], &self.local_files)?;
+        let is_ready = self.is_untouched.take() && commit == self.tip;
+        if !is_ready {
+            self.copy.check_out(&["--detach", commit], &self.local_files)?;
+        }
         Ok(checks.run_in_copy(self.checkout.runner(), &self.copy)?.requiring_tests(checks))
     }
 

@@ -11,6 +11,7 @@ use super::race_flags::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, CopyBaseline, Done, Parent, Record, RunEvent, Stop, StopReason};
+use crate::sys::activity::Watched;
 use crate::sys::{Cancel, CommitId, Error, Git, IoContext, Project, Result, fs, process, records, text};
 use crate::verify::{Baseline, CheckTarget, Checkout, CopySettings};
 use crate::workspace::{self, Scratch, TrueCopy};
@@ -45,6 +46,7 @@ impl Attempt<'_> {
             .into_iter()
             .fold(copy.env(&tagged)?, |env, (name, value)| env.with_var(name, value));
         (context.project, context.cancel) = (Project::find(&copy.dir), self.cancel.clone());
+        let _private = Watched::new(&context.project.checkout);
         let agents_env =
             scratch.vars().fold(copy.agent_env(&tagged)?, |env, (name, value)| env.with_var(name, value));
         let sink = &|event: &RunEvent| self.relay(event);

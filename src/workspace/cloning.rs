@@ -8,11 +8,10 @@ use std::time::Duration;
 use walkdir::{DirEntry, WalkDir};
 
 use super::redirects::Redirects;
-use crate::sys::{Cancel, IoContext, Result, fs, shell, side_by_side};
+use crate::sys::{Cancel, IoContext, Result, fs, in_shares, shell};
 
 /// A larger file is data or a program, and no launcher or setting.
 const MAX_REDIRECTED_BYTES: u64 = 1 << 20;
-const MAX_THREADS: usize = 8;
 
 /// A file or a folder that is to be cloned.
 pub(super) struct Tree {
@@ -46,6 +45,10 @@ impl Tree {
             tree.entries.push(entry);
         }
         tree
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Its clones are older than their originals by this much.
@@ -85,9 +88,7 @@ impl Tree {
                 cloned => cloned.or_cannot("copy", from),
             }
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        let shares = files.chunks(files.len().div_ceil(threads).max(64));
-        side_by_side(shares, |share| share.iter().try_for_each(clone)).into_iter().collect()
+        in_shares(&files, clone).into_iter().collect()
     }
 }
 
@@ -99,14 +100,14 @@ fn is_disposable(dir: &Path) -> bool {
 }
 
 /// The rest of the path, if it leads through a package manager's folder.
-fn in_packages(path: &Path) -> Option<&Path> {
+pub(super) fn in_packages(path: &Path) -> Option<&Path> {
     let packages =
         path.ancestors().find(|dir| dir.ends_with("node_modules") || dir.ends_with("site-packages"))?;
     path.strip_prefix(packages).ok()
 }
 
 /// A package's own code is never changed. An installer writes paths only beside the packages, and into its records.
-fn may_hold_paths(path: &Path) -> bool {
+pub(super) fn may_hold_paths(path: &Path) -> bool {
     in_packages(path).is_none_or(|rest| {
         rest.components().count() == 1 || rest.starts_with(".bin") || rest.ends_with("direct_url.json")
     })

@@ -103,21 +103,20 @@ impl TrueCopy {
 
         repository::create(&self.users, &self.git, &redirects, &self.cancel)?;
         recipe.project.adopt_copy(&self.dir)?;
-        let files = FirstCheckout::make(&self.git, &self.room, &recipe.project.root, commit)?;
+        let mut files = FirstCheckout::make(&self.git, &self.room, &recipe.project.root, commit)?;
         repository::redirect_links(&self.git, &redirects)?;
         let mut ignored: Vec<_> = ignored.iter().map(|path| self.users.path(path)).collect();
         for (theirs, _) in submodules::follow(&self.users, &self.git, &redirects, &self.cancel)? {
             ignored.extend(untracked::ignored(&theirs)?.iter().map(|path| theirs.path(path)));
         }
         let mut cloned: Vec<_> = ignored.iter().map(|path| self.name_of(path)).collect();
-        let left_out = self.clone_within_allowance(ignored, &redirects, files.age)?;
+        let left_out = self.clone_within_allowance(ignored, &redirects, &mut files)?;
         cloned.retain(|path| !left_out.contains(path));
         let named = untracked::matching(&self.users, recipe.files)?;
         cloned.extend_from_slice(&named);
         let named = named.into_iter().map(|path| self.users.path(&path));
         for path in named.chain(pythons.venvs.iter().map(|(venv, _)| venv.clone())) {
-            let tree = Tree::list(&path, u64::MAX).backdated(files.age);
-            tree.clone_to(&redirects.path(&path), &redirects, &self.cancel)?;
+            files.add_clone(Tree::list(&path, u64::MAX), &redirects, &self.cancel)?;
         }
         location::link_neighbours(&self.room, checkout, |neighbour| redirects.path(neighbour))?;
         pythons.fill_overlays(env, &mut redirects)?;
@@ -187,16 +186,16 @@ impl TrueCopy {
         &self,
         paths: Vec<PathBuf>,
         redirects: &Redirects,
-        age: Duration,
+        files: &mut FirstCheckout,
     ) -> Result<Vec<String>> {
         let mut trees: Vec<_> =
-            paths.into_iter().map(|path| (Tree::list(&path, ALLOWANCE_BYTES).backdated(age), path)).collect();
+            paths.into_iter().map(|path| (Tree::list(&path, ALLOWANCE_BYTES), path)).collect();
         trees.sort_by_key(|(tree, _)| tree.own_bytes);
         let (mut spent, mut left_out) = (0, Vec::new());
         for (tree, path) in trees {
             spent += tree.own_bytes;
             if spent <= ALLOWANCE_BYTES {
-                tree.clone_to(&redirects.path(&path), redirects, &self.cancel)?;
+                files.add_clone(tree, redirects, &self.cancel)?;
             } else {
                 left_out.push(self.name_of(&path));
             }
@@ -228,9 +227,14 @@ impl TrueCopy {
             .collect()
     }
 
+    /// Whether making it has run `yarn install`, which may change tracked files.
+    pub(crate) fn has_yarn_map(&self) -> bool {
+        self.dir.join(".pnp.cjs").exists()
+    }
+
     /// Plug'n'Play names Yarn's cache by its distance from the project, so only Yarn can move it.
     fn refresh_yarn_map(&self, env: &Env) -> Result<()> {
-        let Some(yarn) = env.which("yarn").filter(|_| self.dir.join(".pnp.cjs").exists()) else {
+        let Some(yarn) = env.which("yarn").filter(|_| self.has_yarn_map()) else {
             return Ok(());
         };
         let mut command = env.command(yarn);
@@ -305,7 +309,7 @@ impl TrueCopy {
         Ok(self.wiring()?.left_out)
     }
 
-    /// Its untouched tracked files become an idle copy.
+    /// Its untouched tracked files and packages become an idle copy.
     pub(crate) fn remove(&self) -> Result<()> {
         recycle(&self.room)?;
         self.hold(None);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::sys::{CommitId, Git, Globs, IoContext, Result, fs, git_path, process, records};
+use crate::sys::{CommitId, Git, Globs, IoContext, Result, both, fs, git_path, process, records};
 
 /// Files and folders, from the checkout's root.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -19,8 +19,12 @@ impl Excluded {
 
     /// For a copy that has just been prepared. Nothing untracked there is the agent's work, ignored or not.
     pub(crate) fn record_in_copy(git: &Git) -> Result<()> {
-        let mut excluded = Self::ignored_now(git)?;
-        excluded.extend(git.fields(&["ls-files", "-z", "--others", "--exclude-standard"])?);
+        let (ignored, untracked) = both(
+            || Self::ignored_now(git),
+            || git.fields(&["ls-files", "-z", "--others", "--exclude-standard"]),
+        );
+        let mut excluded = ignored?;
+        excluded.extend(untracked?);
 
         // So the agent's `git add -A` and omghc's `git clean` pass them over, with any `.gitignore`.
         let list = git.dir().join(".git/info/exclude");

@@ -1,12 +1,15 @@
-//! Fills a copy's new repository with a commit's files, starting from an idle copy's where there is one.
+//! Fills a new copy with a commit's files and the installed packages, starting from an idle copy's where there is one.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::cloning::clone_file;
+use super::cloning::{Tree, clone_file};
+use super::kept_packages::Installation;
 use super::pool::{Label, Pool, Slot};
 use super::pristine::{self, Pristine};
-use crate::sys::{Git, IoContext, Result, fs, git_path, text};
+use super::redirects::Redirects;
+use super::untracked::{changed_at, is_installation};
+use crate::sys::{Cancel, Git, IoContext, Result, fs, git_path, text};
 
 /// The starts of the settings that change what git writes into a file, or which files it writes.
 const CHECKOUT_SETTINGS: [&str; 9] = [
@@ -30,6 +33,8 @@ pub(super) struct FirstCheckout {
     slot: Slot,
     label: Label,
     pristine: Pristine,
+    /// For each of the label's installations.
+    packages: Vec<Pristine>,
 }
 
 impl FirstCheckout {
@@ -42,14 +47,17 @@ impl FirstCheckout {
         let settings = settings_digest(git, &variables);
         let now = SystemTime::now();
 
-        let mut first_checkout = now;
+        let (mut first_checkout, mut kept) = (now, Pristine::default());
         if let Some(idle) = pool.claim(room, project, &settings)? {
-            if is_fit_for(git, &slot, commit) {
+            slot.remove_label()?;
+            if let Some(fit) = fit_files(git, &slot, commit) {
                 move_in(git.dir(), &slot)?;
+                kept = fit;
                 // The file system's clock may lag behind.
                 first_checkout = idle.first_checkout - Duration::from_secs(1);
+            } else {
+                slot.remove()?;
             }
-            slot.remove()?;
         }
         git.run(&["checkout", "--quiet", "--force", "--detach", commit, "--"])?;
 
@@ -58,8 +66,11 @@ impl FirstCheckout {
         clone_file(&index, &slot.index(), None).or_cannot("copy", &index)?;
         let pristine = match unlike_users_commit(git, project, commit) {
             Some(unlike) => {
-                let left_out = [unlike, filtered_files(git, &variables)?].concat();
-                Pristine::record(git.dir(), &left_out.iter().map(|path| git_path::to_path(path)).collect())?
+                let mut pristine = kept.record(git.dir(), &pristine::stamp)?;
+                for path in unlike.iter().chain(&filtered_files(git, &variables)?) {
+                    pristine.leave_out(git.dir(), &git_path::to_path(path), &pristine::stamp);
+                }
+                pristine
             }
             None => Pristine::default(),
         };
@@ -68,15 +79,42 @@ impl FirstCheckout {
             settings,
             first_checkout,
             dir: git.dir().to_owned(),
+            installations: Vec::new(),
             bytes: 0,
             used_at: now,
         };
-        Ok(Self { age: now.duration_since(first_checkout).unwrap_or_default(), slot, label, pristine })
+        let age = now.duration_since(first_checkout).unwrap_or_default();
+        Ok(Self { age, slot, label, pristine, packages: Vec::new() })
+    }
+
+    /// Clones files of the user's into the copy. Installed packages start from the idle copy's.
+    pub(super) fn add_clone(&mut self, tree: Tree, redirects: &Redirects, cancel: &Cancel) -> Result<()> {
+        let (source, tree) = (tree.root().to_owned(), tree.backdated(self.age));
+        let clone = redirects.path(&source);
+        if !is_installation(&source) || source.is_symlink() || clone.symlink_metadata().is_ok() {
+            return tree.clone_to(&clone, redirects, cancel);
+        }
+        let index = self.slot.index();
+        let cloned_after = changed_at(&index.metadata().or_cannot("read", &index)?);
+        let installation = Installation { source, clone, cloned_after };
+        let kept = installation.move_in(&self.slot.packages()).unwrap_or_default();
+        tree.clone_to(&installation.clone, redirects, cancel)?;
+        // The user's may have gone meanwhile.
+        if let Ok(pristine) = installation.record(kept) {
+            self.packages.push(pristine);
+            self.label.installations.push(installation);
+        }
+        Ok(())
     }
 
     /// Lets a later copy start from these files. Call it when the copy is ready, before anybody works there.
     pub(super) fn allow_reuse(&self) -> Result<()> {
         self.pristine.save(&self.slot.stamps())?;
+        // What is left there is of installations that the user no longer has.
+        fs::remove_dir_by_force(&self.slot.packages())?;
+        for (installation, pristine) in self.label.installations.iter().zip(&self.packages) {
+            installation.save(pristine, &self.slot.packages())?;
+        }
         self.slot.write_label(&self.label)
     }
 }
@@ -97,12 +135,15 @@ fn settings_digest(git: &Git, variables: &str) -> String {
 }
 
 /// Git leaves a file as it is when only its attributes have changed.
-fn is_fit_for(git: &Git, slot: &Slot, commit: &str) -> bool {
+fn fit_files(git: &Git, slot: &Slot, commit: &str) -> Option<Pristine> {
     let compare = ["diff-index", "--cached", "--quiet", commit, "--", "*.gitattributes"];
     let has_same_attributes =
         slot.index().exists() && git.clone().with_index(slot.index()).succeeds(&compare).unwrap_or(false);
+    if !has_same_attributes {
+        return None;
+    }
     // Again, since a process may have outlived the last run there.
-    has_same_attributes && pristine::scrub(&slot.files(), &slot.stamps()).is_ok()
+    Pristine::scrub(&slot.files(), &slot.stamps(), &pristine::stamp).ok()
 }
 
 /// The repository moves to the files and both move back, since a file that is moved counts as changed.

@@ -1,9 +1,10 @@
 //! An index and the new files beside it, read with one git command.
 
-use crate::sys::{Git, Result};
+use crate::sys::{Git, Result, git_path};
 
 #[derive(Default)]
 pub(super) struct Listing {
+    /// Only those that have a flag, are repositories or were asked for.
     pub(super) entries: Vec<IndexEntry>,
     /// Neither in the index nor ignored. A repository is one path, which ends in `/`.
     pub(super) new: Vec<String>,
@@ -18,12 +19,13 @@ pub(super) struct IndexEntry {
 }
 
 impl Listing {
-    /// `flags` are further ones for `git ls-files`.
-    pub(super) fn read(git: &Git, flags: &[String]) -> Result<Self> {
+    /// `flags` are further ones for `git ls-files`. The entries of the `wanted` paths are listed in any case.
+    pub(super) fn read(git: &Git, flags: &[String], wanted: &[String]) -> Result<Self> {
         let mut args = vec!["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"];
         args.extend(flags.iter().map(String::as_str));
         let mut listing = Self::default();
-        for line in git.fields(&args)? {
+        let is_plain_file = |line: &[u8]| line.starts_with(b"H 100");
+        for line in git.fields_where(&args, |line| !is_plain_file(line) || names_one_of(line, wanted))? {
             // `? PATH`, or `TAG MODE OBJECT STAGE\tPATH`
             if let Some(path) = line.strip_prefix("? ") {
                 listing.new.push(path.to_owned());
@@ -41,4 +43,9 @@ impl Listing {
         }
         Ok(listing)
     }
+}
+
+fn names_one_of(line: &[u8], paths: &[String]) -> bool {
+    !paths.is_empty()
+        && memchr::memchr(b'\t', line).is_some_and(|tab| paths.contains(&git_path::decode(&line[tab + 1..])))
 }

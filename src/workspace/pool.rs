@@ -1,4 +1,4 @@
-//! The idle copies, and the limits on them. Each is tracked files of the user's commit, and nothing else.
+//! The idle copies, and the limits on them. Each is tracked files of the user's commit and installed packages.
 //!
 //! A slot is a folder with what omghc knows of a copy's files, where no confined agent can reach it. It is in `in-use/`
 //! while the files are in a room, and in `idle/` with the files in it. One rename moves it, so it has one holder at a time.
@@ -8,6 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::kept_packages::Installation;
+use super::pristine::Pristine;
 use super::{location, pristine};
 use crate::sys::{IoContext, Lock, Result, fs};
 
@@ -36,6 +38,8 @@ pub(super) struct Label {
     pub(super) first_checkout: SystemTime,
     /// Where the files are while they are in use.
     pub(super) dir: PathBuf,
+    #[serde(default)]
+    pub(super) installations: Vec<Installation>,
     pub(super) bytes: u64,
     pub(super) used_at: SystemTime,
 }
@@ -54,12 +58,21 @@ impl Slot {
         self.0.join("stamps")
     }
 
+    pub(super) fn packages(&self) -> PathBuf {
+        self.0.join("packages")
+    }
+
     fn label(&self) -> Option<Label> {
         fs::read_json(&self.0.join("label.json")).ok()?
     }
 
     pub(super) fn write_label(&self, label: &Label) -> Result<()> {
         fs::write_json(&self.0.join("label.json"), label)
+    }
+
+    /// Until it has a new one, the files are not kept.
+    pub(super) fn remove_label(&self) -> Result<()> {
+        fs::remove(&self.0.join("label.json")).map(drop)
     }
 
     pub(super) fn remove(&self) -> Result<()> {
@@ -124,12 +137,15 @@ impl Pool {
         Ok(None)
     }
 
-    /// Takes the untouched tracked files out of `room`, as an idle copy.
+    /// Takes the untouched tracked files and packages out of `room`, as an idle copy.
     pub(super) fn keep(&self, room: &Path) -> Result<()> {
         let slot = self.slot_of(room);
         // After a kill, a slot that was just claimed may still name its earlier room.
         let Some(label) = slot.label().filter(|label| label.dir.starts_with(room)) else { return Ok(()) };
-        let bytes = pristine::scrub(&label.dir, &slot.stamps())?;
+        // One that an agent has replaced is deleted with the rest.
+        let packages = label.installations.iter().filter_map(|kept| kept.move_out(&slot.packages()).ok());
+        let bytes =
+            packages.sum::<u64>() + Pristine::scrub(&label.dir, &slot.stamps(), &pristine::stamp)?.bytes;
         std::fs::rename(&label.dir, slot.files()).or_cannot("move", &label.dir)?;
         slot.write_label(&Label { bytes, used_at: SystemTime::now(), ..label })?;
         self.move_into("idle", &slot.0)?;
@@ -205,6 +221,7 @@ mod tests {
                 settings: String::new(),
                 first_checkout: SystemTime::UNIX_EPOCH,
                 dir: PathBuf::new(),
+                installations: Vec::new(),
                 bytes,
                 used_at: SystemTime::now() - Duration::from_hours(hours),
             };

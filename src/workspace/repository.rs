@@ -103,12 +103,9 @@ fn split(entry: &str) -> (&str, &str) {
 
 /// The paths of the index's entries that have this mode.
 pub(super) fn entries_of_mode(git: &Git, mode: &str) -> Result<Vec<String>> {
-    let entries = git.fields(&["ls-files", "-z", "--stage"])?;
-    Ok(entries
-        .iter()
-        .filter(|entry| entry.starts_with(mode))
-        .filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned()))
-        .collect())
+    let entries =
+        git.fields_where(&["ls-files", "-z", "--stage"], |entry| entry.starts_with(mode.as_bytes()))?;
+    Ok(entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
 }
 
 /// Points the committed links that lead into the user's checkout at the copy, without git taking that for a change.

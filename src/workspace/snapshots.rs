@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use super::excluded::Excluded;
 use super::outline::Outline;
 use super::staging::{Staging, WorkingTree};
-use super::{Delta, large_files, repository, submodules};
-use crate::sys::{Env, Error, Git, IoContext, Project, Result, TreeId, fs, git_path, process, text};
+use super::{Delta, large_files, last_snapshot, repository, submodules};
+use crate::sys::{
+    Env, Error, Git, IoContext, Project, Result, TreeId, activity, fs, git_path, process, text,
+};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
@@ -80,6 +82,7 @@ impl Snapshots {
         if self.git.is_none() {
             return Ok(());
         }
+        activity::note_write(self.env.cwd());
         let users = self.users_git()?;
         if self.is_copy {
             return Excluded::record_in_copy(&users);
@@ -118,8 +121,11 @@ impl Snapshots {
         if self.git.is_none() {
             return self.save_survey();
         }
-        // The index is only a cache, which a power cut may have damaged.
-        self.write_tree().or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
+        last_snapshot::reuse_or(self.env.cwd(), &self.store, || {
+            // The index is only a cache, which a power cut may have damaged.
+            self.write_tree()
+                .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
+        })
     }
 
     fn write_tree(&self) -> Result<TreeId> {

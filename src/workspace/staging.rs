@@ -57,7 +57,7 @@ impl Staging<'_> {
     fn list(&self) -> Result<Listing> {
         let git = build_output::showing_venv_folders(self.git, self.store);
         let flags = build_output::venv_exclusions(&git);
-        let mut listing = Listing::read(&git, &flags)?;
+        let mut listing = Listing::read(&git, &flags, self.frozen)?;
         if self.tree != WorkingTree::Copy {
             return Ok(listing);
         }
@@ -71,7 +71,7 @@ impl Staging<'_> {
             }
             nested_repositories::open(&git, &nested)?;
             opened.append(&mut nested);
-            listing = Listing::read(&git, &flags)?;
+            listing = Listing::read(&git, &flags, self.frozen)?;
         }
         Ok(listing)
     }

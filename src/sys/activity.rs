@@ -1,0 +1,134 @@
+//! Tells whether omghc has done anything that could change the files of a folder in which only it starts work.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Git's commands that leave the working tree alone, whatever their flags.
+const READING_GIT_VERBS: [&str; 18] = [
+    "add",
+    "branch",
+    "cat-file",
+    "commit-tree",
+    "config",
+    "diff-tree",
+    "for-each-ref",
+    "grep",
+    "hash-object",
+    "log",
+    "ls-files",
+    "ls-tree",
+    "reflog",
+    "rev-list",
+    "rev-parse",
+    "update-index",
+    "update-ref",
+    "write-tree",
+];
+
+/// One for the process, since its programs and file writes start from anywhere in it.
+static LOG: Mutex<Log> = Mutex::new(Log::new());
+
+/// Two that are equal mean that nothing was done in between.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Mark(u64);
+
+struct Log {
+    watched: Vec<PathBuf>,
+    running: usize,
+    changes: u64,
+}
+
+impl Log {
+    const fn new() -> Self {
+        Self { watched: Vec::new(), running: 0, changes: 0 }
+    }
+
+    fn mark(&self, dir: &Path) -> Option<Mark> {
+        let is_watched = self.watched.iter().any(|watched| watched == dir);
+        (is_watched && self.running == 0).then_some(Mark(self.changes))
+    }
+
+    fn note_write(&mut self, path: &Path) {
+        let mut inside = self.watched.iter().filter_map(|dir| path.strip_prefix(dir).ok());
+        if inside.any(|path| !path.starts_with(".git")) {
+            self.changes += 1;
+        }
+    }
+}
+
+fn log() -> MutexGuard<'static, Log> {
+    LOG.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `None` for a folder that is not [`Watched`], and while anything is [`Running`].
+pub(crate) fn mark(dir: &Path) -> Option<Mark> {
+    log().mark(dir)
+}
+
+pub(crate) fn note_write(path: &Path) {
+    log().note_write(path);
+}
+
+pub(super) fn note_git_command(checkout: &Path, verb: &str, has_update_flag: bool) {
+    let only_reads = READING_GIT_VERBS.contains(&verb) || (verb == "read-tree" && !has_update_flag);
+    if !only_reads {
+        note_write(checkout);
+    }
+}
+
+/// While it lives, nobody but omghc and the programs that it starts is to work in the folder.
+pub(crate) struct Watched(PathBuf);
+
+impl Watched {
+    pub(crate) fn new(dir: &Path) -> Self {
+        let mut log = log();
+        log.watched.push(dir.to_owned());
+        log.changes += 1;
+        Self(dir.to_owned())
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        log().watched.retain(|dir| *dir != self.0);
+    }
+}
+
+/// Work that may write anywhere, for as long as this lives.
+#[derive(Debug)]
+pub(crate) struct Running(());
+
+impl Running {
+    pub(crate) fn begin() -> Self {
+        let mut log = log();
+        log.running += 1;
+        log.changes += 1;
+        Self(())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        log().running -= 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_write_to_a_watched_folders_files_moves_its_mark() {
+        let (dir, mut log) = (Path::new("/copy"), Log::new());
+        assert_eq!(log.mark(dir), None);
+        log.watched.push(dir.to_owned());
+        let mark = log.mark(dir).unwrap();
+        log.note_write(Path::new("/copy/.git/HEAD"));
+        log.note_write(Path::new("/copy-2/file"));
+        assert_eq!(log.mark(dir), Some(mark));
+        log.note_write(Path::new("/copy/.gitignore"));
+        assert_ne!(log.mark(dir).unwrap(), mark);
+        log.running += 1;
+        assert_eq!(log.mark(dir), None);
+    }
+}
