@@ -95,6 +95,17 @@ pub(crate) fn branch_ref(branch: &str) -> String {
     format!("refs/heads/{branch}")
 }
 
+/// Starts the refs that nothing in omghc removes, for the run or team `owner`.
+pub(crate) fn kept_prefix(owner: &str) -> String {
+    format!("refs/omghc/kept/{owner}/")
+}
+
+/// Gives a commit such a ref, and returns the ref.
+pub(crate) fn keep(git: &Git, owner: &str, name: &str, commit: &CommitId) -> Result<String> {
+    let kept = format!("{}{name}-{}", kept_prefix(owner), &commit[..10]);
+    git.run(&["update-ref", &kept, commit]).map(|_| kept)
+}
+
 pub(crate) fn contains(git: &Git, descendant: &str, commit: &CommitId) -> Result<bool> {
     git.succeeds(&["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])
 }

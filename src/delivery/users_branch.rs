@@ -27,8 +27,8 @@ pub(crate) struct UsersBranch {
     users: Git,
     /// For omghc's own commands.
     pub(super) git: Git,
-    /// Starts the refs that nothing in omghc removes.
-    kept_prefix: String,
+    /// The run or team that moves it.
+    owner: String,
     mover: Mover,
 }
 
@@ -66,7 +66,7 @@ impl UsersBranch {
         Ok(Self {
             name: base.branch.clone(),
             git: Checkout::new(context, owner.store).git()?.synced(),
-            kept_prefix: format!("refs/omghc/kept/{}/", owner.name),
+            owner: owner.name.to_owned(),
             mover: Mover::take(&context.project, &users, &context.cancel)?,
             users,
         })
@@ -102,8 +102,7 @@ impl UsersBranch {
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
     pub(super) fn keep(&self, name: &str, commit: &CommitId) -> Result<String> {
-        let kept = format!("{}{name}-{}", self.kept_prefix, &commit[..10]);
-        self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
+        commits::keep(&self.git, &self.owner, name, commit)
     }
 
     /// Moves it from `from` to the later commit `to`, or says why git would not.

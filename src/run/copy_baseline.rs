@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::{ActiveRun, Stop, StopReason};
 use crate::sys::{ErrorKind, Git, Globs, Result, text};
-use crate::verify::{CheckRun, CheckTarget, Checkout, Checks, CopySettings, find_checkout_path};
+use crate::verify::{
+    CheckResult, CheckRun, CheckTarget, Checkout, Checks, CopySettings, Report, find_checkout_path,
+};
 use crate::workspace::{self, TrueCopy, dependencies};
 
 const MAX_FILES_OFFERED: usize = 12;
@@ -60,6 +62,7 @@ impl CopyBaseline<'_> {
         self.refuse_other_code()?;
         let pinned = pin_in_copy();
         let complaint = match &pinned {
+            Ok(check_run) if self.would_fail_in_any_clone(&check_run.report)? => return Ok(pinned?),
             Ok(check_run) if !check_run.report.passed() => check_run.report.describe(),
             Err(error) if error.kind() == ErrorKind::CheckUnusable => error.to_string(),
             _ => return Ok(pinned?),
@@ -72,6 +75,19 @@ impl CopyBaseline<'_> {
             InCheckout::Fail if pinned.is_err() => Err(self.untrue_copy("start", &complaint)?),
             InCheckout::Fail | InCheckout::Unusable => Ok(pinned?),
         }
+    }
+
+    /// Tests that ran and failed in a copy which lacks nothing are the work's to fix, so the checkout need not run them.
+    fn would_fail_in_any_clone(&self, report: &Report) -> Result<bool> {
+        if report.passed() || !report.failed().all(CheckResult::has_only_failing_tests) {
+            return Ok(false);
+        }
+        let users = self.users_git()?;
+        Ok(self.lacking_files(&users)?.is_empty() && !self.lacks_edits(&users)?)
+    }
+
+    fn users_git(&self) -> Result<Git> {
+        Checkout::new(self.run.context, &self.run.folder.join("checkout")).git()
     }
 
     fn refuse_other_code(&self) -> Result<(), Stop> {
@@ -109,7 +125,7 @@ impl CopyBaseline<'_> {
     fn untrue_copy(&self, verb: &str, complaint: &str) -> Result<Stop> {
         let context = self.run.context;
         let checkout = &context.project.checkout;
-        let users = Checkout::new(context, &self.run.folder.join("checkout")).git()?;
+        let users = self.users_git()?;
         let lacking = self.lacking_files(&users)?;
         let said = format!("{complaint} {}", self.checks.commands.join(" "));
         let suspects: Vec<_> = lacking.iter().filter(|path| is_named_in(&said, path)).cloned().collect();

@@ -115,8 +115,7 @@ fn tree_with_files(git: &Git, commit: &str, paths: &[String]) -> Result<TreeId> 
     let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let git = git.with_scratch_index(scratch.path().join("index"));
     git.run(&["read-tree", commit])?;
-    let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-    git.run_with_input(&update, &git_path::encode(&paths.join("\0")))?;
+    git.update_index(&["--add", "--remove", "--replace"], paths)?;
     git.write_scratch_tree()
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::RunnerJob;
 use super::refs::{RESULTS, STATE};
 use super::state::SharedState;
-use crate::delivery::commits::branch_ref;
+use crate::delivery::commits::{self, branch_ref};
 use crate::delivery::{Github, Issue};
 use crate::run::{Stop, StopReason};
 use crate::sys::{CommitId, Error, ErrorKind, Result, fs, text};
@@ -58,7 +58,7 @@ impl RunnerJob<'_> {
     /// A state that was gathered from an older one than the remote's is a re-run's, and changes nothing.
     fn advance(&mut self, commit: &CommitId) -> Result<()> {
         let current = self.state.commit.clone().unwrap_or_default();
-        let follows = self.refs.git.succeeds(&["merge-base", "--is-ancestor", &current, commit])?;
+        let follows = commits::contains(&self.refs.git, commit, &current)?;
         let gathered = SharedState::read(&self.refs, commit.to_owned())?;
         if follows && self.refs.push(STATE, commit, Some(&current))? {
             self.state = gathered;

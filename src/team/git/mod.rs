@@ -134,8 +134,7 @@ impl Repo {
 
     /// Gives a commit a ref that nothing in omghc removes, and returns the ref.
     pub(crate) fn keep(&self, name: &str, commit: &CommitId) -> Result<String> {
-        let kept = format!("{}{name}-{}", self.team.kept_prefix(), &commit[..10]);
-        self.git.run(&["update-ref", &kept, commit]).map(|_| kept)
+        plumbing::keep(&self.git, &self.team.name, name, commit)
     }
 }
 
@@ -150,7 +149,7 @@ impl Team {
     }
 
     fn kept_prefix(&self) -> String {
-        format!("refs/omghc/kept/{}/", self.name)
+        plumbing::kept_prefix(&self.name)
     }
 
     fn branch_prefix(&self) -> String {

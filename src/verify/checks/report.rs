@@ -57,6 +57,12 @@ impl CheckResult {
         }
     }
 
+    /// Its tests could all be loaded and run, and some of them fail.
+    pub(crate) fn has_only_failing_tests(&self) -> bool {
+        let are_loaded = self.results.failing().all(|(_, test)| test.suite.is_none());
+        !self.failing.is_empty() && are_loaded && !self.results.is_cut_short
+    }
+
     /// Its runner ended well, with no test to run. pytest says that with the exit code 5.
     pub(in crate::verify) fn ran_no_test(&self) -> bool {
         let results = &self.results;

@@ -227,3 +227,12 @@ fn every_changed_file_is_counted() {
     let sandbox = Sandbox::judged(&[], "mkdir many; cd many; seq 5001 | sed 's/$/.c/' | xargs touch");
     sandbox.fix_tests("true", &["--no-review"]).success().stderr_has("5001 files changed");
 }
+
+#[test]
+fn delivery_costs_one_more_run_of_the_checks() {
+    for (flags, runs) in [(&[][..], 2), (&["--commit"], 3)] {
+        let sandbox = Sandbox::judged(&super::CALC, super::FIX);
+        sandbox.fix_tests(&format!("echo >>~/runs; {PYTEST}"), flags).success();
+        assert_eq!(sandbox.read(sandbox.home.join("runs")).lines().count(), runs, "{flags:?}");
+    }
+}
