@@ -120,7 +120,9 @@ impl Env {
 
     /// A command in this directory with these variables. Start it through [`super::process`].
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
+        // Given only a name and another `PATH`, the standard library forks, which is slow for a large process.
+        let found = program.as_ref().to_str().and_then(|name| self.which(name));
+        let mut command = Command::new(found.as_deref().map_or(program.as_ref(), Path::as_os_str));
         command.env_clear().envs(&self.vars).current_dir(&self.cwd);
         command
     }
