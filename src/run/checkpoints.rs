@@ -82,7 +82,9 @@ impl Checkpoints {
 
     /// For a snapshot that the run stores, which `git gc` would otherwise collect before a late resume.
     pub(crate) fn hold(&self, snapshot: TreeId) -> Result<TreeId> {
-        self.name(&format!("{HELD}{}", text::head(&snapshot, 12)), &snapshot).map(|()| snapshot)
+        let name = format!("{HELD}{}", text::head(&snapshot, 12));
+if self.are_kept() && self.find(&name)?.is_none() { self.name(&name, &snapshot)?; }
+Ok(snapshot)
     }
 
     pub(super) fn name(&self, name: &str, tree: &str) -> Result<()> {

@@ -1,7 +1,9 @@
-//! Tells whether omghc has done anything that could change the files of a folder in which only it starts work.
+//! Spares a second look at a private copy when omghc has run nothing and written nothing there since the first.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Result;
 
 /// Git's commands that leave the working tree alone, whatever their flags.
 const READING_GIT_VERBS: [&str; 18] = [
@@ -30,7 +32,7 @@ static LOG: Mutex<Log> = Mutex::new(Log::new());
 
 /// Two that are equal mean that nothing was done in between.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Mark(u64);
+struct Mark(u64);
 
 struct Log {
     watched: Vec<PathBuf>,
@@ -60,9 +62,30 @@ fn log() -> MutexGuard<'static, Log> {
     LOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `None` for a folder that is not [`Watched`], and while anything is [`Running`].
-pub(crate) fn mark(dir: &Path) -> Option<Mark> {
-    log().mark(dir)
+/// The last answer to a question about a folder.
+pub(crate) struct LastAnswer<Q, A>(Mutex<Option<Answered<Q, A>>>);
+
+struct Answered<Q, A> {
+    asked: (PathBuf, Q, Mark),
+    answer: A,
+}
+
+impl<Q: PartialEq, A: Clone> LastAnswer<Q, A> {
+    pub(crate) const fn new() -> Self { Self(Mutex::new(None)) }
+
+    /// It always asks about a folder that is not [`Watched`], and while anything is [`Running`].
+    pub(crate) fn reuse_or(&self, dir: &Path, question: Q, ask: impl FnOnce() -> Result<A>) -> Result<A> {
+        let mark = log().mark(dir);
+        let Some(mark) = mark else { return ask() };
+        let asked = (dir.to_owned(), question, mark);
+        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(last) = last().as_ref().filter(|last| last.asked == asked) {
+            return Ok(last.answer.clone());
+        }
+        let answer = ask()?;
+        *last() = Some(Answered { asked, answer: answer.clone() });
+        Ok(answer)
+    }
 }
 
 pub(crate) fn note_write(path: &Path) {

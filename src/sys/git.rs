@@ -3,7 +3,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, activity, git_hooks, git_path, process};
+use super::activity::{self, LastAnswer};
+use super::{CommitId, Env, Error, ErrorKind, Result, TreeId, git_hooks, git_path, process};
+
+static DECLARED_HOOKS: LastAnswer<(), String> = LastAnswer::new();
 
 /// Git, bound to the root of one checkout. Its commands fire none of the repository's hooks.
 #[derive(Debug, Clone)]
@@ -154,10 +157,10 @@ impl Git {
         command
     }
 
-    /// The settings are read each time, since an agent or a set-up command may have added a hook.
+    /// The settings are read again, since an agent or a set-up command may have added a hook.
     fn env_without_hooks(&self) -> Env {
         // Where that fails, the command itself will say why.
-        let declared = self.run(&git_hooks::LIST_DECLARED).unwrap_or_default();
+        let declared = DECLARED_HOOKS.reuse_or(self.dir(), (), || Ok(self.run(&git_hooks::LIST_DECLARED).unwrap_or_default())).unwrap_or_default();
         let settings = git_hooks::disabling(&declared);
         let settings: Vec<_> = settings.iter().map(|(key, value)| (key.as_str(), value)).collect();
         self.env.with_git_settings(&settings)

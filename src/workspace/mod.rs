@@ -17,7 +17,7 @@ mod index_listing;
 mod installations;
 mod kept_packages;
 mod large_files;
-mod last_snapshot;
+
 mod location;
 mod locks;
 mod moving;

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use super::excluded::Excluded;
 use super::outline::Outline;
 use super::staging::{Staging, WorkingTree};
-use super::{Delta, large_files, last_snapshot, repository, submodules};
+use super::{Delta, large_files, repository, submodules};
 use crate::sys::{
-    Env, Error, Git, IoContext, Project, Result, TreeId, activity, fs, git_path, process, text,
+    Env, Error, Git, IoContext, Project, Result, TreeId, fs, git_path, process, text,
 };
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
 const MAX_READ_BYTES: u64 = 1 << 20;
+
+static LAST_SNAPSHOT: LastAnswer<PathBuf, TreeId> = LastAnswer::new();
 
 /// Each file's outline, by its path from the root.
 pub(crate) type Survey = BTreeMap<String, Outline>;
@@ -121,7 +123,8 @@ impl Snapshots {
         if self.git.is_none() {
             return self.save_survey();
         }
-        last_snapshot::reuse_or(self.env.cwd(), &self.store, || {
+        // Each store has an index of its own, which must be as the files are afterwards.
+LAST_SNAPSHOT.reuse_or(self.env.cwd(), self.store.clone(), || {
             // The index is only a cache, which a power cut may have damaged.
             self.write_tree()
                 .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
@@ -369,4 +372,43 @@ fn next_blob<'a>(output: &mut &'a [u8]) -> &'a [u8] {
     let rest = &output[header.len()..];
     *output = rest.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();
     rest.get(..size.unwrap_or(0)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Snapshots;
+use crate::sys::activity::{Running, Watched};
+    use crate::sys::{Env, Git, fs};
+    
+
+    #[test]
+    fn a_watched_checkouts_snapshot_has_each_kind_of_change() {
+        let temp = tempfile::tempdir().unwrap();
+        let home = dunce::canonicalize(temp.path()).unwrap();
+        let (dir, env) = (home.join("copy"), Env::current().unwrap());
+        let file = dir.join("file");
+        fs::write(&file, "one").unwrap();
+        let git = Git::new(&env, &dir);
+        git.run(&["init", "--quiet"]).unwrap();
+        git.run(&["add", "file"]).unwrap();
+        let snapshots = Snapshots::new(&env, &dir, &home.join("store"));
+        let seen = || snapshots.read(&snapshots.take().unwrap(), &["file".to_owned()]).unwrap().concat();
+
+        let watched = Watched::new(&dir);
+        assert_eq!(seen(), "one");
+        fs::write(&file, "by omghc").unwrap();
+        assert_eq!(seen(), "by omghc");
+        git.run(&["restore", "file"]).unwrap();
+        assert_eq!(seen(), "one");
+        let running = Running::begin();
+        assert_eq!(seen(), "one");
+        std::fs::write(&file, "by a program").unwrap();
+        drop(running);
+        assert_eq!(seen(), "by a program");
+        fs::remove(&file).unwrap();
+        assert_eq!(seen(), "");
+        drop(watched);
+        std::fs::write(&file, "by the user").unwrap();
+        assert_eq!(seen(), "by the user");
+    }
 }
