@@ -83,8 +83,10 @@ impl Checkpoints {
     /// For a snapshot that the run stores, which `git gc` would otherwise collect before a late resume.
     pub(crate) fn hold(&self, snapshot: TreeId) -> Result<TreeId> {
         let name = format!("{HELD}{}", text::head(&snapshot, 12));
-if self.are_kept() && self.find(&name)?.is_none() { self.name(&name, &snapshot)?; }
-Ok(snapshot)
+        if self.are_kept() && self.find(&name)?.is_none() {
+            self.name(&name, &snapshot)?;
+        }
+        Ok(snapshot)
     }
 
     pub(super) fn name(&self, name: &str, tree: &str) -> Result<()> {

@@ -71,7 +71,9 @@ struct Answered<Q, A> {
 }
 
 impl<Q: PartialEq, A: Clone> LastAnswer<Q, A> {
-    pub(crate) const fn new() -> Self { Self(Mutex::new(None)) }
+    pub(crate) const fn new() -> Self {
+        Self(Mutex::new(None))
+    }
 
     /// It always asks about a folder that is not [`Watched`], and while anything is [`Running`].
     pub(crate) fn reuse_or(&self, dir: &Path, question: Q, ask: impl FnOnce() -> Result<A>) -> Result<A> {

@@ -160,7 +160,9 @@ impl Git {
     /// The settings are read again, since an agent or a set-up command may have added a hook.
     fn env_without_hooks(&self) -> Env {
         // Where that fails, the command itself will say why.
-        let declared = DECLARED_HOOKS.reuse_or(self.dir(), (), || Ok(self.run(&git_hooks::LIST_DECLARED).unwrap_or_default())).unwrap_or_default();
+        let declared = DECLARED_HOOKS
+            .reuse_or(self.dir(), (), || Ok(self.run(&git_hooks::LIST_DECLARED).unwrap_or_default()))
+            .unwrap_or_default();
         let settings = git_hooks::disabling(&declared);
         let settings: Vec<_> = settings.iter().map(|(key, value)| (key.as_str(), value)).collect();
         self.env.with_git_settings(&settings)

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use super::copy_settings::CopySettings;
 use super::{Checks, Report, Runner};
 use crate::config::Context;
-use crate::sys::{Cancel, Git, IoContext, Result, TreeId, both, fs, git_path, text};
+use crate::sys::{Cancel, Git, IoContext, Result, TreeId, fs, git_path, text};
 use crate::workspace::{self, Snapshots, TrueCopy};
 
 pub(crate) trait CheckTarget {
@@ -170,11 +170,9 @@ impl CheckTarget for Checkout<'_> {
         let git = self.git()?;
         // By the snapshot's index, since the user's may lack files that the snapshot has.
         let git = git.with_index(self.store.join("index"));
-        let (excluded, env) = (self.snapshots.excluded()?.paths(), &self.context.env);
-        let (ignored, packages) = both(
-            || workspace::ignored_since(&git, &excluded, time.clone()),
-            || workspace::edited_packages(env, &git, time),
-        );
-        Ok(Unseen { ignored: ignored?, packages: packages? })
+        let ignored = workspace::ignored(&git)?;
+        let packages = workspace::edited_packages(&self.context.env, &git, &ignored, time)?;
+        let paths = [ignored, self.snapshots.excluded()?.paths()].concat();
+        Ok(Unseen { ignored: workspace::changed_within(&git, &paths, time.clone())?, packages })
     }
 }

@@ -35,11 +35,11 @@ pub(super) fn converge(flow: &Flow, objective: &Objective) -> Result<String, Sto
     // Also after a resume, since the tree may have changed by hand.
     if progress.pending.is_none() {
         let spared = flow.proof.early_check_time();
-// Copilot starts while the checks run, unless they have run already.
-if progress.result.is_none() && objective.until != Until::Green && spared.is_zero() {
+        // Copilot starts while the checks run, unless they have run already.
+        if progress.result.is_none() && objective.until != Until::Green && spared.is_zero() {
             next = Some(agent(flow, objective, &progress)?.started_early());
         }
-        
+
         let began = Instant::now();
         let check_run = flow.proof.examine(&mut contract)?;
         are_checks_slow = spared + began.elapsed() > WORTH_AN_EARLY_START;

@@ -64,4 +64,4 @@ pub(crate) use submodules::{follow_in_checkout, undeliverable};
 pub(crate) use tampering::edited_packages;
 pub(crate) use transfer::{fetch, point_refs, send_refs};
 pub(crate) use uncommitted::has_edits;
-pub(crate) use untracked::{changed_at, ignored_since, untracked};
+pub(crate) use untracked::{changed_at, changed_within, ignored, ignored_since, untracked};

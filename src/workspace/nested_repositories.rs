@@ -32,8 +32,10 @@ pub(crate) fn keep_nested_repositories(copy: &Git, place: &Path) -> Result<Vec<S
     let paths = copy.fields(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
     let mut dirs = BTreeSet::new();
     let mut folders: Vec<_> = paths.iter().filter_map(|path| Some(&path[..=path.rfind('/')?])).collect();
-folders.dedup();
-for path in folders { dirs.extend(path.match_indices('/').map(|(end, _)| &path[..end])); }
+    folders.dedup();
+    for path in folders {
+        dirs.extend(path.match_indices('/').map(|(end, _)| &path[..end]));
+    }
     let mut kept = Vec::new();
     for dir in agents_among(copy, dirs.into_iter(), &Excluded::of_copy(copy)?)? {
         let commits = copy.inside(copy.path(&dir)).output(&["rev-list", "--max-count=1", "--all"])?;

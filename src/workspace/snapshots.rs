@@ -7,9 +7,8 @@ use super::excluded::Excluded;
 use super::outline::Outline;
 use super::staging::{Staging, WorkingTree};
 use super::{Delta, large_files, repository, submodules};
-use crate::sys::{
-    Env, Error, Git, IoContext, Project, Result, TreeId, fs, git_path, process, text,
-};
+use crate::sys::activity::{self, LastAnswer};
+use crate::sys::{Env, Error, Git, IoContext, Project, Result, TreeId, fs, git_path, process, text};
 
 /// Outside git, the folder may be a whole home directory.
 const MAX_SURVEYED_FILES: usize = 20_000;
@@ -124,7 +123,7 @@ impl Snapshots {
             return self.save_survey();
         }
         // Each store has an index of its own, which must be as the files are afterwards.
-LAST_SNAPSHOT.reuse_or(self.env.cwd(), self.store.clone(), || {
+        LAST_SNAPSHOT.reuse_or(self.env.cwd(), self.store.clone(), || {
             // The index is only a cache, which a power cut may have damaged.
             self.write_tree()
                 .or_else(|_| fs::remove(&self.store.join("index")).and_then(|_| self.write_tree()))
@@ -377,9 +376,8 @@ fn next_blob<'a>(output: &mut &'a [u8]) -> &'a [u8] {
 #[cfg(test)]
 mod tests {
     use super::Snapshots;
-use crate::sys::activity::{Running, Watched};
+    use crate::sys::activity::{Running, Watched};
     use crate::sys::{Env, Git, fs};
-    
 
     #[test]
     fn a_watched_checkouts_snapshot_has_each_kind_of_change() {

@@ -5,16 +5,21 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::untracked::{ignored, is_installation};
+use super::untracked::is_installation;
 use crate::sys::{Env, Git, Result, fs, shell};
 
 /// What npm, pnpm and Yarn rewrite whenever they install.
 const NODE_RECORDS: [&str; 4] = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"];
 
 /// The files in the checkout's installations and the active virtual environment that were edited by hand within `time`.
-pub(crate) fn edited_packages(env: &Env, git: &Git, time: &Range<SystemTime>) -> Result<Vec<PathBuf>> {
+pub(crate) fn edited_packages(
+    env: &Env,
+    git: &Git,
+    ignored: &[String],
+    time: &Range<SystemTime>,
+) -> Result<Vec<PathBuf>> {
     let mut dirs: Vec<_> =
-        ignored(git)?.iter().map(|path| git.path(path)).filter(|dir| is_installation(dir)).collect();
+        ignored.iter().map(|path| git.path(path)).filter(|dir| is_installation(dir)).collect();
     dirs.extend(env.path_var("VIRTUAL_ENV").filter(|venv| !venv.starts_with(git.dir())));
     // The time of modification, since linking a file from a shared store changes its other one.
     let is_new = |path: &Path| {

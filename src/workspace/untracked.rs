@@ -12,7 +12,7 @@ use super::outline;
 use crate::sys::{Git, Globs, Result, git_path};
 
 /// What git ignores, from the checkout's root. A folder that is ignored whole is one entry.
-pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
+pub(crate) fn ignored(git: &Git) -> Result<Vec<String>> {
     list(git, &["--ignored", "--exclude-standard", "--directory"])
 }
 
@@ -45,8 +45,16 @@ pub(crate) fn ignored_since(
     others: &[String],
     time: impl std::ops::RangeBounds<SystemTime>,
 ) -> Result<Vec<String>> {
-    let mut roots = BTreeSet::from_iter(ignored(git)?);
-    roots.extend(others.iter().map(|path| path.trim_end_matches('/').to_owned()));
+    changed_within(git, &[&ignored(git)?[..], others].concat(), time)
+}
+
+/// The same, where `paths` has what is [`ignored`] too.
+pub(crate) fn changed_within(
+    git: &Git,
+    paths: &[String],
+    time: impl std::ops::RangeBounds<SystemTime>,
+) -> Result<Vec<String>> {
+    let mut roots: BTreeSet<_> = paths.iter().map(|path| path.trim_end_matches('/').to_owned()).collect();
     roots.extend(Excluded::of_copy(git)?.paths());
 
     let is_marked = |dir: &Path| is_installation(dir) || dir.join("CACHEDIR.TAG").exists();

@@ -39,11 +39,14 @@ impl Secrets {
     fn of_project(env: &Env, project: &Project) -> Self {
         // Outside a repository, the folders below may be all of a home.
         let search = if project.is_git { dotenv::files_under } else { dotenv::files_in };
-        let files = if project.checkout == project.root { search(&project.root) } else {
-let (in_root, in_checkout) = crate::sys::both(|| search(&project.root), || search(&project.checkout));
-[in_root, in_checkout].concat()
-};
-Self::with_files(env, project, &files)
+        let files = if project.checkout == project.root {
+            search(&project.root)
+        } else {
+            let (in_root, in_checkout) =
+                crate::sys::both(|| search(&project.root), || search(&project.checkout));
+            [in_root, in_checkout].concat()
+        };
+        Self::with_files(env, project, &files)
     }
 
     /// For a hook, which has no time for a search: the `.env` files in the root and the working directory.

@@ -109,13 +109,22 @@ fn a_reused_copy_has_the_users_packages_as_they_are_now() {
     // It is cloned last, and takes longer than a tick of the file system's clock.
     sandbox.write("local.txt", "filler\n".repeat(6 << 20));
     let stamp = "stat -c '%i %z' node_modules/same/index.js >~/stamp";
-    sandbox.write(sandbox.home.join("first"), format!("diff -r node_modules '{}/node_modules' && echo same; {stamp}", sandbox.project.display()));
-    sandbox.write(sandbox.home.join("then"), "cd node_modules; mkdir added; for f in added/index.js patched/index.js; do echo swordfish >$f; done");
+    sandbox.write(
+        sandbox.home.join("first"),
+        format!("diff -r node_modules '{}/node_modules' && echo same; {stamp}", sandbox.project.display()),
+    );
+    sandbox.write(
+        sandbox.home.join("then"),
+        "cd node_modules; mkdir added; for f in added/index.js patched/index.js added/package.json patched/package.json .package-lock.json; do echo swordfish >$f; done",
+    );
     run_on_branch(&sandbox, "one");
     let before = output(&sandbox, "cat ~/stamp; : >~/then");
     assert_eq!(output(&sandbox, &format!("grep -rl swordfish {IDLE} | wc -l")).trim(), "0");
     keep_only_the_latest_idle_copy(&sandbox);
-    output(&sandbox, "cd node_modules; cp -p updated/index.js ~/times; echo UPDATED >updated/index.js; touch -r ~/times updated/index.js; rm -r removed");
+    output(
+        &sandbox,
+        "cd node_modules; cp -p updated/index.js ~/times; echo UPDATED >updated/index.js; touch -r ~/times updated/index.js; rm -r removed",
+    );
 
     assert_eq!(run_on_branch(&sandbox, "two"), "same\n");
     assert_eq!(output(&sandbox, "cat ~/stamp"), before, "the untouched package was cloned again");
