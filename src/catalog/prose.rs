@@ -1,7 +1,5 @@
 //! Flags among the words after a `$keyword`, where no shell has split them.
 
-use clap::{Arg, Command};
-
 use crate::sys::{Error, Result, text};
 
 /// Sent on as text, one of these would leave work without the limit, the check or the delivery that the user asked for.
@@ -26,6 +24,16 @@ const BUDGET_AND_CHECK_FLAGS: [&str; 17] = [
 ];
 const AS_TEXT: &str = "if it is part of the task, put `--` before the task";
 
+/// A flag that the words may hold.
+#[derive(Debug, Default)]
+pub(crate) struct Flag {
+    pub(crate) long: String,
+    pub(crate) short: Option<char>,
+    pub(crate) takes_value: bool,
+    /// No hint offers it.
+    pub(crate) is_hidden: bool,
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Prose {
     /// Each with its value after `=`.
@@ -35,13 +43,13 @@ pub(crate) struct Prose {
 }
 
 impl Prose {
-    /// Takes out the flags of `command`. A value in quotes follows the shell's rules.
-    pub(crate) fn read(command: &Command, words: &str) -> Result<Self> {
+    /// Takes out the `known` flags. A value in quotes follows the shell's rules.
+    pub(crate) fn read(known: &[Flag], words: &str) -> Result<Self> {
         let (mut prose, mut rest, mut in_sentence) = (Self::default(), words.trim_start(), false);
         while let Some(word) = rest.split_whitespace().next() {
             let after = rest[word.len()..].trim_start();
             let name = word.split('=').next().unwrap_or(word);
-            let flag = command.get_arguments().find(|flag| is_spelt(flag, name, in_sentence));
+            let flag = known.iter().find(|flag| is_spelt(flag, name, in_sentence));
             // As in "add a --json flag".
             let is_mid_sentence = in_sentence && !after.is_empty() && !after.starts_with('-');
             match flag {
@@ -49,7 +57,7 @@ impl Prose {
                     prose.text += after;
                     break;
                 }
-                Some(flag) if flag.get_action().takes_values() => {
+                Some(flag) if flag.takes_value => {
                     let typed = rest[name.len()..].strip_prefix('=').unwrap_or(after);
                     let missing =
                         || Error::usage(format!("{name} needs a value, in quotes if it has spaces"));
@@ -69,7 +77,7 @@ impl Prose {
                     );
                     let piece = piece.unwrap_or(rest);
                     for word in piece.split_whitespace().map(|word| word.trim_matches(['"', '\''])) {
-                        refuse_as_text(command, word, prose.text.is_empty() && piece.starts_with("--"))?;
+                        refuse_as_text(known, word, prose.text.is_empty() && piece.starts_with("--"))?;
                     }
                     prose.text += piece;
                     (rest, in_sentence) = (&rest[piece.len()..], true);
@@ -88,28 +96,17 @@ impl Prose {
         inner('"').or_else(|| inner('\'')).unwrap_or(text.trim())
     }
 
-    /// The flags as an `F`, and the text.
-    pub(crate) fn parse<F: clap::Args>(words: &str) -> Result<(F, String)> {
-        let command = F::augment_args(clap::Command::new("omghc").no_binary_name(true));
-        let Self { flags, text } = Self::read(&command, words)?;
-        let parsed = command.try_get_matches_from(flags).and_then(|matches| F::from_arg_matches(&matches));
-        let reason =
-            |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
-        Ok((parsed.map_err(|error| Error::usage(reason(error)))?, text))
-    }
-
     /// For words that go to the model whole.
     pub(crate) fn refuse_budget_and_check_flags(words: &str) -> Result<()> {
         let before_text = words.split_whitespace().take_while(|word| *word != "--");
-        before_text.into_iter().try_for_each(|word| refuse_as_text(&clap::Command::new("omghc"), word, false))
+        before_text.into_iter().try_for_each(|word| refuse_as_text(&[], word, false))
     }
 }
 
 /// Within a sentence, `-f` is more likely another program's.
-fn is_spelt(flag: &Arg, typed: &str, in_sentence: bool) -> bool {
-    flag.get_long()
-        .is_some_and(|long| typed.strip_prefix("--").is_some_and(|name| name.replace('_', "-") == long))
-        || !in_sentence && flag.get_short().is_some_and(|short| typed == format!("-{short}"))
+fn is_spelt(flag: &Flag, typed: &str, in_sentence: bool) -> bool {
+    typed.strip_prefix("--").is_some_and(|name| name.replace('_', "-") == flag.long)
+        || !in_sentence && flag.short.is_some_and(|short| typed == format!("-{short}"))
 }
 
 /// The first word, and what follows it.
@@ -122,11 +119,10 @@ fn value(text: &str) -> Option<(String, &str)> {
     ends.find_map(|end| Some((shell_words::split(&text[..end]).ok()?.pop()?, &text[end..])))
 }
 
-fn refuse_as_text(command: &Command, word: &str, starts_the_task: bool) -> Result<()> {
+fn refuse_as_text(known: &[Flag], word: &str, starts_the_task: bool) -> Result<()> {
     let Some(name) = word.strip_prefix("--").and_then(|flag| flag.split('=').next()) else { return Ok(()) };
-    let own = || command.get_arguments().filter(|flag| !flag.is_hide_set()).filter_map(Arg::get_long);
-    let valued =
-        command.get_arguments().filter(|flag| flag.get_action().takes_values()).filter_map(Arg::get_long);
+    let own = || known.iter().filter(|flag| !flag.is_hidden).map(|flag| flag.long.as_str());
+    let valued = known.iter().filter(|flag| flag.takes_value).map(|flag| flag.long.as_str());
     let near = text::nearest(
         name,
         valued.chain(BUDGET_AND_CHECK_FLAGS).filter(|known| known.len() > 4 && !name.is_empty()),
@@ -147,16 +143,17 @@ fn refuse_as_text(command: &Command, word: &str, starts_the_task: bool) -> Resul
 
 #[cfg(test)]
 mod tests {
-    use clap::{Arg, ArgAction};
-
-    use super::Prose;
+    use super::{Flag, Prose};
 
     fn read(words: &str) -> Result<String, String> {
-        let switches =
-            ["json", "allow-test-changes"].map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue));
-        let valued = [Arg::new("verify").long("verify"), Arg::new("file").short('f').long("file")];
-        let prose = Prose::read(&clap::Command::new("x").args(switches).args(valued), words)
-            .map_err(|error| error.to_string())?;
+        let flag = |long: &str, takes_value| Flag { long: long.to_owned(), takes_value, ..Flag::default() };
+        let known = [
+            flag("json", false),
+            flag("allow-test-changes", false),
+            flag("verify", true),
+            Flag { short: Some('f'), ..flag("file", true) },
+        ];
+        let prose = Prose::read(&known, words).map_err(|error| error.to_string())?;
         Ok(format!("{} | {}", prose.flags.join(","), prose.text))
     }
 

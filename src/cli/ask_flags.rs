@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::run::ModelFlags;
+use super::flags::ModelFlags;
 use crate::sys::{Error, Result};
 
 /// A command takes out those that it has, so whatever is left does not go with it.

@@ -6,6 +6,7 @@ mod bug;
 #[cfg(test)]
 mod docs_tests;
 mod exit;
+mod flags;
 mod follow;
 mod in_copilot;
 mod installing;
@@ -71,17 +72,18 @@ pub fn main() -> ExitCode {
         overview::show(&Cli::command(), shows_all);
         return Exit::Done.into();
     }
-    let reordered = |error| asking::flags_after_keyword(&args).map_or(Err(error), |args| parse(&args));
-    let ended = parse(&args)
-        .or_else(reordered)
-        .map_or_else(|error| Ok(output::misuse(&error)), |cli| cli.run(Env::current()));
+    let (args, command_flags) = asking::split_off_command_flags(args);
+    let ended = match parse(&args) {
+        Ok(cli) => cli.run(command_flags, Env::current()),
+        Err(error) => Ok(output::misuse(&error)),
+    };
     ended.unwrap_or_else(|error| output::failure(&error)).into()
 }
 
 impl Cli {
-    fn run(self, env: Result<Env>) -> Result<Exit> {
+    fn run(self, command_flags: Vec<String>, env: Result<Env>) -> Result<Exit> {
         match self.command {
-            Some(Command::Asking(command)) => return command.run(env?),
+            Some(Command::Asking(command)) => return command.run(command_flags, env?),
             Some(Command::Runs(command)) => return command.run(&context(env?)?),
             Some(Command::Teams(command)) => return command.run(env?),
             Some(Command::Operation(command)) => return command.run(env?),

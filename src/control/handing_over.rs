@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::config::Context;
 use crate::project::modes::{self, hints};
 use crate::run::goal::{self, Goal};
-use crate::run::{ActiveRun, Record, TermFlags};
+use crate::run::{ActiveRun, Record, RunOptions};
 use crate::sys::{Error, Result};
 use crate::verify::{Checks, Handover};
 use crate::workflow::{Prepared, Request, WorkflowSpec};
@@ -36,7 +36,7 @@ impl Predecessor {
         context: &Context,
         spec: &WorkflowSpec,
         task: &str,
-        terms: &TermFlags,
+        terms: &RunOptions,
     ) -> Result<(Prepared, Self)> {
         let request = Request {
             task: task.to_owned(),
@@ -52,7 +52,7 @@ pub(super) fn of_goal(
     context: &Context,
     goal: &Goal,
     record: &Record,
-    terms: &TermFlags,
+    terms: &RunOptions,
 ) -> Result<(Prepared, Predecessor)> {
     let mut terms = terms.clone();
     if terms.checks.verify.is_empty() {
@@ -79,7 +79,7 @@ pub(super) fn of_mode(
     mode: &str,
     session: &str,
     known: &Value,
-    terms: &TermFlags,
+    terms: &RunOptions,
 ) -> Result<(Prepared, Predecessor)> {
     let unknown = || {
         Error::not_found(format!("the hint for {mode} does not say what its task was")).with_hint(format!(

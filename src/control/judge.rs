@@ -44,7 +44,7 @@ pub enum Ruling {
 impl Judge {
     /// Runs the checks in the context's checkout, before any work. Of `terms`, only the checks and the review count.
     pub fn begin(context: &Context, terms: &Terms, task: &str) -> Result<Self> {
-        let checks = &terms.flags()?.checks;
+        let checks = &terms.options()?.checks;
         let mut contract = Contract::new(context, Purpose::Test, checks)?;
         if contract.reviewing == Reviewing::Always && !checks.review {
             contract.reviewing = Reviewing::WhereNeeded;

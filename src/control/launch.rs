@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::handing_over::Predecessor;
 use super::listing;
 use crate::config::Context;
-use crate::run::{ActiveRun, Record, RunEvent, Sink, Summary, TermFlags, background};
+use crate::run::{ActiveRun, Record, RunEvent, RunOptions, Sink, Summary, background};
 use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, fs, process};
 use crate::team;
 use crate::workflow::{self, AskUser, Job};
@@ -15,8 +15,8 @@ const ACTIONS_POLL: Duration = Duration::from_secs(15);
 
 pub(crate) enum Launch {
     New(Context, Box<workflow::Prepared>, Option<Box<Predecessor>>),
-    Resumed(Context, Box<Record>, TermFlags),
-    Task(Context, u64, TermFlags),
+    Resumed(Context, Box<Record>, RunOptions),
+    Task(Context, u64, RunOptions),
     Team(Box<team::Prepared>),
 }
 

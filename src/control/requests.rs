@@ -5,16 +5,16 @@ use std::time::Duration;
 use super::launch::Launch;
 use super::running::Running;
 use crate::config::Context;
-use crate::delivery::DeliveryFlags;
-use crate::run::TermFlags;
+use crate::delivery::DeliveryOptions;
+use crate::run::RunOptions;
 use crate::sys::{Error, Result};
-use crate::team::{self, NoTerminal, RunFlags, TaskSource};
+use crate::team::{self, NoTerminal, TaskSource, TeamOptions};
 use crate::workflow::{self, Pick, Race, WORKFLOWS, WorkflowSpec};
 
-/// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
+/// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the options.
 #[derive(Debug, Clone, Default)]
 #[must_use]
-pub struct Terms(TermFlags);
+pub struct Terms(RunOptions);
 
 impl Terms {
     /// Adds a command that must pass, in place of the detected ones.
@@ -90,7 +90,7 @@ impl Terms {
         self
     }
 
-    pub(super) fn flags(&self) -> Result<&TermFlags> {
+    pub(super) fn options(&self) -> Result<&RunOptions> {
         if self.0.budget.max_credits.is_some_and(|credits| !credits.is_finite() || credits <= 0.0) {
             return Err(Error::usage("max_credits must be a number above 0"));
         }
@@ -107,7 +107,7 @@ impl Terms {
 pub struct Workflow {
     name: String,
     task: String,
-    delivery: DeliveryFlags,
+    delivery: DeliveryOptions,
     race: Race,
 }
 
@@ -117,7 +117,7 @@ impl Workflow {
         Self {
             name: name.into(),
             task: task.into(),
-            delivery: DeliveryFlags::default(),
+            delivery: DeliveryOptions::default(),
             race: Race::default(),
         }
     }
@@ -179,7 +179,7 @@ impl Workflow {
         })?;
         let request = workflow::Request {
             task: self.task.clone(),
-            terms: terms.flags()?.clone(),
+            terms: terms.options()?.clone(),
             delivery: self.delivery.clone(),
             race: self.race.clone(),
             ..workflow::Request::default()
@@ -248,8 +248,8 @@ impl Team {
 
     /// An error means that no run was recorded and no model was called.
     pub fn start(&self, context: &Context, terms: &Terms) -> Result<Running> {
-        let mut flags = RunFlags::from(terms.flags()?.clone());
-        flags.no_commit_hooks = self.no_commit_hooks;
+        let mut options = TeamOptions::from(terms.options()?.clone());
+        options.no_commit_hooks = self.no_commit_hooks;
         let request = team::Request {
             staffing: Some(self.workers.parse()?),
             goal: self.goal.clone(),
@@ -258,7 +258,7 @@ impl Team {
             pr: self.pull_request,
             issue: self.issue.clone(),
             is_new: true,
-            flags,
+            options,
             ..team::Request::default()
         };
         let Some(prepared) = request.prepare(&context.with_own_switch(), &NoTerminal)? else {

@@ -8,9 +8,9 @@ use crate::config::Context;
 use crate::project::modes::hints::Hint;
 use crate::project::modes::{self, hints};
 use crate::run::goal::{self, Goal};
-use crate::run::{Origin, Record, RunKind, TermFlags};
-use crate::sys::{Error, ErrorKind, Project, Result, fs};
-use crate::team::{self, actions};
+use crate::run::{Origin, Record, RunKind, RunOptions};
+use crate::sys::{Error, ErrorKind, Project, Result, fs, records};
+use crate::team::{self, Team, TeamOptions, actions};
 
 /// The one last worked on comes first in each list.
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Unfinished {
         self.hints.iter().try_for_each(|hint| hints::clear(&context.project, &hint.mode).map(drop))
     }
 
-    pub(crate) fn launch(&self, context: &Context, terms: &TermFlags) -> Result<Option<Launch>> {
+    pub(crate) fn launch(&self, context: &Context, terms: &RunOptions) -> Result<Option<Launch>> {
         match (self.runs.first(), self.hints.first()) {
             (Some(run), _) => launch(context, run, terms).map(Some),
             (None, hint) => hint.map(|hint| from_hint(context, hint, terms)).transpose(),
@@ -65,7 +65,7 @@ impl Unfinished {
     }
 }
 
-pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Result<Launch> {
+pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions) -> Result<Launch> {
     if run.is_done() {
         return Err(Error::usage(format!("{} is already done", run.id)));
     }
@@ -92,18 +92,20 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Resu
         Origin::Attempt => Err(Error::usage(format!("{} is one attempt of a run", run.id))
             .with_hint(format!("`omghc continue {}` resumes them all", run.parent_id()))),
         Origin::Task(id) => Ok(Launch::Task(at(context, &run.dir)?, *id, terms.clone())),
-        _ if run.mode == "team" => resume_team(context, run.name.as_deref(), terms),
+        _ if run.mode == "team" => {
+            launch_team(context, actions::find(context, run.name.as_deref())?, &terms.clone().into())
+        }
         _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone())),
     }
 }
 
-fn from_hint(context: &Context, hint: &Hint, terms: &TermFlags) -> Result<Launch> {
+fn from_hint(context: &Context, hint: &Hint, terms: &RunOptions) -> Result<Launch> {
     let context = &context.clone().sandboxed_if(terms.model.sandbox);
     let mut known = modes::read(&context.project, &hint.mode)?.unwrap_or_default().0;
     known.extend(hint.state_snapshot.clone());
     let known = serde_json::Value::Object(known);
     if let Some(name) = known["state"]["team_name"].as_str().filter(|_| hint.mode == "team") {
-        let launch = resume_team(context, Some(name), terms)?;
+        let launch = launch_team(context, actions::find(context, Some(name))?, &terms.clone().into())?;
         // The team keeps its own record from here on.
         hints::clear(&context.project, "team")?;
         return modes::write(&context.project, "team", serde_json::json!({ "active": false }), None)
@@ -114,10 +116,43 @@ fn from_hint(context: &Context, hint: &Hint, terms: &TermFlags) -> Result<Launch
     Ok(Launch::New(context.clone(), prepared.into(), Some(predecessor.into())))
 }
 
-fn resume_team(context: &Context, name: Option<&str>, terms: &TermFlags) -> Result<Launch> {
-    Ok(Launch::Team(
-        team::Prepared::resume(context, actions::find(context, name)?, &terms.clone().into())?.into(),
-    ))
+pub(crate) enum TeamResumption {
+    Ready(Box<Launch>),
+    /// With the team's name.
+    AlreadyDone(String),
+}
+
+/// The named team, else the latest that is unfinished. It need not have had a run yet.
+pub(crate) fn resume_team(
+    context: &Context,
+    name: Option<&str>,
+    options: &TeamOptions,
+    note: &mut dyn FnMut(String),
+) -> Result<TeamResumption> {
+    team::refuse_nesting(context)?;
+    restore_records(context, note)?;
+    let name = match name {
+        Some(name) => Some(name.to_owned()),
+        None => Team::unfinished(&context.project)?.map(|team| team.name),
+    };
+    let team = actions::find(context, name.as_deref())?;
+    if team.is_taken()? && team.is_finished()? {
+        return Ok(TeamResumption::AlreadyDone(team.name));
+    }
+    Ok(TeamResumption::Ready(launch_team(context, team, options)?.into()))
+}
+
+fn launch_team(context: &Context, team: Team, options: &TeamOptions) -> Result<Launch> {
+    Ok(Launch::Team(team::Prepared::resume(context, team, options)?.into()))
+}
+
+/// For whatever needs a stopped run, after `git clean -x`.
+pub(crate) fn restore_records(context: &Context, note: &mut dyn FnMut(String)) -> Result<()> {
+    let state = context.project.state_dir();
+    if !state.join(".gitignore").exists() && records::restore(&context.project, &state)? {
+        note("the runs' records had been removed, and are put back from their backups".to_owned());
+    }
+    Ok(())
 }
 
 /// The project may have been moved or copied since.

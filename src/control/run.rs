@@ -110,7 +110,7 @@ impl Run {
     /// A mode or a goal leaves its Copilot session for a new run, with the same contract.
     pub fn resume(&self, terms: &Terms) -> Result<Running> {
         let context = self.context.with_own_switch();
-        Running::start(resuming::launch(&context, &listing::find(&context, self.id())?, terms.flags()?)?)
+        Running::start(resuming::launch(&context, &listing::find(&context, self.id())?, terms.options()?)?)
     }
 
     /// Takes back what a workflow or a local team changed, and gives the files. `omghc undo --redo` reverses it.

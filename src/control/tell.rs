@@ -8,20 +8,48 @@ use crate::sys::{Error, Result};
 use crate::team::Team;
 use crate::workflow::WorkflowSpec;
 
+#[derive(Clone, Copy)]
+pub(crate) enum Recipient<'a> {
+    /// Whatever is going, else the newest run that can be resumed.
+    Current,
+    Run(&'a str),
+    /// One worker of the team, or all.
+    Workers {
+        team: &'a Team,
+        worker: Option<&'a str>,
+    },
+}
+
+#[derive(Default)]
 pub(crate) struct Told {
     pub(crate) runs: Vec<Run>,
     /// How many live Copilot sessions.
     pub(crate) sessions: usize,
+    pub(crate) workers: Vec<String>,
 }
 
-/// Tells the named run alone. Else it tells whatever is going, or the newest run that can be resumed.
 pub(crate) fn tell(
+    context: &Context,
+    recipient: Recipient,
+    message: &str,
+    warn: &mut dyn FnMut(String),
+) -> Result<Told> {
+    check_message(message)?;
+    match recipient {
+        Recipient::Current => tell_runs(context, None, message, warn),
+        Recipient::Run(name) => tell_runs(context, Some(name), message, warn),
+        Recipient::Workers { team, worker } => {
+            Ok(Told { workers: team.tell(worker, message)?, ..Told::default() })
+        }
+    }
+}
+
+fn tell_runs(
     context: &Context,
     named: Option<&str>,
     message: &str,
     warn: &mut dyn FnMut(String),
 ) -> Result<Told> {
-    check_message(message)?;
     let (mut runs, sessions) = match named {
         Some(_) => (Vec::new(), 0),
         None => (Run::going(context, warn)?, live::tell(context, message)?),
@@ -39,13 +67,7 @@ pub(crate) fn tell(
             .with_hint("`omghc status` shows what there is"));
     }
     runs.iter().try_for_each(|run| run.tell(message))?;
-    Ok(Told { runs, sessions })
-}
-
-/// Mails one worker or all, and returns who will read it.
-pub(crate) fn tell_workers(team: &Team, worker: Option<&str>, message: &str) -> Result<Vec<String>> {
-    check_message(message)?;
-    team.tell(worker, message)
+    Ok(Told { runs, sessions, workers: Vec::new() })
 }
 
 /// A mistyped id counts too, so that its message does not go to another run.

@@ -26,7 +26,7 @@ pub(crate) use issue::Issue;
 pub(crate) use landing::{Landing, LandingLog, LandingState, MOST_LANDING_TRIES};
 pub(crate) use leftovers::Leftovers;
 pub(crate) use new_branch::NewBranch;
-pub(crate) use order::{Delivery, DeliveryFlags};
+pub(crate) use order::{Delivery, DeliveryOptions};
 pub(crate) use pull_request::{Proposal, PullRequest};
 pub(crate) use run_landings::{RunLandings, last_check_store};
 pub(crate) use undo::Undo;

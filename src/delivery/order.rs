@@ -10,23 +10,15 @@ use crate::config::Context;
 use crate::project::secrets::Secrets;
 use crate::sys::{Error, Git, Result, text};
 
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Delivery")]
-pub(crate) struct DeliveryFlags {
-    /// Work in a copy of the project, and commit the result on your branch
-    #[arg(long)]
+#[derive(Debug, Clone, Default)]
+pub(crate) struct DeliveryOptions {
+    /// On the user's branch.
     pub(crate) commit: bool,
-    /// Work in a copy of the project, and leave the commits on this new branch
-    #[arg(long, value_name = "NAME")]
+    /// A new branch for the commits.
     pub(crate) branch: Option<String>,
-    /// Push that branch, which omghc can name itself, and open a pull request
-    #[arg(long)]
     pub(crate) pr: bool,
-    /// Skip the repository's commit hooks
-    #[arg(long)]
     pub(crate) no_commit_hooks: bool,
-    /// Take the task from this GitHub issue
-    #[arg(long, value_name = "NUMBER|URL")]
+    /// The number or URL of the GitHub issue that has the task.
     pub(crate) issue: Option<String>,
 }
 
@@ -44,7 +36,7 @@ pub(crate) struct Delivery {
 
 impl Delivery {
     /// `task` is the user's own words.
-    pub(crate) fn prepare(context: &Context, flags: &DeliveryFlags, task: &str) -> Result<Self> {
+    pub(crate) fn prepare(context: &Context, flags: &DeliveryOptions, task: &str) -> Result<Self> {
         let issue = flags.issue.as_deref().map(|named| Issue::fetch(context, named)).transpose()?;
         let commits = flags.commit || flags.pr || flags.branch.is_some();
         let mut delivery = Self {

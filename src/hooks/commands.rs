@@ -8,7 +8,7 @@ use crate::project::{modes, session_mode};
 use crate::run::background::{self, Task};
 use crate::run::{goal, unheard};
 use crate::sys::{Result, text};
-use crate::team::{NoTerminal, Staffing, StartFlags};
+use crate::team::{NoTerminal, Staffing};
 
 pub(super) fn status(hook: &mut Hook) -> Result<String> {
     let mode = hook.mode().map(|mode| format!("This session: {}", mode.describe()));
@@ -78,17 +78,6 @@ fn own_tasks(hook: &Hook) -> Result<Vec<Task>> {
     Ok(background::list(&hook.context.env, |task| task.caller == session && !task.status.has_ended())?.0)
 }
 
-#[derive(clap::Args)]
-struct TeamFlags {
-    #[arg(long)]
-    team: Option<String>,
-    /// It is implied.
-    #[arg(long, hide = true)]
-    detach: bool,
-    #[command(flatten)]
-    start: StartFlags,
-}
-
 /// `$team 3:executor TASK` is a whole command, and starts at once. Looser words go to the model with the skill.
 pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
     let staffed = words
@@ -98,9 +87,7 @@ pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
     let Some((staffing, rest)) = staffed else {
         return Prose::refuse_budget_and_check_flags(words).map(|()| None);
     };
-    let (TeamFlags { team, start, .. }, goal) = Prose::parse(rest)?;
-    let mut request = start.into_request(Some(staffing.parse()?), goal, String::new())?;
-    request.name = team;
+    let request = hook.parser.team_request(staffing.parse()?, rest)?;
     let Some(prepared) = request.prepare(&hook.context, &NoTerminal)? else {
         return Ok(Some("Every task is ticked or skipped, so there is nothing to do.".to_owned()));
     };

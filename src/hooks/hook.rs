@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::keyword_parser::KeywordParser;
 use super::payload::Payload;
 use super::reply::Reply;
 use super::state::SessionState;
@@ -21,12 +22,19 @@ pub(crate) struct Hook<'a> {
     pub(super) state: SessionState,
     pub(super) reply: Reply,
     pub(super) faults: Vec<Error>,
+    pub(super) parser: &'a dyn KeywordParser,
     /// Prints a line of JSON before the reply.
     emit: &'a dyn Fn(&Value),
 }
 
 impl<'a> Hook<'a> {
-    pub(crate) fn new(env: Env, event: Option<&str>, input: &str, emit: &'a dyn Fn(&Value)) -> Result<Self> {
+    pub(crate) fn new(
+        env: Env,
+        event: Option<&str>,
+        input: &str,
+        parser: &'a dyn KeywordParser,
+        emit: &'a dyn Fn(&Value),
+    ) -> Result<Self> {
         let payload = Payload::parse(input)?;
         let name = event.or(payload.event_name()).unwrap_or_default();
         let event = HookEvent::parse(name).ok_or_else(|| {
@@ -52,6 +60,7 @@ impl<'a> Hook<'a> {
             state: SessionState::default(),
             reply: Reply::default(),
             faults,
+            parser,
             emit,
         })
     }

@@ -6,6 +6,7 @@ mod commands;
 mod dispatch;
 mod guard;
 mod hook;
+mod keyword_parser;
 mod keywords;
 mod lifecycle;
 mod mode;
@@ -22,3 +23,4 @@ mod tool;
 
 pub(crate) use dispatch::run;
 pub(crate) use hook::Hook;
+pub(crate) use keyword_parser::{KeywordParser, LoopRequest};

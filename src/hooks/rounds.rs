@@ -6,29 +6,21 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::Hook;
+use super::keyword_parser::LoopRequest;
 use super::state::{Mode, Rounds, SessionState};
 use crate::catalog::prompt;
-use crate::catalog::prose::Prose;
 use crate::copilot::reply;
 use crate::run::in_session::InSession;
-use crate::run::{Budget, BudgetFlags, Stop};
+use crate::run::{Budget, Stop};
 use crate::sys::{Error, Result, text};
 use crate::verify::{
-    self, Amendment, Cause, CheckTarget, Checkout, Claim, Contract, Evidence, Expected, Feedback, Handover,
-    JudgeState, Purpose, Report, Ruling, review,
+    self, Cause, CheckTarget, Checkout, Claim, Contract, Evidence, Expected, Feedback, Handover, JudgeState,
+    Purpose, Report, Ruling, review,
 };
 use crate::workflow::WorkflowSpec;
 
 /// Each line of progress stays in Copilot's timeline.
 const PROGRESS_PAUSE: Duration = Duration::from_secs(20);
-
-#[derive(clap::Args)]
-struct Flags {
-    #[command(flatten)]
-    checks: Amendment,
-    #[command(flatten)]
-    budget: BudgetFlags,
-}
 
 pub(super) struct Plan {
     pub(super) rounds: Option<Rounds>,
@@ -48,7 +40,7 @@ pub(super) enum Round {
 
 impl Rounds {
     pub(super) fn plan(hook: &mut Hook, mode: &str, words: &str) -> Result<Plan> {
-        let (Flags { checks: terms, budget }, task) = Prose::parse(words)?;
+        let LoopRequest { task, checks: terms, budget } = hook.parser.loop_request(words)?;
         let limit = budget
             .max_iterations
             .or(WorkflowSpec::find(mode).and_then(|spec| spec.rounds))

@@ -1,10 +1,9 @@
 //! `$goal`, as the user types it in Copilot.
 
-use clap::ArgAction;
 use serde_json::{Map, Value};
 
 use super::{Area, Caller, Kind, Param, View};
-use crate::catalog::prose::Prose;
+use crate::catalog::prose::{Flag, Prose};
 use crate::config::Context;
 use crate::run::goal;
 use crate::sys::{Error, Result, text};
@@ -62,12 +61,13 @@ pub(crate) fn refuse_misspelt_operation(area: &Area, objective: &str) -> Result<
 }
 
 fn objective_and_flags(params: &[Param], words: &str) -> Result<Map<String, Value>> {
-    let flag = |param: &Param| {
-        let action = if matches!(param.kind, Kind::Switch) { ArgAction::SetTrue } else { ArgAction::Set };
-        clap::Arg::new(param.name).long(param.name.replace('_', "-")).action(action)
+    let flag = |param: &Param| Flag {
+        long: param.name.replace('_', "-"),
+        takes_value: !matches!(param.kind, Kind::Switch),
+        ..Flag::default()
     };
-    let flags = params.iter().filter(|param| !param.positional).map(flag);
-    let Prose { flags, text } = Prose::read(&clap::Command::new("goal").args(flags), words)?;
+    let known: Vec<_> = params.iter().filter(|param| !param.positional).map(flag).collect();
+    let Prose { flags, text } = Prose::read(&known, words)?;
     let pairs = flags.iter().map(|flag| match flag[2..].split_once('=') {
         Some((name, value)) => (name.replace('-', "_"), value.into()),
         None => (flag[2..].replace('-', "_"), true.into()),

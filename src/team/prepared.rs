@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::actions::Dispatcher;
-use super::flags::RunFlags;
 use super::lead::{self, Leader, Leadership};
+use super::options::TeamOptions;
 use super::store::{Manifest, Team};
 use super::validate;
 use crate::config::Context;
@@ -31,25 +31,25 @@ impl Prepared {
         context: &Context,
         team: Team,
         mut manifest: Manifest,
-        flags: &RunFlags,
+        options: &TeamOptions,
     ) -> Result<Self> {
         let was_sandboxed = team.record(&context.project).ok().flatten().is_some_and(|record| record.sandbox);
-        if flags.terms.model.sandbox && manifest.actions.is_some() {
+        if options.terms.model.sandbox && manifest.actions.is_some() {
             return Err(Error::usage("--sandbox is for a team on this machine"));
         }
-        let context = manifest.context(context).sandboxed_if(flags.terms.model.sandbox || was_sandboxed);
-        let mut warnings = flags.apply(&context, &mut manifest)?;
+        let context = manifest.context(context).sandboxed_if(options.terms.model.sandbox || was_sandboxed);
+        let mut warnings = options.apply(&context, &mut manifest)?;
         warnings.extend(validate::validate_manifest(&team, &context, &mut manifest)?);
         if manifest.worktree_per_worker && manifest.actions.is_none() {
             Committer::new(&context)?.test_signer(&context.cancel)?;
         }
-        Ok(Self { context, team, manifest, warnings, list: None, budget: flags.terms.budget.budget() })
+        Ok(Self { context, team, manifest, warnings, list: None, budget: options.terms.budget.budget() })
     }
 
-    pub(crate) fn resume(context: &Context, team: Team, flags: &RunFlags) -> Result<Self> {
+    pub(crate) fn resume(context: &Context, team: Team, options: &TeamOptions) -> Result<Self> {
         validate::refuse_nesting(context)?;
         let manifest = validate::stored_manifest(&team, context)?;
-        Self::new(context, team, manifest, flags)
+        Self::new(context, team, manifest, options)
     }
 
     /// Takes the lead on this machine.

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::actions;
-use super::flags::RunFlags;
+use super::options::TeamOptions;
 use super::prepared::Prepared;
 use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
 use super::validate::{self, Work};
 use crate::config::Context;
-use crate::delivery::{Delivery, DeliveryFlags, Issue};
+use crate::delivery::{Delivery, DeliveryOptions, Issue};
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::{ListFile, TaskList};
@@ -38,7 +38,7 @@ pub(crate) struct Request {
     pub(crate) here: bool,
     /// It never takes up an unfinished team for want of a task.
     pub(crate) is_new: bool,
-    pub(crate) flags: RunFlags,
+    pub(crate) options: TeamOptions,
 }
 
 #[derive(Debug)]
@@ -51,12 +51,12 @@ pub(crate) enum TaskSource {
     },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Engine {
-    /// On this machine
+    /// On this machine.
     #[default]
     Local,
-    /// As jobs of the workflow that `omghc team workflow` writes
+    /// As jobs of the workflow that `omghc team workflow` writes.
     Actions,
 }
 
@@ -124,7 +124,7 @@ impl Request {
                 return Err(Error::usage("--branch and --pr are for a new team"));
             }
             let flags =
-                DeliveryFlags { branch: self.branch.clone(), pr: self.pr, ..DeliveryFlags::default() };
+                DeliveryOptions { branch: self.branch.clone(), pr: self.pr, ..DeliveryOptions::default() };
             let delivery = Delivery::prepare(context, &flags, &manifest.title())?;
             manifest.branch = delivery.branch;
             manifest.pull_request = delivery.pull_request;
@@ -132,7 +132,7 @@ impl Request {
         if moves {
             manifest.actions = Some(Remote::default());
         }
-        let mut prepared = Prepared::new(context, team, manifest, &self.flags)?;
+        let mut prepared = Prepared::new(context, team, manifest, &self.options)?;
         if moves {
             prepared.manifest.actions = Some(Remote::new(&prepared.context, &prepared.manifest, self.pr)?);
         }

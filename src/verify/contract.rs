@@ -82,35 +82,18 @@ impl Baseline {
     }
 }
 
-// What a person asks for, at the start or on a resume. Whatever it does not name stays as it is.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Checks")]
+/// What a person asks for, at the start or on a resume. Whatever it does not name stays as it is.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Amendment {
-    /// A command that must pass; repeatable [default: the setting `run.verify`, else detected]
-    #[arg(long, value_name = "CMD", value_parser = not_blank)]
+    /// The commands that must pass.
     pub(crate) verify: Vec<String>,
-    /// The time that one check may take [default: the setting `run.check_timeout`]
-    #[arg(long, value_name = "TIME", value_parser = crate::sys::time::parse_seconds)]
     pub(crate) check_timeout: Option<Duration>,
-    /// Files that must stay unchanged, from this folder or the repository's root; repeatable
-    #[arg(long, value_name = "GLOB", value_parser = not_blank)]
+    /// Globs of the files that must stay unchanged.
     pub(crate) protect: Vec<String>,
-    /// Accept changes to the tests, the checks and protected files
-    #[arg(long)]
     pub(crate) allow_test_changes: bool,
-    /// Finish although tests that failed at the start still do [default: the setting `run.allow_old_failures`]
-    #[arg(long)]
     pub(crate) allow_old_failures: bool,
-    /// Have a fresh read-only reviewer approve the work [default: the setting `run.review`]
-    #[arg(long, overrides_with = "no_review")]
     pub(crate) review: bool,
-    /// Finish with no reviewer
-    #[arg(long)]
     pub(crate) no_review: bool,
-}
-
-pub(crate) fn not_blank(typed: &str) -> Result<String, &'static str> {
-    if typed.trim().is_empty() { Err("it is empty") } else { Ok(typed.to_owned()) }
 }
 
 impl Contract {

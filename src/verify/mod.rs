@@ -39,7 +39,7 @@ pub(crate) use checkout_paths::find_checkout_path;
 pub use checks::CheckResult;
 pub(crate) use checks::{Checks, Purpose, Report, Runner};
 pub(crate) use commit_copy::CommitCopy;
-pub(crate) use contract::{Amendment, Baseline, Contract, not_blank};
+pub(crate) use contract::{Amendment, Baseline, Contract};
 pub(crate) use copy_settings::CopySettings;
 pub use evidence::{Evidence, Review};
 pub use failure::{Failure, FailureKind};

@@ -6,8 +6,9 @@ use std::time::{Instant, SystemTime};
 
 use super::flow::Flow;
 use super::job::Job;
+use super::progress_file::ProgressFile;
 use super::proof::{BASELINE, EarlyCheck};
-use super::race_flags::Race;
+use super::race_options::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
 use crate::run::{ActiveRun, Checkpoints, CopyBaseline, Done, Parent, Record, RunEvent, Stop, StopReason};
@@ -22,11 +23,12 @@ const READY: &str = ".git/omghc-ready";
 const IS_TRUE_COPY: &str = "is_true_copy";
 
 /// Carries a job to its end.
-pub(super) type Work<'a> = &'a (dyn Fn(&ActiveRun, &Job) -> Result<Done, Stop> + Sync);
+pub(super) type JobRunner<'a> = &'a (dyn Fn(&ActiveRun, &Job) -> Result<Done, Stop> + Sync);
 
 pub(super) struct Attempt<'a> {
     pub(super) run: &'a ActiveRun<'a>,
     pub(super) job: &'a Job,
+    pub(super) progress_file: &'a dyn ProgressFile,
     pub(super) number: u32,
     /// Also thrown when another attempt wins.
     pub(super) cancel: &'a Cancel,
@@ -34,7 +36,7 @@ pub(super) struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Starts it from the commit `base`, or goes on with it. Says whether its work was accepted.
-    pub(super) fn make(&self, base: &CommitId, work: Work) -> Result<bool, Stop> {
+    pub(super) fn make(&self, base: &CommitId, work: JobRunner) -> Result<bool, Stop> {
         let (users, record) = (self.run.context, self.run.record());
         let (copy, is_new) = self.copy(base)?;
         let scratch = Scratch::new(&users.env, &copy.dir)?;
@@ -131,7 +133,7 @@ impl Attempt<'_> {
         for command in &mut job.contract.checks.commands {
             *command = copy.redirect(command)?;
         }
-        if let Some(users) = job.workflow.get::<Option<PathBuf>>("prd")? {
+        if let Some(users) = self.progress_file.path(&job)? {
             let own = PathBuf::from(copy.redirect(&users.to_string_lossy())?);
             let apart = attempt.folder.join("list").join(users.file_name().unwrap_or_default());
             let is_in_copy = attempt.step("has_list", || {
@@ -141,7 +143,7 @@ impl Attempt<'_> {
                 }
                 Ok(has_it)
             })?;
-            job.workflow.set("prd", if is_in_copy { own } else { apart })?;
+            self.progress_file.set_path(&mut job, if is_in_copy { &own } else { &apart })?;
         }
         Ok(job)
     }

@@ -20,11 +20,10 @@ const REVIEWERS: [&str; 2] = ["code-reviewer", "security-reviewer"];
 /// How many reviews in a row may ask for changes before a person is needed.
 const REVIEWS: u32 = 3;
 
-#[derive(Debug, Default, clap::Args)]
-pub(super) struct AutopilotOptions {
-    /// Build with a team of this many workers
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
-    team: Option<u8>,
+#[derive(Debug, Default)]
+pub(crate) struct AutopilotOptions {
+    /// How many workers build it, in place of one agent.
+    pub(crate) team: Option<u8>,
 }
 
 impl Options for AutopilotOptions {

@@ -14,7 +14,6 @@ use crate::sys::text::paragraphs;
 use crate::sys::{Error, Result, TreeId, text};
 use crate::verify::{
     Baseline, Cause, Checks, Claim, Expected, Halt, Inspection, JudgeState, Purpose, Report, Ruling,
-    not_blank,
 };
 
 const KEY: &str = "research";
@@ -53,20 +52,13 @@ struct Research {
     start: Option<TreeId>,
 }
 
-#[derive(Debug, Default, clap::Args)]
-pub(super) struct ResearchOptions {
-    /// A command whose last line ends with the number to improve
-    #[arg(long, value_name = "CMD", value_parser = not_blank, required = true)]
-    metric: Option<String>,
-    /// Lower is better
-    #[arg(long, required_unless_present = "maximize", conflicts_with = "maximize")]
-    minimize: bool,
-    /// Higher is better
-    #[arg(long)]
-    maximize: bool,
-    /// Finish at this value [default: finish when five experiments in a row gain nothing]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    target: Option<f64>,
+#[derive(Debug, Default)]
+pub(crate) struct ResearchOptions {
+    /// A command whose last line ends with the number to improve.
+    pub(crate) metric: Option<String>,
+    pub(crate) minimize: bool,
+    /// Without it, the run ends when the metric levels off.
+    pub(crate) target: Option<f64>,
 }
 
 impl Options for ResearchOptions {

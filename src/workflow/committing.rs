@@ -1,12 +1,11 @@
 //! An attempt's accepted changes become commits in its copy. What a hook refuses goes back to an agent.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::commit_message::MESSAGE;
-use super::delivering::Work;
+use super::delivering::AcceptedWork;
 use super::flow::Flow;
 use super::job::Job;
 use super::objective::{Objective, Until};
@@ -142,8 +141,7 @@ fn own_change(flow: &Flow, title: &str) -> Result<Change, Stop> {
     let own = BTreeSet::from_iter(checkpoints.snapshots.changed(&checkpoints.round(0)?, &now)?);
     let outputs = flow.proof.pinned(&flow.job.contract)?.baseline.unwrap_or_default().outputs;
     // Ticks are no reason to start tracking a list, nor notes to start tracking omghc's own files.
-    let list =
-        flow.job.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
+    let list = flow.progress_file.path(flow.job)?.and_then(|file| dunce::canonicalize(file).ok());
     let is_work = |path: &String| {
         own.contains(path)
             && !outputs.contains(path)
@@ -230,6 +228,6 @@ fn advance_copy(flow: &Flow, before_hooks: &str, commit: &CommitId) -> Result<()
 fn land_from_checkout(flow: &Flow, commit: &CommitId) -> Result<(), Stop> {
     let run = flow.run;
     let base = Base::here(run.context)?.ok_or_else(|| Error::not_found("HEAD has no commit"))?;
-    run.as_own_work(|| Work { flow, base: &base, author: &run.record(), copy: None }.land(commit))?;
+    run.as_own_work(|| AcceptedWork { flow, base: &base, author: &run.record(), copy: None }.land(commit))?;
     Ok(flow.timeline.checkpoints.note_committed(&run.settle_authors()?)?)
 }

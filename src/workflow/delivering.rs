@@ -1,10 +1,7 @@
 //! Hands the leading attempt's work to `delivery`: for a new branch, the user's branch, or only their files.
 
-use std::path::PathBuf;
-
 use super::flow::Flow;
 use super::proof::BASELINE;
-use super::story_list;
 use crate::delivery::{
     Base, Candidate, Checked, Committer, LandingLog, LandingState, MOST_LANDING_TRIES, NewBranch, Proposal,
     RunLandings, commits, last_check_store,
@@ -20,7 +17,7 @@ pub(crate) const FILES_WRITTEN: &str = "arrived";
 const LANDED_UP_TO: &str = "landed_up_to";
 
 /// Accepted work, and where it was done.
-pub(super) struct Work<'a> {
+pub(super) struct AcceptedWork<'a> {
     pub(super) flow: &'a Flow<'a>,
     pub(super) base: &'a Base,
     /// The run that did it: an attempt, or this one.
@@ -28,7 +25,7 @@ pub(super) struct Work<'a> {
     pub(super) copy: Option<&'a TrueCopy>,
 }
 
-impl Work<'_> {
+impl AcceptedWork<'_> {
     /// With the accepted tree as its baseline, whose results the judge then knows.
     fn contract(&self) -> Result<Contract> {
         let mut contract = self.flow.job.contract.clone();
@@ -94,7 +91,7 @@ impl Work<'_> {
                     record.delivered.commit = Some(rebased);
                     record.state.insert(LANDED_UP_TO.to_owned(), serde_json::json!(tip));
                 })?;
-                self.tick_stories()?;
+                self.update_progress_file()?;
                 return Ok(checked);
             }
             run.notice("your branch has moved meanwhile, so the work is merged and checked again");
@@ -159,14 +156,11 @@ impl Work<'_> {
                 .with_hint(format!("see `omghc diff {id}`, and set those edits of yours aside")));
         }
         mover.write_files(&users, &merged.tree, &checkpoints.snapshots.changed(&now, &merged.tree)?)?;
-        Ok(self.tick_stories()?)
+        Ok(self.update_progress_file()?)
     }
 
-    fn tick_stories(&self) -> Result<()> {
-        match self.flow.job.workflow.get::<Option<PathBuf>>("prd")? {
-            Some(file) => story_list::tick_as(&file, self.author),
-            None => Ok(()),
-        }
+    fn update_progress_file(&self) -> Result<()> {
+        self.flow.progress_file.update_from(self.flow.job, self.author)
     }
 }
 

@@ -40,7 +40,17 @@ fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUse
     let task = format!("{}\n\n{}", run.record().task, job.background.trim()).trim_end().to_owned();
     let agents = &Agents { run, job, catalog: Catalog::open(run.context) };
     let (proof, timeline, inbox) = (Proof::new(agents, &task), Timeline::of(run), Inbox(run));
-    let mut flow = Flow { run, job, task: task.clone(), agents, proof, timeline, inbox, ask_user };
+    let mut flow = Flow {
+        run,
+        job,
+        progress_file: spec.progress_file,
+        task: task.clone(),
+        agents,
+        proof,
+        timeline,
+        inbox,
+        ask_user,
+    };
     if spec.edits && run.part_of().is_none() {
         run.show_checks(&job.contract.checks);
     }

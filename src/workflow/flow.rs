@@ -2,6 +2,7 @@
 
 use super::agents::Agents;
 use super::job::Job;
+use super::progress_file::ProgressFile;
 use super::proof::Proof;
 use super::timeline::Timeline;
 use crate::run::{ActiveRun, Inbox, RunEvent};
@@ -13,6 +14,7 @@ pub(crate) type AskUser<'a> = &'a dyn Fn(&str, &Cancel) -> Option<String>;
 pub(super) struct Flow<'a> {
     pub(super) run: &'a ActiveRun<'a>,
     pub(super) job: &'a Job,
+    pub(super) progress_file: &'a dyn ProgressFile,
     /// The user's words, then whatever came with them.
     pub(super) task: String,
     pub(super) agents: &'a Agents<'a>,

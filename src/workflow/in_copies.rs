@@ -1,7 +1,7 @@
 //! A job whose attempts work in true copies, from their start to the removal of those.
 
-use super::attempt::{self, Work as AttemptWork};
-use super::delivering::{self, Work};
+use super::attempt::{self, JobRunner};
+use super::delivering::{self, AcceptedWork};
 use super::flow::Flow;
 use super::race;
 use super::timeline::BRANCH;
@@ -13,7 +13,7 @@ use crate::workspace::{self, TrueCopy};
 /// The commit that the attempts start from.
 const BASE: &str = "base";
 
-pub(super) fn work(flow: &mut Flow, attempt: AttemptWork) -> Result<Done, Stop> {
+pub(super) fn work(flow: &mut Flow, attempt: JobRunner) -> Result<Done, Stop> {
     if flow.run.record().edits.is_some() {
         flow.timeline.catch_up()?;
     }
@@ -60,7 +60,7 @@ fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
 fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Stop> {
     let done = achievement(flow, winner)?;
     let copy = attempt::copy_of(flow.run, winner)?;
-    let work = Work { flow, base, author: winner, copy: copy.as_ref() };
+    let work = AcceptedWork { flow, base, author: winner, copy: copy.as_ref() };
     let tip = winner.delivered.commit.as_ref();
     let checked = match (tip, &flow.job.delivery.branch) {
         _ if !flow.job.delivery.commits => work.write_files()?,
@@ -91,7 +91,7 @@ fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop
         (&leader, tip, flow.job.race.attempts(), is_stopped_by_person)
     {
         let copy = attempt::copy_of(flow.run, leader)?;
-        let work = Work { flow, base, author: leader, copy: copy.as_ref() };
+        let work = AcceptedWork { flow, base, author: leader, copy: copy.as_ref() };
         if work.landed_up_to()? != *tip
             && let Err(refusal) = work.land(tip)
         {

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::race_flags::Race;
+use super::race_options::Race;
 use crate::config::{ModelRequest, Permissions};
 use crate::delivery::Delivery;
 use crate::sys::{Error, ErrorKind, Result};

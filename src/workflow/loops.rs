@@ -18,7 +18,7 @@ pub(super) fn ultraqa(flow: &Flow) -> Result<String, Stop> {
     Ok(flow.proof.evidence()?.verdict())
 }
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, Default)]
 pub(super) struct UltraworkOptions;
 
 impl Options for UltraworkOptions {

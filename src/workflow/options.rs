@@ -11,26 +11,11 @@ pub(crate) trait Options: Debug {
     fn apply(&self, context: &Context, job: &mut Job, task: &mut String) -> Result<()>;
 }
 
-/// How a row of the table gets its workflow's [`Options`].
-#[derive(Debug)]
-pub(crate) struct OptionsSpec {
-    pub(crate) add_flags: fn(clap::Command) -> clap::Command,
-    pub(crate) from_flags: fn(&clap::ArgMatches) -> Result<Box<dyn Options>, clap::Error>,
-    /// For a request that has none.
-    pub(super) default: fn() -> Box<dyn Options>,
+pub(super) fn defaults<T: Options + Default + 'static>() -> Box<dyn Options> {
+    Box::new(T::default())
 }
 
-impl OptionsSpec {
-    pub(super) const fn of<T: Options + clap::Args + Default + 'static>() -> Self {
-        Self {
-            add_flags: T::augment_args,
-            from_flags: |flags| Ok(Box::new(T::from_arg_matches(flags)?)),
-            default: || Box::new(T::default()),
-        }
-    }
-}
-
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, Default)]
 pub(super) struct NoOptions;
 
 impl Options for NoOptions {

@@ -38,11 +38,10 @@ fn stages(context: &Context, name: Option<&str>) -> Result<Vec<Stage>> {
     Ok(stages.clone())
 }
 
-#[derive(Debug, Default, clap::Args)]
-pub(super) struct PipelineOptions {
-    /// The pipeline [default: the only one, else `default`]
-    #[arg(long, value_name = "NAME")]
-    name: Option<String>,
+#[derive(Debug, Default)]
+pub(crate) struct PipelineOptions {
+    /// `None` is the only pipeline, else `default`.
+    pub(crate) name: Option<String>,
 }
 
 impl Options for PipelineOptions {

@@ -6,7 +6,7 @@ use super::documents::{self, Document};
 use super::flow::Flow;
 use super::interview::interview;
 use super::job::Job;
-use super::options::{Options, OptionsSpec};
+use super::options::Options;
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::run::{Stop, StopReason};
@@ -47,11 +47,10 @@ fn read_plan(file: &Path) -> Result<String> {
     }
 }
 
-#[derive(Debug, Default, clap::Args)]
-pub(super) struct PlanOptions {
-    /// Ask no questions
-    #[arg(long)]
-    direct: bool,
+#[derive(Debug, Default)]
+pub(crate) struct PlanOptions {
+    /// No interview comes first.
+    pub(crate) direct: bool,
 }
 
 impl Options for PlanOptions {
@@ -61,18 +60,9 @@ impl Options for PlanOptions {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct ReviewOptions {
+pub(crate) struct ReviewOptions {
     /// Without it, the whole task is the plan's name.
-    plan: Option<String>,
-}
-
-impl ReviewOptions {
-    /// On the command line the plan is the task's first argument, and more may follow.
-    pub(super) const SPEC: OptionsSpec = OptionsSpec {
-        add_flags: |command| command,
-        from_flags: |flags| Ok(Box::new(Self { plan: flags.get_one("task").cloned() })),
-        default: || Box::new(Self::default()),
-    };
+    pub(crate) plan: Option<String>,
 }
 
 impl Options for ReviewOptions {

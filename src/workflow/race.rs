@@ -2,9 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::attempt::{Attempt, Work};
+use super::attempt::{Attempt, JobRunner};
 use super::flow::Flow;
-use super::race_flags::Pick;
+use super::race_options::Pick;
 use crate::catalog::prompt;
 use crate::copilot::reply;
 use crate::run::{Checkpoints, Record, RunEvent, Stop, StopReason};
@@ -15,7 +15,7 @@ const COMPARED_BYTES: usize = 80 << 10;
 const WINNER: &str = "winner";
 
 /// Runs the attempts that are not done, each from the commit `base`, and gives the winner.
-pub(super) fn winner(flow: &Flow, base: &CommitId, work: Work) -> Result<Record, Stop> {
+pub(super) fn winner(flow: &Flow, base: &CommitId, work: JobRunner) -> Result<Record, Stop> {
     let number = flow.run.step(WINNER, || {
         let first = run_all(flow, base, work)?;
         let attempts = flow.run.record().attempts()?;
@@ -43,8 +43,9 @@ pub(super) fn winner(flow: &Flow, base: &CommitId, work: Work) -> Result<Record,
 }
 
 /// Gives the first that was accepted now.
-fn run_all(flow: &Flow, base: &CommitId, work: Work) -> Result<Option<u32>, Stop> {
+fn run_all(flow: &Flow, base: &CommitId, work: JobRunner) -> Result<Option<u32>, Stop> {
     let (run, job, race) = (flow.run, flow.job, &flow.job.race);
+    let progress_file = flow.progress_file;
     let done: Vec<_> = run
         .record()
         .attempts()?
@@ -62,7 +63,7 @@ fn run_all(flow: &Flow, base: &CommitId, work: Work) -> Result<Option<u32>, Stop
     }
     let (cancel, first) = (run.cancel.child(), Mutex::new(None));
     let make = |number: u32| {
-        let is_accepted = Attempt { run, job, number, cancel: &cancel }.make(base, work)?;
+        let is_accepted = Attempt { run, job, progress_file, number, cancel: &cancel }.make(base, work)?;
         if is_accepted {
             first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(number);
             if race.pick == Pick::First {

@@ -2,14 +2,14 @@
 
 use super::job::{Choice, Job};
 use super::options::Options;
-use super::race_flags::Race;
+use super::race_options::Race;
 use super::table::WorkflowSpec;
 use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::Copilot;
-use crate::delivery::{Delivery, DeliveryFlags, commits};
+use crate::delivery::{Delivery, DeliveryOptions, commits};
 use crate::project::secrets::Secrets;
-use crate::run::{ActiveRun, Budget, NewRun, Record, Sink, TermFlags};
+use crate::run::{ActiveRun, Budget, NewRun, Record, RunOptions, Sink};
 use crate::session::ask::Attached;
 use crate::session::{self};
 use crate::sys::{Error, Result, text};
@@ -22,9 +22,9 @@ pub(crate) struct Request {
     pub(crate) task: String,
     /// Those that only this workflow has. `None` is their defaults.
     pub(crate) options: Option<Box<dyn Options>>,
-    pub(crate) terms: TermFlags,
-    pub(crate) rounds: RoundFlags,
-    pub(crate) delivery: DeliveryFlags,
+    pub(crate) terms: RunOptions,
+    pub(crate) rounds: RoundOptions,
+    pub(crate) delivery: DeliveryOptions,
     pub(crate) race: Race,
     pub(crate) role: Option<String>,
     pub(crate) eco: bool,
@@ -35,14 +35,11 @@ pub(crate) struct Request {
     pub(crate) inherited: Option<Contract>,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Rounds")]
-pub(crate) struct RoundFlags {
-    /// Give each round a clean context and a progress file
-    #[arg(long)]
-    fresh: bool,
-    /// Work with parallel subagents
-    #[arg(long)]
+#[derive(Debug, Clone, Default)]
+pub(crate) struct RoundOptions {
+    /// Each round gets a clean context and a progress file.
+    pub(crate) fresh: bool,
+    /// The agent works with parallel subagents.
     pub(crate) ultrawork: bool,
 }
 
@@ -86,7 +83,7 @@ impl Request {
             (task, job.background) =
                 (issue.task(&task), text::paragraphs(&[&job.background, &issue.as_data()]));
         }
-        let options = self.options.unwrap_or_else(spec.options.default);
+        let options = self.options.unwrap_or_else(spec.default_options);
         options.apply(context, &mut job, &mut task)?;
         if task.is_empty() {
             let from_input = (!job.background.is_empty()).then_some("Do what the input below asks.");

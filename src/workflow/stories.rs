@@ -48,11 +48,10 @@ pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     ))
 }
 
-#[derive(Debug, Default, clap::Args)]
-pub(super) struct RalphOptions {
-    /// Build the stories of this task list in order, and tick each off
-    #[arg(long, value_name = "FILE")]
-    prd: Option<PathBuf>,
+#[derive(Debug, Default)]
+pub(crate) struct RalphOptions {
+    /// The list of stories to build.
+    pub(crate) prd: Option<PathBuf>,
 }
 
 impl Options for RalphOptions {

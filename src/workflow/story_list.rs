@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::job::Job;
+use super::progress_file::ProgressFile;
 use crate::run::Record;
 use crate::sys::{Error, Result};
 use crate::tasks::{Item, ListFile, State, TaskList};
@@ -62,11 +63,25 @@ pub(super) fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Re
     file.set_ticks(&wrong)
 }
 
-/// Ticks, in the user's list, the stories that an attempt has built from its own.
-pub(super) fn tick_as(file: &Path, attempt: &Record) -> Result<()> {
-    let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
-    let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
-    set_ticks(open(file)?, &known, &is_done)
+/// The list that `--prd` names.
+#[derive(Debug)]
+pub(super) struct StoryList;
+
+impl ProgressFile for StoryList {
+    fn path(&self, job: &Job) -> Result<Option<PathBuf>> {
+        job.workflow.get("prd")
+    }
+
+    fn set_path(&self, job: &mut Job, path: &Path) -> Result<()> {
+        job.workflow.set("prd", path)
+    }
+
+    fn update_from(&self, job: &Job, attempt: &Record) -> Result<()> {
+        let Some(file) = self.path(job)? else { return Ok(()) };
+        let known: Vec<Story> = attempt.load(KNOWN).ok().flatten().unwrap_or_default();
+        let is_done: Vec<_> = (0..known.len()).map(|at| attempt.state.contains_key(&done_key(at))).collect();
+        set_ticks(open(&file)?, &known, &is_done)
+    }
 }
 
 pub(super) fn titles(stories: &[Story]) -> Vec<&str> {
@@ -100,15 +115,14 @@ impl From<&Item> for Story {
 impl Job {
     /// The path of the `--prd` list from the checkout's root, if it is in there.
     pub(super) fn list_in(&self, checkout: &Path) -> Result<Option<String>> {
-        let file =
-            self.workflow.get::<Option<PathBuf>>("prd")?.and_then(|file| dunce::canonicalize(file).ok());
+        let file = StoryList.path(self)?.and_then(|file| dunce::canonicalize(file).ok());
         let inside = file.as_deref().and_then(|file| file.strip_prefix(checkout).ok()?.to_str());
         Ok(inside.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")))
     }
 
     /// The list that `--prd` names.
     pub(crate) fn task_list(&self) -> Result<Option<TaskList>> {
-        self.workflow.get::<Option<PathBuf>>("prd")?.map(|file| Ok(open(&file)?.list)).transpose()
+        StoryList.path(self)?.map(|file| Ok(open(&file)?.list)).transpose()
     }
 }
 

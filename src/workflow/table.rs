@@ -1,8 +1,9 @@
 //! Every workflow. Its command, its `$keyword`, its line in the help and its name in the library all come from here.
 
 use super::flow::Flow;
-use super::options::{NoOptions, OptionsSpec};
-use super::{autopilot, autoresearch, interview, loops, pipeline, planning, ralplan, stories};
+use super::options::{NoOptions, Options, defaults};
+use super::progress_file::{NoProgressFile, ProgressFile};
+use super::{autopilot, autoresearch, interview, loops, pipeline, planning, ralplan, stories, story_list};
 use crate::run::Stop;
 use crate::sys::Result;
 use crate::verify::Purpose;
@@ -21,8 +22,9 @@ pub(crate) struct WorkflowSpec {
     /// In place of the setting `run.max_iterations`.
     pub(crate) rounds: Option<u32>,
     pub(crate) default_task: Option<&'static str>,
-    /// Those that only this workflow has.
-    pub(crate) options: OptionsSpec,
+    /// Those that only this workflow has, for a request that names none.
+    pub(super) default_options: fn() -> Box<dyn Options>,
+    pub(super) progress_file: &'static dyn ProgressFile,
     /// Says what was achieved.
     pub(super) body: fn(&Flow) -> Result<String, Stop>,
 }
@@ -41,7 +43,8 @@ const fn looping(
         takes_readers: false,
         rounds: None,
         default_task: None,
-        options: OptionsSpec::of::<NoOptions>(),
+        default_options: defaults::<NoOptions>,
+        progress_file: &NoProgressFile,
         body,
     }
 }
@@ -56,7 +59,8 @@ const fn reading(
 
 pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     WorkflowSpec {
-        options: OptionsSpec::of::<stories::RalphOptions>(),
+        default_options: defaults::<stories::RalphOptions>,
+        progress_file: &story_list::StoryList,
         ..looping(
             "ralph",
             "Do any task in rounds, until the agent calls it done and the checks pass",
@@ -70,7 +74,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ..looping("ultraqa", "Fix failing checks: diagnose, then fix. It needs no task", loops::ultraqa)
     },
     WorkflowSpec {
-        options: OptionsSpec::of::<loops::UltraworkOptions>(),
+        default_options: defaults::<loops::UltraworkOptions>,
         ..looping(
             "ultrawork",
             "Split a wide task among subagents in this folder, then check it",
@@ -88,7 +92,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ..looping("build-fix", "Repair the build with the smallest change", loops::build_fix)
     },
     WorkflowSpec {
-        options: OptionsSpec::of::<autopilot::AutopilotOptions>(),
+        default_options: defaults::<autopilot::AutopilotOptions>,
         ..looping(
             "autopilot",
             "Specify, plan, build, then review the code and its security",
@@ -97,12 +101,12 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     },
     WorkflowSpec {
         takes_readers: true,
-        options: OptionsSpec::of::<pipeline::PipelineOptions>(),
+        default_options: defaults::<pipeline::PipelineOptions>,
         ..looping("pipeline", "Run the stages that the setting run.pipelines names", pipeline::pipeline)
     },
     WorkflowSpec {
         rounds: Some(20),
-        options: OptionsSpec::of::<autoresearch::ResearchOptions>(),
+        default_options: defaults::<autoresearch::ResearchOptions>,
         ..looping(
             "autoresearch",
             "Repeat experiments, keep those that improve a metric and revert the rest",
@@ -111,7 +115,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
     },
     WorkflowSpec {
         rounds: Some(12),
-        options: OptionsSpec::of::<planning::PlanOptions>(),
+        default_options: defaults::<planning::PlanOptions>,
         ..reading("plan", "Write a plan to .omghc/plans/, after an interview", planning::plan)
     },
     reading(
@@ -120,7 +124,7 @@ pub(crate) static WORKFLOWS: &[WorkflowSpec] = &[
         ralplan::ralplan,
     ),
     WorkflowSpec {
-        options: planning::ReviewOptions::SPEC,
+        default_options: defaults::<planning::ReviewOptions>,
         ..reading(
             "review",
             "Have the critic review a plan, not code: the file named, else the newest",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::run::EFFORTS;
+use crate::cli::flags::EFFORTS;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +21,9 @@ pub(in crate::cli) struct Ask {
     /// The prompt, perhaps after a model id and a `$keyword`
     #[arg(trailing_var_arg = true)]
     pub(super) words: Vec<String>,
+    /// The flags before the keyword that belong to its command.
+    #[arg(skip)]
+    pub(super) command_flags: Vec<String>,
 
     /// Use this session [default: `OMGHC_SESSION`, else `default`]
     #[arg(short, long, value_name = "NAME", help_heading = "Session")]

@@ -40,6 +40,10 @@ impl Ask {
             drop(early);
             return self.hand_to(command, &words, &context);
         }
+        if let Some(flag) = self.command_flags.first() {
+            return Err(Error::usage(format!("{flag} does not go with a question"))
+                .with_hint("put the keyword that takes it first"));
+        }
         if self.bg {
             return self.hand_to_background(&words, &context);
         }

@@ -1,13 +1,15 @@
 //! Keywords of `__` that another command carries out.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 
 use super::args::Ask;
 use super::words::{self, Words};
-use crate::catalog::prose::Prose;
+use crate::catalog::prose::{Flag, Prose};
 use crate::cli::ask_flags::AskFlags;
+use crate::cli::flags::flags_of;
 use crate::cli::overview::{NAME, WIDTH};
 use crate::cli::{Exit, operations, output, runs, teams};
 use crate::config::Context;
@@ -50,7 +52,7 @@ impl Target {
 impl Ask {
     /// `__ -s work $ralph fix it` is `omghc ralph -s work fix it`.
     ///
-    /// The command parses what follows its keyword, and gets what stood before as values.
+    /// The command parses its own flags and what follows its keyword. It gets the flags of `__` as values.
     pub(super) fn hand_to(&self, command: &str, words: &Words, context: &Context) -> Result<Exit> {
         let refusal = |flag: &str| {
             Error::usage(format!("{flag} does not go with ${command}"))
@@ -59,7 +61,7 @@ impl Ask {
         if let Some(flag) = self.flag_only_for_questions() {
             return Err(refusal(flag));
         }
-        let typed = after_keyword(command, words)?;
+        let typed = self.command_arguments(command, words)?;
         let line = [NAME, command].into_iter().chain(typed.iter().map(String::as_str));
         let mut target = match Target::try_parse_from(line) {
             Ok(target) => target,
@@ -71,6 +73,15 @@ impl Ask {
             return Err(refusal(flag));
         }
         target.run(context)
+    }
+
+    fn command_arguments(&self, command: &str, words: &Words) -> Result<Vec<String>> {
+        match words.rest.split_first() {
+            Some((first, rest)) if words.unsplit => {
+                Ok([&arguments(command, &self.command_flags, first)?, rest].concat())
+            }
+            _ => Ok([&self.command_flags[..], &words.rest].concat()),
+        }
     }
 
     fn flag_only_for_questions(&self) -> Option<&'static str> {
@@ -104,40 +115,56 @@ impl Ask {
     }
 }
 
-fn after_keyword(command: &str, words: &Words) -> Result<Vec<String>> {
-    match words.rest.split_first() {
-        Some((first, rest)) if words.unsplit => Ok([&arguments(command, first)?, rest].concat()),
-        _ => Ok(words.rest.clone()),
-    }
+/// Parts `ask --verify CMD -s work $ralph …` into the line for `ask`, and the flags that only `ralph` knows.
+///
+/// Each flag then meets one parser. Any other line stays whole.
+pub(in crate::cli) fn split_off_command_flags(args: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
+    split(&args).unwrap_or((args, Vec::new()))
 }
 
-/// `ask --verify CMD $ralph …` with the flags that only the workflow knows moved behind its keyword.
-pub(in crate::cli) fn flags_after_keyword(args: &[OsString]) -> Option<Vec<OsString>> {
+fn split(args: &[OsString]) -> Option<(Vec<OsString>, Vec<String>)> {
     let args: Vec<&str> = args.iter().map(|arg| arg.to_str()).collect::<Option<_>>()?;
-    let typed = args.strip_prefix(&["ask"])?;
-    let start = typed.iter().position(|arg| arg.starts_with('$'))?;
-    let (flags, rest) = typed.split_at(start);
-    let keywords = rest.iter().take_while(|arg| arg.starts_with('$')).count();
-    let command =
-        rest[..keywords].iter().rev().find_map(|arg| words::command(arg[1..].split_whitespace().next()?))?;
-    let tree = Target::command();
-    let ask = <Ask as clap::Args>::augment_args(clap::Command::new("ask"));
-    let workflow = tree.find_subcommand(command)?;
-    let (mut kept, mut moved, mut flags) = (vec!["ask"], Vec::new(), flags.iter());
-    while let Some(flag) = flags.next() {
-        let ours = takes_value(&ask, flag);
-        let list = if ours.is_some() { &mut kept } else { &mut moved };
-        list.push(flag);
-        if ours.or_else(|| takes_value(workflow, flag))? && !flag.contains('=') {
-            list.push(flags.next()?);
-        }
+    let mut rest = args.strip_prefix(&["ask"])?;
+    let name = command_named_in(rest)?;
+    let of_ask = flags_of(&<Ask as clap::Args>::augment_args(clap::Command::new("ask")));
+    // Most lines have no flag for it, and it is slow to build.
+    let of_command =
+        LazyCell::new(|| Target::command().find_subcommand(name).map(flags_of).unwrap_or_default());
+    let (mut for_ask, mut for_command) = (vec!["ask"], Vec::new());
+    while let Some(typed) = rest.first().filter(|arg| !arg.starts_with('$')) {
+        let (flag, list) = match find_flag(&of_ask, typed) {
+            Some(flag) => (flag, &mut for_ask),
+            None if typed.starts_with('-') => (find_flag(&of_command, typed)?, &mut for_command),
+            None => return None,
+        };
+        let length = if flag.takes_value && !typed.contains('=') { 2 } else { 1 };
+        let (taken, after) = rest.split_at_checked(length)?;
+        list.extend(taken);
+        rest = after;
     }
-    let reordered = [&kept, &rest[..keywords], &moved, &rest[keywords..]].concat();
-    (!moved.is_empty()).then(|| reordered.into_iter().map(Into::into).collect())
+    for_ask.extend(rest);
+    Some((
+        for_ask.into_iter().map(OsString::from).collect(),
+        for_command.into_iter().map(str::to_owned).collect(),
+    ))
+}
+
+/// Of keywords in a row, as in `$ultrawork $ralph`, the last that names a command counts.
+fn command_named_in(args: &[&str]) -> Option<&'static str> {
+    let command = |arg: &&str| words::command(arg.strip_prefix('$')?.split_whitespace().next()?);
+    let first = args.iter().position(|arg| command(arg).is_some())?;
+    args[first..].iter().take_while(|arg| arg.starts_with('$')).filter_map(command).last()
+}
+
+fn find_flag<'a>(known: &'a [Flag], typed: &str) -> Option<&'a Flag> {
+    let name = typed.split('=').next()?;
+    known.iter().find(|flag| {
+        name == format!("--{}", flag.long) || flag.short.is_some_and(|short| name == format!("-{short}"))
+    })
 }
 
 /// The arguments in a text that came in one piece with its keyword, as from the raw prompt.
-fn arguments(name: &str, mut text: &str) -> Result<Vec<String>> {
+fn arguments(name: &str, flags_before: &[String], mut text: &str) -> Result<Vec<String>> {
     let (tree, mut arguments) = (Target::command(), Vec::new());
     let mut command = tree.find_subcommand(name).unwrap_or(&tree);
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
@@ -150,7 +177,7 @@ fn arguments(name: &str, mut text: &str) -> Result<Vec<String>> {
     }
     let mut command = command.clone();
     command.build();
-    let Prose { flags, text } = Prose::read(&command, text)?;
+    let Prose { flags, text } = Prose::read(&flags_of(&command), text)?;
     // Elsewhere the first word is no part of a task.
     let pieces = match name {
         "team" if !arguments.is_empty() => usize::MAX,
@@ -158,18 +185,9 @@ fn arguments(name: &str, mut text: &str) -> Result<Vec<String>> {
         "cancel" | "status" => 2,
         _ => 1,
     };
+    arguments.extend_from_slice(flags_before);
     arguments.extend(flags);
     arguments.extend(text.split_whitespace().any(|word| word.starts_with('-')).then(|| "--".to_owned()));
     let words = text.splitn(pieces, char::is_whitespace).filter(|word| !word.is_empty());
     Ok(arguments.into_iter().chain(words.map(|words| Prose::unquoted(words).to_owned())).collect())
-}
-
-/// `None` when `typed` is no flag of `command`.
-fn takes_value(command: &clap::Command, typed: &str) -> Option<bool> {
-    let name = typed.split('=').next()?;
-    let is_it = |arg: &&clap::Arg| {
-        arg.get_long().is_some_and(|long| name == format!("--{long}"))
-            || arg.get_short().is_some_and(|short| name == format!("-{short}"))
-    };
-    Some(command.get_arguments().find(is_it)?.get_action().takes_values())
 }

@@ -15,7 +15,7 @@ mod shortcuts;
 mod skill;
 mod words;
 
-pub(super) use handoff::flags_after_keyword;
+pub(super) use handoff::split_off_command_flags;
 
 use super::{Exit, output};
 use crate::session::ghost;
@@ -36,14 +36,15 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self, env: Env) -> Result<Exit> {
+    /// `command_flags` come from [`split_off_command_flags`].
+    pub(super) fn run(self, command_flags: Vec<String>, env: Env) -> Result<Exit> {
         if matches!(self, Self::Ask(_) | Self::Session(_) | Self::Config(_))
             && let Err(error) = ghost::adopt(&env, &mut output::note)
         {
             output::warning(format!("copilot-ghost's session was not adopted yet: {error}"));
         }
         match self {
-            Self::Ask(args) => args.run(env),
+            Self::Ask(args) => args::Ask { command_flags, ..*args }.run(env),
             Self::Session(args) => args.run(&super::context(env)?),
             Self::Config(args) => args.run(env),
             Self::List(args) => Ok(args.run(&super::context(env)?)),

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{read, root, sources};
+use super::{files, read, root, sources};
 
 #[test]
 fn a_module_imports_only_from_its_own_row_and_those_above() {
@@ -36,6 +36,19 @@ fn only_the_command_line_prints_and_only_one_file_starts_processes() {
                 || !starts.is_match(&code),
             "{path} starts a process"
         );
+    }
+}
+
+#[test]
+fn only_the_command_line_knows_clap() {
+    let clap = Regex::new(r"\bclap(_[a-z]+)?\b").unwrap();
+    let src = root().join("src");
+    // Unlike `sources`, with the tests and the crate's root.
+    for file in files(&src) {
+        let is_rust = file.extension().is_some_and(|kind| kind == "rs");
+        if is_rust && !file.starts_with(src.join("cli")) {
+            assert!(!clap.is_match(&read(&file)), "{} names clap", file.display());
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::cli::flags::ProseParser;
 use crate::cli::{Exit, bug, cancel_on_signal, output};
 use crate::copilot::plugin::HookEvent;
 use crate::hooks::{self, Hook, statusline};
@@ -42,7 +43,7 @@ impl Args {
         let input = payload()?;
         // The payload names the directory that counts.
         let env = env.or_else(|_| Env::at_home())?;
-        let hook = Hook::new(env, self.words.first().map(String::as_str), &input, &print)?;
+        let hook = Hook::new(env, self.words.first().map(String::as_str), &input, &ProseParser, &print)?;
         if hook.event == HookEvent::Stop {
             cancel_on_signal(&hook.context);
         }

@@ -1,11 +1,12 @@
 //! `omghc judge`.
 
+use crate::cli::flags::{CheckFlags, not_blank};
 use crate::cli::render::{Format, Renderer};
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest};
 use crate::control::JudgeRequest;
 use crate::sys::Result;
-use crate::verify::{self, Amendment, not_blank};
+use crate::verify::{self, Amendment};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
@@ -25,16 +26,17 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    checks: Amendment,
+    checks: CheckFlags,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let context = &context.clone().sandboxed_if(self.sandbox);
-        verify::unmatched_globs(context, &self.checks.protect)?.iter().for_each(output::warning);
+        let checks = Amendment::from(self.checks);
+        verify::unmatched_globs(context, &checks.protect)?.iter().for_each(output::warning);
         cli::cancel_on_signal(context);
         let model = ModelRequest { model: self.model, ..ModelRequest::default() };
-        let request = JudgeRequest { range: self.range, task: self.task, checks: self.checks, model };
+        let request = JudgeRequest { range: self.range, task: self.task, checks, model };
         let renderer = Renderer::for_loop(Format::default());
         let judged = request.judge(context, &|event| renderer.show(event));
         drop(renderer);

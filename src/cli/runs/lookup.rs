@@ -16,12 +16,3 @@ pub(super) fn pick_run(
         || Error::not_found("this project has no such run").with_hint("`omghc status --all` lists its runs");
     Run::pick(context, named, wanted, &mut output::warning)?.ok_or_else(missing)
 }
-
-/// For a command that needs a stopped run, after `git clean -x`.
-pub(in crate::cli) fn restore_swept(context: &Context) -> Result<()> {
-    let state = context.project.state_dir();
-    if !state.join(".gitignore").exists() && crate::sys::records::restore(&context.project, &state)? {
-        output::note("the runs' records had been removed, and are put back from their backups");
-    }
-    Ok(())
-}

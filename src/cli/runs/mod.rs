@@ -17,11 +17,11 @@ mod usage;
 pub(super) use diff::show_diff;
 pub(super) use logs::show_logs;
 use lookup::pick_run;
-pub(super) use lookup::restore_swept;
 
-use super::Exit;
 use super::ask_flags::{AskFlags, move_switch};
+use super::{Exit, output};
 use crate::config::Context;
+use crate::control;
 use crate::sys::Result;
 
 #[derive(Debug, clap::Subcommand)]
@@ -65,7 +65,7 @@ impl Command {
 
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         if matches!(self, Self::Continue(_) | Self::Undo(_)) {
-            restore_swept(context)?;
+            control::restore_records(context, &mut output::note)?;
         }
         match self {
             Self::Start(command) => command.run(context),

@@ -2,12 +2,13 @@
 
 use serde_json::json;
 
+use crate::cli::flags::TermFlags;
 use crate::cli::follow::follow;
 use crate::cli::render::Format;
 use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::control::{self, Launch, Run, Unfinished};
-use crate::run::TermFlags;
+use crate::run::RunOptions;
 use crate::sys::{Result, text};
 use crate::verify;
 
@@ -42,6 +43,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let options = RunOptions::from(self.terms);
         let mut unfinished = match &self.run {
             Some(name) => Unfinished { runs: vec![Run::find(context, name)?.record], hints: Vec::new() },
             None => Unfinished::of(context, self.mode.as_deref(), &mut output::warning)?,
@@ -54,34 +56,34 @@ impl Args {
         if self.clear && !only_shows {
             unfinished.dismiss(context)?;
             output::note("No longer offered:");
-        } else if !only_shows && let Some(launch) = unfinished.launch(context, &self.terms)? {
+        } else if !only_shows && let Some(launch) = unfinished.launch(context, &options)? {
             // A team has these among its own warnings.
             if !matches!(launch, Launch::Team(_)) {
-                verify::unmatched_globs(launch.context(), &self.terms.checks.protect)?
+                verify::unmatched_globs(launch.context(), &options.checks.protect)?
                     .iter()
                     .for_each(output::warning);
             }
             return follow(&launch, Format { json: self.json, verbose: self.verbose }, self.detach);
         }
-        self.show(&unfinished);
+        show(&unfinished, self.json);
         Ok(Exit::Done)
     }
+}
 
-    fn show(&self, Unfinished { runs, hints }: &Unfinished) {
-        if self.json {
-            let hints = hints.iter().map(|hint| json!({ "mode": hint.mode, "next_action": hint.next_action, "captured_at": hint.captured_at }));
-            return output::json(
-                &json!({ "runs": runs.iter().map(control::as_json).collect::<Vec<_>>(), "hints": hints.collect::<Vec<_>>() }),
-            );
-        }
-        if runs.is_empty() && hints.is_empty() {
-            output::line("Nothing to continue.");
-        }
-        for run in runs {
-            output::line(format!("{}: {}", run.status(), run.details()));
-        }
-        for hint in hints {
-            output::line(format!("hint: {} · {}", hint.mode, text::one_line(&hint.next_action, 80)));
-        }
+fn show(Unfinished { runs, hints }: &Unfinished, json: bool) {
+    if json {
+        let hints = hints.iter().map(|hint| json!({ "mode": hint.mode, "next_action": hint.next_action, "captured_at": hint.captured_at }));
+        return output::json(
+            &json!({ "runs": runs.iter().map(control::as_json).collect::<Vec<_>>(), "hints": hints.collect::<Vec<_>>() }),
+        );
+    }
+    if runs.is_empty() && hints.is_empty() {
+        output::line("Nothing to continue.");
+    }
+    for run in runs {
+        output::line(format!("{}: {}", run.status(), run.details()));
+    }
+    for hint in hints {
+        output::line(format!("hint: {} · {}", hint.mode, text::one_line(&hint.next_action, 80)));
     }
 }

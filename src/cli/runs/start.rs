@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args as _, FromArgMatches};
 
 use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
+use crate::cli::flags::{
+    BudgetFlags, CheckFlags, DeliveryFlags, ModelFlags, OwnFlags, RaceFlags, RoundFlags,
+};
 use crate::cli::follow::follow;
 use crate::cli::render::Format;
 use crate::cli::{Exit, output, permissions, stdin};
 use crate::config::Context;
 use crate::control::Launch;
-use crate::delivery::DeliveryFlags;
-use crate::run::{BudgetFlags, ModelFlags};
 use crate::sys::Result;
 use crate::tasks::TaskList;
-use crate::verify::{self, Amendment};
-use crate::workflow::{Prepared, Race, Request, RoundFlags, WORKFLOWS, WorkflowSpec};
+use crate::verify;
+use crate::workflow::{Prepared, Request, WORKFLOWS, WorkflowSpec};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Command {
@@ -66,12 +67,14 @@ struct Args {
 impl clap::Subcommand for Command {
     fn augment_subcommands(omghc: clap::Command) -> clap::Command {
         omghc.subcommands(WORKFLOWS.iter().map(|spec| {
-            let mut command = BudgetFlags::augment_args(Args::augment_args((spec.options.add_flags)(
-                clap::Command::new(spec.name),
-            )));
+            let mut command = clap::Command::new(spec.name);
+            if let Some(own) = OwnFlags::of(spec.name) {
+                command = (own.add_to)(command);
+            }
+            command = BudgetFlags::augment_args(Args::augment_args(command));
             if spec.edits {
-                command = Amendment::augment_args(RoundFlags::augment_args(command));
-                command = Race::augment_args(DeliveryFlags::augment_args(command));
+                command = CheckFlags::augment_args(RoundFlags::augment_args(command));
+                command = RaceFlags::augment_args(DeliveryFlags::augment_args(command));
             }
             command.about(spec.about)
         }))
@@ -92,13 +95,14 @@ impl FromArgMatches for Command {
         let (spec, typed) =
             typed.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
         let args = Args::from_arg_matches(typed)?;
-        let mut request = Request { options: Some((spec.options.from_flags)(typed)?), ..Request::default() };
-        request.terms.budget = BudgetFlags::from_arg_matches(typed)?;
+        let options = OwnFlags::of(spec.name).map(|own| (own.read)(typed)).transpose()?;
+        let mut request = Request { options, ..Request::default() };
+        request.terms.budget = BudgetFlags::from_arg_matches(typed)?.into();
         if spec.edits {
-            request.rounds = RoundFlags::from_arg_matches(typed)?;
-            request.delivery = DeliveryFlags::from_arg_matches(typed)?;
-            request.race = Race::from_arg_matches(typed)?;
-            request.terms.checks = Amendment::from_arg_matches(typed)?;
+            request.rounds = RoundFlags::from_arg_matches(typed)?.into();
+            request.delivery = DeliveryFlags::from_arg_matches(typed)?.into();
+            request.race = RaceFlags::from_arg_matches(typed)?.into();
+            request.terms.checks = CheckFlags::from_arg_matches(typed)?.into();
         }
         Ok(Self { spec, args, request })
     }
@@ -129,7 +133,7 @@ impl Command {
         let Self { spec, args, mut request } = self;
         let context = &context.clone().sandboxed_if(args.model.sandbox);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
-        request.terms.model = args.model;
+        request.terms.model = args.model.into();
         let request = Request {
             task: args.task.join(" "),
             role: args.role,

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::control::{self, Run, Told};
+use crate::control::{self, Recipient, Run, Told};
 use crate::run::{RunKind, RunStatus};
 use crate::sys::{Result, text};
 
@@ -23,8 +23,8 @@ impl Args {
             self.run = Some(self.message.remove(0));
         }
         let message = self.message.join(" ");
-        let Told { runs, sessions } =
-            control::tell(context, self.run.as_deref(), &message, &mut output::warning)?;
+        let recipient = self.run.as_deref().map_or(Recipient::Current, Recipient::Run);
+        let Told { runs, sessions, .. } = control::tell(context, recipient, &message, &mut output::warning)?;
         if self.json {
             output::json(
                 &serde_json::json!({ "runs": runs.iter().map(Run::id).collect::<Vec<_>>(), "sessions": sessions }),

@@ -7,14 +7,15 @@ use serde_json::json;
 use super::flags::{Common, Named, Showing};
 use super::words;
 use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
+use crate::cli::flags::{RunFlags, StartFlags};
 use crate::cli::follow::follow;
 use crate::cli::render::{Format, Renderer};
-use crate::cli::{self, Exit, output, runs, stdin};
+use crate::cli::{self, Exit, output, stdin};
 use crate::config::Context;
-use crate::control::Launch;
+use crate::control::{self, Launch, TeamResumption};
 use crate::sys::{Env, Result};
 use crate::tasks::TaskList;
-use crate::team::{self, Phase, Prepared, RunFlags, StartFlags, Team, Terminal, actions};
+use crate::team::{self, Phase, Prepared, Terminal};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "start")]
@@ -109,27 +110,20 @@ impl Args {
 
 impl Resume {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
-        let (context, json) = (self.named.common.context(env)?, self.named.common.json);
-        team::refuse_nesting(&context)?;
-        runs::restore_swept(&context)?;
-        let unfinished = if self.named.name().is_none() { Team::unfinished(&context.project)? } else { None };
-        let team =
-            actions::find(&context, self.named.name().or(unfinished.as_ref().map(|team| &*team.name)))?;
-        if team.is_taken()? && team.is_finished()? {
-            output::note(format!("team {} is done", team.name));
-            if json {
-                output::json(
-                    &json!({ "type": "team_done", "phase": Phase::Done, "team_name": team.name, "stop_reason": "done" }),
-                );
+        let context = self.named.common.context(env)?;
+        let format = Format { json: self.named.common.json, verbose: self.showing.verbose };
+        match control::resume_team(&context, self.named.name(), &self.flags.into(), &mut output::note)? {
+            TeamResumption::Ready(launch) => follow(&launch, format, self.showing.detach),
+            TeamResumption::AlreadyDone(name) => {
+                output::note(format!("team {name} is done"));
+                if format.json {
+                    output::json(
+                        &json!({ "type": "team_done", "phase": Phase::Done, "team_name": name, "stop_reason": "done" }),
+                    );
+                }
+                Ok(Exit::Done)
             }
-            return Ok(Exit::Done);
         }
-        let prepared = Prepared::resume(&context, team, &self.flags)?;
-        follow(
-            &Launch::Team(prepared.into()),
-            Format { json, verbose: self.showing.verbose },
-            self.showing.detach,
-        )
     }
 }
 

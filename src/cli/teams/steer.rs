@@ -6,7 +6,7 @@ use super::flags::{Common, Named, Unused};
 use crate::cli::render::team_tables;
 use crate::cli::{Exit, output};
 use crate::config::Context;
-use crate::control;
+use crate::control::{self, Recipient, Told};
 use crate::sys::{Env, Error, Result, text};
 use crate::team::{Snapshot, Task, Team, actions};
 
@@ -114,7 +114,9 @@ impl Tell {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
         let context = self.common.context(env)?;
         let (team, words) = team_and_words(&context, &self.common, &self.words, 1)?;
-        let workers = control::tell_workers(&team, self.worker.as_deref(), &words.join(" "))?;
+        let recipient = Recipient::Workers { team: &team, worker: self.worker.as_deref() };
+        let Told { workers, .. } =
+            control::tell(&context, recipient, &words.join(" "), &mut output::warning)?;
         done(
             &self.common,
             &team,
@@ -214,9 +216,9 @@ fn team_and_words<'a>(
 ) -> Result<(Team, &'a [String])> {
     if let Some((first, rest)) =
         words.split_first().filter(|(_, rest)| common.team.is_none() && rest.len() >= needed)
-        && let Ok(team) = Team::find(&context.project, Some(first))
+        && Team::find(&context.project, Some(first)).is_ok()
     {
-        return actions::sync(context, &team).map(|()| (team, rest));
+        return Ok((actions::find(context, Some(first))?, rest));
     }
     Ok((common.find(context)?, words))
 }

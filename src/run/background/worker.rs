@@ -11,7 +11,7 @@ use crate::catalog::{Catalog, prompt};
 use crate::config::{Context, Permissions};
 use crate::copilot::{Driver, Event};
 use crate::project::trace;
-use crate::run::{ActiveRun, Budget, Done, Inbox, RunEvent, Sink, Stop, StopReason, Summary, TermFlags};
+use crate::run::{ActiveRun, Budget, Done, Inbox, RunEvent, RunOptions, Sink, Stop, StopReason, Summary};
 use crate::session;
 use crate::sys::{Cancel, Error, ErrorKind, Lock, Result, fs, text, time};
 
@@ -22,7 +22,7 @@ const MOST_NOTICES: usize = 20;
 pub(crate) fn reopen<'a>(
     context: &'a Context,
     id: u64,
-    terms: &TermFlags,
+    terms: &RunOptions,
     sink: Sink<'a>,
 ) -> Result<(ActiveRun<'a>, Task)> {
     let mut task = Task::read(&context.env, id)?;
@@ -34,7 +34,7 @@ pub(crate) fn reopen<'a>(
 }
 
 /// With `resumed`, it goes on in its session.
-pub(crate) fn work(context: &Context, id: u64, resumed: Option<&TermFlags>, sink: Sink) -> Result<Summary> {
+pub(crate) fn work(context: &Context, id: u64, resumed: Option<&RunOptions>, sink: Sink) -> Result<Summary> {
     let env = &context.env;
     let (run, mut task) = match (resumed, Task::read(env, id)?) {
         (Some(terms), _) => reopen(context, id, terms, sink)?,

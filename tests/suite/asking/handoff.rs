@@ -24,6 +24,15 @@ fn a_workflows_flags_may_stand_before_or_after_its_keyword() {
 }
 
 #[test]
+fn a_flag_before_the_keyword_keeps_its_value_and_never_joins_the_task() {
+    let sandbox = loop_sandbox();
+    for (after, task) in [(&["$ralph", "fix it"][..], "fix it"), (&["$ralph fix rm -f"], "fix rm -f")] {
+        let shown = sandbox.rehearse(&[&["--verify", "$PYTHON -m pytest"], after].concat());
+        assert_eq!((&shown["task"], &shown["checks"][0]), (&task.into(), &"$PYTHON -m pytest".into()));
+    }
+}
+
+#[test]
 fn a_task_in_one_piece_with_its_keyword_keeps_its_words() {
     let sandbox = loop_sandbox();
     for task in ["add a --review flag", "don't break #12 or C:\\dir", "it's Bob's > x"] {
@@ -58,6 +67,7 @@ fn flags_conflict_across_the_keyword_and_none_is_dropped() {
         ("--effort high $status", "--effort does not go with $status"),
         ("--dry-run $cancel", "--dry-run does not go with $cancel"),
         ("--dry-run $team clean", "--dry-run stands before a team command"),
+        ("--verify true $analyze $ralph fix", "--verify does not go with a question"),
         ("--role writer $goal", "--role does not go with $goal"),
     ] {
         sandbox.ask(&typed.split(' ').collect::<Vec<_>>()).exits(2).stderr_has(fault);

@@ -6,28 +6,22 @@ use crate::sys::{Error, Result};
 
 const MOST_ATTEMPTS: u32 = 8;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[command(next_help_heading = "Race")]
 pub(crate) struct Race {
-    /// Make N attempts at once, each in a copy of the project
-    #[arg(long = "race", id = "race", value_name = "N")]
     pub(crate) attempts: Option<u32>,
-    /// The attempts' models, in turn
-    #[arg(long, value_name = "ID,ID", value_delimiter = ',', requires = "race", conflicts_with_all = ["model", "escalate"])]
+    /// The attempts' models, in turn.
     pub(crate) models: Vec<String>,
-    /// Which accepted attempt wins
-    #[arg(long, value_enum, default_value_t, requires = "race")]
     pub(crate) pick: Pick,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Pick {
-    /// The first, and the others stop
+    /// The first, and the others stop.
     #[default]
     First,
-    /// A reviewer's choice, when all have ended
+    /// A reviewer's choice, when all have ended.
     Best,
 }
 

@@ -2,43 +2,32 @@ use std::time::Duration;
 
 use super::store::{Manifest, Options};
 use crate::config::Context;
-use crate::run::TermFlags;
-use crate::sys::{Result, time};
+use crate::run::RunOptions;
+use crate::sys::Result;
 use crate::verify::{self, Contract, Purpose};
 
-// For starting a team and for resuming one.
-#[derive(Debug, Clone, Default, clap::Args)]
-pub(crate) struct RunFlags {
-    /// How often failing checks on the final tree become a fix task [default: 3]
-    #[arg(long, value_name = "N")]
-    max_fix_loops: Option<u32>,
-    /// The time for one attempt at a task; 0 is no limit [default: the setting team.task_timeout]
-    #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
-    #[expect(clippy::doc_markdown, reason = "help text is not Markdown")]
-    task_timeout: Option<Duration>,
-    /// Leave the result on the team's branch
-    #[arg(long)]
-    no_merge: bool,
-    /// Skip the repository's commit hooks
-    #[arg(long)]
+/// For starting a team and for resuming one.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TeamOptions {
+    /// How often failing checks on the final tree become a fix task.
+    pub(crate) max_fix_loops: Option<u32>,
+    /// For one attempt at a task. Zero is no limit.
+    pub(crate) task_timeout: Option<Duration>,
+    pub(crate) no_merge: bool,
     pub(crate) no_commit_hooks: bool,
-    /// Lower every role's tier by one
-    #[arg(long)]
     pub(crate) eco: bool,
-    #[arg(long, hide = true)]
-    pub(super) worktree_per_worker: bool,
-    #[command(flatten)]
-    pub(crate) terms: TermFlags,
+    pub(crate) worktree_per_worker: bool,
+    pub(crate) terms: RunOptions,
 }
 
-impl From<TermFlags> for RunFlags {
-    fn from(terms: TermFlags) -> Self {
+impl From<RunOptions> for TeamOptions {
+    fn from(terms: RunOptions) -> Self {
         Self { terms, ..Self::default() }
     }
 }
 
-impl RunFlags {
-    /// Lays the flags over what the team has stored, and gives warnings.
+impl TeamOptions {
+    /// Lays them over what the team has stored, and gives warnings.
     pub(super) fn apply(&self, context: &Context, manifest: &mut Manifest) -> Result<Vec<String>> {
         manifest.worktree_per_worker |= self.worktree_per_worker && manifest.run.is_none();
         let terms = &self.terms.checks;

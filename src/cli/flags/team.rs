@@ -1,20 +1,58 @@
-//! The flags that start a team, on the command line and in Copilot.
+//! The flags that start or resume a team, on the command line and in Copilot.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::flags::RunFlags;
-use super::request::{Engine, Request, TaskSource};
-use super::staffing::Staffing;
-use crate::sys::{Error, Result};
+use super::terms::TermFlags;
+use crate::sys::{Error, Result, time};
+use crate::team::{Engine, Request, Staffing, TaskSource, TeamOptions};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct StartFlags {
+pub(in crate::cli) struct RunFlags {
+    /// How often failing checks on the final tree become a fix task [default: 3]
+    #[arg(long, value_name = "N")]
+    max_fix_loops: Option<u32>,
+    /// The time for one attempt at a task; 0 is no limit [default: the setting team.task_timeout]
+    #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
+    #[expect(clippy::doc_markdown, reason = "help text is not Markdown")]
+    task_timeout: Option<Duration>,
+    /// Leave the result on the team's branch
+    #[arg(long)]
+    no_merge: bool,
+    /// Skip the repository's commit hooks
+    #[arg(long)]
+    no_commit_hooks: bool,
+    /// Lower every role's tier by one
+    #[arg(long)]
+    pub(in crate::cli) eco: bool,
+    #[arg(long, hide = true)]
+    worktree_per_worker: bool,
+    #[command(flatten)]
+    pub(in crate::cli) terms: TermFlags,
+}
+
+impl From<RunFlags> for TeamOptions {
+    fn from(flags: RunFlags) -> Self {
+        Self {
+            max_fix_loops: flags.max_fix_loops,
+            task_timeout: flags.task_timeout,
+            no_merge: flags.no_merge,
+            no_commit_hooks: flags.no_commit_hooks,
+            eco: flags.eco,
+            worktree_per_worker: flags.worktree_per_worker,
+            terms: flags.terms.into(),
+        }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct StartFlags {
     /// Skip the planner and take the tasks from this Markdown, text, JSON, TOML or YAML file; `-` is stdin
     #[arg(long, value_name = "FILE")]
     tasks: Option<PathBuf>,
     /// Add this text file to the task; repeatable
     #[arg(short, long, value_name = "FILE")]
-    pub(crate) file: Vec<PathBuf>,
+    pub(in crate::cli) file: Vec<PathBuf>,
     /// Let the workers share this directory, with no copies and no commits
     #[arg(long, conflicts_with_all = ["no_merge", "worktree_per_worker"])]
     in_place: bool,
@@ -32,27 +70,27 @@ pub(crate) struct StartFlags {
     issue: Option<String>,
     /// The role of three workers, in place of N:ROLE
     #[arg(long, value_name = "NAME")]
-    pub(crate) role: Option<String>,
+    pub(in crate::cli) role: Option<String>,
     /// The named session that the planner starts from, and that hears how the team ended
     #[arg(short, long, value_name = "NAME")]
-    pub(crate) session: Option<String>,
+    pub(in crate::cli) session: Option<String>,
     /// Use this project's session for that
     #[arg(long, conflicts_with = "session")]
-    pub(crate) here: bool,
+    pub(in crate::cli) here: bool,
     #[command(flatten)]
-    pub(crate) run: RunFlags,
+    pub(in crate::cli) run: RunFlags,
 }
 
 impl StartFlags {
-    pub(crate) fn has_tasks(&self) -> bool {
+    pub(in crate::cli) fn has_tasks(&self) -> bool {
         self.tasks.is_some()
     }
 
-    pub(crate) fn has_tasks_on_stdin(&self) -> bool {
+    pub(in crate::cli) fn has_tasks_on_stdin(&self) -> bool {
         self.tasks.as_deref() == Some(Path::new("-"))
     }
 
-    pub(crate) fn into_request(
+    pub(in crate::cli) fn into_request(
         self,
         staffing: Option<Staffing>,
         goal: String,
@@ -85,7 +123,7 @@ impl StartFlags {
             session: self.session,
             here: self.here,
             is_new: false,
-            flags: self.run,
+            options: self.run.into(),
         })
     }
 }

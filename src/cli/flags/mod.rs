@@ -1,0 +1,15 @@
+//! The flags that ask for a run, and the request values that they become.
+
+mod loops;
+mod prose;
+mod team;
+mod terms;
+mod values;
+mod workflows;
+
+pub(super) use loops::{DeliveryFlags, RaceFlags, RoundFlags};
+pub(super) use prose::{ProseParser, flags_of};
+pub(super) use team::{RunFlags, StartFlags};
+pub(super) use terms::{BudgetFlags, CheckFlags, ModelFlags, TermFlags};
+pub(super) use values::{EFFORTS, not_blank};
+pub(super) use workflows::OwnFlags;
