@@ -11,7 +11,7 @@ use crate::sys::{Error, Result};
 use crate::team::{self, NoTerminal, TaskSource, TeamOptions};
 use crate::workflow::{self, Pick, Race, WORKFLOWS, WorkflowSpec};
 
-/// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the options.
+/// The checks, the budget and the model of a run. Whatever is not named comes from the settings, as with the flags.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Terms(RunOptions);

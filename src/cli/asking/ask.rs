@@ -42,7 +42,7 @@ impl Ask {
         }
         if let Some(flag) = self.command_flags.first() {
             return Err(Error::usage(format!("{flag} does not go with a question"))
-                .with_hint("put the keyword that takes it first"));
+                .with_hint("a workflow's keyword must come before any other"));
         }
         if self.bg {
             return self.hand_to_background(&words, &context);

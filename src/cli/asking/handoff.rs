@@ -142,6 +142,8 @@ fn split(args: &[OsString]) -> Option<(Vec<OsString>, Vec<String>)> {
         list.extend(taken);
         rest = after;
     }
+    // The keyword may have been a flag's value.
+    command_named_in(rest)?;
     for_ask.extend(rest);
     Some((
         for_ask.into_iter().map(OsString::from).collect(),
