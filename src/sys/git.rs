@@ -46,11 +46,18 @@ impl Git {
         self
     }
 
+    /// The file that [`Self::with_index`] was given.
+    pub(crate) fn own_index(&self) -> Option<&Path> {
+        self.index.as_deref()
+    }
+
     /// The same with a new index, which has every file of a tree that is read into it.
     pub(crate) fn with_scratch_index(&self, index: PathBuf) -> Self {
-        self.clone()
-            .with_index(index)
-            .with_settings(&[("core.sparseCheckout", "false"), ("core.splitIndex", "false")])
+        self.clone().with_index(index).with_settings(&[
+            ("core.sparseCheckout", "false"),
+            ("core.splitIndex", "false"),
+            ("index.skipHash", "true"),
+        ])
     }
 
     /// Another checkout, or a submodule of this one, with the same settings.

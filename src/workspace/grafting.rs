@@ -27,7 +27,14 @@ impl Entry {
 
 /// Each path that differs between two trees, before and after.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Delta(pub(super) BTreeMap<String, [Entry; 2]>);
+pub(crate) struct Delta(pub(super) BTreeMap<String, [Entry; 2]>, Option<Target>);
+
+/// What a change leads to, as long as no path is taken out of it.
+#[derive(Debug, Clone)]
+struct Target {
+    object: String,
+    paths: usize,
+}
 
 pub(crate) struct Grafted {
     pub(crate) tree: TreeId,
@@ -47,7 +54,11 @@ impl Delta {
             let side = |at: usize| Entry { mode: words[at].to_owned(), object: words[at + 2].to_owned() };
             (change[1].clone(), [side(0), side(1)])
         };
-        Ok(Self(fields.chunks_exact(2).map(change).collect()))
+        let changes: BTreeMap<_, _> = fields.chunks_exact(2).map(change).collect();
+        // A ref may move.
+        let is_object_id = to.len() >= 40 && to.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let target = is_object_id.then(|| Target { object: to.to_owned(), paths: changes.len() });
+        Ok(Self(changes, target))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -69,8 +80,13 @@ impl Delta {
 
     /// `onto` with this change, which began at the tree `from`.
     pub(crate) fn graft(&self, git: &Git, from: &str, onto: &str) -> Result<Grafted> {
+        let own = Self::between(git, from, onto)?;
+        if let Some(target) = self.1.as_ref().filter(|target| own.is_empty() && target.paths == self.0.len())
+        {
+            return Ok(Grafted { tree: git.tree_of(&target.object)?, conflicts: Vec::new() });
+        }
         let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
-        let (own, mut conflicts, mut entries) = (Self::between(git, from, onto)?, Vec::new(), Vec::new());
+        let (mut conflicts, mut entries) = (Vec::new(), Vec::new());
         for (path, [base, theirs]) in &self.0 {
             let merged = match own.0.get(path) {
                 Some([_, ours]) if ours != theirs => merge(git, scratch.path(), [ours, base, theirs])?,

@@ -133,7 +133,9 @@ impl Snapshots {
     fn write_tree(&self) -> Result<TreeId> {
         let index = self.store.join("index");
         let users = self.users_git()?;
-        let git = users.clone().with_index(index.clone()).synced();
+        // Only `git fsck` reads an index's checksum.
+        let git =
+            users.clone().with_index(index.clone()).synced().with_settings(&[("index.skipHash", "true")]);
         let recorded = Excluded::read(&self.excluded_file)?;
         let tree = match recorded {
             _ if self.is_copy => WorkingTree::Copy,

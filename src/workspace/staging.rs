@@ -5,7 +5,7 @@ use std::path::Path;
 use super::excluded::Excluded;
 use super::index_listing::{IndexEntry, Listing};
 use super::{build_output, nested_repositories};
-use crate::sys::{Git, Project, Result, git_path, process};
+use crate::sys::{Git, IoContext, Project, Result, both, fs, git_path, process};
 
 pub(crate) struct Staging<'a> {
     /// In an environment from [`super::ignoring_build_output`], and with the index that is to be filled.
@@ -31,12 +31,17 @@ pub(crate) enum WorkingTree {
 impl Staging<'_> {
     /// Stages every change and every new file, but for the ignored and excluded ones and build output.
     pub(crate) fn stage(&self) -> Result<()> {
-        let listing = self.list()?;
+        let (mut listing, mut is_updated) = self.list_while_updating()?;
+        if self.tree == WorkingTree::Copy && self.open_nested_repositories(&mut listing)? {
+            is_updated = false;
+        }
         if self.tree != WorkingTree::Checkout {
             self.clear_flags(&listing.entries)?;
         }
         self.freeze(&listing.entries)?;
-        self.add(&["--update"], &[])?;
+        if !is_updated || listing.entries.iter().any(|entry| entry.skip_worktree || entry.assume_unchanged) {
+            self.add(&["--update"], &[])?;
+        }
 
         let mut files = Vec::new();
         let mut repositories = Vec::new();
@@ -54,26 +59,41 @@ impl Staging<'_> {
         self.add(&["--pathspec-from-file=-", "--pathspec-file-nul"], &repositories)
     }
 
-    fn list(&self) -> Result<Listing> {
-        let git = build_output::showing_venv_folders(self.git, self.store);
-        let flags = build_output::venv_exclusions(&git);
-        let mut listing = Listing::read(&git, &flags, self.frozen)?;
-        if self.tree != WorkingTree::Copy {
-            return Ok(listing);
-        }
+    fn list(&self, git: &Git) -> Result<Listing> {
+        let git = build_output::showing_venv_folders(git, self.store);
+        Listing::read(&git, &build_output::venv_exclusions(&git), self.frozen)
+    }
+
+    /// Lists the index as it was. Where no file must be frozen first, it stages the tracked files meanwhile, and says so.
+    fn list_while_updating(&self) -> Result<(Listing, bool)> {
+        let may_update = self.tree == WorkingTree::Copy && self.frozen.is_empty();
+        let Some(index) = self.git.own_index().filter(|index| may_update && index.exists()) else {
+            return Ok((self.list(self.git)?, false));
+        };
+        let before = index.with_extension("before");
+        fs::remove(&before)?;
+        std::fs::copy(index, &before).or_cannot("copy", index)?;
+        let (listing, updated) =
+            both(|| self.list(&self.git.clone().with_index(before.clone())), || self.add(&["--update"], &[]));
+        fs::remove(&before)?;
+        // A nested repository may have made it fail.
+        Ok((listing?, updated.is_ok()))
+    }
+
+    /// Says whether there were any.
+    fn open_nested_repositories(&self, listing: &mut Listing) -> Result<bool> {
         // One repository may hold another.
         let mut opened = Vec::new();
         loop {
-            let mut nested = nested_repositories::unopened(&git, &listing, self.excluded)?;
+            let mut nested = nested_repositories::unopened(self.git, listing, self.excluded)?;
             nested.retain(|dir| !opened.contains(dir));
             if nested.is_empty() {
-                break;
+                return Ok(!opened.is_empty());
             }
-            nested_repositories::open(&git, &nested)?;
+            nested_repositories::open(self.git, &nested)?;
             opened.append(&mut nested);
-            listing = Listing::read(&git, &flags, self.frozen)?;
+            *listing = self.list(self.git)?;
         }
-        Ok(listing)
     }
 
     fn is_wanted(&self, path: &String) -> bool {

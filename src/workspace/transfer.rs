@@ -29,7 +29,9 @@ pub(crate) fn send_refs(copy: &Git, users: &Git, prefix: &str) -> Result<()> {
         return Ok(());
     }
     let pack_objects = ["pack-objects", "--quiet", "--stdout", "--revs", "--local", "--missing=allow-any"];
-    let pack = copy.stdout(&pack_objects, format!("{tips}\n").as_bytes())?;
+    // Naming what the user has spares a lookup of each file.
+    let known = users.resolve("HEAD^{tree}")?.map(|tree| format!("^{tree}\n")).unwrap_or_default();
+    let pack = copy.stdout(&pack_objects, format!("{tips}\n{known}").as_bytes())?;
     users.run_with_input(&["unpack-objects", "-q"], &pack)?;
     point_refs(copy, users, prefix)
 }
