@@ -65,7 +65,7 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
             .iter()
             .map(|run| if run.kind() == RunKind::Mode { &run.mode } else { &run.id }.clone())
             .collect(),
-        going_on: left.map(|run| format!("{0} goes on; `omghc cancel {0}` stops it", run.id)).collect(),
+        going_on: left.map(|run| format!("{0} goes on; `omghc cancel {0}` stops it", run.handle())).collect(),
     })
 }
 
@@ -74,8 +74,10 @@ pub(super) fn stop(context: &Context, run: &Record) -> Result<()> {
     match &run.origin {
         Origin::Project | Origin::Attempt => {
             run.cancel(&context.cancel.or_after(Some(PATIENCE))).map_err(|error| match error.kind() {
-                ErrorKind::Timeout => Error::new(ErrorKind::Busy, format!("{} has not stopped yet", run.id))
-                    .with_hint(format!("its process, {}, may be suspended", run.pid)),
+                ErrorKind::Timeout => {
+                    Error::new(ErrorKind::Busy, format!("{} has not stopped yet", run.title()))
+                        .with_hint(format!("its process, {}, may be suspended", run.pid))
+                }
                 _ => error,
             })
         }

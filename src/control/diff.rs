@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::config::Context;
 use crate::run::{Checkpoints, Origin, Record, RunStatus};
 use crate::sys::{Error, Result};
-use crate::team::{Team, actions};
+use crate::team::{Team, actions, cleaned};
 use crate::workflow;
 
 pub(crate) enum Changes {
@@ -47,8 +47,11 @@ impl Changes {
 fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]) -> Result<Command> {
     if let (Some(team), None) = (&run.name, &run.edits) {
         if round.is_some() {
-            return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.id))
+            return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.title()))
                 .with_hint("use `omghc team diff --task ID`"));
+        }
+        if cleaned::is_cleaned(context, &run) {
+            return cleaned::diff(context, &run, flags);
         }
         return actions::find(context, Some(team))?.diff(context, None, flags);
     }

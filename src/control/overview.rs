@@ -61,12 +61,19 @@ impl Display for Overview {
             let strength = run.strength.as_ref().map(|strength| format!(" · {strength}")).unwrap_or_default();
             write!(out, "\n  {}: {}{strength}", run.status(), run.details())?;
         }
-        self.latest.iter().try_for_each(|run| {
+        if let Some(run) = &self.latest {
             let detail = run.stop.as_ref().and_then(|stop| stop.detail.lines().next());
             let detail =
                 run.strength.as_deref().or(detail).map(|line| format!(": {}", text::one_line(line, 120)));
-            write!(out, "\nLatest: {} ended as {}{}", run.id, run.status(), detail.unwrap_or_default())
-        })
+            write!(out, "\nLatest: {} ended as {}{}", run.title(), run.status(), detail.unwrap_or_default())?;
+        }
+        let latest = self.latest.iter().filter(|latest| self.stopped.iter().all(|run| run.id != latest.id));
+        for run in self.going.iter().chain(&self.stopped).chain(latest) {
+            for warning in run.overwrite_warnings() {
+                write!(out, "\nwarning: {warning}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -81,6 +88,7 @@ pub(crate) fn as_json(run: &Record) -> Value {
         "task": run.task,
         "detail": run.stop.as_ref().map(|stop| &stop.detail),
         "strength": run.strength,
+        "warnings": run.overwrite_warnings(),
         "pid": (run.is_live() && matches!(run.origin, Origin::Project | Origin::Task(_))).then_some(run.pid),
         "dir": run.dir.to_string_lossy(),
         "started_at": time::iso(run.started_at),

@@ -67,7 +67,7 @@ impl Unfinished {
 
 pub(super) fn launch(context: &Context, run: &Record, terms: &TermFlags) -> Result<Launch> {
     if run.is_done() {
-        return Err(Error::usage(format!("{} is already done", run.id)));
+        return Err(Error::usage(format!("{} is already done", run.title())));
     }
     let context = &context.clone().sandboxed_if(run.sandbox || terms.model.sandbox);
     match &run.origin {

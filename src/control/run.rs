@@ -95,7 +95,7 @@ impl Run {
     pub fn tell(&self, message: &str) -> Result<()> {
         check_message(message)?;
         if self.record.is_done() {
-            return Err(Error::not_found(format!("{} is already done", self.id())));
+            return Err(Error::not_found(format!("{} is already done", self.record.title())));
         }
         self.record.tell(message)
     }
@@ -120,20 +120,28 @@ impl Run {
 
     pub(crate) fn rewind(&self, rewind: Rewind) -> Result<Undone> {
         let Rewind { round, only_lists, .. } = rewind;
-        let undone = |(restored, warnings)| Undone { restored, warnings, ..Undone::default() };
+
         let (context, record) = (&self.context, &self.record);
         match (self.kind(), &record.name, &record.edits) {
             (RunKind::Team, _, None) if round > Some(0) => {
-                Err(Error::usage(format!("{} is a team, which has tasks and no rounds", record.id))
+                Err(Error::usage(format!("{} is a team, which has tasks and no rounds", record.title()))
                     .with_hint("use `git revert` on a task's commit"))
+            }
+            (RunKind::Team, _, None) if team::cleaned::is_cleaned(context, record) => {
+                if !RunLandings::are_in(record) {
+                    return Err(team::cleaned::nothing_to_undo(record));
+                }
+                RunLandings::undo(
+                    record,
+                    &Undo { context, title: record.title(), is_redo: round.is_none(), only_lists },
+                )
             }
             (RunKind::Team, name, None) => team::undo(
                 &Team::find(&context.project, name.as_deref())?,
                 context,
                 round.is_none(),
                 only_lists,
-            )
-            .map(undone),
+            ),
             (RunKind::Workflow, ..) if RunLandings::are_in(record) && record.origin != Origin::Attempt => {
                 if round > Some(0) {
                     return Err(Error::usage(format!(
@@ -146,7 +154,6 @@ impl Run {
                     record,
                     &Undo { context, title: record.id.clone(), is_redo: round.is_none(), only_lists },
                 )
-                .map(undone)
             }
             (RunKind::Workflow, _, edits)
                 if record.origin == Origin::Attempt || edits.is_none() && record.has_attempts() =>

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::users_branch::Owner;
 use super::{Base, Landing, LandingLog, Undo, UsersBranch};
 use crate::config::Context;
-use crate::run::{ActiveRun, Record};
+use crate::run::{ActiveRun, Record, Undone};
 use crate::sys::Result;
 
 const KEY: &str = "landings";
@@ -57,10 +57,15 @@ impl<'a> RunLandings<'a> {
         record.state.get(KEY).is_some_and(|stored| stored["landings"].get(0).is_some())
     }
 
+    /// Gives a stopped run the landings of its team. The caller holds the run's lock.
+    pub(crate) fn store(record: &Record, base: Base, landings: Vec<Landing>) -> Result<()> {
+        record.save_stopped(KEY, &Stored { base, landings })
+    }
+
     /// For a run that has them, and has stopped.
-    pub(crate) fn undo(record: &Record, undo: &Undo) -> Result<(Vec<String>, Vec<String>)> {
+    pub(crate) fn undo(record: &Record, undo: &Undo) -> Result<Undone> {
         let _lock = record.lock_stopped()?;
-        let Some(stored) = record.load::<Stored>(KEY)? else { return Ok(Default::default()) };
+        let Some(stored) = record.load::<Stored>(KEY)? else { return Ok(Undone::default()) };
         let branch = lock_branch(undo.context, record, &stored.base)?;
         undo.run(&branch, &StoppedLandings { record, stored })
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Landing, LandingLog, LandingState, UsersBranch, commits};
 use crate::config::Context;
+use crate::run::Undone;
 use crate::sys::{CommitId, Error, ErrorKind, Result};
 use crate::workspace::{Delta, dependencies};
 
@@ -18,12 +19,7 @@ pub(crate) struct Undo<'a> {
 }
 
 impl Undo<'_> {
-    /// Returns the files that change, and what the user should know.
-    pub(crate) fn run(
-        &self,
-        branch: &UsersBranch,
-        log: &dyn LandingLog,
-    ) -> Result<(Vec<String>, Vec<String>)> {
+    pub(crate) fn run(&self, branch: &UsersBranch, log: &dyn LandingLog) -> Result<Undone> {
         let mut landings = log.landings()?;
         let is_undone = |at: &usize| landings[*at].state == LandingState::Undone;
         let mut order: Vec<_> = (0..landings.len()).filter(|at| is_undone(at) == self.is_redo).collect();
@@ -35,7 +31,7 @@ impl Undo<'_> {
         }
 
         let mut files = BTreeSet::new();
-        let mut notices = Vec::new();
+        let mut undone = Undone::default();
         for at in order {
             let landing = &mut landings[at];
             files.extend(Delta::between(&branch.git, &landing.from, &landing.to)?.paths().cloned());
@@ -46,7 +42,7 @@ impl Undo<'_> {
                 self.land_again(branch, landing)?;
                 landing.state = LandingState::Confirmed;
             } else {
-                notices.extend(self.take_back(branch, landing)?);
+                self.take_back(branch, landing, &mut undone)?;
                 landing.state = LandingState::Undone;
             }
             log.save_landings(landings.clone())?;
@@ -56,27 +52,38 @@ impl Undo<'_> {
             files.iter().filter(|path| dependencies::is_manifest(path)).cloned().collect();
         if !manifests.is_empty() {
             let command = dependencies::install_command(&self.context.project.checkout, &manifests);
-            notices.push(format!("installed packages are as they were: `{command}` brings them into step"));
+            undone
+                .warnings
+                .push(format!("installed packages are as they were: `{command}` brings them into step"));
         }
-        Ok((files.into_iter().collect(), notices))
+        Ok(Undone { restored: files.into_iter().collect(), ..undone })
     }
 
     /// The branch moves back. Where that would drop later commits, or part it from its remote, it gets one more commit.
-    fn take_back(&self, branch: &UsersBranch, Landing { from, to, .. }: &Landing) -> Result<Vec<String>> {
+    fn take_back(
+        &self,
+        branch: &UsersBranch,
+        Landing { from, to, .. }: &Landing,
+        undone: &mut Undone,
+    ) -> Result<()> {
         branch.keep("undone", to)?;
         let now = branch.commit()?.unwrap_or_default();
         if !commits::contains(&branch.git, &now, to)? && commits::contains(&branch.git, from, &now)? {
-            return Ok(Vec::new());
+            return Ok(());
         }
         let is_pushed =
             !branch.git.run(&["for-each-ref", "--count=1", "--contains", to, "refs/remotes"])?.is_empty();
-        if !is_pushed && let Some(mut notices) = branch.move_back(from, to)? {
-            notices.push(format!("your branch is back at {}, without the work's commits", &from[..7]));
-            return Ok(notices);
+        if !is_pushed && let Some(warnings) = branch.move_back(from, to)? {
+            undone.warnings.extend(warnings);
+            undone.notes.push(format!("your branch is back at {}, without the work's commits", &from[..7]));
+            return Ok(());
         }
         let message = format!("Undo the work of {}\n", self.title);
         branch.add_commit(self.context, to, from, &message)?.map_err(|reason| refusal(from, to, &reason))?;
-        Ok(vec!["the branch has later commits or was pushed, so a new commit takes the work back".to_owned()])
+        undone.notes.push(
+            "the branch has later commits or was pushed, so a new commit takes the work back".to_owned(),
+        );
+        Ok(())
     }
 
     fn land_again(&self, branch: &UsersBranch, Landing { from, to, .. }: &Landing) -> Result<()> {

@@ -80,8 +80,11 @@ impl<'a> ActiveRun<'a> {
         sink: Sink<'a>,
     ) -> Result<Self> {
         let lock = Lock::try_acquire(&stored.folder.join("lock"))?.ok_or_else(|| {
-            Error::new(ErrorKind::Busy, format!("{} is still running, as process {}", stored.id, stored.pid))
-                .with_hint("follow it with `omghc logs -f`, or stop it with `omghc cancel`")
+            Error::new(
+                ErrorKind::Busy,
+                format!("{} is still running, as process {}", stored.title(), stored.pid),
+            )
+            .with_hint("follow it with `omghc logs -f`, or stop it with `omghc cancel`")
         })?;
         let mut record = Record::read(&stored.folder)?.unwrap_or_else(|| stored.clone());
         record.edits = record.edits.map(|_| context.project.checkout.clone());
@@ -92,7 +95,10 @@ impl<'a> ActiveRun<'a> {
         let killed = record.in_flight.clone().into_iter().collect();
         charge_killed_turns(context, &mut record);
         record.budget = budget.or(record.budget);
-        record.stop = None;
+        // Its last end has shown them. After a kill, none has.
+        if record.stop.take().is_some() {
+            record.warnings.clear();
+        }
         record.strength = None;
         record.dismissed = false;
         Ok(Self { turns: Mutex::new(killed), ..Self::open(context, record, sink, (lock, editing))? })
@@ -306,7 +312,7 @@ pub(super) fn lock_checkout(project: &Project, checkout: &Path) -> Result<Lock> 
             .into_iter()
             .find(|run| run.edits.as_deref() == Some(checkout));
         let holder = holder.map_or("another run".to_owned(), |run| {
-            format!("{} ({:?}, process {})", run.id, text::one_line(&run.task, 60), run.pid)
+            format!("{} ({:?}, process {})", run.title(), text::one_line(&run.task, 60), run.pid)
         });
         Error::new(ErrorKind::Busy, format!("{holder} is already editing this checkout"))
             .with_hint("wait for it, stop it with `omghc cancel`, or work in another git worktree")

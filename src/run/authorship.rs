@@ -19,7 +19,7 @@ use crate::workspace::Delta;
 #[serde(default)]
 pub(super) struct Seen {
     pub(super) tree: TreeId,
-    head: Option<String>,
+    pub(super) head: Option<String>,
     /// The length of HEAD's reflog.
     moves: usize,
     /// What has changed since is the run's own work.

@@ -27,6 +27,9 @@ pub(super) struct Backup {
     pub(super) folder: Option<String>,
     /// The change may as well be the user's.
     pub(super) is_unattributed: bool,
+    /// An ignored or large file of the user's, which git could not give back.
+    #[serde(default)]
+    pub(super) is_untracked: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -101,8 +104,15 @@ impl Backups {
         self.save(&journal)
     }
 
+    /// The user's ignored and large files that are not as they were before the run.
+    pub(super) fn overwritten(&self, checkout: &Path) -> Result<Vec<Backup>> {
+        let mut backups = self.differing(checkout, Some(0))?;
+        backups.retain(|backup| backup.is_untracked && backup.folder.is_some());
+        Ok(backups)
+    }
+
     /// What to restore for the files to be as they were after `round`, or with `None` before the last undo.
-    pub(super) fn differing(&self, git: &Git, round: Option<u32>) -> Result<Vec<Backup>> {
+    pub(super) fn differing(&self, checkout: &Path, round: Option<u32>) -> Result<Vec<Backup>> {
         let journal = self.journal()?;
         let mut wanted = journal.undone;
         if let Some(round) = round {
@@ -113,11 +123,10 @@ impl Backups {
             }
             wanted = earliest.into_values().collect();
         }
+        let present = |backup: &Backup| checkout.join(git_path::to_path(&backup.path));
         wanted.retain(|backup| match &backup.folder {
-            Some(folder) => {
-                !workspace::is_same_file(&self.file(folder, &backup.path), &git.path(&backup.path))
-            }
-            None => git.path(&backup.path).symlink_metadata().is_ok(),
+            Some(folder) => !workspace::is_same_file(&self.file(folder, &backup.path), &present(backup)),
+            None => present(backup).symlink_metadata().is_ok(),
         });
         Ok(wanted)
     }
@@ -147,6 +156,7 @@ impl Backups {
                 round: AFTER_LAST_ROUND,
                 folder: is_there.then(|| folder.clone()),
                 is_unattributed: false,
+                is_untracked: false,
             };
             if !journal.changes.iter().any(|change| change.round == AFTER_LAST_ROUND && change.path == *path)
             {

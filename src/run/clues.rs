@@ -64,6 +64,8 @@ impl Clues {
         let Some(calls) = &self.calls else {
             return if self.is_cut_short { Author::Mixed } else { Author::Run };
         };
+        let is_named_in_turn =
+            calls.iter().any(|call| call.time.start < between.end && call.writes.names(path));
         let calls: Vec<_> = calls.iter().filter(|call| call.time.end > between.start).collect();
         if calls.is_empty() {
             return Author::User;
@@ -74,6 +76,9 @@ impl Clues {
         if running.iter().any(|call| call.writes.explains(path)) {
             Author::Run
         } else if earlier().any(|call| call.writes.names(path)) {
+            Author::Mixed
+        } else if is_named_in_turn && running.iter().any(|call| call.writes.may_write(path)) {
+            // Such as a formatter, on a file that the agent has edited.
             Author::Mixed
         } else if running.is_empty() {
             Author::User

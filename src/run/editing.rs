@@ -55,6 +55,7 @@ impl ActiveRun<'_> {
         self.restore_swept_records()?;
         let clues = self.clues()?;
         let seen = checkpoints.look(&clues, false)?;
+        self.uncommit_users_files(checkpoints.git()?.dir(), &seen);
         let overwritten = checkpoints.overwrites()?.end_turn(&clues)?;
         self.name_changed_files(&overwritten);
         at_risk.count_losses(self, &checkpoints, &seen.tree, overwritten.describe_deleted())?;
@@ -71,7 +72,7 @@ impl ActiveRun<'_> {
         let exposed = ignored.no_longer_ignored(&Git::new(&self.context.env, checkout))?;
         if !exposed.is_empty() {
             let files = text::listed(&exposed, 8);
-            self.notice(format!(
+            self.warn(&format!(
                 "git no longer ignores {files}, so `git add -A` would take that: check `.gitignore`"
             ));
         }
@@ -84,11 +85,12 @@ impl ActiveRun<'_> {
         let mut close = || {
             self.restore_swept_records()?;
             let seen = checkpoints.close(&self.clues()?)?;
+            self.uncommit_users_files(checkpoints.git()?.dir(), &seen);
             let end = seen.tree;
             let committed = checkpoints.still_in_head(&seen.committed)?;
-            // An attempt's own commits are never delivered. In the checkout, omghc rewrites none.
+            // These are in commits that are pushed, or that the user has built on.
             if !committed.is_empty() && self.part_of().is_none() {
-                self.notice(format!(
+                self.warn(&format!(
                     "the agent committed untracked or ignored files of yours, so look before you push: {}",
                     text::listed(&committed, 8)
                 ));
@@ -159,7 +161,7 @@ impl ActiveRun<'_> {
             ));
         }
         if !overwritten.lost.is_empty() {
-            self.notice(format!(
+            self.warn(&format!(
                 "files of yours that git does not track were changed, and had no backup: {}",
                 text::listed(&overwritten.lost, 8)
             ));

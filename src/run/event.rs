@@ -164,6 +164,9 @@ pub struct Summary {
     pub detail: String,
     /// The next step for the user.
     pub hint: Option<String>,
+    /// What the user must not miss, such as an ignored file that was overwritten.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The proof of work on the code that is done.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,

@@ -15,7 +15,9 @@ impl RunEvent {
     /// Its lines for a person, if it has any. `verbose` adds each tool call and each failure's output.
     pub fn line(&self, verbose: bool) -> Option<String> {
         Some(match self {
-            Self::Start { run, task, resumed, budget, .. } => {
+            Self::Start { run, mode, task, resumed, budget } => {
+                // A team goes by its name, which this event lacks.
+                let run = if mode == "team" { mode } else { run };
                 format!(
                     "{run}{}: {} ({budget})",
                     if *resumed { " resumed" } else { "" },
@@ -66,7 +68,10 @@ impl RunEvent {
                 let line = format!("round {round}: {}", joined(parts));
                 failures.chain([line]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
             }
-            Self::End(summary) => conclusion(summary),
+            Self::End(summary) => {
+                let warnings = summary.warnings.iter().map(|warning| format!("warning: {warning}"));
+                [conclusion(summary)].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
+            }
             Self::Attempt { attempt, event } => format!(
                 "attempt {attempt}: {}",
                 match &**event {
@@ -132,8 +137,8 @@ impl Record {
         let unsaved =
             if self.is_live() { time::age(self.updated_at, jiff::Timestamp::now()) } else { Duration::ZERO };
         joined([
-            self.id.clone(),
-            self.name.clone().unwrap_or_default(),
+            self.title(),
+            self.name.clone().filter(|name| name != self.handle()).unwrap_or_default(),
             iterations(&self.mode, &self.spent),
             spent_credits(self.spent.usage.credits),
             time::brief(self.spent.time() + unsaved),

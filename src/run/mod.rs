@@ -1,6 +1,7 @@
 //! One lifecycle for every kind of work: its record, status, events, budget and report.
 
 mod active;
+mod agent_commits;
 mod attempt;
 mod authorship;
 pub(crate) mod background;
@@ -32,6 +33,7 @@ mod swept_records;
 mod tool_writes;
 mod turn;
 mod turn_snapshots;
+mod warnings;
 mod wipe_detection;
 
 pub(crate) use active::{ActiveRun, Parent};

@@ -235,6 +235,7 @@ impl Overwrites<'_> {
                 let was_there = self.backups.file(&folder, &path).symlink_metadata().is_ok();
                 let folder = was_there.then(|| folder.clone());
                 backups.push(Backup {
+                    is_untracked: watch.files.contains_key(&path),
                     path,
                     round: turn.round,
                     folder,

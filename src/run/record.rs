@@ -51,6 +51,9 @@ pub(crate) struct Record {
     /// How strong the result is, once work on the code is done.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) strength: Option<String>,
+    /// For the closing summary and the report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) warnings: Vec<String>,
     /// Set by `omghc continue --clear`.
     #[serde(default)]
     pub(crate) dismissed: bool,
@@ -134,6 +137,7 @@ impl Record {
             spent: Spent::default(),
             stop: None,
             strength: None,
+            warnings: Vec::new(),
             dismissed: false,
             sandbox: false,
             models: BTreeMap::new(),
@@ -146,6 +150,22 @@ impl Record {
             folder,
             origin: Origin::Project,
             is_active: None,
+        }
+    }
+
+    /// What a person types for it. A team goes by its name.
+    pub(crate) fn handle(&self) -> &str {
+        match &self.name {
+            Some(name) if self.mode == "team" => name,
+            _ => &self.id,
+        }
+    }
+
+    /// What messages call it: `ralph-7`, `team docs`.
+    pub(crate) fn title(&self) -> String {
+        match &self.name {
+            Some(name) if self.mode == "team" => format!("team {name}"),
+            _ => self.id.clone(),
         }
     }
 
@@ -314,6 +334,7 @@ impl Record {
             ..
         } = self.clone();
         Summary {
+            warnings: self.all_warnings(),
             commit: commit.map(|commit| commit.to_string()),
             branch,
             pull_request,
@@ -394,7 +415,7 @@ impl Record {
     /// Keeps the run from being resumed meanwhile.
     pub(crate) fn lock_stopped(&self) -> Result<Lock> {
         Lock::try_acquire(&self.folder.join("lock"))?.ok_or_else(|| {
-            Error::new(ErrorKind::Busy, format!("{} is running", self.id))
+            Error::new(ErrorKind::Busy, format!("{} is running", self.title()))
                 .with_hint("stop it with `omghc cancel`")
         })
     }

@@ -15,6 +15,8 @@ const MAX_NAMES_LISTED: usize = 50;
 #[derive(Debug, Serialize)]
 pub(crate) struct RunReport {
     run: String,
+    #[serde(skip)]
+    title: String,
     mode: String,
     task: String,
     status: String,
@@ -23,6 +25,11 @@ pub(crate) struct RunReport {
     hint: Option<String>,
     strength: Option<String>,
     evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    /// Why each of a team's unaccepted tasks was last refused, by its id.
+    #[serde(skip)]
+    refusals: BTreeMap<String, String>,
     first_failure: Vec<CheckResult>,
     rounds: Vec<Round>,
     reviews: Vec<Review>,
@@ -77,6 +84,9 @@ impl RunReport {
     pub(crate) fn of_events(record: &Record, events: Vec<RunEvent>) -> Self {
         let mut report = Self {
             run: record.id.clone(),
+            title: record.title(),
+            warnings: record.all_warnings(),
+            refusals: BTreeMap::new(),
             mode: record.mode.clone(),
             task: record.task.clone(),
             status: record.status().to_string(),
@@ -107,6 +117,7 @@ impl RunReport {
                 }
                 other => other,
             };
+            report.note_refusal(&event);
             match event {
                 RunEvent::Baseline { checks } if report.first_failure.is_empty() => {
                     report.first_failure = checks;
@@ -148,6 +159,61 @@ impl RunReport {
         report
     }
 
+    fn note_refusal(&mut self, event: &RunEvent) {
+        match event {
+            RunEvent::TaskRetry { task_id, reason, .. } | RunEvent::TaskFailed { task_id, reason, .. } => {
+                self.refusals.insert(task_id.clone(), reason.clone());
+            }
+            RunEvent::TaskCompleted { task_id, .. } => {
+                self.refusals.remove(task_id);
+            }
+            _ => {}
+        }
+    }
+
+    /// What the judge last saw of work that it has not accepted.
+    fn last_seen(&self) -> Vec<String> {
+        let mut parts = Vec::new();
+        if let Some(round) = self.rounds.last() {
+            let mut lines: Vec<_> = round.checks.iter().flat_map(|check| self.check_lines(check)).collect();
+            if lines.is_empty() {
+                lines.push("no check was run".to_owned());
+            }
+            if !round.remark.is_empty() {
+                lines.push(format!("verdict: {}", round.remark));
+            }
+            parts.extend(listing(&format!("The judge last saw round {}", round.number), &lines));
+        }
+        for (task, reason) in &self.refusals {
+            parts.push(format!(
+                "Task {task} was last refused for:\n\n{}",
+                text::fenced(&text::abridge(reason, 1500))
+            ));
+        }
+        if parts.is_empty() {
+            return parts;
+        }
+        [vec!["## Evidence".to_owned(), "The run is not done, so this is no proof.".to_owned()], parts]
+            .concat()
+    }
+
+    fn check_lines(&self, check: &CheckResult) -> Vec<String> {
+        let outcome = |check: &CheckResult| {
+            let word = if check.passed {
+                "passes"
+            } else if check.timed_out {
+                "times out"
+            } else {
+                "fails"
+            };
+            check.tests.map_or(word.to_owned(), |tests| format!("{word} ({tests})"))
+        };
+        let first = self.first_failure.iter().find(|first| first.command == check.command);
+        let before = first.map(|first| format!("; at the start it {}", outcome(first))).unwrap_or_default();
+        let failing = check.failing.iter().map(|name| format!("  failing: {name}"));
+        [format!("`{}` {}{before}", check.command, outcome(check))].into_iter().chain(failing).collect()
+    }
+
     fn with_attempts(mut self, record: &Record) -> Result<Self> {
         let attempts = record.attempts()?;
         if attempts.len() > 1 {
@@ -162,11 +228,12 @@ impl RunReport {
         Ok(self)
     }
 
-    /// Of a run that is about to end so, without the notices and hints, which are for the user's terminal.
+    /// Of a run that is about to end so, without the notices, warnings and hints, which are for the user's terminal.
     pub(crate) fn at_end(record: &Record, ending: &Result<Done, Stop>) -> Result<Self> {
         let mut events = record.events()?;
         events.retain(|event| !is_notice(event));
-        Ok(Self { hint: None, ..Self::of_events(record, events).with_attempts(record)?.ending_as(ending) })
+        let report = Self::of_events(record, events).with_attempts(record)?.ending_as(ending);
+        Ok(Self { hint: None, warnings: Vec::new(), ..report })
     }
 
     pub(crate) fn ending_as(self, ending: &Result<Done, Stop>) -> Self {
@@ -195,13 +262,14 @@ impl RunReport {
 
     /// Whatever a user or a model wrote is in a code block, where it stays text.
     fn parts(&self) -> Vec<String> {
-        let mut parts = vec![format!("# {}: {}", self.run, self.status)];
+        let mut parts = vec![format!("# {}: {}", self.title, self.status)];
         // Only a check's command in it is not omghc's own text.
         let as_text = |line: &str| if line.contains('`') { text::fenced(line) } else { line.to_owned() };
         parts.extend(self.strength.as_deref().map(as_text));
         parts.extend((!self.task.is_empty()).then(|| text::fenced(&text::abridge(&self.task, 4000))));
         parts.extend(self.detail.as_deref().map(text::fenced));
         parts.extend(self.hint.as_deref().map(text::fenced));
+        parts.extend(listing("Warnings", &self.warnings));
         parts.push(format!("{:.1} credits, {}.", self.spent.usage.credits, time::brief(self.spent.time())));
         let by_model = |(model, usage): (&String, &Usage)| {
             format!(
@@ -219,6 +287,8 @@ impl RunReport {
             {
                 parts.extend(listing(&format!("{}{}", title[..1].to_uppercase(), &title[1..]), names));
             }
+        } else if self.detail.is_some() && self.status != StopReason::Done.to_string() {
+            parts.extend(self.last_seen());
         }
         let ended = |attempt: &Attempt| {
             format!(

@@ -28,6 +28,8 @@ pub(crate) struct Undone {
     /// Those that were left, since nothing shows that the run changed them.
     pub(crate) unattributed: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    /// What became of the branch.
+    pub(crate) notes: Vec<String>,
 }
 
 /// The round that the files were taken back to, now and before the last undo.
@@ -54,11 +56,17 @@ impl Checkpoints {
                 .ok_or_else(|| Error::not_found(format!("{} has not been undone", self.run)))?,
         };
         let mut paths = self.snapshots.changed(&target, &seen.tree)?;
-        let mut backups = self.backups.differing(git, round)?;
+        let mut backups = self.backups.differing(git.dir(), round)?;
         let mut unattributed = BTreeSet::new();
         if round.is_some() && !rewind.takes_unattributed {
             unattributed.extend(paths.iter().filter(|path| seen.unattributed.contains(*path)).cloned());
             unattributed.extend(backups.iter().filter(|old| old.is_unattributed).map(|old| old.path.clone()));
+            // Git's own log has shown that the agent wiped these.
+            let wiped =
+                Record::read(&self.folder)?.map(|record| record.load::<Vec<String>>("wiped")).transpose()?;
+            for path in wiped.flatten().unwrap_or_default() {
+                unattributed.remove(&path);
+            }
         }
         paths.retain(|path| !unattributed.contains(path));
         backups.retain(|backup| !unattributed.contains(&backup.path));
@@ -74,7 +82,12 @@ impl Checkpoints {
         let unattributed = Vec::from_iter(unattributed);
         let warnings = warnings(&mixed, &unattributed, &committed);
         if rewind.only_lists {
-            return Ok(Undone { restored: with_backups(paths, &backups), unattributed, warnings });
+            return Ok(Undone {
+                restored: with_backups(paths, &backups),
+                unattributed,
+                warnings,
+                notes: Vec::new(),
+            });
         }
 
         let has_nothing = paths.is_empty() && backups.is_empty();
@@ -82,7 +95,7 @@ impl Checkpoints {
         let earlier = if has_nothing { was.earlier } else { was.round };
         fs::write_json(&self.position_file(), &Position { round: round.or(was.earlier), earlier })?;
         if has_nothing {
-            return Ok(Undone { restored: Vec::new(), unattributed, warnings });
+            return Ok(Undone { restored: Vec::new(), unattributed, warnings, notes: Vec::new() });
         }
         git.run_on_paths(&["add", "--force"], &hidden)?;
         self.save(&format!("{UNDO}{}", undos + 1))?;
@@ -90,7 +103,7 @@ impl Checkpoints {
         self.look(&Clues::default(), true)?;
         let restored = self.restore_with_backups(&target, paths, &backups);
         self.look(&Clues::default(), false)?;
-        Ok(Undone { restored: restored?, unattributed, warnings })
+        Ok(Undone { restored: restored?, unattributed, warnings, notes: Vec::new() })
     }
 
     fn restore_with_backups(
@@ -210,7 +223,7 @@ fn warnings(mixed: &[String], unattributed: &[String], committed: &[String]) -> 
     let mut warnings = Vec::new();
     if !mixed.is_empty() {
         let files = text::listed(mixed, 20);
-        warnings.push(format!("edits of yours that can't be told from the run's go too, in {files}"));
+        warnings.push(format!("any edits of yours that can't be told from the run's go too, in {files}"));
     }
     if !unattributed.is_empty() {
         let files = text::listed(unattributed, 20);

@@ -13,6 +13,8 @@ const READERS: [&str; 44] = [
 ];
 /// They write only the files and folders in their arguments.
 const WRITERS: [&str; 10] = ["chmod", "cp", "ln", "mkdir", "mv", "rm", "sed", "tee", "touch", "truncate"];
+/// The readers that take their time.
+const WAITERS: [&str; 4] = ["read", "sleep", "tail", "wait"];
 /// Git's commands that leave the working tree alone.
 const GIT_READERS: [&str; 11] =
     ["add", "blame", "branch", "commit", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
@@ -40,10 +42,31 @@ impl ToolWrites {
         self.arguments.contains(path.rsplit('/').next().unwrap_or(path))
     }
 
-    /// Whether it is the likely author of a change to `path` while it ran.
+    /// Whether it is the likely author of a change to `path` while it ran. A script explains nothing: it may write
+    /// any file, and so may a person while it runs.
     pub(super) fn explains(&self, path: &str) -> bool {
-        self.names(path) || self.steps.iter().any(|step| may_write(step, path))
+        if self.names(path) || self.steps.iter().any(|step| aims_at(step, path)) {
+            return true;
+        }
+        self.may_write(path) && (dependencies::is_lock_file(path) || self.steps.iter().all(is_brief))
     }
+
+    pub(super) fn may_write(&self, path: &str) -> bool {
+        self.steps.iter().any(|step| may_write(step, path))
+    }
+}
+
+fn is_brief(step: &Step) -> bool {
+    let program = step.program.as_str();
+    let is_known = READERS.contains(&program) || WRITERS.contains(&program) || step.git().is_some();
+    is_known && !WAITERS.contains(&program)
+}
+
+/// Whether it writes to a glob for `path`, or to a folder above it.
+fn aims_at(step: &Step, path: &str) -> bool {
+    let is_writer = WRITERS.contains(&step.program.as_str());
+    step.outputs.iter().any(|output| matches(output, path))
+        || is_writer && step.operands().iter().any(|operand| matches(operand, path))
 }
 
 fn may_write(step: &Step, path: &str) -> bool {
@@ -61,17 +84,21 @@ fn may_write(step: &Step, path: &str) -> bool {
     {
         return false;
     }
-    // Tests take long, so that is when a person saves a file. Any other program may be a generator or a formatter.
+    // Tests write no source. Any other program may be a generator or a formatter.
     !only_runs_tests(step) || dependencies::is_lock_file(path)
 }
 
 /// Whether a word may stand for `path` or for a folder above it.
 fn reaches(word: &str, path: &str) -> bool {
-    if word.contains([UNKNOWN, '{']) {
-        return true;
-    }
-    let name = word.trim_end_matches('/').rsplit('/').next().unwrap_or(word);
-    [".", ".."].contains(&name) || Globs::new(&[name]).is_ok_and(|glob| glob.matches(path))
+    word.contains([UNKNOWN, '{']) || [".", ".."].contains(&last_part(word)) || matches(word, path)
+}
+
+fn matches(word: &str, path: &str) -> bool {
+    Globs::new(&[last_part(word)]).is_ok_and(|glob| glob.matches(path))
+}
+
+fn last_part(word: &str) -> &str {
+    word.trim_end_matches('/').rsplit('/').next().unwrap_or(word)
 }
 
 fn only_runs_tests(step: &Step) -> bool {
@@ -86,16 +113,18 @@ mod tests {
     use crate::sys::Env;
 
     #[test]
-    fn a_command_explains_what_it_names_or_may_generate() {
+    fn a_command_explains_what_it_names_and_a_script_nothing() {
         let env = Env::current().unwrap();
         for (command, path, explains) in [
             ("echo 1 >src/a.js", "src/a.js", true),
             ("sed -i s/a/b/ src/*.js", "src/a.js", true),
             ("cp -r template src", "src/a.js", true),
             ("grep -l old -r . | xargs sed -i s/old/new/", "src/a.js", true),
-            ("python3 generate.py", "src/a.js", true),
-            ("cargo fmt && cargo test", "src/a.rs", true),
-            ("npx jest -u", "a.snap", true),
+            ("python3 generate.py", "src/a.js", false),
+            ("cp -r template .; sh build.sh", "draft.md", false),
+            ("git checkout .", "src/a.js", true),
+            ("cargo fmt && cargo test", "src/a.rs", false),
+            ("npx jest -u", "a.snap", false),
             ("cargo test", "Cargo.lock", true),
             ("sed -i s/a/b/ src/*.js", "draft.md", false),
             ("echo 1 >a.js; sleep 5; git add -A; git commit -m Fix", "draft.md", false),

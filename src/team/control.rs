@@ -2,15 +2,13 @@
 
 use std::process::Command;
 
-use super::git::Repo;
-use super::lead::Leadership;
 use super::store::{Phase, Remote, Status, Task, Team};
 use crate::catalog::Catalog;
 use crate::config::Context;
 use crate::delivery::Base;
 use crate::delivery::commits::branch_ref;
 use crate::run::Checkpoints;
-use crate::sys::{Error, ErrorKind, Git, Lock, Result, records};
+use crate::sys::{Error, Git, Lock, Result};
 use crate::verify::review::Approval;
 
 impl Team {
@@ -103,37 +101,6 @@ impl Team {
         Ok(was_running)
     }
 
-    /// Removes the team's files, copies and branches, and returns where its unmerged work is kept.
-    pub(crate) fn clean(&self, context: &Context, force: bool) -> Result<Vec<String>> {
-        let _lead = Leadership::take(self, context)?;
-        let record =
-            self.record(&context.project).or_else(|error| if force { Ok(None) } else { Err(error) })?;
-        let record = record.filter(|record| record.mode == "team");
-        if let Some(record) = &record {
-            record.cancel(&context.cancel)?;
-        }
-        let base = self.manifest()?.and_then(|manifest| manifest.base);
-        let repo = context.project.is_git.then(|| Repo::open(context, &context.env, self)).transpose()?;
-        let mut unfinished =
-            repo.as_ref().map(|repo| repo.unmerged(base.as_ref())).transpose()?.unwrap_or_default();
-        let open =
-            self.tasks()?.filter(|task| !task.as_ref().is_ok_and(|task| task.status.is_terminal())).count();
-        unfinished.extend((open > 0).then(|| format!("{} not done", crate::sys::text::count(open, "task"))));
-        if !force && !unfinished.is_empty() {
-            return Err(Error::new(ErrorKind::Busy, format!("team {} has unmerged work: {}", self.name, unfinished.join(", ")))
-                .with_hint("finish it with `omghc team resume`, or use `--force`, which keeps the changes under refs/omghc/kept/"));
-        }
-        let remove = |repo: Repo| {
-            Ok::<_, Error>([repo.retire_copies()?, repo.remove_branches(base.as_ref())?].concat())
-        };
-        let kept = repo.map(remove).transpose()?.unwrap_or_default();
-        if let Some(record) = record {
-            record.dismiss()?;
-        }
-        records::remove_dir(&self.dir)?;
-        Ok(kept)
-    }
-
     /// The `git diff` of the team's merged work, or of one task's, merged or not.
     pub(crate) fn diff(&self, context: &Context, task: Option<&str>, flags: &[&str]) -> Result<Command> {
         let git = Git::new(&context.env, &context.project.checkout);
@@ -152,21 +119,16 @@ impl Team {
                 )));
             }
         };
-        // Whatever the user's settings, `git apply` must take it.
-        let plain = [
-            "diff",
-            "--no-ext-diff",
-            "--no-color",
-            "--no-textconv",
-            "--no-relative",
-            "--submodule=short",
-            "--src-prefix=a/",
-            "--dst-prefix=b/",
-        ];
-        Ok(git.command(&[&plain[..], flags, &["--end-of-options", &range, "--"]].concat()))
+        Ok(diff_command(&git, &range, flags))
     }
 
-    fn range(&self, git: &Git, base: Base, remote: Option<Remote>, task: Option<Task>) -> Result<String> {
+    pub(super) fn range(
+        &self,
+        git: &Git,
+        base: Base,
+        remote: Option<Remote>,
+        task: Option<Task>,
+    ) -> Result<String> {
         let local_tip = git.find_commit(&branch_ref(&self.branch()))?.or(base.landed);
         let tip =
             remote.as_ref().map(|remote| remote.tip.clone()).or(local_tip).unwrap_or(base.commit.clone());
@@ -184,4 +146,19 @@ impl Team {
             }
         })
     }
+}
+
+/// Whatever the user's settings, `git apply` must take it.
+pub(super) fn diff_command(git: &Git, range: &str, flags: &[&str]) -> Command {
+    let plain = [
+        "diff",
+        "--no-ext-diff",
+        "--no-color",
+        "--no-textconv",
+        "--no-relative",
+        "--submodule=short",
+        "--src-prefix=a/",
+        "--dst-prefix=b/",
+    ];
+    git.command(&[&plain[..], flags, &["--end-of-options", range, "--"]].concat())
 }

@@ -3,6 +3,7 @@
 pub(crate) mod actions;
 pub(crate) mod api;
 mod build;
+pub(crate) mod cleaned;
 mod control;
 mod flags;
 mod git;

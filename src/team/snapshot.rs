@@ -54,6 +54,9 @@ pub(crate) struct WorkerRow {
     pub(crate) role: String,
     pub(crate) state: &'static str,
     alive: bool,
+    /// One of omghc's own, which has stopped working.
+    #[serde(skip)]
+    pub(crate) has_ended: bool,
     turn_count: u64,
     pub(crate) current_task_id: Option<String>,
     current_task_status: Option<Status>,
@@ -168,6 +171,7 @@ impl Snapshot {
                 beat.state.map_or("unknown", |state| state.name())
             },
             alive,
+            has_ended: beat.led && !alive,
             turn_count: beat.turn_count.unwrap_or(0),
             current_task_status: task.map(|task| task.status),
             last_beat_at,

@@ -5,15 +5,11 @@ use super::lead::Leadership;
 use super::store::Team;
 use crate::config::Context;
 use crate::delivery::{Base, Landing, LandingLog, LandingState, Owner, Undo, UsersBranch};
+use crate::run::Undone;
 use crate::sys::{CommitId, Error, Result};
 
-/// Undoes every landing, or with `is_redo` makes them again. Returns the files that changed, and what the user should know.
-pub(crate) fn undo(
-    team: &Team,
-    context: &Context,
-    is_redo: bool,
-    only_lists: bool,
-) -> Result<(Vec<String>, Vec<String>)> {
+/// Undoes every landing, or with `is_redo` makes them again.
+pub(crate) fn undo(team: &Team, context: &Context, is_redo: bool, only_lists: bool) -> Result<Undone> {
     let _lead = Leadership::take(team, context)?;
     let manifest = team.manifest()?.unwrap_or_default();
     let context = &manifest.context(context);

@@ -100,14 +100,24 @@ impl Excluded {
 
     /// `tip`, with the excluded files taken out of each commit that was made in the copy.
     pub(crate) fn remove_from_commits(&self, copy: &Git, tip: &CommitId) -> Result<CommitId> {
+        self.remove_from_range(copy, tip, &[tip, "--not", "--alternate-refs", "--"])
+    }
+
+    /// The same for the commits that `git rev-list` gives for `own_commits`.
+    pub(crate) fn remove_from_range(
+        &self,
+        copy: &Git,
+        tip: &CommitId,
+        own_commits: &[&str],
+    ) -> Result<CommitId> {
         if self.0.is_empty() {
             return Ok(tip.clone());
         }
-        let own_commits = [&**tip, "--not", "--alternate-refs", "--"];
+
         // With `-c`, a merge adds nothing that one side had. The user may have begun to track a file.
         let log = ["log", "--format=", "--no-show-signature", "--root", "-c"];
         let added_files = ["-z", "--name-only", "--no-renames", "--diff-filter=A"];
-        let mut added = copy.fields(&[&log[..], &added_files, &own_commits].concat())?;
+        let mut added = copy.fields(&[&log[..], &added_files, own_commits].concat())?;
         added.retain(|path| self.covers(path));
         if added.is_empty() {
             return Ok(tip.clone());
@@ -117,7 +127,7 @@ impl Excluded {
         let git = copy.with_scratch_index(scratch.path().join("index"));
         let mut rewritten = HashMap::new();
         let oldest_first =
-            git.run(&[&["rev-list", "--topo-order", "--reverse"][..], &own_commits].concat())?;
+            git.run(&[&["rev-list", "--topo-order", "--reverse"][..], own_commits].concat())?;
         for commit in oldest_first.lines() {
             git.run(&["read-tree", commit])?;
             git.update_index(&["--force-remove"], &added)?;

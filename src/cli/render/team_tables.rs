@@ -19,10 +19,16 @@ pub(in crate::cli) fn overview(snapshot: &Snapshot) {
     output::line(format!("{bar} {}/{wanted} tasks{failed} · {credits:.1} credits", tasks.completed));
     output::table(snapshot.workers.iter().map(|worker| {
         let task = snapshot.results.iter().find(|task| Some(&task.id) == worker.current_task_id.as_ref());
+        let state = match snapshot.status.as_str() {
+            _ if !worker.has_ended => worker.state,
+            "done" => "finished",
+            "killed" => "killed",
+            _ => "stopped",
+        };
         [
             worker.name.clone(),
             worker.role.clone(),
-            worker.state.to_owned(),
+            state.to_owned(),
             task.map(|task| text::one_line(&format!("{}: {}", task.id, task.subject), 36))
                 .unwrap_or_default(),
             worker.task_seconds.map(|seconds| time::brief(Duration::from_secs(seconds))).unwrap_or_default(),

@@ -111,7 +111,7 @@ impl Layout for Workers {
         if !json {
             self.clear();
             team_tables::results(&snapshot);
-            return RunEvent::End(summary.into()).line(false).iter().for_each(output::note);
+            return RunEvent::End(summary.into()).line(false).iter().for_each(output::milestone);
         }
         let kind = match summary.stop_reason {
             StopReason::Done => "team_done",
@@ -123,7 +123,7 @@ impl Layout for Workers {
             "iterations": summary.spent.iterations, "tasksCompleted": snapshot.tasks.completed, "tasksFailed": snapshot.tasks.failed,
             "durationMs": summary.spent.time().as_millis(), "message": summary.detail, "hint": summary.hint,
             "stop_reason": summary.stop_reason, "run": summary.run, "usage": summary.spent.usage, "results": snapshot.results,
-            "evidence": summary.evidence,
+            "evidence": summary.evidence, "warnings": summary.warnings,
         }));
     }
 }

@@ -35,7 +35,7 @@ impl Args {
             let is_listening = run.status() == RunStatus::Running && run.kind() != RunKind::Actions;
             output::line(format!(
                 "{} will hear it {}.",
-                run.id(),
+                run.record.title(),
                 if is_listening { "in its next round" } else { "after `omghc continue`" }
             ));
         }

@@ -28,26 +28,27 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let run = super::pick_run(context, self.run.as_deref(), Record::has_changes)?;
         let round = (!self.redo).then_some(self.round);
-        let Undone { restored, unattributed, warnings } =
+        let Undone { restored, unattributed, warnings, notes } =
             run.rewind(Rewind { round, only_lists: self.dry_run, takes_unattributed: self.all })?;
         warnings.iter().for_each(output::warning);
+        notes.iter().for_each(output::note);
         if self.json {
             output::json(
-                &serde_json::json!({ "run": run.id(), "restored": restored, "unattributed": unattributed, "warnings": warnings, "dry_run": self.dry_run }),
+                &serde_json::json!({ "run": run.id(), "restored": restored, "unattributed": unattributed, "warnings": warnings, "notes": notes, "dry_run": self.dry_run }),
             );
+        } else if restored.is_empty() && !unattributed.is_empty() {
+            output::note("Nothing was changed.");
         } else if restored.is_empty() {
             output::note("Nothing to restore: no file that the run changed differs.");
         } else if self.dry_run {
             output::line(restored.join("\n"));
-            output::note(
-                "Nothing was changed. An edit that you made while a script of the agent's ran counts as the run's.",
-            );
+            output::note("Nothing was changed.");
         } else {
             output::line(restored.join("\n"));
             output::note(format!(
                 "Restored {}. `omghc undo {}{}` takes that back.",
                 text::count(restored.len(), "file"),
-                run.id(),
+                run.record.handle(),
                 if self.redo { "" } else { " --redo" }
             ));
         }

@@ -45,7 +45,12 @@ fn what_was_ignored_is_never_committed(way: Way) {
         sandbox.write(".env", format!("DB_PASSWORD={PASSWORD}\n"));
         let ended = way.start(&sandbox, &[]).success();
         let is_exposed = way.moves_users_branch() && edit.contains(".gitignore");
-        assert_eq!(ended.stderr.contains("git no longer ignores .env"), is_exposed, "{}", ended.stderr);
+        assert_eq!(
+            ended.stderr.contains("warning: git no longer ignores .env"),
+            is_exposed,
+            "{}",
+            ended.stderr
+        );
         assert!(!way.clone_result(&sandbox).has(".env"), "{edit}");
         assert_lacks(&sandbox.git(&["log", "--patch", "--branches"]), PASSWORD);
         assert_lacks(&sandbox.reviews().concat(), PASSWORD);
@@ -68,7 +73,7 @@ fn files_in_odd_places_are_delivered(way: Way) {
     assert_eq!(delivered.read("large").len(), 6_000_000);
     assert_eq!(delivered.sh(r#"cat "$(printf 'caf\351.txt')""#), "4\n");
     if way.moves_users_branch() {
-        sandbox.run(&["undo"]).success();
+        assert_lacks(&sandbox.run(&["undo"]).success().stderr_has("branch is back").stderr, "warning");
         assert_eq!(
             (sandbox.read("answer.txt"), sandbox.git(&["status", "--porcelain"])),
             ("41\n".into(), String::new())

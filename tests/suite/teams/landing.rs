@@ -76,6 +76,8 @@ fn no_merge_leaves_the_work_on_a_branch_that_clean_protects() {
     sandbox.run(&["team", "clean"]).exits(1).stderr_has("unmerged work");
     sandbox.git(&["merge", "omghc-team/t/merged"]);
     assert_eq!(sandbox.run(&["team", "clean"]).success().stdout, "team t is removed\n");
+    sandbox.run(&["diff"]).success().stdout_has("b/file-1");
+    sandbox.run(&["undo"]).exits(2).stderr_has("team t is removed, and no move of your branch");
     assert_eq!(sandbox.git(&["branch"]), "* main");
 }
 
@@ -97,4 +99,5 @@ fn work_on_a_new_branch_counts_as_merged() {
     sandbox.team("1", "- a", &["--branch=new"]).success();
     sandbox.run(&["team", "clean"]).success();
     assert_eq!((sandbox.git(&["branch"]), sandbox.merged_tasks("new").len()), ("* main\n  new".into(), 1));
+    sandbox.run(&["diff"]).success().stdout_has("b/file-1");
 }

@@ -83,12 +83,23 @@ fn a_commit_during_the_final_check_is_merged_and_checked_again() {
 fn undo_takes_a_landed_team_back_and_redo_returns_it() {
     let sandbox = Sandbox::with_workers(&[], WRITE);
     sandbox.team("1", "- a\n- b", &[]).success();
-    sandbox.run(&["undo"]).success().stdout_has("file-1\nfile-2");
+    let status = sandbox.run(&["team", "status"]).stdout_has("finished").stdout;
+    crate::support::assert_lacks(&status, "dead");
+    assert_eq!(sandbox.run(&["team", "status", "--json"]).json()["snapshot"]["workers"][0]["state"], "dead");
+    for command in [&["status", "--all"][..], &["report"], &["logs"]] {
+        crate::support::assert_lacks(&sandbox.run(command).stdout_has("team t").stdout, "team-1");
+    }
+    sandbox.run(&["undo"]).success().stdout_has("file-1\nfile-2").stderr_has("`omghc undo t --redo`");
     sandbox.assert_is_untouched();
     sandbox.run(&["undo"]).success().stderr_has("Nothing to restore");
     sandbox.run(&["undo", "--redo"]).success();
     assert_eq!(sandbox.merged_tasks("main"), ["1", "2"]);
 
+    sandbox.run(&["team", "clean"]).success();
+    for diff in [&["diff"][..], &["team", "diff"], &["team", "diff", "t"]] {
+        sandbox.run(diff).success().stdout_has("b/file-2");
+    }
+    sandbox.run(&["team", "diff", "--task=1"]).stderr_has("has removed the tasks of team t");
     sandbox.sh("touch mine && git add mine && git commit -qm Mine").run().success();
     sandbox.run(&["undo"]).success().stderr_has("a new commit");
     assert_eq!(sandbox.git(&["ls-files"]), "mine");

@@ -28,12 +28,18 @@ fn a_changed_or_deleted_ignored_file_is_kept_named_and_restored() {
     for (edit, result) in [("cp .env.example .env", "KEY=\n"), ("rm .env", "")] {
         let sandbox = project_with_secret();
         sandbox.claiming_agent(edit);
-        sandbox.run(&RALPH).success().stderr_has(": .env. ").stderr_has(".git/omghc/kept/");
+        let said = sandbox.run(&RALPH).success().stderr_has(": .env. ").stderr;
+        let warning = said.lines().last().unwrap().strip_prefix("warning: your .env").unwrap();
+        sandbox.run(&["status"]).stdout_has(warning);
+        sandbox.run(&["report"]).stdout_has(warning);
         assert_eq!(sh(&sandbox, "cat .git/omghc/kept/*/*/.env"), SECRET);
         assert_eq!(sandbox.run(&["undo"]).success().stdout, ".env\n");
         assert_eq!(sandbox.read(".env"), SECRET);
         sandbox.run(&["undo", "--redo"]).success();
         assert_eq!(sandbox.sh("cat .env").run().stdout, result);
+        sh(&sandbox, warning.split('`').nth(1).unwrap());
+        assert_eq!(sandbox.read(".env"), SECRET);
+        assert_lacks(&sandbox.run(&["status"]).stdout, "warning");
         assert_git_lacks_secret(&sandbox);
         sandbox.run(&["prune", "--keep=0"]).success();
         assert_eq!(sh(&sandbox, "ls .git/omghc/kept"), "");
@@ -105,48 +111,83 @@ fn files_that_git_passes_over_are_restored() {
 }
 
 #[test]
-fn a_file_saved_during_a_tool_call_is_named_and_left_and_a_scripts_is_undone() {
-    let mut sandbox = failing_project();
-    sandbox.write("generate.sh", "echo 1 >generated\n");
-    let waits = format!("sleep 0.2; touch ~/started; until [ -e ~/saved ]; do sleep 0.05; done; {FIX}");
+fn a_file_saved_while_a_script_runs_is_named_left_and_not_committed() {
+    let mut sandbox = Sandbox::repository(&[("tracked", "old\n"), ("code", "old\n")]);
+    sandbox.write(
+        "build.sh",
+        "sleep 0.2; echo formatted >>code; touch ~/started; until [ -e ~/saved ]; do sleep 0.05; done",
+    );
     sandbox.model(move |request| match request.results().len() {
-        0 => Reply::shell("sh generate.sh"),
-        1 => Reply::shell(&waits),
+        0 => Reply::shell("echo agent >code; touch made"),
+        1 => Reply::shell("sh build.sh; git add -A; git commit -qm All"),
         _ => Reply::text(DONE),
     });
-    let running = sandbox.omghc(&["ralph", "fix tests"]).start();
-    wait_until("the second command runs", || sandbox.home.join("started").exists());
-    sh(&sandbox, "echo mine >draft; touch ~/saved");
-    running.finish().success();
+    let running = sandbox.omghc(&RALPH).start();
+    wait_until("the script runs", || sandbox.home.join("started").exists());
+    sh(&sandbox, "echo mine | tee draft >tracked; touch ~/saved");
+    running.finish().success().stderr_has("They stay in the checkout: build.sh, draft\n");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? build.sh\n?? draft");
 
-    assert_eq!(
-        sandbox.run(&["undo"]).success().stderr_has("`--all`: draft").stdout,
-        "answer.txt\ngenerated\n"
-    );
-    assert_eq!(sandbox.read("draft"), "mine\n");
-    assert_eq!(sandbox.run(&["undo", "--all"]).success().stdout, "draft\n");
+    assert_eq!(sandbox.run(&["undo"]).success().stderr_has("`--all`: draft, tracked").stdout, "code\nmade\n");
+    assert_eq!([sandbox.read("draft"), sandbox.read("tracked")], ["mine\n"; 2]);
+    assert_eq!(sandbox.run(&["undo", "--all"]).success().stdout, "draft\ntracked\n");
     assert!(!sandbox.path("draft").exists());
 }
 
 #[test]
-fn untracked_files_that_the_agent_committed_are_named_and_left() {
+fn untracked_files_are_taken_out_of_the_agents_commits() {
     let sandbox = failing_project();
-    sandbox.write("notes", "mine");
-    sandbox.claiming_agent(&format!("{FIX}; touch made; git add -A; git commit -qm All"));
-    sandbox.run(&RALPH).success();
-    let undone = sandbox.run(&["undo"]).success().stderr_has("so does its commit: notes\n");
-    assert_eq!(undone.stdout, "answer.txt\nmade\n");
-    assert_eq!(sandbox.read("notes"), "mine");
+    sh(&sandbox, "echo mine >notes; head -c 6000000 /dev/zero >large");
+    sandbox.claiming_agent(&format!(
+        "git rm -q answer.txt; git commit -qm Gone; {FIX}; git add -A; git commit -qm All
+        touch made; git add -A; git commit -qm More"
+    ));
+    sandbox.run(&RALPH).success().stderr_has("They stay in the checkout: large, notes\n");
+    assert_eq!(
+        sandbox.git(&["log", "-3", "--format=%s", "--name-only"]),
+        "More\n\nmade\nAll\n\nanswer.txt\nGone\n\nanswer.txt"
+    );
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? large\n?? notes");
+    assert_eq!(sandbox.run(&["undo", "--dry-run"]).success().stderr, "Nothing was changed.\n");
+    assert_eq!(sandbox.run(&["undo"]).success().stdout, "answer.txt\nmade\n");
+    assert_eq!(sandbox.read("notes"), "mine\n");
 }
 
 #[test]
-fn an_ignored_file_that_the_agent_committed_is_named_and_reaches_no_checkpoint() {
+fn a_commit_that_the_user_has_built_on_is_not_rewritten() {
+    let sandbox = failing_project();
+    sandbox.write("notes", "mine");
+    sandbox.claiming_agent(
+        "touch made; git add -A; git commit -qm All
+        env -u GIT_REFLOG_ACTION git commit -q --allow-empty -m Mine; git rev-parse HEAD >~/mine",
+    );
+    sandbox.run(&RALPH).success().stderr_has("look before you push: notes\n");
+    assert_eq!(sh(&sandbox, "git rev-parse HEAD"), sh(&sandbox, "cat ~/mine"));
+    sandbox.run(&["undo"]).success().stderr_has("so does its commit: notes\n");
+}
+
+#[test]
+fn an_ignored_file_that_the_agent_committed_reaches_no_branch_or_checkpoint() {
     let sandbox = project_with_secret();
     sandbox.claiming_agent("touch made; git add -f .env made; git commit -qm Env");
-    sandbox.run(&RALPH).success().stderr_has("look before you push: .env\n");
-    assert_lacks(&sandbox.git(&["log", "--patch", "--glob=refs/omghc"]), SECRET.trim());
+    sandbox.run(&RALPH).success().stderr_has("They stay in the checkout: .env\n");
+    assert_lacks(&sandbox.git(&["log", "--patch", "--all"]), SECRET.trim());
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     assert_lacks(&sandbox.reviews().concat(), SECRET.trim());
     assert_eq!(sandbox.run(&["undo"]).success().stdout, "made\n");
+    assert_eq!(sandbox.read(".env"), SECRET);
+}
+
+#[test]
+fn the_report_of_a_refused_run_has_what_the_judge_last_saw() {
+    let sandbox = failing_project();
+    sandbox.claiming_agent("touch made");
+    sandbox.run(&["ralph", "x", "--verify=false", "--max-iterations=1"]).exits(3);
+    sandbox
+        .run(&["report"])
+        .stdout_has("## Evidence")
+        .stdout_has("last saw round 1")
+        .stdout_has("`false` fails; at the start it fails");
 }
 
 #[test]
@@ -154,5 +195,8 @@ fn a_loop_names_what_its_agent_took_out_of_gitignore() {
     let sandbox = Sandbox::repository(&[(".gitignore", ".env\nlogs\n")]);
     sandbox.sh("touch .env; mkdir logs; touch logs/old").run().success();
     sandbox.claiming_agent("echo build >.gitignore");
-    sandbox.run(&["ralph", "--verify=true", "tidy"]).success().stderr_has("git no longer ignores .env, logs");
+    sandbox
+        .run(&["ralph", "--verify=true", "tidy"])
+        .success()
+        .stderr_has("warning: git no longer ignores .env, logs");
 }
