@@ -16,13 +16,15 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub(crate) struct Cancelled {
     /// Each run's id, or a mode's name.
     pub(crate) names: Vec<String>,
+    /// The same, as messages call them.
+    titles: Vec<String>,
     /// A line for each run that was left alone.
     pub(crate) going_on: Vec<String>,
 }
 
 impl Cancelled {
     pub(crate) fn line(&self, wanted: Option<&str>) -> String {
-        match (self.names.as_slice(), wanted) {
+        match (self.titles.as_slice(), wanted) {
             ([], Some(name)) => format!("{name} is not running."),
             ([], None) => "Nothing is running in this project.".to_owned(),
             (names, _) => format!("Cancelled {}.", names.join(", ")),
@@ -50,8 +52,7 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
             process::stop_tagged(&killed.owner());
         }
     }
-    let ids: Vec<_> =
-        chosen.iter().filter(|run| run.kind() != RunKind::Mode).map(|run| run.id.as_str()).collect();
+    let ids: Vec<_> = chosen.iter().filter(|run| run.kind() != RunKind::Mode).map(Record::handle).collect();
     if ids.len() > 1 && !all {
         return Err(Error::usage(format!("several runs are going: {}", ids.join(", ")))
             .with_hint("name one, or add --all"));
@@ -64,6 +65,10 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
         names: chosen
             .iter()
             .map(|run| if run.kind() == RunKind::Mode { &run.mode } else { &run.id }.clone())
+            .collect(),
+        titles: chosen
+            .iter()
+            .map(|run| if run.kind() == RunKind::Mode { run.mode.clone() } else { run.title() })
             .collect(),
         going_on: left.map(|run| format!("{0} goes on; `omghc cancel {0}` stops it", run.handle())).collect(),
     })

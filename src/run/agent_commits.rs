@@ -73,7 +73,7 @@ impl ActiveRun<'_> {
         let Some(tip) = own.commits.first() else { return Ok(Vec::new()) };
 
         let tracked = own.tracked_by_user(git)?;
-        let began = SystemTime::from(record.started_at);
+        let began = SystemTime::try_from(record.started_at).unwrap_or(SystemTime::UNIX_EPOCH);
         // No checkpoint shows that a large file was there before.
         let is_older = |path: &str| {
             git.path(path).symlink_metadata().is_ok_and(|file| workspace::changed_at(&file) < began)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::authorship::Seen;
@@ -62,9 +63,7 @@ impl Checkpoints {
             unattributed.extend(paths.iter().filter(|path| seen.unattributed.contains(*path)).cloned());
             unattributed.extend(backups.iter().filter(|old| old.is_unattributed).map(|old| old.path.clone()));
             // Git's own log has shown that the agent wiped these.
-            let wiped =
-                Record::read(&self.folder)?.map(|record| record.load::<Vec<String>>("wiped")).transpose()?;
-            for path in wiped.flatten().unwrap_or_default() {
+            for path in self.stored::<Vec<String>>("wiped")?.unwrap_or_default() {
                 unattributed.remove(&path);
             }
         }
@@ -126,11 +125,21 @@ impl Checkpoints {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
+        let git = self.git()?;
         // HEAD may have no commit by now.
-        let mut tracked =
-            self.git()?.fields(&["ls-tree", "-r", "-z", "--name-only", "HEAD"]).unwrap_or_default();
-        tracked.retain(|path| paths.contains(path));
+        let files_of =
+            |commit: &str| git.fields(&["ls-tree", "-r", "-z", "--name-only", commit]).unwrap_or_default();
+        // The agent may have deleted a tracked file, and committed it again.
+        let first_head = self.stored::<Option<String>>("first_head")?.flatten();
+        let tracked_before = BTreeSet::from_iter(first_head.as_deref().map(files_of).unwrap_or_default());
+        let mut tracked = files_of("HEAD");
+        tracked.retain(|path| paths.contains(path) && !tracked_before.contains(path));
         Ok(tracked)
+    }
+
+    /// What the run has stored under `key`.
+    fn stored<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        Record::read(&self.folder)?.map_or(Ok(None), |record| record.load(key))
     }
 
     fn close_stopped(&self, context: &Context) -> Result<Seen> {
