@@ -17,6 +17,9 @@ pub(crate) struct RunReport {
     run: String,
     #[serde(skip)]
     title: String,
+    /// A pull request has an Evidence section only for work that is done.
+    #[serde(skip)]
+    shows_last_seen: bool,
     mode: String,
     task: String,
     status: String,
@@ -85,6 +88,7 @@ impl RunReport {
         let mut report = Self {
             run: record.id.clone(),
             title: record.title(),
+            shows_last_seen: record.stop.is_some() && !record.is_done(),
             warnings: record.all_warnings(),
             refusals: BTreeMap::new(),
             mode: record.mode.clone(),
@@ -233,7 +237,7 @@ impl RunReport {
         let mut events = record.events()?;
         events.retain(|event| !is_notice(event));
         let report = Self::of_events(record, events).with_attempts(record)?.ending_as(ending);
-        Ok(Self { hint: None, warnings: Vec::new(), ..report })
+        Ok(Self { hint: None, warnings: Vec::new(), shows_last_seen: false, ..report })
     }
 
     pub(crate) fn ending_as(self, ending: &Result<Done, Stop>) -> Self {
@@ -287,7 +291,7 @@ impl RunReport {
             {
                 parts.extend(listing(&format!("{}{}", title[..1].to_uppercase(), &title[1..]), names));
             }
-        } else if self.detail.is_some() && self.status != StopReason::Done.to_string() {
+        } else if self.shows_last_seen {
             parts.extend(self.last_seen());
         }
         let ended = |attempt: &Attempt| {

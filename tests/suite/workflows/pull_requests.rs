@@ -48,7 +48,8 @@ fn an_issue_becomes_a_pull_request_with_the_evidence() {
         );
         let body = sandbox.read("../home/body");
         assert!(body.starts_with("Closes https://example.com/issues/7\n"), "{body}");
-        assert_has(&body, "-1: done");
+        let title = body.lines().find(|line| line.starts_with("# ")).unwrap();
+        assert!(title.starts_with(&format!("# {}", command[0])) && title.ends_with(": done"), "{title}");
         assert_has(&body, "## Evidence");
         assert_eq!(
             (sandbox.read("answer.txt"), sandbox.git(&["status", "--porcelain"])),
