@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::authorship::Seen;
@@ -28,6 +29,8 @@ pub(crate) struct Undone {
     /// Those that were left, since nothing shows that the run changed them.
     pub(crate) unattributed: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    /// What became of the branch.
+    pub(crate) notes: Vec<String>,
 }
 
 /// The round that the files were taken back to, now and before the last undo.
@@ -54,11 +57,15 @@ impl Checkpoints {
                 .ok_or_else(|| Error::not_found(format!("{} has not been undone", self.run)))?,
         };
         let mut paths = self.snapshots.changed(&target, &seen.tree)?;
-        let mut backups = self.backups.differing(git, round)?;
+        let mut backups = self.backups.differing(git.dir(), round)?;
         let mut unattributed = BTreeSet::new();
         if round.is_some() && !rewind.takes_unattributed {
             unattributed.extend(paths.iter().filter(|path| seen.unattributed.contains(*path)).cloned());
             unattributed.extend(backups.iter().filter(|old| old.is_unattributed).map(|old| old.path.clone()));
+            // Git's own log has shown that the agent wiped these.
+            for path in self.stored::<Vec<String>>("wiped")?.unwrap_or_default() {
+                unattributed.remove(&path);
+            }
         }
         paths.retain(|path| !unattributed.contains(path));
         backups.retain(|backup| !unattributed.contains(&backup.path));
@@ -74,7 +81,12 @@ impl Checkpoints {
         let unattributed = Vec::from_iter(unattributed);
         let warnings = warnings(&mixed, &unattributed, &committed);
         if rewind.only_lists {
-            return Ok(Undone { restored: with_backups(paths, &backups), unattributed, warnings });
+            return Ok(Undone {
+                restored: with_backups(paths, &backups),
+                unattributed,
+                warnings,
+                notes: Vec::new(),
+            });
         }
 
         let has_nothing = paths.is_empty() && backups.is_empty();
@@ -82,7 +94,7 @@ impl Checkpoints {
         let earlier = if has_nothing { was.earlier } else { was.round };
         fs::write_json(&self.position_file(), &Position { round: round.or(was.earlier), earlier })?;
         if has_nothing {
-            return Ok(Undone { restored: Vec::new(), unattributed, warnings });
+            return Ok(Undone { restored: Vec::new(), unattributed, warnings, notes: Vec::new() });
         }
         git.run_on_paths(&["add", "--force"], &hidden)?;
         self.save(&format!("{UNDO}{}", undos + 1))?;
@@ -90,7 +102,7 @@ impl Checkpoints {
         self.look(&Clues::default(), true)?;
         let restored = self.restore_with_backups(&target, paths, &backups);
         self.look(&Clues::default(), false)?;
-        Ok(Undone { restored: restored?, unattributed, warnings })
+        Ok(Undone { restored: restored?, unattributed, warnings, notes: Vec::new() })
     }
 
     fn restore_with_backups(
@@ -113,11 +125,21 @@ impl Checkpoints {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
+        let git = self.git()?;
         // HEAD may have no commit by now.
-        let mut tracked =
-            self.git()?.fields(&["ls-tree", "-r", "-z", "--name-only", "HEAD"]).unwrap_or_default();
-        tracked.retain(|path| paths.contains(path));
+        let files_of =
+            |commit: &str| git.fields(&["ls-tree", "-r", "-z", "--name-only", commit]).unwrap_or_default();
+        // The agent may have deleted a tracked file, and committed it again.
+        let first_head = self.stored::<Option<String>>("first_head")?.flatten();
+        let tracked_before = BTreeSet::from_iter(first_head.as_deref().map(files_of).unwrap_or_default());
+        let mut tracked = files_of("HEAD");
+        tracked.retain(|path| paths.contains(path) && !tracked_before.contains(path));
         Ok(tracked)
+    }
+
+    /// What the run has stored under `key`.
+    fn stored<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        Record::read(&self.folder)?.map_or(Ok(None), |record| record.load(key))
     }
 
     fn close_stopped(&self, context: &Context) -> Result<Seen> {
@@ -210,7 +232,7 @@ fn warnings(mixed: &[String], unattributed: &[String], committed: &[String]) -> 
     let mut warnings = Vec::new();
     if !mixed.is_empty() {
         let files = text::listed(mixed, 20);
-        warnings.push(format!("edits of yours that can't be told from the run's go too, in {files}"));
+        warnings.push(format!("any edits of yours that can't be told from the run's go too, in {files}"));
     }
     if !unattributed.is_empty() {
         let files = text::listed(unattributed, 20);
