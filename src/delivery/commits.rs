@@ -42,18 +42,7 @@ pub(crate) fn require_calm(git: &Git) -> Result<()> {
     Ok(())
 }
 
-fn commit_tree_args(tree: &str, parents: &[&CommitId]) -> Vec<String> {
-    let mut args = vec!["commit-tree".to_owned(), format!("{tree}^{{tree}}")];
-    args.extend(parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
-    args
-}
-
-/// With no hooks and no signature. `tree` may be named by a commit that has it.
-pub(crate) fn create(git: &Git, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
-    git.run_with_input(&commit_tree_args(tree, parents), message.as_bytes()).map(CommitId::new)
-}
-
-/// The same with a signature, or why there is none.
+/// A signed commit, or why there is none.
 pub(super) fn create_signed(
     git: &Git,
     tree: &str,
@@ -64,7 +53,7 @@ pub(super) fn create_signed(
     let dir = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let file = dir.path().join("message");
     fs::write(&file, message)?;
-    let mut command = git.command(&commit_tree_args(tree, parents));
+    let mut command = git.command(&Git::commit_tree_args(tree, parents));
     command.args(["--gpg-sign", "-F"]).arg(&file).env("SSH_ASKPASS_REQUIRE", "never");
     for way_to_ask in ["GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"] {
         command.env_remove(way_to_ask);
@@ -83,7 +72,7 @@ pub(super) fn create_signed(
 
 /// A commit of omghc's own, which only carries a tree from one repository to another.
 pub(crate) fn carrier(git: &Git, tree: &str, parent: &CommitId) -> Result<CommitId> {
-    create(&git.clone().signed_by_omghc(), tree, &[parent], "Uncommitted work")
+    git.clone().signed_by_omghc().commit_tree(tree, &[parent], "Uncommitted work")
 }
 
 pub(crate) fn message_of(git: &Git, commit: &str) -> Result<String> {

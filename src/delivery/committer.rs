@@ -115,7 +115,7 @@ impl Committer {
         cancel: &Cancel,
     ) -> Result<CommitId> {
         if !self.signs {
-            return commits::create(&self.git, tree, parents, message);
+            return self.git.commit_tree(tree, parents, message);
         }
         commits::create_signed(&self.git, tree, parents, message, cancel)?.map_err(|cause| {
             Error::new(

@@ -244,6 +244,17 @@ impl Git {
         self.run(&["rev-parse", &format!("{revision}^{{tree}}")]).map(TreeId::new)
     }
 
+    /// With no hooks and no signature. `tree` may be named by a commit that has it.
+    pub(crate) fn commit_tree(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
+        self.run_with_input(&Self::commit_tree_args(tree, parents), message.as_bytes()).map(CommitId::new)
+    }
+
+    pub(crate) fn commit_tree_args(tree: &str, parents: &[&CommitId]) -> Vec<String> {
+        let mut args = vec!["commit-tree".to_owned(), format!("{tree}^{{tree}}")];
+        args.extend(parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
+        args
+    }
+
     /// The index as a tree.
     pub(crate) fn write_tree(&self) -> Result<TreeId> {
         self.run(&["write-tree"]).map(TreeId::new)

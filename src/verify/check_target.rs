@@ -141,14 +141,8 @@ impl CheckTarget for Checkout<'_> {
 
     fn run_on(&self, checks: &Checks, tree: &TreeId, without: &[String]) -> Result<Report> {
         let git = self.git()?;
-        let (head, tree) = (git.resolve("HEAD")?, format!("{tree}^{{tree}}"));
-        let parent = head.iter().flat_map(|head| ["-p", head]);
-        let commit = git.run(
-            &["commit-tree", "-m", "The work, for the checks", &tree]
-                .into_iter()
-                .chain(parent)
-                .collect::<Vec<_>>(),
-        )?;
+        let head = git.find_commit("HEAD")?;
+        let commit = git.commit_tree(tree, head.as_ref().as_slice(), "The work, for the checks")?;
         // Named after the store, so that the next one replaces what a kill has left.
         let owner = format!("judge {}", text::digest(self.store.as_os_str().as_encoded_bytes()));
         let copy = TrueCopy::at(

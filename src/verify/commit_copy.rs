@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Amendment, CheckTarget, Checkout, Checks, Contract, CopySettings, Purpose, Report, changes};
 use crate::config::Context;
-use crate::sys::{Git, Project, Result, TreeId, fs, git_path};
+use crate::sys::{CommitId, Git, Project, Result, TreeId, fs, git_path};
 use crate::workspace::{Snapshots, TrueCopy, outline};
 
 pub(crate) struct CommitCopy<'a> {
@@ -14,8 +14,8 @@ pub(crate) struct CommitCopy<'a> {
     pub(crate) copy: TrueCopy,
     /// What preparing the copy left untracked there.
     local_files: Vec<String>,
-    base: String,
-    tip: String,
+    base: CommitId,
+    tip: CommitId,
     /// It is at the tip, and nothing has run there.
     is_untouched: Cell<bool>,
     /// Ignored source files that only the work refers to. The copy lacks them, as any clone would.
@@ -27,8 +27,8 @@ impl<'a> CommitCopy<'a> {
     pub(crate) fn create(
         checkout: Checkout<'a>,
         room: PathBuf,
-        base: &str,
-        tip: &str,
+        base: &CommitId,
+        tip: &CommitId,
         checks: &Checks,
     ) -> Result<Self> {
         let copy = TrueCopy::at(room, &checkout.git()?, &checkout.cancel);
@@ -57,7 +57,7 @@ impl<'a> CommitCopy<'a> {
     pub(crate) fn prepare(
         checkout: Checkout<'a>,
         room: PathBuf,
-        [base, tip]: [&str; 2],
+        [base, tip]: [&CommitId; 2],
         terms: &Amendment,
     ) -> Result<(Self, Contract)> {
         let context = checkout.context();
@@ -84,8 +84,8 @@ impl<'a> CommitCopy<'a> {
         ))
     }
 
-    fn run_at(&self, checks: &Checks, commit: &str) -> Result<Report> {
-        let is_ready = self.is_untouched.take() && commit == self.tip;
+    fn run_at(&self, checks: &Checks, commit: &CommitId) -> Result<Report> {
+        let is_ready = self.is_untouched.take() && *commit == self.tip;
         if !is_ready {
             self.copy.check_out(&["--detach", commit], &self.local_files)?;
         }
@@ -140,8 +140,7 @@ impl CheckTarget for CommitCopy<'_> {
         if self.tree_of(&self.base)? == *tree {
             return self.run_at(checks, &self.base);
         }
-        let commit =
-            self.checkout.git()?.run(&["commit-tree", "-m", "For the checks", "-p", &self.base, tree])?;
+        let commit = self.checkout.git()?.commit_tree(tree, &[&self.base], "For the checks")?;
         self.run_at(checks, &commit)
     }
 }

@@ -1,9 +1,11 @@
-//! The files of a commit in a folder, for an agent that only reads. It has nothing installed, and no secrets.
+//! Writes the files of a commit into a plain folder.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::sys::{Git, Result, fs};
+use crate::sys::{Git, Result, fs, git_path};
 
+/// For an agent that only reads. It has nothing installed, and no secrets.
 pub(crate) struct Export {
     files: PathBuf,
     git: Git,
@@ -30,4 +32,23 @@ impl Export {
         self.git.run(&[&work_tree, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit])?;
         Ok(&self.files)
     }
+}
+
+/// Writes those of `paths` that `tree` has into `folder`, and returns them. `index` is a file for git to use.
+pub(super) fn write_files(
+    git: &Git,
+    index: &Path,
+    tree: &str,
+    paths: &[String],
+    folder: &Path,
+) -> Result<Vec<String>> {
+    let git = git.with_scratch_index(index.to_owned());
+    git.run(&["read-tree", tree])?;
+    let wanted = BTreeSet::from_iter(paths);
+    let mut present = git.fields(&["ls-files", "-z"])?;
+    present.retain(|path| wanted.contains(path));
+    let prefix = format!("--prefix={}/", git_path::from_path(folder));
+    let checkout = ["checkout-index", "--force", &prefix, "-z", "--stdin"];
+    git.run_with_input(&checkout, &git_path::encode(&present.join("\0")))?;
+    Ok(present)
 }

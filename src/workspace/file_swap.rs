@@ -21,17 +21,9 @@ impl FileSwap {
         }
         fs::create_private_dir(staging)?;
         fs::create_dir(&staging.join("old"))?;
-        let git = git.with_scratch_index(staging.join("index"));
-        git.run(&["read-tree", tree])?;
-
+        let present =
+            super::export::write_files(git, &staging.join("index"), tree, paths, &staging.join("new"))?;
         let mut swap = Self(paths.iter().map(|path| (path.clone(), None)).collect());
-        let mut present = git.fields(&["ls-files", "-z"])?;
-        present.retain(|path| swap.0.contains_key(path));
-        let prefix = format!("--prefix={}/", staging.join("new").display());
-        git.run_with_input(
-            &["checkout-index", &prefix, "-z", "--stdin"],
-            &git_path::encode(&present.join("\0")),
-        )?;
         for path in present {
             match digest(&new_file(staging, &path)) {
                 Some(digest) => swap.0.insert(path, Some(digest)),

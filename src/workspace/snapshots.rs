@@ -161,14 +161,7 @@ impl Snapshots {
     pub(crate) fn export(&self, tree: &TreeId, paths: &[String], folder: &Path) -> Result<()> {
         let Some(git) = self.git.as_ref().filter(|_| !paths.is_empty()) else { return Ok(()) };
         let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
-        let git = git.with_scratch_index(scratch.path().join("index"));
-        git.run(&["read-tree", tree])?;
-        let wanted = BTreeSet::from_iter(paths);
-        let mut present = git.fields(&["ls-files", "-z"])?;
-        present.retain(|path| wanted.contains(path));
-        let prefix = format!("--prefix={}/", git_path::from_path(folder));
-        let checkout = ["checkout-index", "--force", &prefix, "-z", "--stdin"];
-        git.run_with_input(&checkout, &git_path::encode(&present.join("\0"))).map(drop)
+        super::export::write_files(git, &scratch.path().join("index"), tree, paths, folder).map(drop)
     }
 
     /// The paths that differ.

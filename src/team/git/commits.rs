@@ -7,7 +7,7 @@ use crate::sys::{CommitId, Result, TreeId};
 impl Repo {
     /// One that only omghc uses. `tree` may be named by a commit that has it.
     pub(crate) fn commit(&self, tree: &str, parents: &[&CommitId], message: &str) -> Result<CommitId> {
-        commits::create(&self.git, tree, parents, message)
+        self.git.commit_tree(tree, parents, message)
     }
 
     /// Where the branch that the team started from is now.

@@ -3,7 +3,6 @@
 use super::ignored::TOLD;
 use super::worker_copy::{INSTALLED, LOCAL_FILES, TURN};
 use super::{OUR_ACTION, WorkerCopy};
-use crate::delivery::commits;
 use crate::sys::{CommitId, Error, IoContext, Result, fs, text};
 
 impl WorkerCopy<'_> {
@@ -16,7 +15,7 @@ impl WorkerCopy<'_> {
         }
         let tree = self.git.write_tree()?;
         let message = "Uncommitted changes in a team's worktree";
-        self.keep(&commits::create(&self.git, &tree, &[&self.head()?], message)?).map(Some)
+        self.keep(&self.git.commit_tree(&tree, &[&self.head()?], message)?).map(Some)
     }
 
     /// The checked-out commit, if a person or an agent made it and the user's repository has no ref that holds it.

@@ -46,7 +46,7 @@ impl WorkerCopy<'_> {
                 format!("the worker changed {files} on a branch of yours, and that does not fit its task's"),
             ));
         }
-        let commit = commits::create(&self.git, &moved.tree, &[onto], message)?;
+        let commit = self.git.commit_tree(&moved.tree, &[onto], message)?;
         self.check_out(&["-B", branch, &commit])
     }
 
