@@ -36,8 +36,10 @@ impl<'a> CommitCopy<'a> {
             copy.remove()?;
             return Err(error);
         }
-        let local_files = copy.untracked()?;
-        let is_untouched = CopySettings::of(checkout.context()).setup.is_none() && !copy.has_yarn_map();
+        let settings = CopySettings::of(checkout.context());
+        let is_untouched = settings.setup.is_none() && !copy.has_yarn_map();
+        let local_files =
+            if is_untouched && settings.files.is_empty() { Vec::new() } else { copy.untracked()? };
         Ok(Self {
             checkout,
             copy,

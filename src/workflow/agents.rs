@@ -118,11 +118,11 @@ impl Agent<'_> {
     }
 
     /// As [`Agent::say`], but a session that has had the `whole` prompt's lasting parts only gets the `rest`.
-    pub(super) fn go_on(&mut self, parent_run: &str, rest: &str) -> Result<String, Stop> {
+    pub(super) fn go_on(&mut self, whole: &str, rest: &str) -> Result<String, Stop> {
         let env = &self.run.context.env;
         let (first, has_history) = (self.turn.session, !self.is_new());
         let early = Cell::new(self.early.take());
-        self.with_second_try(parent_run, |run, turn, prompt| {
+        self.with_second_try(whole, |run, turn, prompt| {
             // A compaction keeps only a summary of the task.
             let remembers =
                 has_history && turn.session == first && !transcript::was_compacted(env, turn.session, 0);

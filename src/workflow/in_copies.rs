@@ -6,9 +6,9 @@ use super::flow::Flow;
 use super::race;
 use super::timeline::BRANCH;
 use crate::delivery::{Base, Checked, Leftovers, commits};
-use crate::run::{Done, Record, RunEvent, Stop, StopReason};
-use crate::sys::{CommitId, Error, Result, text};
-use crate::workspace::{self, TrueCopy};
+use crate::run::{ActiveRun, Done, Record, RunEvent, Stop, StopReason};
+use crate::sys::{CommitId, Error, Git, Result, both, text};
+use crate::workspace;
 
 /// The commit that the attempts start from.
 const BASE: &str = "base";
@@ -19,7 +19,15 @@ pub(super) fn work(flow: &mut Flow, attempt: JobRunner) -> Result<Done, Stop> {
     }
     let flow = &*flow;
     let base = base(flow)?;
-    let mut ending = match race::winner(flow, &base.commit, attempt) {
+    let (run, commits) = (flow.run, flow.job.delivery.commits);
+    let is_new = run.record().attempts()?.is_empty();
+    // Looking at a large checkout takes time, which the attempts need not wait for.
+    let (noticed, winner) = both(
+        || if commits && is_new { notice_uncommitted(run) } else { Ok(()) },
+        || race::winner(flow, &base.commit, attempt),
+    );
+    noticed?;
+    let mut ending = match winner {
         Ok(winner) => deliver_winner(flow, &base, &winner),
         Err(stop) => deliver_unfinished(flow, &base, stop),
     };
@@ -47,8 +55,6 @@ fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
         if files != git.tree_of(&commit)? {
             commit = commits::carrier(&git, &files, &commit)?;
         }
-    } else if !git.run(&["status", "--porcelain", "--", ":!.omghc"])?.is_empty() {
-        flow.run.notice("the work starts from your last commit, without what you have not committed");
     }
     if let Some(request) = &flow.job.delivery.pull_request {
         request.notice_unpushed(flow.run, &commit);
@@ -57,20 +63,32 @@ fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
     Ok(commit)
 }
 
+fn notice_uncommitted(run: &ActiveRun) -> Result<()> {
+    if !commits::repository(run.context)?.run(&["status", "--porcelain", "--", ":!.omghc"])?.is_empty() {
+        run.notice("the work starts from your last commit, without what you have not committed");
+    }
+    Ok(())
+}
+
 fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Stop> {
     let done = achievement(flow, winner)?;
     let copy = attempt::copy_of(flow.run, winner)?;
     let work = AcceptedWork { flow, base, author: winner, copy: copy.as_ref() };
     let tip = winner.delivered.commit.as_ref();
-    let checked = match (tip, &flow.job.delivery.branch) {
-        _ if !flow.job.delivery.commits => work.write_files()?,
-        (Some(tip), Some(_)) => work.check(tip)?,
-        (Some(tip), None) => work.land(tip)?,
+    let deliver = || match (tip, &flow.job.delivery.branch) {
+        _ if !flow.job.delivery.commits => work.write_files(),
+        (Some(tip), Some(_)) => work.check(tip),
+        (Some(tip), None) => work.land(tip),
         // The checks may have passed only with what no commit can hold.
-        (None, _) => work.check(&base.commit)?,
+        (None, _) => work.check(&base.commit),
     };
     if let Some(copy) = &copy {
-        keep_leftovers(flow, copy, &checked)?;
+        let git = flow.run.check_target().git()?.inside(&copy.dir);
+        let since = attempt::ready_since(copy)?;
+        let (written, checked) = both(|| workspace::ignored_since(&git, &[], since), deliver);
+        keep_leftovers(flow, &git, written?, &checked?)?;
+    } else {
+        deliver()?;
     }
     match &flow.job.delivery.branch {
         Some(name) => delivering::to_new_branch(flow, name, base, tip, Ok(done)),
@@ -115,15 +133,15 @@ fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
     Ok(Done::proven(detail, evidence))
 }
 
-fn keep_leftovers(flow: &Flow, copy: &TrueCopy, checked: &Checked) -> Result<()> {
+/// `written` are the ignored files that were written in the copy where `git` runs.
+fn keep_leftovers(flow: &Flow, git: &Git, written: Vec<String>, checked: &Checked) -> Result<()> {
     let context = flow.run.context;
     let users = commits::repository(context)?;
-    let git = flow.run.check_target().git()?.inside(&copy.dir);
-    let written = workspace::ignored_since(&git, &[], attempt::ready_since(copy)?)?;
+
     let name = flow.run.record().refs.rsplit('/').next().unwrap_or_default().to_owned();
     let place = context.env.state_dir().join("kept").join(name);
-    let mut kept = Leftovers::among(written, &checked.outputs, &git, &users).keep_in(&place)?;
-    kept.extend(workspace::keep_nested_repositories(&git, &place)?);
+    let mut kept = Leftovers::among(written, &checked.outputs, git, &users).keep_in(&place)?;
+    kept.extend(workspace::keep_nested_repositories(git, &place)?);
     if !kept.is_empty() {
         flow.run.notice(format!(
             "only the work's copy had these, so they were not delivered and are kept: {}",

@@ -1,7 +1,10 @@
 //! Finding and reading a project's `.env` files.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use crate::sys::fs;
 
@@ -9,6 +12,8 @@ use crate::sys::fs;
 const DEPTH: usize = 3;
 /// The search precedes each check and each turn, so it must stay short in any project.
 const MOST_ENTRIES: usize = 20_000;
+/// A folder that changed within this time may change again and keep its time.
+const COARSEST_FILE_TIME: Duration = Duration::from_secs(2);
 const SKIPPED_FOLDERS: [&str; 6] = ["node_modules", "target", "vendor", "venv", "dist", "build"];
 const TEMPLATE_WORDS: [&str; 5] = ["example", "sample", "template", "dist", "defaults"];
 
@@ -30,21 +35,60 @@ fn search(root: &Path, depth: usize) -> Vec<PathBuf> {
     while entries_seen < MOST_ENTRIES
         && let Some((folder, level)) = folders.pop_front()
     {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            entries_seen += 1;
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                if level < depth && !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&&*name) {
-                    folders.push_back((entry.path(), level + 1));
-                }
-            // A password manager may serve the file through a pipe, which would block.
-            } else if is_env_file(&name) && entry.path().is_file() {
-                found.push(entry.path());
-            }
+        let listing = Listing::of(&folder);
+        entries_seen += listing.entries;
+        // A password manager may serve the file through a pipe, which would block.
+        found.extend(listing.env_files.into_iter().filter(|file| file.is_file()));
+        if level < depth {
+            folders.extend(listing.folders.into_iter().map(|inner| (inner, level + 1)));
         }
     }
     found
+}
+
+/// What the search needs of one folder.
+#[derive(Clone, Default)]
+struct Listing {
+    entries: usize,
+    folders: Vec<PathBuf>,
+    env_files: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// A run searches many times, so a folder is read again only when it has changed.
+    fn of(folder: &Path) -> Self {
+        static KNOWN: Mutex<BTreeMap<OsString, (SystemTime, Listing)>> = Mutex::new(BTreeMap::new());
+        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let Ok(modified) = folder.metadata().and_then(|folder| folder.modified()) else {
+            return Self::default();
+        };
+        if let Some((_, listing)) = known().get(folder.as_os_str()).filter(|(at, _)| *at == modified) {
+            return listing.clone();
+        }
+        let is_settled = modified.elapsed().is_ok_and(|age| age > COARSEST_FILE_TIME);
+        let listing = Self::read(folder);
+        if is_settled {
+            known().insert(folder.into(), (modified, listing.clone()));
+        }
+        listing
+    }
+
+    fn read(folder: &Path) -> Self {
+        let mut listing = Self::default();
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            listing.entries += 1;
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                if !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&&*name) {
+                    listing.folders.push(entry.path());
+                }
+            } else if is_env_file(&name) {
+                listing.env_files.push(entry.path());
+            }
+        }
+        listing
+    }
 }
 
 fn is_env_file(name: &str) -> bool {

@@ -39,13 +39,10 @@ impl Secrets {
     fn of_project(env: &Env, project: &Project) -> Self {
         // Outside a repository, the folders below may be all of a home.
         let search = if project.is_git { dotenv::files_under } else { dotenv::files_in };
-        let files = if project.checkout == project.root {
-            search(&project.root)
-        } else {
-            let (in_root, in_checkout) =
-                crate::sys::both(|| search(&project.root), || search(&project.checkout));
-            [in_root, in_checkout].concat()
-        };
+        let mut files = search(&project.root);
+        if project.checkout != project.root {
+            files.extend(search(&project.checkout));
+        }
         Self::with_files(env, project, &files)
     }
 
