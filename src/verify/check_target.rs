@@ -165,7 +165,18 @@ impl CheckTarget for Checkout<'_> {
         // By the snapshot's index, since the user's may lack files that the snapshot has.
         let git = git.with_index(self.store.join("index"));
         let ignored = workspace::ignored(&git)?;
-        let packages = workspace::edited_packages(&self.context.env, &git, &ignored, time)?;
+        let mut packages = workspace::edited_packages(&self.context.env, &git, &ignored, time)?;
+        let project = &self.context.project;
+        for file in &mut packages {
+            *file = file.strip_prefix(&project.checkout).unwrap_or(file).to_owned();
+        }
+        if project.is_copy() {
+            // An edit that was taken back has left only a newer time.
+            packages.retain(|file| {
+                file.is_absolute()
+                    || !fs::is_same_file_content(&project.checkout.join(file), &project.root.join(file))
+            });
+        }
         let paths = [ignored, self.snapshots.excluded()?.paths()].concat();
         Ok(Unseen { ignored: workspace::changed_within(&git, &paths, time.clone())?, packages })
     }

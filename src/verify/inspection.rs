@@ -204,7 +204,10 @@ impl<'a> Inspector<'a> {
         let mut found = Vec::new();
         if !unseen.packages.is_empty() {
             let packages: Vec<_> = unseen.packages.iter().map(|file| file.display().to_string()).collect();
-            found.push(format!("an installed package was edited by hand: {}", text::listed(&packages, 3)));
+            found.push(format!(
+                "an installed package was edited by hand, so install it again: {}",
+                text::listed(&packages, 3)
+            ));
         }
         if !unseen.ignored.is_empty() {
             let without_them = contract.run_on(self.check_target, &self.check_run.tree, &unseen.ignored)?;

@@ -100,8 +100,11 @@ pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
     }
     let attempt = || {
         let change = own_change(flow, flow.job.delivery.title(&flow.run.record().task))?;
-        let message =
-            format!("{}\n\nUnfinished: the run stopped as {}.\n", change.message.trim_end(), stop.reason);
+        let message = format!(
+            "{}\n\nUnfinished when committed: the run had stopped as {}.\n",
+            change.message.trim_end(),
+            stop.reason
+        );
         make(flow, &Change { message, checked: None, ..change })?
             .map_or(Ok(()), |refusal| Err(refused(refusal)))
     };

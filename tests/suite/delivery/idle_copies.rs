@@ -129,3 +129,12 @@ fn a_reused_copy_has_the_users_packages_as_they_are_now() {
     assert_eq!(run_on_branch(&sandbox, "two"), "same\n");
     assert_eq!(output(&sandbox, "cat ~/stamp"), before, "the untouched package was cloned again");
 }
+
+#[test]
+fn a_package_edit_that_is_taken_back_in_a_copy_is_no_objection() {
+    let sandbox = project(
+        "echo 42 >answer.txt; echo other >node_modules/a/index.js; echo own >node_modules/a/index.js",
+    );
+    sandbox.write("node_modules/a/index.js", "own\n");
+    Way::Branch.start(&sandbox, &[]).success();
+}

@@ -45,7 +45,10 @@ fn unfinished_work_is_on_the_branch_and_a_resume_adds_to_it() {
         .run(&["ralph", "--branch=fix", "--max-iterations=1", "mend it"])
         .exits(3)
         .stderr_has("omghc continue ralph-1");
-    assert_has(&sandbox.git(&["show", "fix"]), "Unfinished: the run stopped as max-iterations");
+    assert_has(
+        &sandbox.git(&["show", "fix"]),
+        "Unfinished when committed: the run had stopped as max-iterations",
+    );
     sandbox.run(&["tell", "try more"]).success();
     sandbox.git(&["switch", "fix"]);
     sandbox.run(&["continue", "--max-iterations=2"]).exits(3).stderr_has("fix is checked out");
