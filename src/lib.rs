@@ -58,6 +58,7 @@ mod config;
 mod control;
 mod copilot;
 mod delivery;
+mod ecosystems;
 mod hooks;
 mod mcp;
 mod notify;

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::Budget;
 use crate::config::ModelRequest;
-
 use crate::verify::Amendment;
 
 #[derive(Debug, Clone, Default)]

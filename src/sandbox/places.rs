@@ -2,37 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::ecosystems::{Cache, table};
 use crate::sys::Env;
 
-/// In the home folder.
-const TOOLCHAINS: &str = ".asdf .bun .config/git/attributes .config/git/ignore .config/go .config/mise .deno .dotnet .gem .ghcup \
-    .jdks .local/lib .local/pipx .local/share/fnm .local/share/mise .local/share/pipx .local/share/pnpm \
-    .local/share/uv/python .local/share/uv/tools .local/share/virtualenvs .nvm .opam .pixi .pyenv .rbenv .rustup .sdkman \
-    .tool-versions .virtualenvs .volta";
-const TOOLCHAIN_VARS: &str = "CONDA_PREFIX GOROOT JAVA_HOME NODE_PATH PYTHONPATH RUSTUP_HOME VIRTUAL_ENV";
-
-/// A program, the variable that moves its cache, and where that is otherwise. `%/` is the user's cache folder.
-const CACHES: [(&str, &str, &str); 19] = [
-    ("bun", "BUN_INSTALL_CACHE_DIR", ".bun/install/cache"),
-    ("cargo", "CARGO_BUILD_BUILD_DIR", ""),
-    ("cargo", "CARGO_TARGET_DIR", ""),
-    ("ccache", "CCACHE_DIR", "%/ccache"),
-    ("corepack", "COREPACK_HOME", "%/node/corepack"),
-    ("deno", "DENO_DIR", "%/deno"),
-    ("dotnet", "NUGET_PACKAGES", ".nuget/packages"),
-    ("go", "GOCACHE", "%/go-build"),
-    ("go", "GOMODCACHE", "go/pkg"),
-    ("gradle", "GRADLE_USER_HOME", ".gradle"),
-    ("mvn", "", ".m2/repository"),
-    ("npm", "npm_config_cache", ".npm"),
-    ("pip", "PIP_CACHE_DIR", "%/pip"),
-    ("pnpm", "", ".local/share/pnpm/store"),
-    ("poetry", "POETRY_CACHE_DIR", "%/pypoetry"),
-    ("pre-commit", "PRE_COMMIT_HOME", "%/pre-commit"),
-    ("sccache", "SCCACHE_DIR", "%/sccache"),
-    ("uv", "UV_CACHE_DIR", "%/uv"),
-    ("yarn", "YARN_CACHE_FOLDER", "%/yarn"),
-];
+/// In the home folder, beside those of the ecosystems.
+const TOOLCHAINS: &str = ".asdf .config/git/attributes .config/git/ignore .config/mise .ghcup .local/share/mise .opam .tool-versions";
 
 /// In the home folder, where they lie in a folder that is shown, or may be links that lead out.
 const KEYS: &str = ".aws .config/gh .gem/credentials .gnupg .gradle/gradle.properties .netrc .ssh";
@@ -46,8 +20,9 @@ fn cargo_home(env: &Env) -> PathBuf {
 
 pub(super) fn toolchains(env: &Env) -> Vec<PathBuf> {
     let listed = |name| env.var_os(name).map(std::env::split_paths).into_iter().flatten();
-    let mut places: Vec<_> = TOOLCHAINS.split(' ').map(|name| env.home().join(name)).collect();
-    places.extend(TOOLCHAIN_VARS.split(' ').flat_map(listed).chain([cargo_home(env)]));
+    let mut places: Vec<_> =
+        TOOLCHAINS.split(' ').chain(table::toolchains()).map(|name| env.home().join(name)).collect();
+    places.extend(table::toolchain_vars().flat_map(listed).chain([cargo_home(env)]));
     for dir in listed("PATH") {
         // A program's libraries lie beside its folder.
         let prefix =
@@ -64,7 +39,7 @@ pub(super) fn toolchains(env: &Env) -> Vec<PathBuf> {
 /// Those of the installed tools are created, since nothing in the sandbox could do that.
 pub(super) fn caches(env: &Env) -> Vec<PathBuf> {
     let users = env.cache_home();
-    let place = |(program, variable, usual): (&'static str, &str, &str)| {
+    let place = |&Cache { program, variable, usual }: &Cache| {
         let usual = usual
             .strip_prefix("%/")
             .map(|name| users.join(name))
@@ -72,7 +47,7 @@ pub(super) fn caches(env: &Env) -> Vec<PathBuf> {
         Some((program, env.path_var(variable).or(usual)?))
     };
     let cargos = ["registry", "git"].map(|name| ("cargo", cargo_home(env).join(name)));
-    let all = CACHES.into_iter().filter_map(place).chain(cargos);
+    let all = table::caches().filter_map(place).chain(cargos);
     all.filter(|(program, dir)| {
         dir.is_dir() || env.which(program).is_some() && std::fs::create_dir_all(dir).is_ok()
     })

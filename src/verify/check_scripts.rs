@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::ecosystems;
 use crate::sys::shell::{self, Dialect, Step};
 use crate::sys::{Env, fs};
-use crate::workspace::outline;
 
 const INTERPRETERS: [&str; 13] =
     ["sh", "bash", "dash", "zsh", "source", ".", "python", "node", "ruby", "perl", "pwsh", "deno", "tsx"];
@@ -61,7 +61,7 @@ impl CheckScripts {
             return;
         };
         let text = fs::read_text(&checkout.join(&path)).ok().flatten().unwrap_or_default();
-        let (recipes, env) = (outline::recipes(name, &text), env.clone().with_dir(&tasks.dir));
+        let (recipes, env) = (ecosystems::recipes::read(name, &text), env.clone().with_dir(&tasks.dir));
         let is_npm = name == "package.json";
         let mut wanted = tasks.names.clone();
         wanted.extend(first_target(&recipes, &text).filter(|_| tasks.names.is_empty() && !is_npm));
@@ -95,8 +95,8 @@ impl Tasks {
     fn of(step: &Step) -> Option<Self> {
         let files: &[&str] = match step.program.as_str() {
             "npm" | "pnpm" | "yarn" | "bun" => &["package.json"],
-            "make" | "gmake" => &outline::MAKEFILES,
-            "just" => &outline::JUSTFILES,
+            "make" | "gmake" => &ecosystems::recipes::MAKEFILES,
+            "just" => &ecosystems::recipes::JUSTFILES,
             _ => return None,
         };
         let (mut dir, mut names) = (step.dir.clone(), Vec::new());

@@ -7,8 +7,9 @@ use super::changes::is_runner_settings;
 use super::check_scripts::CheckScripts;
 use super::checks::Checks;
 use crate::config::Context;
+use crate::ecosystems;
 use crate::sys::{Env, Result, fs};
-use crate::workspace::{PathFinder, TrueCopy, outline};
+use crate::workspace::{PathFinder, TrueCopy};
 
 /// Beside a test runner's own settings, these say where the code is.
 const BUILD_SETTINGS: [&str; 6] =
@@ -85,7 +86,7 @@ fn settings_in(dir: &Path, root: &Path, run: &CheckScripts) -> Vec<String> {
 /// Neither a comment counts, nor a recipe that the checks don't run.
 fn line_that_names(checkout: &PathFinder, file: &str, text: &str, run: &CheckScripts) -> Option<String> {
     let name = file.rsplit('/').next().unwrap_or(file);
-    let mut recipes = outline::recipes(name, text);
+    let mut recipes = ecosystems::recipes::read(name, text);
     if name != "package.json" {
         // As in `PYTHONPATH = a:b`, which only looks like a rule.
         recipes.retain(|_, recipe| !recipe.split(':').next().unwrap_or_default().contains('='));

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::changes::{Changes, SourceFile};
 use super::reported::{Reported, tests_in};
-use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Report};
+use crate::ecosystems::results::{Results, Status, Test, leaf};
 use crate::sys::text;
 
 const NAMES_SHOWN: usize = 8;

@@ -5,11 +5,11 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::guard::Guard;
-use super::results::Results;
 use super::review::Reviewing;
 use super::{CheckResult, CheckRun, CheckTarget, Checkout, Checks, Purpose, Report};
 use crate::catalog::prompt;
 use crate::config::Context;
+use crate::ecosystems::results::Results;
 use crate::sys::{Error, ErrorKind, Result, TreeId, fs, text};
 
 /// Copilot gives the hook for a prompt one minute.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::words;
 use super::failure::{Failure, FailureKind, Proof};
-use super::results::{Status, Tally, leaf};
 use super::{Contract, Report};
+use crate::ecosystems::results::{Status, Tally, leaf};
 
 /// So that a run's record stays small. The names are all kept.
 const REASONS_KEPT: usize = 200;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::results::Status;
 use super::{CheckResult, CheckRun, CheckTarget, Contract, Report};
+use crate::ecosystems::results::Status;
 use crate::sys::{Error, ErrorKind, Result, text};
 
 const MAX_RUNS_ON_A_MOVING_TREE: usize = 4;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::results::Test;
+use crate::ecosystems::results::Test;
 use crate::sys::text;
 
 const MESSAGE_COLUMNS: usize = 240;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::changes::{Changes, words};
 use super::failure::{Failure, FailureKind, Proof};
 use super::inspector::Inspector;
-use super::results::{Results, Status, Test, leaf};
 use super::{CheckResult, Evidence, Report};
+use crate::ecosystems::results::{Results, Status, Test, leaf};
 
 /// `originals` is the run of the original tests on the new code, and `on_old_code` that of the new tests on the old.
 pub(super) fn find(

@@ -2,8 +2,8 @@
 
 use super::changes::is_test;
 use super::failure::names_something_missing;
-use super::results::Status;
 use super::{CheckRun, CheckTarget, Contract, Report};
+use crate::ecosystems::results::Status;
 use crate::sys::Result;
 
 impl Contract {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::results::{Results, leaf};
+use crate::ecosystems::results::{Results, leaf};
 use crate::workspace::outline::{self, Outline};
 
 /// The files and words in the names of a run's tests.

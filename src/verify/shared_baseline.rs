@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
 
-use super::results::Results;
 use super::{CheckResult, CheckRun, CheckTarget, Contract, Report};
+use crate::ecosystems::results::Results;
 use crate::sys::{Result, TreeId};
 use crate::workspace;
 

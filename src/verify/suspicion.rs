@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::{Changes, SourceFile, words};
-use super::results::{Results, leaf};
+use crate::ecosystems::results::{Results, leaf};
 use crate::sys::{Result, text};
 use crate::workspace::{Snapshots, outline};
 

@@ -3,37 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::python::is_venv;
+use crate::ecosystems::python::is_venv;
+use crate::ecosystems::table;
 use crate::sys::{Env, Git, Globs, Project, Result, fs};
-
-/// Only names that sources never have: `build/` or `src/target/` may be either.
-const PATTERNS: &str = "\
-__pycache__/
-.pytest_cache/
-.mypy_cache/
-.ruff_cache/
-.hypothesis/
-.tox/
-*.egg-info/
-.coverage
-node_modules/
-.nyc_output/
-.gradle/
-**/build/classes/
-**/build/test-results/
-**/target/CACHEDIR.TAG
-**/target/.rustc_info.json
-**/target/.rustdoc_fingerprint.json
-**/target/debug/
-**/target/release/
-**/target/doc/
-**/target/classes/
-**/target/test-classes/
-**/target/maven-status/
-**/target/surefire-reports/
-**/bin/Debug/
-**/obj/Debug/
-";
 
 /// Build output only where they are virtual environments, which git can't tell.
 const VENV_PATTERNS: &str = ".venv/\n/venv/\n";
@@ -52,8 +24,9 @@ pub(crate) fn ignoring_build_output(env: &Env, store: &Path) -> Result<Env> {
     let is_written = |list: &Path| list.metadata().is_ok_and(|list| list.len() > 0);
     if !is_written(&file) || !is_written(&without_venvs) {
         let users = fs::read_text(&users_list(env)?).ok().flatten().unwrap_or_default();
-        fs::write(&file, format!("{VENV_PATTERNS}{PATTERNS}{users}"))?;
-        fs::write(&without_venvs, format!("{PATTERNS}{users}"))?;
+        let patterns: String = table::build_output().flat_map(|line| [line, "\n"]).collect();
+        fs::write(&file, format!("{VENV_PATTERNS}{patterns}{users}"))?;
+        fs::write(&without_venvs, format!("{patterns}{users}"))?;
     }
     Ok(env.with_git_settings(&[("core.excludesFile", file)]))
 }
@@ -84,7 +57,7 @@ fn is_named_like_venv(dir: &Path) -> bool {
 /// Whether a path from the checkout's root is named like build output, or lies in it.
 pub(crate) fn is_build_output(path: &Path, is_dir: bool) -> bool {
     static LIST: LazyLock<Globs> = LazyLock::new(|| {
-        let patterns: Vec<_> = VENV_PATTERNS.lines().chain(PATTERNS.lines()).collect();
+        let patterns: Vec<_> = VENV_PATTERNS.lines().chain(table::build_output()).collect();
         Globs::new(&patterns).expect("the patterns are valid")
     });
     LIST.matches_as(path, is_dir)

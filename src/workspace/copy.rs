@@ -11,7 +11,7 @@ use super::first_checkout::FirstCheckout;
 use super::pool::Pool;
 use super::python::Pythons;
 use super::redirects::Redirects;
-use super::{location, python, repository, submodules, untracked};
+use super::{location, repository, submodules, untracked};
 use crate::sys::{
     Cancel, Env, Error, ErrorKind, Git, Globs, IoContext, Lock, Project, Result, fs, process, text,
 };
@@ -291,12 +291,7 @@ impl TrueCopy {
 
     /// The same for an agent, whose `python` and `pip` should be the project's even where the user has not activated them.
     pub(crate) fn agent_env(&self, env: &Env) -> Result<Env> {
-        let mut wiring = self.wiring()?;
-        if let Some(venv) = python::local_venv(&self.dir).filter(|_| env.var("VIRTUAL_ENV").is_none()) {
-            wiring.path.insert(0, venv.join(python::SCRIPTS));
-            wiring.vars.push(("VIRTUAL_ENV".to_owned(), venv));
-        }
-        Ok(wiring.env(env))
+        Ok(crate::ecosystems::python::activated(&self.env(env)?, &[&self.dir]))
     }
 
     /// The same for a command line or a path.

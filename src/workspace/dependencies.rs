@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::ecosystems::{python, table};
 use crate::sys::{Git, Result};
 
 const NODE: [&str; 7] = [
@@ -15,23 +16,6 @@ const NODE: [&str; 7] = [
 ];
 const PYTHON: [&str; 7] =
     ["pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"];
-
-const LOCK_FILES: [&str; 14] = [
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "yarn.lock",
-    "bun.lock",
-    "deno.lock",
-    "uv.lock",
-    "poetry.lock",
-    "Pipfile.lock",
-    "Cargo.lock",
-    "go.sum",
-    "Gemfile.lock",
-    "composer.lock",
-    "packages.lock.json",
-];
 
 fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -48,7 +32,7 @@ pub(crate) fn is_manifest(path: &str) -> bool {
 
 /// Whether a package manager writes this file, to pin the versions that it chose.
 pub(crate) fn is_lock_file(path: &str) -> bool {
-    LOCK_FILES.contains(&name(path))
+    table::is_lock_file(name(path))
 }
 
 /// Those that differ between two commits.
@@ -99,7 +83,7 @@ fn for_file(checkout: &Path, file: &str) -> String {
     let managed = folder.ancestors().find_map(|dir| {
         Some(within(dir, managers.iter().find(|(lock, _)| checkout.join(dir).join(lock).exists())?.1))
     });
-    let pip = super::python::pip_install(checkout);
+    let pip = python::pip_install(checkout);
     match managed {
         _ if is_requirements(file) => format!("{pip} -r {}", quoted(Path::new(file))),
         Some(command) => command,

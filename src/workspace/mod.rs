@@ -53,7 +53,6 @@ pub(crate) use locks::unlock;
 pub(crate) use moving::{Mover, gits_reason};
 pub(crate) use nested_repositories::keep_nested_repositories;
 pub(crate) use orphans::{DiskUsage, remove_idle_copies, sweep};
-pub(crate) use python::{is_venv, local_python};
 pub(crate) use redirects::PathFinder;
 pub(crate) use relocation::find_copies;
 pub(crate) use scratch::Scratch;

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::ecosystems::{recipes, table};
 use crate::sys::text;
 
-pub(crate) const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
-pub(crate) const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const RUNNER_SETTINGS: [&str; 9] = [
     "pytest.ini",
     "pyproject.toml",
@@ -21,10 +20,8 @@ const RUNNER_SETTINGS: [&str; 9] = [
     "build.gradle",
     "build.gradle.kts",
 ];
-const SOURCE_KINDS: [&str; 21] = [
-    "rs", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "go", "java", "kt", "cs", "fs", "rb",
-    "php", "swift", "sh", "bats", "cpp",
-];
+/// Beside those of the ecosystems.
+const SOURCE_KINDS: [&str; 4] = ["swift", "sh", "bats", "cpp"];
 
 /// Each alternative captures a test's name.
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
@@ -76,7 +73,7 @@ pub(crate) struct Outline {
 impl Outline {
     /// Whether a file of this name can hold tests or recipes.
     pub(crate) fn are_in(path: &str) -> bool {
-        is_source(path) || is_task_file(file_name(path)) || is_runner_settings(file_name(path))
+        is_source(path) || recipes::is_task_file(file_name(path)) || is_runner_settings(file_name(path))
     }
 
     pub(crate) fn read(path: &str, stamp: String, contents: &[u8]) -> Self {
@@ -88,7 +85,7 @@ impl Outline {
         let left_out =
             if is_runner_settings(file_name(path)) { LEFT_OUT.find_iter(&text).count() } else { 0 };
         let skips = SKIP.find_iter(&source).count() + left_out;
-        Self { stamp, tests, skips, recipes: recipes(file_name(path), &text) }
+        Self { stamp, tests, skips, recipes: recipes::read(file_name(path), &text) }
     }
 }
 
@@ -101,7 +98,7 @@ fn kind(path: &str) -> &str {
 }
 
 pub(crate) fn is_source(path: &str) -> bool {
-    SOURCE_KINDS.contains(&kind(path))
+    SOURCE_KINDS.contains(&kind(path)) || table::is_source_kind(kind(path))
 }
 
 fn is_runner_settings(name: &str) -> bool {
@@ -121,10 +118,6 @@ pub(crate) fn is_collected(path: &str) -> bool {
     }
 }
 
-fn is_task_file(name: &str) -> bool {
-    name == "package.json" || MAKEFILES.contains(&name) || JUSTFILES.contains(&name)
-}
-
 pub(crate) fn is_test_path(path: &str) -> bool {
     let names_tests = |word: &str| {
         ["test", "tests", "spec"].contains(&word.to_lowercase().as_str())
@@ -134,29 +127,6 @@ pub(crate) fn is_test_path(path: &str) -> bool {
     path.split(['/', '.', '_', '-']).any(names_tests)
         && !path.starts_with(".omghc/")
         && !path.contains("__pycache__")
-}
-
-/// The scripts of a `package.json`, or the targets of a Makefile or justfile, by name.
-pub(crate) fn recipes(file_name: &str, text: &str) -> BTreeMap<String, String> {
-    let mut recipes = BTreeMap::new();
-    if file_name == "package.json" {
-        let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-        return serde_json::from_value(manifest["scripts"].clone()).unwrap_or_default();
-    }
-    if !is_task_file(file_name) {
-        return recipes;
-    }
-    let mut current = None;
-    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
-        if !line.starts_with([' ', '\t']) {
-            let head = line.split_once(':').filter(|(_, rest)| !rest.starts_with('='));
-            current = head.and_then(|(head, _)| head.trim_start_matches('@').split_whitespace().next());
-        }
-        if let Some(name) = current {
-            recipes.entry(name.to_owned()).or_default().extend([line, "\n"]);
-        }
-    }
-    recipes
 }
 
 #[cfg(test)]

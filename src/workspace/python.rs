@@ -10,9 +10,9 @@ use serde::Deserialize;
 
 use super::cloning::clone_file;
 use super::redirects::{Redirects, named_paths};
+use crate::ecosystems::python::{SCRIPTS, interpreter_in, is_venv};
 use crate::sys::{Env, Git, IoContext, Result, fs, git_path, process};
 
-pub(super) const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 const PROJECT_FILES: [&str; 6] =
     ["*pyproject.toml", "*setup.py", "*requirements*.txt", "*Pipfile", "*conftest.py", "*test_*.py"];
 
@@ -40,39 +40,6 @@ struct Overlay {
     program: PathBuf,
     #[serde(skip)]
     dir: PathBuf,
-}
-
-pub(crate) fn is_venv(dir: &Path) -> bool {
-    dir.join("pyvenv.cfg").is_file()
-}
-
-/// The virtual environment in `dir`, under one of the usual names or else any.
-pub(super) fn local_venv(dir: &Path) -> Option<PathBuf> {
-    let usual =
-        [".venv", "venv"].into_iter().map(|name| dir.join(name)).find(|venv| interpreter_in(venv).exists());
-    usual.or_else(|| fs::list(dir).ok()?.into_iter().find(|venv| is_venv(venv)))
-}
-
-fn interpreter_in(venv: &Path) -> PathBuf {
-    venv.join(SCRIPTS).join(format!("python{}", std::env::consts::EXE_SUFFIX))
-}
-
-/// The start of a command that installs into it. An environment that uv has made has no pip.
-pub(super) fn pip_install(dir: &Path) -> String {
-    let settings =
-        local_venv(dir).and_then(|venv| fs::read_text(&venv.join("pyvenv.cfg")).ok()?).unwrap_or_default();
-    let python = local_python(dir).unwrap_or("python".to_owned());
-    if settings.lines().any(|line| line.starts_with("uv = ")) {
-        format!("uv pip install --python {python}")
-    } else {
-        format!("{python} -m pip install")
-    }
-}
-
-/// Its Python, as a word for a command that runs in `dir`.
-pub(crate) fn local_python(dir: &Path) -> Option<String> {
-    let python = interpreter_in(Path::new(local_venv(dir)?.file_name()?)).to_string_lossy().into_owned();
-    Some(if cfg!(windows) { python } else { shell_words::quote(&python).into_owned() })
 }
 
 impl Pythons {
@@ -236,14 +203,4 @@ fn interpreter_of(script: &Path) -> Option<PathBuf> {
     let start = String::from_utf8_lossy(&start);
     let program = Path::new(start.strip_prefix("#!")?.split_whitespace().next()?);
     program.file_name()?.to_str()?.starts_with("python").then(|| program.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_environment_that_uv_made_is_installed_into_with_uv() {
-        let dir = tempfile::tempdir().unwrap();
-        crate::sys::fs::write(&dir.path().join("env/pyvenv.cfg"), "uv = 0.9\n").unwrap();
-        assert!(super::pip_install(dir.path()).starts_with("uv pip install --python env"));
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::python::{local_venv, pip_install};
 use super::{Snapshots, is_build_output, untracked};
+use crate::ecosystems::python::{local_venv, pip_install};
 use crate::sys::{Env, Git, Result, fs, process, text};
 
 const COMPILED_SOURCES: [&str; 6] = ["c", "cc", "cpp", "h", "pyx", "rs"];

@@ -79,7 +79,7 @@ pub(crate) fn changed_within(
 }
 
 pub(super) fn is_installation(dir: &Path) -> bool {
-    dir.ends_with("node_modules") || super::python::is_venv(dir)
+    dir.ends_with("node_modules") || crate::ecosystems::python::is_venv(dir)
 }
 
 /// A file that was moved or unpacked keeps its time of modification, but not this one.

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::test_paths::is_test;
+use crate::ecosystems::results::Results;
 use crate::sys::{Git, Result};
-use crate::verify::results::Results;
 use crate::workspace::outline;
 
 /// For one piece of work, since each takes a search of the project.

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use crate::ecosystems;
 use crate::sys::text;
 use crate::verify::guard::Guard;
-use crate::workspace::outline;
 
 const PACKAGE_JSON: [&str; 9] =
     ["/scripts", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
@@ -29,7 +29,7 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
         "pyproject.toml" => (&PYPROJECT, false),
         "Cargo.toml" => (&CARGO, false),
         _ => {
-            let [before, after] = [old, new].map(|text| outline::recipes(name, text));
+            let [before, after] = [old, new].map(|text| ecosystems::recipes::read(name, text));
             let is_kept = guard
                 .own
                 .recipes

@@ -17,7 +17,7 @@ pub(super) use setup_files::is_runner_settings;
 pub(super) use test_paths::is_test;
 
 use super::guard::Guard;
-use super::results::Results;
+use crate::ecosystems::results::Results;
 use crate::sys::{Result, TreeId};
 use crate::workspace::Snapshots;
 use crate::workspace::outline::{self, Outline};

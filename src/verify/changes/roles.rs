@@ -2,29 +2,13 @@
 
 use super::setup_files;
 use super::test_paths::is_test;
+use crate::ecosystems::results::Results;
+use crate::ecosystems::table;
 use crate::sys::{Git, Result};
 use crate::verify::guard::Guard;
-use crate::verify::results::Results;
 use crate::workspace::{Snapshots, outline};
 
 const MANIFESTS: [&str; 3] = ["package.json", "pyproject.toml", "Cargo.toml"];
-/// Files that a runner, or the interpreter under it, loads by their name.
-const LOADED_BY_NAME: [&str; 14] = [
-    "conftest.py",
-    "sitecustomize.py",
-    "usercustomize.py",
-    "pytest.py",
-    "unittest.py",
-    "pytest.ini",
-    "pytest.toml",
-    "tox.ini",
-    "setup.cfg",
-    "noxfile.py",
-    "nextest.toml",
-    "bunfig.toml",
-    "phpunit.xml",
-    "pnpm-workspace.yaml",
-];
 const RUNNERS: [&str; 9] =
     ["jest", "vitest", "vite", "mocha", "ava", "karma", "playwright", "cypress", "eslint"];
 /// Hidden, but nothing that runs tests reads them.
@@ -69,7 +53,7 @@ pub(super) fn of(
             Role::Manifest
         } else if is_hidden && (!guard.own.name(path) || before.is_read)
             || configures_runner
-            || LOADED_BY_NAME.contains(&name)
+            || table::is_runner_settings(name)
             || guard.own.scripts.contains(path) && !is_test(path)
         {
             Role::Settings

@@ -1,5 +1,5 @@
+use crate::ecosystems::results::Line;
 use crate::sys::text;
-use crate::verify::results::Line;
 
 /// Output of up to this size is kept whole. Of more, this much of the end is kept.
 const TAIL_BYTES: usize = 6 << 10;

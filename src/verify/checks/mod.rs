@@ -1,6 +1,5 @@
 //! The commands that decide whether work is done.
 
-mod detect;
 mod excerpt;
 mod report;
 mod running;
@@ -8,12 +7,12 @@ mod unstarted;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use detect::Purpose;
 pub use report::CheckResult;
 pub(crate) use report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Context;
+use crate::ecosystems::{self, Purpose};
 use crate::sys::{Cancel, Env, Result};
 use crate::workspace::{Scratch, TrueCopy};
 
@@ -51,7 +50,7 @@ impl Checks {
         let detected = || {
             let mut folders = here.ancestors().take_while(|dir| dir.starts_with(checkout));
             folders.find_map(|dir| {
-                Some((detect::commands(&context.env, dir, purpose), "detected", dir))
+                Some((ecosystems::commands(&context.env, dir, purpose), "detected", dir))
                     .filter(|found| !found.0.is_empty())
             })
         };

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Checks;
 use crate::catalog::prompt;
+use crate::ecosystems::results::{Results, Tally};
 use crate::sys::{Error, text};
-use crate::verify::results::{Results, Tally};
 
 const TESTS_NAMED: usize = 40;
 const MESSAGES_BYTES: usize = 10 << 10;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
 use crate::config::Allowance;
+use crate::ecosystems::results::Reading;
+use crate::ecosystems::{Reporting, python};
 use crate::project::secrets::Secrets;
 use crate::sandbox;
 use crate::sys::process::Supervised;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
-use crate::verify::results::{Reading, Reporting};
 
 /// How long a check must be silent before its last words can mean that it waits for changes.
 const SILENCE: Duration = Duration::from_secs(3);
@@ -57,11 +58,9 @@ impl Checks {
     ) -> Result<CheckResult> {
         let secrets = Secrets::of_dir(runner.env, checkout);
         let reporting = Reporting::new(runner.env)?;
-        // omghc chose this command, and needs the results of every test program.
-        let whole =
-            if self.source == "detected" && line.starts_with("cargo test") { " --no-fail-fast" } else { "" };
-        let env = reporting.env(runner.env, line)?;
-        let mut shell = sandbox::confine(&env, checkout, &(reporting.command(line) + whole))?;
+        let env = python::activated(runner.env, &[runner.env.cwd(), checkout]);
+        let (env, line) = reporting.ask(&env, line, self.source == "detected")?;
+        let mut shell = sandbox::confine(&env, checkout, &line)?;
         let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
         // `CI` keeps test runners out of their watch mode.
         shell.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());
@@ -108,8 +107,7 @@ impl Checks {
         {
             text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
         }
-        let printed = tests.finish(&reporting.reported(checkout)?);
-        let results = reporting.junit(checkout, &self.junit)?.unwrap_or(printed).redacted(&secrets);
+        let results = reporting.read(tests, checkout, &self.junit)?.redacted(&secrets);
         Ok(CheckResult::new(command, exit_code, status.is_none(), text, results))
     }
 }

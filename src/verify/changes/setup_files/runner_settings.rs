@@ -8,10 +8,10 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::imports::{Reference, folder_and_name};
+use crate::ecosystems;
 use crate::sys::text;
 use crate::verify::changes::helpers::pattern;
 use crate::verify::check_scripts::CheckScripts;
-use crate::workspace::outline;
 
 const JS_RUNNERS: [&str; 9] =
     ["jest", "vitest", "mocha", "ava", "tap", "karma", "playwright", "cypress", "jasmine"];
@@ -134,7 +134,7 @@ pub(super) fn pytest_plugins(text: &str) -> Vec<Reference> {
 
 /// In those that the checks run. A monorepo's tool runs each package's `test` without naming it.
 fn in_recipes(path: &str, text: &str, own: &CheckScripts) -> Vec<Reference> {
-    let mut recipes = outline::recipes(folder_and_name(path).1, text);
+    let mut recipes = ecosystems::recipes::read(folder_and_name(path).1, text);
     recipes
         .retain(|name, _| name.starts_with("test") || own.recipes.contains(&(path.to_owned(), name.clone())));
     recipes.values().flat_map(|recipe| flags(recipe)).collect()

@@ -4,7 +4,7 @@ use super::reader::{LineMatch, Reader};
 use super::{Results, Status, Tally, Test};
 
 #[derive(Default)]
-pub(super) struct Tap {
+pub(crate) struct Tap {
     tests: Vec<(String, Test)>,
     has_header: bool,
     /// The number of top-level points that the plan names, and that have come.

@@ -1,24 +1,8 @@
-//! Each test's result, read from what a check prints and from the reports that its runner writes.
-
-mod files;
-mod flags;
-mod go;
-mod javascript;
-mod libtest;
-mod pytest;
-mod pytest_report;
-mod reader;
-mod reading;
-mod tap;
-#[cfg(test)]
-mod tests;
-mod unittest;
+//! A test's result, and all those of a run.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-pub(super) use files::Reporting;
-pub(super) use reading::{Line, Reading};
 use serde::{Deserialize, Serialize};
 
 use crate::project::secrets::Secrets;
@@ -71,18 +55,18 @@ pub(crate) struct Results {
 }
 
 impl Test {
-    fn new(status: Status) -> Self {
+    pub(in crate::ecosystems) fn new(status: Status) -> Self {
         Self { status, message: String::new(), suite: None }
     }
 
-    fn failed(message: &str) -> Self {
+    pub(in crate::ecosystems) fn failed(message: &str) -> Self {
         Self {
             message: text::head(text::printable(message).trim(), MESSAGE_BYTES).to_owned(),
             ..Self::new(Status::Failed)
         }
     }
 
-    fn note(&mut self, line: &str) {
+    pub(in crate::ecosystems) fn note(&mut self, line: &str) {
         if self.message.len() < MESSAGE_BYTES && !line.trim().is_empty() {
             self.message
                 .extend([if self.message.is_empty() { "" } else { "\n" }, text::head(line.trim_end(), 400)]);
@@ -92,7 +76,7 @@ impl Test {
 
 impl Results {
     /// A name that is taken gets a number.
-    fn add(&mut self, name: &str, mut test: Test) {
+    pub(in crate::ecosystems) fn add(&mut self, name: &str, mut test: Test) {
         let mut unique = name.to_owned();
         while self.tests.contains_key(&unique) {
             let number = self.last_numbers.entry(name.to_owned()).or_insert(1);
@@ -107,7 +91,11 @@ impl Results {
     }
 
     /// Adds one run of a runner, which gave `totals` unless it was cut short.
-    fn add_run(&mut self, tests: impl IntoIterator<Item = (String, Test)>, totals: Option<Tally>) {
+    pub(in crate::ecosystems) fn add_run(
+        &mut self,
+        tests: impl IntoIterator<Item = (String, Test)>,
+        totals: Option<Tally>,
+    ) {
         let mut named = Tally::default();
         for (name, test) in tests {
             named.count(test.status);
@@ -124,7 +112,7 @@ impl Results {
     }
 
     /// Starts each name with `group`.
-    fn put_under(&mut self, group: &str) {
+    pub(in crate::ecosystems) fn put_under(&mut self, group: &str) {
         for (name, mut test) in std::mem::take(&mut self.tests) {
             test.suite = test.suite.map(|start| format!("{group} > {start}"));
             self.tests.insert(format!("{group} > {name}"), test);
@@ -132,7 +120,7 @@ impl Results {
     }
 
     /// A name changes in the same way in every run, so that runs can still be compared.
-    pub(super) fn redacted(mut self, secrets: &Secrets) -> Self {
+    pub(crate) fn redacted(mut self, secrets: &Secrets) -> Self {
         for (name, mut test) in std::mem::take(&mut self.tests) {
             test.message = secrets.redact(&test.message);
             test.suite = test.suite.map(|start| secrets.redact_values(&start));
@@ -208,7 +196,7 @@ impl Tally {
     }
 
     /// From a line such as `2 failed, 3 passed`. `None` when it has no such count.
-    fn read(line: &str) -> Option<Self> {
+    pub(in crate::ecosystems) fn read(line: &str) -> Option<Self> {
         let words: Vec<_> =
             line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let mut tally = None::<Self>;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::{LineMatch, Reader};
-use super::{Results, Status, Tally, Test};
+use crate::ecosystems::results::{LineMatch, Reader, Results, Status, Tally, Test};
 
 #[derive(Default)]
 pub(super) struct Libtest {

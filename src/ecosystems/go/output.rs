@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::reader::{LineMatch, Reader};
-use super::{Results, Status, Tally, Test};
+use crate::ecosystems::results::{LineMatch, Reader, Results, Status, Tally, Test};
 
 const STARTS: [&str; 4] = ["=== RUN ", "=== NAME ", "=== CONT ", "=== PAUSE "];
 const ENDS: [(&str, Status); 3] =
@@ -14,17 +13,17 @@ const ENDS: [(&str, Status); 3] =
 /// A line of `go test -json`.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub(super) struct Event {
+struct Event {
     action: String,
     package: Option<String>,
     test: Option<String>,
     /// What would have been printed without `-json`.
     #[serde(default)]
-    pub(super) output: String,
+    output: String,
 }
 
 impl Event {
-    pub(super) fn parse(line: &str) -> Option<Self> {
+    fn parse(line: &str) -> Option<Self> {
         let is_event =
             ["{\"Time\":", "{\"Action\":", "{\"ImportPath\":"].iter().any(|key| line.starts_with(key));
         if is_event { serde_json::from_str(line).ok() } else { None }
@@ -80,6 +79,12 @@ impl Reader for Go {
         LineMatch::Mine
     }
 
+    fn event(&mut self, line: &str, results: &mut Results) -> Option<(String, LineMatch)> {
+        let event = Event::parse(line)?;
+        let matched = self.record(&event, results);
+        Some((event.output, matched))
+    }
+
     fn end(&mut self, results: &mut Results) {
         let Self { running, printed, .. } = std::mem::take(self);
         if !printed.tests.is_empty() {
@@ -92,7 +97,7 @@ impl Reader for Go {
 }
 
 impl Go {
-    pub(super) fn event(&mut self, event: &Event, results: &mut Results) -> LineMatch {
+    fn record(&mut self, event: &Event, results: &mut Results) -> LineMatch {
         let output = event.output.trim();
         let Some(name) = &event.package else {
             self.build_line(output);

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::{LineMatch, Reader};
-use super::{Results, Status, Tally, Test};
+use crate::ecosystems::results::{LineMatch, Reader, Results, Status, Tally, Test};
 
 #[derive(Default)]
 pub(super) struct Unittest {
@@ -52,6 +51,10 @@ impl Reader for Unittest {
             return self.verbose_line(line);
         }
         LineMatch::Mine
+    }
+
+    fn guesses(&self) -> bool {
+        true
     }
 
     fn end(&mut self, results: &mut Results) {

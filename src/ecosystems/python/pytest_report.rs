@@ -1,22 +1,11 @@
 //! The reports that `pytest_plugin.py` writes, one for each run of pytest.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Status, Tally, Test};
+use crate::ecosystems::results::{Run, Status, Tally, Test};
 use crate::sys::{Result, fs};
-
-/// One run of pytest, from its report or from what it printed.
-#[derive(Default)]
-pub(super) struct Run {
-    pub(super) tests: BTreeMap<String, Test>,
-    /// `None` when it never finished.
-    pub(super) totals: Option<Tally>,
-    /// Its header lists the plugins, and not ours. A quiet run has no header.
-    pub(super) lacks_plugin: bool,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,8 +54,8 @@ pub(super) fn prefer_reports(mut printed: Vec<Run>, reported: Vec<Run>) -> Vec<R
     let mut runs = Vec::new();
     for report in reported {
         let shares_a_test =
-            |run: &Run| !run.lacks_plugin && run.tests.keys().any(|name| report.tests.contains_key(name));
-        let names_none = |run: &Run| !run.lacks_plugin && run.tests.is_empty();
+            |run: &Run| !run.has_no_report && run.tests.keys().any(|name| report.tests.contains_key(name));
+        let names_none = |run: &Run| !run.has_no_report && run.tests.is_empty();
         let same = printed.iter().position(shares_a_test).or_else(|| printed.iter().position(names_none));
         if let Some(at) = same {
             printed.remove(at);

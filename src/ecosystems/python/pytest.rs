@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::pytest_report::Run;
-use super::reader::{LineMatch, Reader};
-use super::{Results, Status, Tally, Test};
+use crate::ecosystems::results::{LineMatch, Reader, Results, Run, Status, Tally, Test};
 
 /// Where the command overrides one of the first two, the other still names the tests.
 /// Without the third, a file that can't be imported keeps all the others from running.
@@ -31,7 +29,7 @@ enum Part {
 #[derive(Default)]
 pub(super) struct Pytest {
     /// Those that have ended.
-    pub(super) runs: Vec<Run>,
+    runs: Vec<Run>,
     part: Part,
     run: Run,
     /// Also those that failed in a subtest or a teardown. The totals count them as passed.
@@ -69,13 +67,19 @@ impl Reader for Pytest {
                 self.finish(Some(totals));
             }
             _ if self.part == Part::Failures => self.failure_line(line),
-            _ if self.part == Part::Progress && line.starts_with("rootdir: ") => self.run.lacks_plugin = true,
+            _ if self.part == Part::Progress && line.starts_with("rootdir: ") => {
+                self.run.has_no_report = true
+            }
             _ if self.part == Part::Progress && line.starts_with("plugins: ") => {
-                self.run.lacks_plugin = !line.contains("omghc-report");
+                self.run.has_no_report = !line.contains("omghc-report");
             }
             _ => return self.result_line(line),
         }
         LineMatch::Mine
+    }
+
+    fn replaceable_runs(&mut self) -> Vec<Run> {
+        std::mem::take(&mut self.runs)
     }
 
     fn end(&mut self, _: &mut Results) {

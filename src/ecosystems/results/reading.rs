@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::files::Reports;
-use super::reader::{LineMatch, Reader};
-use super::{Results, go, javascript, libtest, pytest, pytest_report, tap, unittest};
+use super::Results;
+use super::reader::{LineMatch, Reader, Run};
+use crate::ecosystems::report_files::ReportFiles;
+use crate::ecosystems::table::ECOSYSTEMS;
+use crate::sys::Result;
 
 /// A longer line is cut.
 const MAX_LINE_BYTES: usize = 8 << 10;
@@ -30,16 +32,9 @@ pub(crate) struct Reading {
 }
 
 /// The readers of one program's output.
-#[derive(Default)]
 struct Stream {
-    pytest: pytest::Pytest,
-    libtest: libtest::Libtest,
-    nextest: libtest::Nextest,
-    unittest: unittest::Unittest,
-    go: go::Go,
-    tap: tap::Tap,
-    node_spec: javascript::NodeSpec,
-    javascript: javascript::Printed,
+    /// Each with the place of its ecosystem in the table.
+    readers: Vec<(usize, Box<dyn Reader>)>,
     results: Results,
 }
 
@@ -81,9 +76,8 @@ impl Reading {
         }
         let (stream, line) = self.stream_of(&line);
         let line = line.trim_end();
-        if let Some(event) = go::Event::parse(line) {
-            let matched = stream.go.event(&event, &mut stream.results);
-            show(Line { text: event.output.as_bytes(), is_noise: matched == LineMatch::Noise });
+        if let Some((text, matched)) = stream.event(line) {
+            show(Line { text: text.as_bytes(), is_noise: matched == LineMatch::Noise });
         } else {
             let matched = stream.line(line);
             show(Line { text: &bytes, is_noise: matched == LineMatch::Noise });
@@ -103,48 +97,49 @@ impl Reading {
     }
 
     /// A runner's own report is better than what it printed.
-    pub(crate) fn finish(&mut self, reports: &Reports) -> Results {
-        let mut results = self.main.end(reports);
-        let mut printed_by_pytest = std::mem::take(&mut self.main.pytest.runs);
+    pub(in crate::ecosystems) fn finish(&mut self, files: &ReportFiles) -> Result<Results> {
+        let mut runs: Vec<Vec<Run>> = ECOSYSTEMS.iter().map(|_| Vec::new()).collect();
+        let mut results = self.main.end(&mut runs);
         for (task, mut stream) in std::mem::take(&mut self.tasks) {
-            let mut own = stream.end(reports);
+            let mut own = stream.end(&mut runs);
             // Tasks end in any order, so a number would not tell their namesakes apart.
             own.put_under(&task);
             results.merge(&own);
-            printed_by_pytest.append(&mut stream.pytest.runs);
         }
-        let reported_by_pytest =
-            reports.pytest.iter().map(|report| pytest_report::Run::read(report, &self.root));
-        for run in pytest_report::prefer_reports(printed_by_pytest, reported_by_pytest.collect()) {
-            results.add_run(run.tests, run.totals);
+        for (ecosystem, printed) in ECOSYSTEMS.iter().zip(runs) {
+            (ecosystem.read_reports)(files, printed, &mut results)?;
         }
-        results.merge(&reports.javascript);
-        results
+        Ok(results)
+    }
+}
+
+impl Default for Stream {
+    fn default() -> Self {
+        let mut readers = Vec::new();
+        for (place, ecosystem) in ECOSYSTEMS.iter().enumerate() {
+            readers.extend((ecosystem.readers)().into_iter().map(|reader| (place, reader)));
+        }
+        readers.sort_by_key(|(_, reader)| reader.guesses());
+        Self { readers, results: Results::default() }
     }
 }
 
 impl Stream {
-    /// In the order in which they are offered a line.
-    fn readers(&mut self) -> ([&mut dyn Reader; 8], &mut Results) {
-        let Self { pytest, libtest, nextest, unittest, go, tap, node_spec, javascript, results } = self;
-        ([pytest, libtest, nextest, unittest, go, tap, node_spec, javascript], results)
+    fn event(&mut self, line: &str) -> Option<(String, LineMatch)> {
+        self.readers.iter_mut().find_map(|(_, reader)| reader.event(line, &mut self.results))
     }
 
     fn line(&mut self, line: &str) -> LineMatch {
-        let (readers, results) = self.readers();
-        let mut answers = readers.into_iter().map(|reader| reader.line(line, results));
+        let mut answers = self.readers.iter_mut().map(|(_, reader)| reader.line(line, &mut self.results));
         answers.find(|matched| *matched != LineMatch::NotMine).unwrap_or(LineMatch::NotMine)
     }
 
-    /// All but pytest's results, which stay with its reader.
-    fn end(&mut self, reports: &Reports) -> Results {
-        if reports.javascript.is_read {
-            self.javascript = javascript::Printed::default();
+    /// The runs that a report may replace go to `runs`, by ecosystem.
+    fn end(&mut self, runs: &mut [Vec<Run>]) -> Results {
+        for (place, reader) in &mut self.readers {
+            reader.end(&mut self.results);
+            runs[*place].extend(reader.replaceable_runs());
         }
-        let (readers, results) = self.readers();
-        for reader in readers {
-            reader.end(results);
-        }
-        std::mem::take(results)
+        std::mem::take(&mut self.results)
     }
 }

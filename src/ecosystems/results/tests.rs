@@ -1,19 +1,25 @@
 use std::path::Path;
 
-use super::files::Reports;
 use super::*;
+use crate::ecosystems::report_files::ReportFiles;
 
-fn read_with(output: &str, reports: &Reports) -> Results {
-    let mut reading = Reading::new(Path::new("/checkout"));
+/// `reports` are the files in the run's own folder, by name.
+pub(in crate::ecosystems) fn read_with(output: &str, reports: &[(&str, &str)]) -> Results {
+    let dir = tempfile::tempdir().unwrap();
+    for (name, text) in reports {
+        crate::sys::fs::write(&dir.path().join(name), text).unwrap();
+    }
+    let checkout = Path::new("/checkout");
+    let mut reading = Reading::new(checkout);
     reading.push(output.as_bytes(), |_| {});
-    reading.finish(reports)
+    reading.finish(&ReportFiles { temp_dir: dir.path(), checkout, began: std::time::UNIX_EPOCH }).unwrap()
 }
 
-fn read(output: &str) -> Results {
-    read_with(output, &Reports::default())
+pub(in crate::ecosystems) fn read(output: &str) -> Results {
+    read_with(output, &[])
 }
 
-fn listed(results: &Results) -> Vec<String> {
+pub(in crate::ecosystems) fn listed(results: &Results) -> Vec<String> {
     results.tests.iter().map(|(name, test)| format!("{name} {:?}", test.status)).collect()
 }
 
@@ -35,13 +41,12 @@ fn a_pytest_run_counts_once_whether_or_not_it_wrote_a_report() {
     let run =
         |name: &str| format!("=== test session starts ===\n{name} PASSED [100%]\n=== 1 passed in 0.1s ===\n");
     let report = r#"{"result": {"name": "b.py::b", "status": "passed", "message": ""}}"#;
-    let reports = Reports { pytest: vec![format!("{report}\n\"finished\"\n")], ..Reports::default() };
-    let results = read_with(&(run("a.py::a") + &run("b.py::b")), &reports);
+    let finished = format!("{report}\n\"finished\"\n");
+    let results = read_with(&(run("a.py::a") + &run("b.py::b")), &[("1.pytest", &finished)]);
     assert_eq!(listed(&results), ["a.py::a Passed", "b.py::b Passed"]);
     assert!(!results.is_cut_short);
 
-    let unfinished = Reports { pytest: vec![report.to_owned()], ..Reports::default() };
-    assert!(read_with("", &unfinished).is_cut_short);
+    assert!(read_with("", &[("1.pytest", report)]).is_cut_short);
 }
 
 #[test]
@@ -111,8 +116,8 @@ fn a_module_that_pytest_skips_as_a_whole_is_named_by_its_file() {
     let report = r#"{"result": {"name": "b.py", "status": "skipped", "message": ""}}
 {"result": {"name": "a.py::a", "status": "skipped", "message": ""}}
 "finished""#;
-    for pytest in [vec![], vec![report.to_owned()]] {
-        let results = read_with(output, &Reports { pytest, ..Reports::default() });
+    for reports in [&[][..], &[("1.pytest", report)]] {
+        let results = read_with(output, reports);
         assert_eq!(listed(&results), ["a.py::a Skipped", "b.py Skipped"]);
         assert_eq!(results.unnamed, Tally::default());
     }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::{LineMatch, Reader};
-use super::{Results, Status, Tally, Test};
+use crate::ecosystems::results::{LineMatch, Reader, Results, Run, Status, Tally, Test};
 
 /// The default of node's runner from version 23 on. Other runners have the same marks, so only its totals prove it.
 #[derive(Default)]
@@ -123,10 +122,18 @@ impl Reader for Printed {
         LineMatch::Mine
     }
 
-    fn end(&mut self, results: &mut Results) {
+    fn end(&mut self, _: &mut Results) {}
+
+    fn guesses(&self) -> bool {
+        true
+    }
+
+    fn replaceable_runs(&mut self) -> Vec<Run> {
         let Self { failures, totals, .. } = std::mem::take(self);
         if totals.is_some() {
-            results.add_run(failures, totals);
+            vec![Run { tests: failures, totals, has_no_report: false }]
+        } else {
+            Vec::new()
         }
     }
 }

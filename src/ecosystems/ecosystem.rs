@@ -1,0 +1,72 @@
+//! All that is declared of one ecosystem.
+
+use super::folder::Folder;
+use super::invocation::Invocation;
+use super::report_files::ReportFiles;
+use super::results::{Reader, Results, Run};
+use super::tool::Tool;
+use crate::sys::Result;
+
+pub(crate) struct Ecosystem {
+    /// The commands that run the tests of a project in this folder. None for another ecosystem's.
+    pub(super) tests: fn(&Folder) -> Vec<String>,
+    /// The same for its build.
+    pub(super) build: fn(&Folder) -> Vec<String>,
+    /// The programs that count as checks.
+    pub(super) tools: &'static [Tool],
+
+    /// Has its runners report each test, without changing what they run. It is called for every check.
+    pub(super) ask_for_reports: fn(&mut Invocation) -> Result<()>,
+    /// For what its runners print.
+    pub(super) readers: fn() -> Vec<Box<dyn Reader>>,
+    /// Adds what its runners wrote to files. It also gets the printed runs that a report may replace.
+    pub(super) read_reports: fn(&ReportFiles, Vec<Run>, &mut Results) -> Result<()>,
+
+    /// The extensions of its source files.
+    pub(super) source_kinds: &'static [&'static str],
+    /// The names of the files that a runner, or the interpreter under it, loads by itself.
+    pub(super) runner_settings: &'static [&'static str],
+    pub(super) lock_files: &'static [&'static str],
+    /// Lines of a `.gitignore`. Only names that sources never have: `build/` or `src/target/` may be either.
+    pub(super) build_output: &'static [&'static str],
+
+    /// What its tools write outside the project.
+    pub(super) caches: &'static [Cache],
+    /// Where its tools are installed, from the home folder.
+    pub(super) toolchains: &'static [&'static str],
+    /// The variables that name more such places.
+    pub(super) toolchain_vars: &'static [&'static str],
+}
+
+pub(crate) struct Cache {
+    pub(crate) program: &'static str,
+    /// The variable that moves it, if there is one.
+    pub(crate) variable: &'static str,
+    /// From the home folder, or after `%/` from the user's cache folder. Empty where only the variable names it.
+    pub(crate) usual: &'static str,
+}
+
+impl Ecosystem {
+    /// A declaration names only what differs from this.
+    pub(super) const EMPTY: Self = Self {
+        tests: |_| Vec::new(),
+        build: |_| Vec::new(),
+        tools: &[],
+        ask_for_reports: |_| Ok(()),
+        readers: Vec::new,
+        read_reports: |_, _, _| Ok(()),
+        source_kinds: &[],
+        runner_settings: &[],
+        lock_files: &[],
+        build_output: &[],
+        caches: &[],
+        toolchains: &[],
+        toolchain_vars: &[],
+    };
+}
+
+impl Cache {
+    pub(super) const fn new(program: &'static str, variable: &'static str, usual: &'static str) -> Self {
+        Self { program, variable, usual }
+    }
+}

@@ -1,0 +1,47 @@
+//! One folder of a project, in which ecosystems look for their files.
+
+use std::path::Path;
+
+use super::recipes;
+use crate::sys::{Env, fs};
+
+pub(crate) struct Folder<'a> {
+    pub(crate) env: &'a Env,
+    pub(crate) dir: &'a Path,
+    pub(crate) names: Vec<String>,
+}
+
+impl<'a> Folder<'a> {
+    pub(crate) fn read(env: &'a Env, dir: &'a Path) -> Self {
+        let paths = fs::list(dir).unwrap_or_default();
+        let names = paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+        Self { env, dir, names }
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|has| has == name)
+    }
+
+    /// Empty for a file that is missing or can't be read.
+    pub(crate) fn text(&self, name: &str) -> String {
+        fs::read_text(&self.dir.join(name)).ok().flatten().unwrap_or_default()
+    }
+
+    pub(crate) fn recipe(&self, file: &str, name: &str) -> Option<String> {
+        recipes::read(file, &self.text(file)).remove(name)
+    }
+
+    /// `command`, for a folder that has one of the `files`.
+    pub(super) fn if_it_has(&self, files: &[&str], command: &str) -> Vec<String> {
+        if files.iter().any(|file| self.has(file)) { vec![command.to_owned()] } else { Vec::new() }
+    }
+
+    /// The project's own `script` that starts a build tool, or else the `tool`.
+    pub(super) fn wrapper(&self, script: &str, tool: &str) -> String {
+        match self.has(script) {
+            true if cfg!(windows) => script.to_owned(),
+            true => format!("./{script}"),
+            false => tool.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
+
+mod detection;
+mod dotnet;
+mod ecosystem;
+mod flags;
+mod folder;
+mod go;
+mod gradle;
+mod invocation;
+mod maven;
+mod node;
+mod php;
+pub(crate) mod python;
+pub(crate) mod recipes;
+mod report_files;
+mod reporting;
+pub(crate) mod results;
+mod ruby;
+mod rust;
+pub(crate) mod table;
+mod tool;
+
+pub(crate) use detection::{Purpose, commands};
+pub(crate) use ecosystem::Cache;
+pub(crate) use folder::Folder;
+pub(crate) use reporting::Reporting;
+pub(crate) use tool::{CheckKind, Tool};

@@ -1,0 +1,54 @@
+//! The ecosystems, and what they declare together.
+
+use super::ecosystem::{Cache, Ecosystem};
+use super::tool::Tool;
+use super::{dotnet, go, gradle, maven, node, php, python, ruby, rust};
+
+/// In the order in which their readers are offered a line.
+pub(super) const ECOSYSTEMS: &[&Ecosystem] = &[
+    &python::ECOSYSTEM,
+    &rust::ECOSYSTEM,
+    &go::ECOSYSTEM,
+    &node::ECOSYSTEM,
+    &maven::ECOSYSTEM,
+    &gradle::ECOSYSTEM,
+    &dotnet::ECOSYSTEM,
+    &ruby::ECOSYSTEM,
+    &php::ECOSYSTEM,
+];
+
+fn all<T>(field: fn(&Ecosystem) -> &'static [T]) -> impl Iterator<Item = &'static T> {
+    ECOSYSTEMS.iter().flat_map(move |ecosystem| field(ecosystem))
+}
+
+pub(crate) fn tools() -> impl Iterator<Item = &'static Tool> {
+    all(|ecosystem| ecosystem.tools)
+}
+
+pub(crate) fn is_source_kind(extension: &str) -> bool {
+    all(|ecosystem| ecosystem.source_kinds).any(|kind| *kind == extension)
+}
+
+pub(crate) fn is_runner_settings(file_name: &str) -> bool {
+    all(|ecosystem| ecosystem.runner_settings).any(|name| *name == file_name)
+}
+
+pub(crate) fn is_lock_file(file_name: &str) -> bool {
+    all(|ecosystem| ecosystem.lock_files).any(|name| *name == file_name)
+}
+
+pub(crate) fn build_output() -> impl Iterator<Item = &'static str> {
+    all(|ecosystem| ecosystem.build_output).copied()
+}
+
+pub(crate) fn caches() -> impl Iterator<Item = &'static Cache> {
+    all(|ecosystem| ecosystem.caches)
+}
+
+pub(crate) fn toolchains() -> impl Iterator<Item = &'static str> {
+    all(|ecosystem| ecosystem.toolchains).copied()
+}
+
+pub(crate) fn toolchain_vars() -> impl Iterator<Item = &'static str> {
+    all(|ecosystem| ecosystem.toolchain_vars).copied()
+}
