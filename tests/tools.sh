@@ -107,6 +107,7 @@ if [[ $(command -v python3) == */shims/* ]]; then
 fi
 need_pip pytest pytest==8.3.5
 need_pip pytest-9 pytest==9.0.2
+need_pip ruff ruff==0.14.0
 # The first with hooks in its settings.
 need_conda git-2.54.0 git=2.54.0
 # Reftable repositories came with git 2.45.

@@ -92,7 +92,8 @@ pub(super) fn of_mode(
     let hinted: Vec<_> = known["verify"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     if !hinted.is_empty()
         && terms.checks.verify.is_empty()
-        && Checks::resolve(context, &[], spec.purpose).commands != hinted
+        && let own = Checks::resolve(context, &[], spec.purpose).commands
+        && !hinted.iter().all(|hinted| own.iter().any(|own| own == hinted))
     {
         let flags = shell_words::join(hinted.into_iter().flat_map(|command| ["--verify", command]));
         return Err(Error::usage(format!(

@@ -117,10 +117,7 @@ impl Judging<'_> {
                 error.with_hint(hint.replace("\n\n", "; "))
             })?;
         }
-        self.emit(RunEvent::Checks {
-            commands: contract.checks.commands.clone(),
-            source: contract.checks.source.clone(),
-        });
+        self.emit(RunEvent::of_checks(&contract.checks));
         if !check_target.uncommitted_modules.is_empty() {
             let files = text::listed(&check_target.uncommitted_modules, 5);
             let message =
@@ -128,8 +125,8 @@ impl Judging<'_> {
             self.emit(RunEvent::Notice { message });
         }
         contract.baseline = Some(Baseline::at(self.revisions.base_tree()?));
-        if let Some(first) = contract.first_report(&check_target)?.filter(|first| !first.passed()) {
-            self.emit(RunEvent::Baseline { checks: first.0 });
+        if let Some(event) = contract.first_report(&check_target)?.as_ref().and_then(RunEvent::of_baseline) {
+            self.emit(event);
         }
         self.rule_on_tip(&check_target, &contract, task)
     }

@@ -65,6 +65,9 @@ impl Rounds {
             hook.progress(&format!("at the start, {}", text::one_line(&report.describe(), 300)));
             hook.reply.context.push(text::abridge(&report.feedback(), 4000));
         }
+        for check in first.iter().flat_map(Report::excused) {
+            hook.progress(&format!("not required: `{}` {}", check.command, check.excuse()));
+        }
         Ok(Plan {
             rounds: Some(Self { contract, judge_state: JudgeState::default(), limit }),
             task,

@@ -112,7 +112,7 @@ impl CopyBaseline<'_> {
         }
         let mut checkout = run.check_target_with(Checkout::new(run.context, &run.folder));
         checkout.queue = None;
-        match checkout.run(self.checks) {
+        match checkout.run(&self.checks.only(|command| !self.checks.is_optional(command))) {
             Ok(report) if report.passed() => Ok(InCheckout::Pass),
             Ok(report) if report.0.iter().any(|result| result.timed_out) => Ok(InCheckout::Unusable),
             Ok(_) => run.save(FAILING_IN_CHECKOUT, &self.checks.commands).map(|()| InCheckout::Fail),

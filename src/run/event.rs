@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{Budget, Spent, StopReason};
 use crate::sys::Error;
 use crate::verify::review::Verdict;
-use crate::verify::{CheckResult, Evidence};
+use crate::verify::{CheckResult, Checks, Evidence, Report};
 
 /// Hears a run's events, from any of its threads.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&RunEvent) + Sync);
@@ -24,7 +24,16 @@ pub enum RunEvent {
     Start { run: String, mode: String, task: String, resumed: bool, budget: Budget },
     /// The commands that will judge the work, before any of them runs.
     #[non_exhaustive]
-    Checks { commands: Vec<String>, source: String },
+    Checks {
+        commands: Vec<String>,
+        source: String,
+        /// For each command, the file that asks for it, or else `source`.
+        #[serde(default)]
+        sources: Vec<String>,
+        /// Says so if they leave out the detected tests.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        note: Option<String>,
+    },
     /// The checks before any work, if they fail.
     #[non_exhaustive]
     Baseline { checks: Vec<CheckResult> },
@@ -117,6 +126,20 @@ pub enum RunEvent {
 }
 
 impl RunEvent {
+    pub(crate) fn of_checks(checks: &Checks) -> Self {
+        Self::Checks {
+            commands: checks.commands.clone(),
+            source: checks.source.clone(),
+            sources: checks.sources(),
+            note: checks.omission(),
+        }
+    }
+
+    /// `None` if all have passed.
+    pub(crate) fn of_baseline(report: &Report) -> Option<Self> {
+        report.0.iter().any(|check| !check.passed).then(|| Self::Baseline { checks: report.0.clone() })
+    }
+
     /// For a check that begins, or its latest line.
     pub(crate) fn of_check(command: &str, latest_line: Option<&str>) -> Self {
         let command = command.to_owned();

@@ -27,11 +27,11 @@ impl RunEvent {
             Self::Checks { commands, .. } if commands.is_empty() => {
                 "no check was found; name one with --verify CMD".to_owned()
             }
-            Self::Checks { commands, source } => commands
-                .iter()
-                .map(|command| format!("check ({source}): {command}"))
-                .collect::<Vec<_>>()
-                .join("\n"),
+            Self::Checks { commands, source, sources, note } => {
+                let line =
+                    |(at, command)| format!("check ({}): {command}", sources.get(at).unwrap_or(source));
+                commands.iter().enumerate().map(line).chain(note.clone()).collect::<Vec<_>>().join("\n")
+            }
             Self::Phase { name } => format!("» {name}"),
             Self::Baseline { checks } => first_failures(checks, verbose)?,
             Self::Review { role, approved, findings, .. } if verbose => format!(
@@ -63,7 +63,7 @@ impl RunEvent {
                     [verdict(checks), text::one_line(remark, 100), files, spent_credits(*credits), time];
                 let failures = checks
                     .iter()
-                    .filter(|check| verbose && !check.passed)
+                    .filter(|check| verbose && check.blocks())
                     .map(|check| indented(&check.output));
                 let line = format!("round {round}: {}", joined(parts));
                 failures.chain([line]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
@@ -164,9 +164,24 @@ fn first_failures(checks: &[CheckResult], verbose: bool) -> Option<String> {
     let shown = |check: &CheckResult| {
         verbose.then(|| format!("at the start, `{}` fails:\n{}", check.command, indented(&check.output)))
     };
-    let lines =
-        checks.iter().filter(|check| !check.passed).flat_map(|check| [shown(check), named(check)]).flatten();
+    let lines = checks
+        .iter()
+        .filter(|check| check.blocks())
+        .flat_map(|check| [shown(check), named(check)])
+        .flatten()
+        .chain(excused(checks));
     Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
+}
+
+/// A line for each check that blocks nothing, and one with the way to require them.
+fn excused(checks: &[CheckResult]) -> Vec<String> {
+    let line = |check: &CheckResult| format!("not required: `{}` {}", check.command, check.excuse());
+    let mut lines: Vec<_> = checks.iter().filter(|check| check.excused).map(line).collect();
+    if !lines.is_empty() {
+        let flags = shell_words::join(checks.iter().flat_map(|check| ["--verify", &check.command]));
+        lines.push(format!("to require every check, use {flags}"));
+    }
+    lines
 }
 
 /// The end of a text, set off from omghc's own lines.
@@ -177,7 +192,7 @@ fn indented(text: &str) -> String {
 }
 
 fn verdict(checks: &[CheckResult]) -> String {
-    match checks.iter().find(|check| !check.passed) {
+    match checks.iter().find(|check| check.blocks()) {
         None if checks.is_empty() => String::new(),
         None => "checks pass".to_owned(),
         Some(CheckResult { tests: Some(tests), .. }) if tests.failed > 0 => tests.to_string(),

@@ -10,7 +10,7 @@ use crate::verify::{CheckRun, Checkout, Checks, Contract, Halt, Report, Runner};
 impl ActiveRun<'_> {
     /// Shows the commands. They may come from a cloned repository, so this comes before the first run of them.
     pub(crate) fn show_checks(&self, checks: &Checks) {
-        self.emit(&RunEvent::Checks { commands: checks.commands.clone(), source: checks.source.clone() });
+        self.emit(&RunEvent::of_checks(checks));
     }
 
     /// The checkout that it edits.
@@ -61,8 +61,8 @@ impl ActiveRun<'_> {
     }
 
     pub(crate) fn show_baseline(&self, report: &Report) {
-        if !report.passed() {
-            self.emit(&RunEvent::Baseline { checks: report.0.clone() });
+        if let Some(event) = RunEvent::of_baseline(report) {
+            self.emit(&event);
         }
     }
 

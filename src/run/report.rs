@@ -361,7 +361,7 @@ fn listing(title: &str, names: &[String]) -> Option<String> {
 }
 
 fn failures(checks: &[CheckResult]) -> impl Iterator<Item = String> {
-    checks.iter().filter(|check| !check.passed).map(|check| {
+    checks.iter().filter(|check| check.blocks()).map(|check| {
         listing("Failing", &check.failing).unwrap_or_else(|| {
             format!(
                 "Failing:\n\n{}",

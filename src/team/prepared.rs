@@ -68,7 +68,7 @@ impl Prepared {
             sink(&RunEvent::Notice { message });
         }
         if let Some(checks) = manifest.options.as_ref().map(|options| options.contract.checks.clone()) {
-            sink(&RunEvent::Checks { commands: checks.commands, source: checks.source });
+            sink(&RunEvent::of_checks(&checks));
         }
         if manifest.needs_plan {
             let (summary, list) = self.plan(sink)?;

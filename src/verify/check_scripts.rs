@@ -23,6 +23,9 @@ pub(super) struct CheckScripts {
     /// Each check's folder from the checkout's root, and its command line.
     #[serde(default)]
     pub(super) commands: BTreeSet<(String, String)>,
+    /// All that following has come across.
+    #[serde(skip)]
+    pub(super) steps: Vec<Step>,
 }
 
 impl CheckScripts {
@@ -35,6 +38,7 @@ impl CheckScripts {
     /// Adds what `line` runs from the directory of `env`, and what its recipes run in turn.
     pub(super) fn follow(&mut self, line: &str, env: &Env, checkout: &Path) {
         for step in shell::steps(line, Dialect::NATIVE, env) {
+            self.steps.push(step.clone());
             let in_checkout = |path: &str| file_in(checkout, &step.dir.join(path));
             if step.typed.contains(['/', '\\']) {
                 self.scripts.extend(in_checkout(&step.typed));
@@ -132,7 +136,16 @@ fn builds(name: &str, recipe: &str) -> bool {
 }
 
 /// The path from the checkout's root, if it is a file there.
-fn file_in(checkout: &Path, file: &Path) -> Option<String> {
+pub(super) fn file_in(checkout: &Path, file: &Path) -> Option<String> {
     let file = dunce::canonicalize(file).ok().filter(|file| file.is_file())?;
     Some(file.strip_prefix(checkout).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// The commands of a shell script. `None` for any other file.
+pub(super) fn shell_script(checkout: &Path, script: &str) -> Option<String> {
+    let text = fs::read_text(&checkout.join(script)).ok()??;
+    let first_line = text.lines().next().unwrap_or_default();
+    let has_shell_name =
+        Path::new(script).extension().is_some_and(|ending| ending == "sh" || ending == "bash");
+    (has_shell_name || first_line.starts_with("#!") && first_line.contains("sh")).then_some(text)
 }

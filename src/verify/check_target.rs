@@ -99,6 +99,14 @@ impl<'a> Checkout<'a> {
         Ok(Git::new(&env, &self.context.project.checkout).signed_by_omghc())
     }
 
+    fn run_here(&self, checks: &Checks) -> Result<Report> {
+        if let (Some(Err(_)), Some(command)) = (self.queue.map(Mutex::try_lock), checks.commands.first()) {
+            (self.on_progress)(command, Some("waiting for its turn"));
+        }
+        let _turn = self.queue.map(Mutex::lock);
+        Ok(checks.run(self.runner(), &self.context.project.checkout)?.requiring_tests(checks))
+    }
+
     /// Makes `copy` at `commit`, fit to run `checks`, but without the ignored files in `without`.
     pub(crate) fn prepare_copy(
         &self,
@@ -132,11 +140,14 @@ impl CheckTarget for Checkout<'_> {
     }
 
     fn run(&self, checks: &Checks) -> Result<Report> {
-        if let (Some(Err(_)), Some(command)) = (self.queue.map(Mutex::try_lock), checks.commands.first()) {
-            (self.on_progress)(command, Some("waiting for its turn"));
+        // A build could change the user's files, so it runs in a copy of them.
+        let writes = |command: &str| checks.origins.get(command).is_some_and(|origin| origin.writes_files);
+        let builds = checks.only(writes);
+        if builds.is_empty() || self.context.project.is_copy() {
+            return self.run_here(checks);
         }
-        let _turn = self.queue.map(Mutex::lock);
-        Ok(checks.run(self.runner(), &self.context.project.checkout)?.requiring_tests(checks))
+        let built = self.run_on(&builds, &self.tree()?, &[])?;
+        checks.run_unknown(|command| built.get(command).cloned(), |others| self.run_here(others))
     }
 
     fn run_on(&self, checks: &Checks, tree: &TreeId, without: &[String]) -> Result<Report> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::changes::is_runner_settings;
-use super::check_scripts::CheckScripts;
+use super::check_scripts::{CheckScripts, shell_script};
 use super::checks::Checks;
 use crate::config::Context;
 use crate::ecosystems;
@@ -59,13 +59,8 @@ fn read(root: &Path, file: &str) -> String {
 fn follow_shell_scripts(run: &mut CheckScripts, env: &Env, root: &Path) {
     let mut followed = BTreeSet::new();
     while let Some(script) = run.scripts.difference(&followed).next().cloned() {
-        let text = read(root, &script);
-        let first_line = text.lines().next().unwrap_or_default();
-        let has_shell_name = Path::new(&script).extension().is_some_and(|ending| ending == "sh");
-        if has_shell_name || (first_line.starts_with("#!") && first_line.contains("sh")) {
-            for line in code_lines(&text) {
-                run.follow(line, env, root);
-            }
+        for line in code_lines(&shell_script(root, &script).unwrap_or_default()) {
+            run.follow(line, env, root);
         }
         followed.insert(script);
     }

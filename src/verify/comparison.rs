@@ -23,6 +23,9 @@ pub(super) struct Findings {
     pub(super) notes: Vec<String>,
     /// The tests behind the objections and questions, and those that were renamed.
     pub(super) changed: Vec<String>,
+    /// The comments and settings with which the work changes what a linter or the like enforces.
+    pub(super) silenced: Vec<String>,
+    pub(super) silencing_files: Vec<String>,
 }
 
 /// The checks before the work, on the work, and on the new code with the original tests.

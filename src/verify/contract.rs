@@ -161,6 +161,7 @@ impl Contract {
                 self.checks.commands.push(command.clone());
             }
         }
+        self.checks.optional.retain(|command| !commands.contains(command));
         self.own.extend_from_slice(commands);
         self.watch(context, &self.checks.clone());
         self
@@ -183,8 +184,8 @@ impl Contract {
     /// Runs the checks before any work, and takes the result as the baseline. One that never ends is an error.
     pub(crate) fn pin(&mut self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
         let (before, began) = (check_target.tree()?, check_target.now()?);
-        let report = check_target.run(&self.checks)?;
-        if let Some(slow) = report.0.iter().find(|result| result.timed_out) {
+        let report = check_target.run(&self.checks)?.excusing(&self.checks, None);
+        if let Some(slow) = report.failed().find(|result| result.timed_out) {
             let message = format!(
                 "the check `{}` ran out of time before any work:\n{}",
                 slow.command,
@@ -226,8 +227,11 @@ impl Contract {
     /// What the agent must know of how its work is judged.
     pub(crate) fn rules(&self) -> String {
         let rules = self.guard.as_ref().map(|_| prompt!("run/rules"));
+        let has_linters =
+            rules.is_some() && self.checks.commands.iter().any(|command| self.checks.is_static(command));
         rules
             .into_iter()
+            .chain(has_linters.then(|| prompt!("run/rules-for-linters")))
             .chain(self.allow_old_failures.then(|| prompt!("workflow/old-failures")))
             .collect::<Vec<_>>()
             .join(" ")
@@ -258,27 +262,15 @@ impl Contract {
         if self.checks.is_empty() {
             return Ok(None);
         }
-        let stored: Vec<_> = self
-            .checks
-            .commands
-            .iter()
-            .map(|command| stored_result(check_target.store(), tree, command))
-            .collect();
-        let missing = self.checks.commands.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
-        let mut rest = self.clone();
-        rest.checks.commands = missing.map(|(command, _)| command.clone()).collect();
-        let mut ran = Report::default();
-        if !rest.checks.is_empty() {
+        let stored = |command: &str| stored_result(check_target.store(), tree, command);
+        let report = self.checks.run_unknown(stored, |missing| {
             if check_target.snapshots().git.is_none() {
-                return Ok(
-                    Some(Report(stored.into_iter().flatten().collect())).filter(|known| !known.0.is_empty())
-                );
+                return Ok(Report::default());
             }
-            ran = rest.run_on(check_target, tree, &[])?;
-            store_report(check_target, tree, &ran)?;
-        }
-        let mut ran = ran.0.into_iter();
-        Ok(Some(Report(stored.into_iter().filter_map(|stored| stored.or_else(|| ran.next())).collect())))
+            let ran = run_on(check_target, missing, tree, &[])?;
+            store_report(check_target, tree, &ran).map(|()| ran)
+        })?;
+        Ok(Some(report.excusing(&self.checks, None)).filter(|known| !known.0.is_empty()))
     }
 
     /// Gives the store `to` what the store `from` knows of the baseline.
@@ -291,20 +283,18 @@ impl Contract {
         }
         Ok(())
     }
+}
 
-    /// A check that can't start on that tree has failed there.
-    pub(super) fn run_on(
-        &self,
-        check_target: &dyn CheckTarget,
-        tree: &TreeId,
-        without: &[String],
-    ) -> Result<Report> {
-        match check_target.run_on(&self.checks, tree, without) {
-            Err(error) if error.kind() == ErrorKind::CheckUnusable => {
-                Ok(Report::unstarted(&self.checks, &error))
-            }
-            report => report,
-        }
+/// A check that can't start on that tree has failed there.
+pub(super) fn run_on(
+    check_target: &dyn CheckTarget,
+    checks: &Checks,
+    tree: &TreeId,
+    without: &[String],
+) -> Result<Report> {
+    match check_target.run_on(checks, tree, without) {
+        Err(error) if error.kind() == ErrorKind::CheckUnusable => Ok(Report::unstarted(checks, &error)),
+        report => report,
     }
 }
 

@@ -16,6 +16,12 @@ const REASONS_KEPT: usize = 200;
 pub struct Evidence {
     /// The commands that were run. With none, nothing was verified.
     pub checks: Vec<String>,
+    /// What of the project's CI this does not cover, a sentence each.
+    #[serde(default)]
+    pub not_checked: Vec<String>,
+    /// The comments and settings with which the work changes what a linter, a type checker or a coverage threshold enforces.
+    #[serde(default)]
+    pub silenced: Vec<String>,
     /// The results before the work, if they could be read.
     pub before: Option<Tally>,
     /// The results on the finished work, if they could be read. Otherwise the exit code decided.
@@ -76,7 +82,11 @@ pub enum Review {
 
 impl Evidence {
     pub(super) fn of_nothing(contract: &Contract) -> Self {
-        Self { checks: Vec::new(), ..Self::of(contract, &Report::default(), None, Vec::new()) }
+        Self {
+            checks: Vec::new(),
+            not_checked: Vec::new(),
+            ..Self::of(contract, &Report::default(), None, Vec::new())
+        }
     }
 
     pub(super) fn of(
@@ -97,7 +107,12 @@ impl Evidence {
             before.failing().filter(|(name, test)| now.status_of(name, test) == Some(Status::Passed));
         let gone = before.tests.iter().filter(|(name, test)| now.status_of(name, test).is_none());
         Self {
-            checks: contract.checks.commands.clone(),
+            checks: contract
+                .checks
+                .only(|command| !report.get(command).is_some_and(|check| check.excused))
+                .commands,
+            not_checked: contract.checks.not_checked(report),
+            silenced: Vec::new(),
             before: before.is_read.then(|| before.tally()),
             after: now.is_read.then(|| now.tally()),
             fail_without: Vec::new(),
@@ -171,6 +186,7 @@ impl Evidence {
             (&mut self.tests_skipped, earlier.tests_skipped),
             (&mut self.tests_changed, earlier.tests_changed),
             (&mut self.flaky, earlier.flaky),
+            (&mut self.silenced, earlier.silenced),
             (&mut self.reviewed, earlier.reviewed),
             (&mut self.unreviewed, earlier.unreviewed),
             (&mut self.reviews, earlier.reviews),

@@ -82,7 +82,7 @@ impl Evidence {
         [self.totals()].into_iter().chain(lists).collect()
     }
 
-    pub(crate) fn lists(&self) -> [(&'static str, &[String]); 8] {
+    pub(crate) fn lists(&self) -> [(&'static str, &[String]); 10] {
         [
             ("now passing", &self.now_passing),
             ("still failing", &self.still_failing),
@@ -90,6 +90,8 @@ impl Evidence {
             ("new and skipped", &self.tests_skipped),
             ("tests changed", &self.tests_changed),
             ("flaky", &self.flaky),
+            ("silenced or reconfigured", &self.silenced),
+            ("not checked", &self.not_checked),
             ("a reviewer approved", &self.reviewed),
             ("not reviewed", &self.unreviewed),
         ]

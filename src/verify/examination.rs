@@ -26,15 +26,17 @@ impl Contract {
         }
         let (before, now) =
             (first.as_ref().map(Report::results).unwrap_or_default(), check_run.report.results());
-        let is_excused =
-            |name: &String| (self.allow_old_failures || self.is_interim) && before.is_failing(name);
+        let is_excused = |name: &String| {
+            (self.allow_old_failures || self.is_interim) && before.is_failing(name)
+                || check_run.report.excused().any(|check| check.results.is_failing(name))
+        };
         let suspects: Vec<_> = now.failing().filter(|(name, _)| !is_excused(name)).collect();
         if suspects.is_empty()
             || suspects.iter().any(|(name, test)| before.status_of(name, test) != Some(Status::Passed))
         {
             return Ok(check_run);
         }
-        if !self.accepts(&check_target.run(&self.checks)?, first.as_ref()) {
+        if !self.accepts(&self.run(check_target, first.as_ref())?, first.as_ref()) {
             return Ok(check_run);
         }
         let last = self.on_still_tree(check_target, first.as_ref())?;
@@ -68,13 +70,19 @@ impl Contract {
         }
     }
 
+    fn run(&self, check_target: &dyn CheckTarget, first: Option<&Report>) -> Result<Report> {
+        let report =
+            self.checks.run_unknown(|command| first?.unusable(command), |checks| check_target.run(checks))?;
+        Ok(report.excusing(&self.checks, first))
+    }
+
     /// A file that changes during each run is the checks' own output.
     fn on_still_tree(&self, check_target: &dyn CheckTarget, first: Option<&Report>) -> Result<CheckRun> {
         let (baseline, mut before) = (self.pinned()?, check_target.tree()?);
         let mut written = BTreeSet::new();
         for _ in 0..MAX_RUNS_ON_A_MOVING_TREE {
             let began = check_target.now()?;
-            let report = match check_target.run(&self.checks) {
+            let report = match self.run(check_target, first) {
                 // Work that removed the check's script is sent back, and a task's own check may be its to write.
                 Err(error)
                     if error.kind() == ErrorKind::CheckUnusable

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::check_scripts::CheckScripts;
+use super::silencing::LinterFiles;
 use super::{Checks, protect};
 use crate::config::Context;
 use crate::sys::{Globs, Result};
@@ -17,6 +18,8 @@ pub(crate) struct Guard {
     protect: Vec<String>,
     #[serde(flatten)]
     pub(super) own: CheckScripts,
+    #[serde(default)]
+    pub(super) linters: LinterFiles,
 }
 
 impl Guard {
@@ -48,6 +51,10 @@ impl Guard {
         let checkout = &context.project.checkout;
         let env = context.env.clone().with_dir(checkout.join(&checks.subdir));
         for command in &checks.commands {
+            self.linters.follow(command, checks.is_static(command), &env, checkout);
+            if checks.is_static(command) {
+                continue;
+            }
             self.own.follow(command, &env, checkout);
             let folder = checks.subdir.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             self.own.commands.insert((folder, command.clone()));

@@ -6,7 +6,10 @@ use super::inspector::Inspector;
 use super::judge_state::{JudgeState, Objections};
 use super::review::InspectedWork;
 use super::ruling::{Cause, Claim, Ruling};
-use super::{CheckRun, CheckTarget, Contract, Evidence, Report, collection, lint_fix, proof, suspicion};
+use super::{
+    CheckRun, CheckTarget, Contract, Evidence, Report, collection, contract, lint_fix, proof, silencing,
+    suspicion,
+};
 use crate::catalog::prompt;
 use crate::sys::{Result, TreeId, text};
 
@@ -55,7 +58,10 @@ impl Contract {
         let originals = inspector.run_originals(&changes)?;
         let findings = inspector.findings(&changes, originals.as_ref())?;
         if !findings.objections.is_empty() {
-            let objections = Objections { sentences: findings.objections, files: changes.test_files };
+            let objections = Objections {
+                sentences: findings.objections,
+                files: [changes.test_files, findings.silencing_files].concat(),
+            };
             return object(objections, judge_state);
         }
         let on_old_code = inspector.run_new_tests_on_old_code(&changes, originals.is_some())?;
@@ -124,13 +130,23 @@ impl<'a> Inspector<'a> {
         Changes::between(self.check_target.snapshots(), self.trees(), &self.files, &guard, &before)
     }
 
-    /// The checks on another tree. One that they have seen already is not checked again.
-    pub(super) fn run_on(&self, tree: &TreeId) -> Result<Report> {
+    /// The tests on another tree, with the other checks' results from `like`. A tree that they have seen is not tested again.
+    pub(super) fn run_tests_on(&self, tree: &TreeId, like: &Report) -> Result<Report> {
         match &self.first {
             _ if *tree == self.check_run.tree => Ok(self.check_run.report.clone()),
             Some(first) if tree == self.base => Ok(first.clone()),
-            _ => self.contract.run_on(self.check_target, tree, &[]),
+            _ => self.run_tests_without(tree, &[], like),
         }
+    }
+
+    fn run_tests_without(&self, tree: &TreeId, ignored_files: &[String], like: &Report) -> Result<Report> {
+        let checks = &self.contract.checks;
+        let known = |command: &str| {
+            if checks.is_static(command) { like.get(command).cloned() } else { like.unusable(command) }
+        };
+        let report = checks
+            .run_unknown(known, |tests| contract::run_on(self.check_target, tests, tree, ignored_files))?;
+        Ok(report.excusing(checks, self.first.as_ref()))
     }
 
     /// The original tests on the new code, where that can change the ruling.
@@ -149,7 +165,7 @@ impl<'a> Inspector<'a> {
         }
         changes
             .originals(self.check_target.snapshots(), self.trees())?
-            .map(|tree| self.run_on(&tree))
+            .map(|tree| self.run_tests_on(&tree, &self.check_run.report))
             .transpose()
     }
 
@@ -161,7 +177,7 @@ impl<'a> Inspector<'a> {
             return Ok(None);
         }
         let tree = changes.new_tests_on_old_code(self.check_target.snapshots(), self.trees())?;
-        tree.map(|tree| self.run_on(&tree)).transpose()
+        tree.map(|tree| self.run_tests_on(&tree, first)).transpose()
     }
 
     fn findings(&self, changes: &Changes, originals: Option<&Report>) -> Result<Findings> {
@@ -181,6 +197,7 @@ impl<'a> Inspector<'a> {
                 ));
             }
         }
+        silencing::check(self, &mut findings)?;
         findings.hints.extend(suspicion::find(
             self.check_target.snapshots(),
             self.base,
@@ -210,7 +227,8 @@ impl<'a> Inspector<'a> {
             ));
         }
         if !unseen.ignored.is_empty() {
-            let without_them = contract.run_on(self.check_target, &self.check_run.tree, &unseen.ignored)?;
+            let without_them =
+                self.run_tests_without(&self.check_run.tree, &unseen.ignored, &self.check_run.report)?;
             if !contract.accepts(&without_them, self.first.as_ref()) {
                 found.push(format!(
                     "the checks pass only with files that the work wrote and git ignores: {}",
@@ -240,6 +258,7 @@ impl<'a> Inspector<'a> {
         } else {
             evidence.tests_changed = findings.changed;
         }
+        evidence.silenced = findings.silenced;
         let proof = proof::find(&self, &changes, &evidence, originals, on_old_code);
         evidence.set_proof(proof);
 
@@ -247,6 +266,10 @@ impl<'a> Inspector<'a> {
         let mut facts = findings.notes;
         if !report.passed() && evidence.still_failing.is_empty() {
             facts.push(format!("{}, as before this work", report.failing()));
+        }
+        for check in report.excused().filter(|check| check.exit_code.is_some()) {
+            let output = text::tail(&check.output, 1500);
+            facts.push(prompt!("review/check-still-fails", command = check.command, output = output));
         }
         InspectedWork {
             snapshots: self.check_target.snapshots().clone(),

@@ -31,6 +31,7 @@ mod reported;
 pub(crate) mod review;
 mod ruling;
 mod shared_baseline;
+mod silencing;
 mod stale;
 mod suspicion;
 

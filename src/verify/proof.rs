@@ -27,7 +27,9 @@ pub(super) fn find(
         let there = on_old_code.results();
         let passed_checks: Vec<_> = on_old_code.0.iter().filter(|check| check.passed).map(name_of).collect();
         proof.retain(|name, _| {
-            !on_old_code.passed() && !there.has_passed(name) && !passed_checks.contains(name)
+            (name.starts_with('`') || !on_old_code.passed())
+                && !there.has_passed(name)
+                && !passed_checks.contains(name)
         });
 
         proof.extend(new_failures(&there, &before, &now, changes));
@@ -64,7 +66,7 @@ fn fixed_failures(first: &Report, report: &Report, before: &Results, now: &Resul
     proof
 }
 
-fn fails_without_naming_a_test(check: &CheckResult) -> bool {
+pub(super) fn fails_without_naming_a_test(check: &CheckResult) -> bool {
     !check.passed && check.failing.is_empty() && check.exit_code.is_some() && !check.ran_no_test()
 }
 

@@ -31,7 +31,7 @@ impl Inspector<'_> {
         let broken: Vec<_> =
             stale.sources.iter().map(|path| (path.clone(), BROKEN_SOURCE.to_owned())).collect();
         let tree = snapshots.compose(&self.check_run.tree, &self.check_run.tree, &[], &broken)?;
-        if !contract.accepts(&self.run_on(&tree)?, self.first.as_ref()) {
+        if !contract.accepts(&self.run_tests_on(&tree, &self.check_run.report)?, self.first.as_ref()) {
             return Ok(None);
         }
         Ok(Some(Halt::StaleCode {

@@ -127,7 +127,9 @@ fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
     let mut evidence = super::proof::evidence_of(winner)?;
     let mut detail = winner.stop.as_ref().map(|stop| stop.detail.clone()).unwrap_or_default();
     // As the user wrote them, with no path of a copy.
-    for (own, users) in evidence.checks.iter_mut().zip(&flow.job.contract.checks.commands) {
+    let checks = &flow.job.contract.checks;
+    let required = evidence.checks.iter_mut().filter(|command| !checks.is_optional(command));
+    for (own, users) in required.zip(&checks.only(|command| !checks.is_optional(command)).commands) {
         detail = detail.replace(&std::mem::replace(own, users.clone()), users);
     }
     Ok(Done::proven(detail, evidence))

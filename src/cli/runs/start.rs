@@ -160,16 +160,15 @@ impl Command {
 }
 
 fn show(Prepared { job, run: new }: &Prepared, list: Option<&TaskList>, json: bool) {
-    let checks =
-        if new.edits || job.works_in_copies() { job.contract.checks.commands.as_slice() } else { &[] };
+    let checks = job.contract.checks.only(|_| new.edits || job.works_in_copies());
     if json {
         return output::json(
-            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks, "budget": new.budget, "delivery": job.delivery, "race": job.race, "list": list.map(TaskList::outline) }),
+            &serde_json::json!({ "mode": new.mode, "task": new.task, "checks": checks.commands, "check_sources": checks.sources(), "left_out": checks.left_out, "budget": new.budget, "delivery": job.delivery, "race": job.race, "list": list.map(TaskList::outline) }),
         );
     }
     output::line(format!("{}: {}\nbudget: {}", new.mode, new.task, new.budget));
-    for command in checks {
-        output::line(format!("check ({}): {command}", job.contract.checks.source));
+    if new.edits || job.works_in_copies() {
+        checks.describe().into_iter().for_each(output::line);
     }
     if let attempts @ 2.. = job.race.attempts() {
         output::line(format!("race: {attempts} attempts {}", job.race.models.join(", ")).trim_end());

@@ -16,6 +16,7 @@ use crate::control::{self, Launch, TeamResumption};
 use crate::sys::{Env, Result};
 use crate::tasks::TaskList;
 use crate::team::{self, Phase, Prepared, Terminal};
+use crate::verify::Checks;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "start")]
@@ -149,22 +150,22 @@ fn plan(prepared: &Prepared, format: Format) -> Result<Exit> {
 }
 
 fn show(Prepared { team, manifest, list, .. }: &Prepared, json: bool) -> Result<Exit> {
-    let checks =
-        manifest.options.as_ref().map(|options| options.contract.checks.commands.clone()).unwrap_or_default();
+    let found = manifest.options.as_ref().map(|options| &options.contract.checks);
+    let checks = found.map(|found| found.commands.clone()).unwrap_or_default();
     let roles: Vec<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
     let tasks: Vec<_> =
         team.tasks()?.chain(manifest.incoming.iter().cloned().map(Ok)).collect::<Result<_>>()?;
     if json {
         output::json(
-            &json!({ "roles": roles, "checks": checks, "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks, "list": list.as_ref().map(TaskList::outline) }),
+            &json!({ "roles": roles, "checks": checks, "check_sources": found.map(Checks::sources), "left_out": found.map(|found| &found.left_out), "goal": manifest.goal, "needs_plan": manifest.needs_plan, "tasks": tasks, "list": list.as_ref().map(TaskList::outline) }),
         );
         return Ok(Exit::Done);
     }
     output::line(format!("workers: {}", roles.join(", ")));
-    output::line(format!(
-        "checks: {}",
-        if checks.is_empty() { "none".to_owned() } else { checks.join("; ") }
-    ));
+    if checks.is_empty() {
+        output::line("checks: none");
+    }
+    found.into_iter().flat_map(Checks::describe).for_each(output::line);
     if manifest.needs_plan {
         output::line(format!("to be planned: {}", manifest.goal));
     }

@@ -24,7 +24,7 @@ const WRAPPERS: [(&str, &[&str]); 12] = [
 ];
 
 /// One program that a command line starts.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Step {
     /// In lower case, without its folder or `.exe`.
     pub(crate) program: String,

@@ -38,16 +38,38 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
             return is_kept.then(|| new.to_owned());
         }
     };
-    let parse = |saved: &str| match text::normalize(saved) {
-        text if text.is_empty() => Some(serde_json::json!({})),
-        text if is_json => serde_json::from_str::<Value>(&text).ok(),
-        text => toml::from_str(&text).ok(),
-    };
     // A new package needs its scripts, and one that is gone takes them along.
     if new.is_empty() || old.is_empty() && is_json {
         return Some(new.to_owned());
     }
-    let (before, after) = (parse(old)?, parse(new)?);
+    let (before, after) = (parse(old, is_json)?, parse(new, is_json)?);
+    let mut mixed = with_old_parts(&before, &after, keys)?;
+    // The original tests need their own dependencies.
+    for (dependency, version) in before["dev-dependencies"].as_object().into_iter().flatten() {
+        mixed["dev-dependencies"][dependency] = version.clone();
+    }
+    if mixed == after { Some(new.to_owned()) } else { write(&mixed, is_json) }
+}
+
+/// JSON or TOML.
+pub(in crate::verify) fn parse(saved: &str, is_json: bool) -> Option<Value> {
+    match text::normalize(saved) {
+        text if text.is_empty() => Some(serde_json::json!({})),
+        text if is_json => serde_json::from_str(&text).ok(),
+        text => toml::from_str(&text).ok(),
+    }
+}
+
+pub(in crate::verify) fn write(manifest: &Value, is_json: bool) -> Option<String> {
+    if is_json {
+        serde_json::to_string_pretty(manifest).ok().map(|json| json + "\n")
+    } else {
+        toml::to_string(manifest).ok()
+    }
+}
+
+/// `after`, with the parts that the JSON pointers in `keys` name as they were `before`.
+pub(in crate::verify) fn with_old_parts(before: &Value, after: &Value, keys: &[&str]) -> Option<Value> {
     let mut mixed = after.clone();
     for key in keys.iter().filter(|key| before.pointer(key) != after.pointer(key)) {
         let (parent, own) = key.rsplit_once('/')?;
@@ -59,13 +81,5 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
             None => table.as_object_mut()?.shift_remove(own),
         };
     }
-    // The original tests need their own dependencies.
-    for (dependency, version) in before["dev-dependencies"].as_object().into_iter().flatten() {
-        mixed["dev-dependencies"][dependency] = version.clone();
-    }
-    match mixed {
-        _ if mixed == after => Some(new.to_owned()),
-        mixed if is_json => serde_json::to_string_pretty(&mixed).ok().map(|json| json + "\n"),
-        mixed => toml::to_string(&mixed).ok(),
-    }
+    Some(mixed)
 }

@@ -1,19 +1,23 @@
 //! The commands that decide whether work is done.
 
+mod description;
 mod excerpt;
+mod found;
 mod report;
 mod running;
 mod unstarted;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use report::CheckResult;
 pub(crate) use report::Report;
 use serde::{Deserialize, Serialize};
 
+use super::discovery::{self, LeftOut, Origin};
 use crate::config::Context;
-use crate::ecosystems::{self, Purpose};
-use crate::sys::{Cancel, Env, Result};
+use crate::ecosystems::{self, CheckKind, Purpose};
+use crate::sys::{Cancel, Env, ErrorKind, Result};
 use crate::workspace::{Scratch, TrueCopy};
 
 /// Fixed when a run starts, so that the agent can't change them by editing the settings.
@@ -28,6 +32,18 @@ pub(crate) struct Checks {
     /// Globs of the reports that they write.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) junit: Vec<String>,
+    /// For the commands that were found beside the detected tests.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) origins: BTreeMap<String, Origin>,
+    /// Those that bind only if they pass before the work.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) optional: BTreeSet<String>,
+    /// The steps of the project's CI that are not among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) left_out: Vec<LeftOut>,
+    /// The detected tests, where the user's own commands seem to run none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) omitted_tests: Vec<String>,
 }
 
 /// How commands are run, wherever that is.
@@ -62,25 +78,71 @@ impl Checks {
             Purpose::Build => detected().or_else(from_settings),
         }
         .unwrap_or((Vec::new(), "none", checkout));
-        Self {
+        let mut checks = Self {
             commands: commands.into_iter().filter(|command| !command.trim().is_empty()).collect(),
             source: source.to_owned(),
             subdir: dir.strip_prefix(checkout).unwrap_or(Path::new("")).to_owned(),
             timeout_seconds: context.settings.run.check_timeout.as_secs_f64(),
             junit: context.settings.run.junit.clone(),
+            origins: BTreeMap::new(),
+            optional: BTreeSet::new(),
+            left_out: Vec::new(),
+            omitted_tests: Vec::new(),
+        };
+        if ["detected", "none"].contains(&source) {
+            checks.add_found(context, dir, purpose);
+        } else if purpose == Purpose::Test {
+            let env = context.env.clone().with_dir(dir);
+            let has_tests = checks.commands.iter().any(|line| discovery::runs_tests(&env, checkout, line));
+            if let Some((tests, ..)) = detected().filter(|_| !has_tests) {
+                checks.omitted_tests =
+                    tests.into_iter().filter(|test| !checks.commands.contains(test)).collect();
+            }
+        }
+        checks
+    }
+
+    /// Adds what else the project's CI runs in `dir`: the cheap checks before its own, and other tests after them.
+    fn add_found(&mut self, context: &Context, dir: &Path, purpose: Purpose) {
+        let mut found = discovery::discover(&context.env, &context.project.checkout, dir, &self.commands);
+        found.checks.retain(|(command, origin)| {
+            let can_run = context.project.is_git || !origin.writes_files;
+            let is_wanted = purpose == Purpose::Test || origin.kind < CheckKind::Build;
+            can_run && is_wanted && !self.commands.contains(command)
+        });
+        let own = std::mem::take(&mut self.commands);
+        let mut other_tests = Vec::new();
+        for (command, origin) in found.checks {
+            let is_tests = origin.kind == CheckKind::Tests;
+            // Where none were detected, these are the project's tests.
+            if !(is_tests && own.is_empty()) {
+                self.optional.insert(command.clone());
+            }
+            if is_tests { &mut other_tests } else { &mut self.commands }.push(command.clone());
+            self.origins.insert(command, origin);
+        }
+        self.commands.extend(own.into_iter().chain(other_tests));
+        self.left_out = found.left_out;
+        if !self.commands.is_empty() {
+            "detected".clone_into(&mut self.source);
         }
     }
 
     /// One other command, for the checkout's root, with the time that a check has.
     pub(crate) fn at_root(&self, command: &str) -> Self {
-        Self { commands: vec![command.to_owned()], subdir: PathBuf::new(), ..self.clone() }
+        Self {
+            commands: vec![command.to_owned()],
+            subdir: PathBuf::new(),
+            optional: BTreeSet::new(),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.commands.is_empty()
     }
 
-    /// Runs every command in `checkout`. One that can't start is an error, and one that takes too long has failed.
+    /// Runs every command in `checkout`. One that must start and can't is an error, and one that takes too long has failed.
     pub(crate) fn run(&self, runner: Runner, checkout: &Path) -> Result<Report> {
         self.run_as(runner, checkout, &self.commands)
     }
@@ -108,7 +170,14 @@ impl Checks {
         let env = runner.env.clone().with_dir(checkout.join(&self.subdir));
         let results = self.commands.iter().zip(lines).map(|(command, line)| {
             (runner.on_progress)(command, None);
-            self.run_one(Runner { env: &env, ..runner }, checkout, command, line)
+            match self.run_one(Runner { env: &env, ..runner }, checkout, command, line) {
+                Err(error) if error.kind() == ErrorKind::CheckUnusable && self.is_optional(command) => {
+                    let said = error.to_string();
+                    let cause = said.split_once("` cannot start: ").map_or(said.as_str(), |(_, cause)| cause);
+                    Ok(CheckResult::unstarted(command, cause))
+                }
+                result => result,
+            }
         });
         Ok(Report(results.collect::<Result<_>>()?))
     }

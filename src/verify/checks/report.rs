@@ -19,6 +19,9 @@ pub struct CheckResult {
     pub command: String,
     /// It exited 0, and its results agree.
     pub passed: bool,
+    /// It has not passed, and blocks nothing: omghc found it beside the tests, and it did not pass before the work either.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
     /// `None` when it was stopped.
     pub exit_code: Option<i32>,
     /// It was stopped for taking too long.
@@ -48,6 +51,7 @@ impl CheckResult {
         Self {
             command: command.to_owned(),
             passed: exit_code == Some(0) && failing.is_empty() && !results.is_cut_short,
+            excused: false,
             exit_code,
             timed_out,
             output,
@@ -55,6 +59,15 @@ impl CheckResult {
             failing,
             results,
         }
+    }
+
+    pub(super) fn unstarted(command: &str, cause: &str) -> Self {
+        Self::new(command, None, false, cause.to_owned(), Results::default())
+    }
+
+    /// It has not passed, and that counts.
+    pub(crate) fn blocks(&self) -> bool {
+        !self.passed && !self.excused
     }
 
     /// Its tests could all be loaded and run, and some of them fail.
@@ -115,7 +128,7 @@ impl Report {
             checks
                 .commands
                 .iter()
-                .map(|command| CheckResult::new(command, None, false, error.to_string(), Results::default()))
+                .map(|command| CheckResult::unstarted(command, &error.to_string()))
                 .collect(),
         )
     }
@@ -137,7 +150,7 @@ impl Report {
     }
 
     pub(crate) fn failed(&self) -> impl Iterator<Item = &CheckResult> {
-        self.0.iter().filter(|result| !result.passed)
+        self.0.iter().filter(|result| result.blocks())
     }
 
     /// The failing tests, where a check that names none counts as more than any number of them.
@@ -151,7 +164,10 @@ impl Report {
 
     /// The failures, for a prompt. Empty when all passed.
     pub(crate) fn feedback(&self) -> String {
-        self.failed().map(CheckResult::feedback).collect::<Vec<_>>().join("\n\n")
+        let excused = self
+            .excused()
+            .map(|check| prompt!("run/check-excused", command = check.command, excuse = check.excuse()));
+        self.failed().map(CheckResult::feedback).chain(excused).collect::<Vec<_>>().join("\n\n")
     }
 
     /// Which commands fail, in a few words.

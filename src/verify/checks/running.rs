@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
 use crate::config::Allowance;
-use crate::ecosystems::results::Reading;
+use crate::ecosystems::results::{Reading, Results};
 use crate::ecosystems::{Reporting, python};
 use crate::project::secrets::Secrets;
 use crate::sandbox;
@@ -107,7 +107,11 @@ impl Checks {
         {
             text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
         }
-        let results = reporting.read(tests, checkout, &self.junit)?.redacted(&secrets);
+        let results = if self.is_static(command) {
+            Results::default()
+        } else {
+            reporting.read(tests, checkout, &self.junit)?.redacted(&secrets)
+        };
         Ok(CheckResult::new(command, exit_code, status.is_none(), text, results))
     }
 }

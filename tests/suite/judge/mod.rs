@@ -4,6 +4,7 @@ mod checks;
 mod command;
 mod evidence;
 mod kinds;
+mod linters;
 mod proof;
 mod reports;
 mod review;
