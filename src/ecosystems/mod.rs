@@ -18,6 +18,7 @@ mod reporting;
 pub(crate) mod results;
 mod ruby;
 mod rust;
+mod shared_tools;
 pub(crate) mod table;
 mod tool;
 

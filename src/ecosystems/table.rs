@@ -22,7 +22,7 @@ fn all<T>(field: fn(&Ecosystem) -> &'static [T]) -> impl Iterator<Item = &'stati
 }
 
 pub(crate) fn tools() -> impl Iterator<Item = &'static Tool> {
-    all(|ecosystem| ecosystem.tools)
+    all(|ecosystem| ecosystem.tools).chain(super::shared_tools::TOOLS)
 }
 
 pub(crate) fn is_source_kind(extension: &str) -> bool {

@@ -21,6 +21,10 @@ pub(crate) struct Tool {
     pub(crate) fixing_flags: &'static [&'static str],
     /// Without one of these it edits files, or exits 0 whatever it finds. The first is added.
     pub(crate) checking_flags: &'static [&'static str],
+    /// A setting, without its spaces, with which it edits files, and the flag that overrides it.
+    pub(crate) fixing_setting: Option<(&'static str, &'static str)>,
+    /// It prints the files at fault and exits 0.
+    pub(crate) only_lists: bool,
     /// It may write files that git tracks.
     pub(crate) writes_files: bool,
     /// Globs of its settings files, or `NAME#/key/key` for a part of a JSON, TOML or INI file.
@@ -40,6 +44,8 @@ impl Tool {
             kind,
             fixing_flags: &[],
             checking_flags: &[],
+            fixing_setting: None,
+            only_lists: false,
             writes_files: false,
             settings: &[],
             silencing_comments: &[],

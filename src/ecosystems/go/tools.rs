@@ -1,6 +1,6 @@
 //! The programs that check Go.
 
-use crate::ecosystems::tool::CheckKind::{Build, Lint, Tests};
+use crate::ecosystems::tool::CheckKind::{Build, Format, Lint, Tests};
 use crate::ecosystems::tool::Tool;
 
 pub(super) const TOOLS: &[Tool] = &[
@@ -20,4 +20,35 @@ pub(super) const TOOLS: &[Tool] = &[
         usual: Some("staticcheck ./..."),
         ..Tool::new("staticcheck", Lint)
     },
+    Tool {
+        fixing_flags: &["-w", "-d"],
+        checking_flags: &["-l"],
+        only_lists: true,
+        ..Tool::new("gofmt", Format)
+    },
+    Tool {
+        fixing_flags: &["-w", "-d"],
+        checking_flags: &["-l"],
+        only_lists: true,
+        ..Tool::new("goimports", Format)
+    },
+    Tool {
+        fixing_flags: &["-w", "-d"],
+        checking_flags: &["-l"],
+        only_lists: true,
+        ..Tool::new("gofumpt", Format)
+    },
+    Tool {
+        checking_flags: &["--diff", "-d"],
+        settings: &[".golangci.*"],
+        ..Tool::new("golangci-lint fmt", Format)
+    },
+    Tool::new("go mod tidy -diff", Lint),
+    Tool {
+        checking_flags: &["-set_exit_status"],
+        settings: &["revive.toml"],
+        silencing_comments: &["revive:disable"],
+        ..Tool::new("revive", Lint)
+    },
+    Tool::new("gotestsum", Tests),
 ];

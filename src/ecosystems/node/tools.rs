@@ -42,7 +42,7 @@ pub(super) const TOOLS: &[Tool] = &[
         settings: &["biome.json", "biome.jsonc"],
         silencing_comments: &["biome-ignore"],
         usual: Some("biome check ."),
-        ..Tool::new("biome", Lint)
+        ..Tool::new("biome check", Lint)
     },
     Tool {
         fixing_flags: &["--fix"],
@@ -70,4 +70,59 @@ pub(super) const TOOLS: &[Tool] = &[
         ..Tool::new("tsc --noEmit", Types)
     },
     Tool { writes_files: true, ..Tool::new("tsc", Build) },
+    Tool { settings: &["biome.json", "biome.jsonc"], ..Tool::new("biome ci", Lint) },
+    Tool {
+        fixing_flags: &["--write", "--fix", "--apply", "--apply-unsafe", "--unsafe"],
+        settings: &["biome.json", "biome.jsonc"],
+        ..Tool::new("biome lint", Lint)
+    },
+    Tool {
+        fixing_flags: &["--write", "--fix", "--apply", "--apply-unsafe", "--unsafe"],
+        settings: &["biome.json", "biome.jsonc"],
+        ..Tool::new("biome format", Format)
+    },
+    Tool {
+        checking_flags: &["--check"],
+        settings: &[".oxfmtrc.json*"],
+        silencing_comments: &["oxfmt-ignore"],
+        ..Tool::new("oxfmt", Format)
+    },
+    Tool {
+        settings: &["dprint.json*", ".dprint.json*"],
+        silencing_comments: &["dprint-ignore"],
+        ..Tool::new("dprint check", Format)
+    },
+    Tool::new("next lint", Lint),
+    Tool { settings: &["tslint.json"], silencing_comments: &["tslint:disable"], ..Tool::new("tslint", Lint) },
+    Tool {
+        fixing_flags: &["--allow-remove-files"],
+        settings: &["knip.*", ".knip.json*", "package.json#/knip"],
+        ..Tool::new("knip", Lint)
+    },
+    Tool::new("publint", Lint),
+    Tool { settings: &["tsconfig*.json"], ..Tool::new("vue-tsc --noEmit", Types) },
+    Tool { settings: &["tsconfig*.json"], writes_files: true, ..Tool::new("vue-tsc", Types) },
+    Tool { settings: &["tsconfig*.json"], writes_files: true, ..Tool::new("tsgo", Types) },
+    Tool {
+        settings: &["tsconfig*.json"],
+        silencing_comments: &["svelte-ignore"],
+        ..Tool::new("svelte-check", Types)
+    },
+    Tool { settings: &["package.json#/tsd"], ..Tool::new("tsd", Types) },
+    Tool {
+        settings: &[".flowconfig"],
+        silencing_comments: &["[$]FlowFixMe"],
+        ..Tool::new("flow check", Types)
+    },
+    Tool { fixing_flags: &["-u"], ..Tool::new("ava", Tests) },
+    Tool::new("jasmine", Tests),
+    Tool::new("uvu", Tests),
+    Tool { writes_files: true, ..Tool::new("rollup", Build) },
+    Tool { writes_files: true, ..Tool::new("tsup", Build) },
+    Tool { writes_files: true, ..Tool::new("tsdown", Build) },
+    Tool { writes_files: true, ..Tool::new("esbuild", Build) },
+    Tool { writes_files: true, ..Tool::new("webpack", Build) },
+    Tool { writes_files: true, ..Tool::new("unbuild", Build) },
+    Tool { writes_files: true, ..Tool::new("vite build", Build) },
+    Tool { writes_files: true, ..Tool::new("next build", Build) },
 ];

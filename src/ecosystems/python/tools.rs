@@ -20,6 +20,7 @@ pub(super) const TOOLS: &[Tool] = &[
         fixing_flags: &["--fix", "--unsafe-fixes", "--fix-only", "--add-noqa", "--watch"],
         settings: &["ruff.toml", ".ruff.toml", "pyproject.toml#/tool/ruff"],
         silencing_comments: &["(?:ruff: *|flake8: *)?noqa", "ruff: *(?:disable|ignore)"],
+        fixing_setting: Some(("fix=true", "--no-fix")),
         usual: Some("ruff check --no-fix ."),
         ..Tool::new("ruff check", Lint)
     },
@@ -78,4 +79,24 @@ pub(super) const TOOLS: &[Tool] = &[
         usual: Some("ty check"),
         ..Tool::new("ty check", Types)
     },
+    Tool {
+        settings: &["pyproject.toml#/tool/basedpyright"],
+        usual: Some("basedpyright"),
+        writes_files: true,
+        ..Tool::new("basedpyright", Types)
+    },
+    Tool {
+        settings: &["pyrefly.toml", "pyproject.toml#/tool/pyrefly"],
+        silencing_comments: &["pyrefly: *ignore"],
+        usual: Some("pyrefly check"),
+        ..Tool::new("pyrefly check", Types)
+    },
+    Tool { settings: &["setup.cfg#/pycodestyle", "tox.ini#/pycodestyle"], ..Tool::new("pycodestyle", Lint) },
+    Tool { settings: &[".pydocstyle*", "pyproject.toml#/tool/pydocstyle"], ..Tool::new("pydocstyle", Lint) },
+    Tool::new("pyflakes", Lint),
+    Tool {
+        settings: &[".importlinter", "pyproject.toml#/tool/importlinter"],
+        ..Tool::new("lint-imports", Lint)
+    },
+    Tool { settings: &["pyproject.toml#/tool/vulture"], ..Tool::new("vulture", Lint) },
 ];

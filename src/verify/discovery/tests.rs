@@ -1,0 +1,1 @@
+//! Projects written for these tests.
