@@ -125,18 +125,23 @@ impl Supervised {
         })
     }
 
-    /// Has its whole process group stopped if omghc is killed, which a shell would not pass on.
-    pub(crate) fn with_watchdog(mut self) -> Result<Self> {
-        if cfg!(unix) {
-            let mut watchdog = Command::new("/bin/sh");
-            // The read ends when the pipe's other end closes.
-            let script = r#"read -r _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0""#;
-            watchdog.env_clear().current_dir("/").args(["-c", script, &self.child.id().to_string()]);
-            watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            leave_terminal(&mut watchdog);
-            self.watchdog = Some(spawn(&mut watchdog)?);
+    /// The same, and its whole process group is stopped if omghc is killed, which a shell would not pass on.
+    pub(crate) fn start_with_watchdog(command: Command, owner: Option<&str>) -> Result<Self> {
+        if !cfg!(unix) {
+            return Self::start(command, owner);
         }
-        Ok(self)
+        // It starts first, so that a kill finds it waiting. The second read ends when the pipe's other end closes.
+        let script = r#"read -r group || exit; read -r _; kill -s TERM -- "-$group" && sleep 1 && kill -s KILL -- "-$group""#;
+        let mut watchdog = Command::new("/bin/sh");
+        watchdog.env_clear().current_dir("/").args(["-c", script]);
+        watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        leave_terminal(&mut watchdog);
+        let mut watchdog = spawn(&mut watchdog)?;
+        let mut process = Self::start(command, owner).inspect_err(|_| drop(watchdog.wait()))?;
+        let told = watchdog.stdin.as_mut().map(|stdin| writeln!(stdin, "{}", process.child.id()));
+        process.watchdog = Some(watchdog);
+        told.transpose().or_cannot("start", "a watchdog")?;
+        Ok(process)
     }
 
     /// Its status, if it has ended.

@@ -67,7 +67,7 @@ impl Checks {
         // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
         shell.env("PYTHONDONTWRITEBYTECODE", "1");
         shell.stdout(writer.try_clone().or_cannot("run", command)?).stderr(writer);
-        let mut process = Supervised::start(shell, runner.owner)?.with_watchdog()?;
+        let mut process = Supervised::start_with_watchdog(shell, runner.owner)?;
         let output = Output(Arc::new(Mutex::new((Reading::new(checkout), Excerpt::default()))));
         let ended = output.follow(reader);
 

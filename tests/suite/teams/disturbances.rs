@@ -114,7 +114,7 @@ fn a_landing_that_was_killed_is_mended_and_later_edits_stay() {
     running.signal("KILL");
     // Git first, or it would see its filter die and clean up.
     let mut processes = sandbox.processes();
-    processes.sort_by_key(|(_, command)| !command.starts_with("git "));
+    processes.sort_by_key(|(_, command)| !command.split(' ').next().unwrap().ends_with("git"));
     for (pid, _) in processes {
         crate::support::Running::signal_process(pid, "KILL");
     }
