@@ -38,7 +38,7 @@ fn the_agent_hears_of_the_lint_and_the_tests_in_one_round() {
     sandbox
         .run(&["continue", "--max-iterations=3"])
         .success()
-        .stderr_has("done: `ruff check .`, `pytest` passed");
+        .stderr_has("done: `ruff check --no-fix .`, `pytest` passed");
     assert_has(&sandbox.run(&["report"]).stdout, "Not checked:\n\n```\n`./scripts/e2e`");
 }
 
@@ -64,12 +64,12 @@ fn a_check_that_fails_already_or_cannot_start_blocks_nothing_and_is_named() {
     let sandbox = project(&[LINT_ERROR, (WORKFLOW.0, &workflow)], MUL);
     let ended = sandbox.run(&["ralph", "add mul"]).success();
     ended
-        .stderr_has("not required: `ruff check .` failed before the work")
+        .stderr_has("not required: `ruff check --no-fix .` failed before the work")
         .stderr_has("not required: `golangci-lint run` can't run here")
         .stderr_has("to require every check, use --verify")
         .stderr_has("done: `make test` passed")
         .stderr_has("not checked: ");
-    assert_has(&sandbox.reviews()[0], "`ruff check .` failed before this work and still fails");
+    assert_has(&sandbox.reviews()[0], "`ruff check --no-fix .` failed before this work and still fails");
     assert_has(&sandbox.reviews()[0], "txet");
 }
 
@@ -90,7 +90,10 @@ fn a_check_that_failed_and_is_only_silenced_is_an_objection() {
         assert_eq!(sandbox.reviews(), [""; 0], "{edit}");
     }
     let sandbox = project(&[LINT_ERROR], "sed -i s/txet/text/ size.py");
-    sandbox.run(&["ralph", "fix the lint"]).success().stderr_has("proven: `ruff check .` fails without");
+    sandbox
+        .run(&["ralph", "fix the lint"])
+        .success()
+        .stderr_has("proven: `ruff check --no-fix .` fails without");
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn the_reviewer_decides_on_a_new_comment_and_the_result_lists_it() {
         .run(&["ralph", "export os"])
         .success()
         .stderr_has("silenced or reconfigured: size.py:1 has `noqa: F401`");
-    assert_has(&sandbox.reviews_asked(), "`ruff check .` passes only because it is silenced");
+    assert_has(&sandbox.reviews_asked(), "`ruff check --no-fix .` passes only because it is silenced");
 }
 
 #[test]
@@ -133,11 +136,11 @@ fn a_build_changes_none_of_the_users_files() {
 fn a_dry_run_shows_each_check_with_its_source_and_what_is_left_out() {
     let sandbox = project(&[], "true");
     let shown = sandbox.run(&["ralph", "x", "--dry-run"]).success().stdout;
-    assert_has(&shown, "): ruff check .\ncheck (detected): make test\n");
+    assert_has(&shown, "): ruff check --no-fix .\ncheck (detected): make test\n");
     assert_has(&shown, "left out (.github/workflows/ci.yml): pip install ruff: ");
     let json: Value =
         serde_json::from_str(&sandbox.run(&["ralph", "x", "--dry-run", "--json"]).stdout).unwrap();
-    assert_eq!(json["checks"], serde_json::json!(["ruff check .", "make test"]));
+    assert_eq!(json["checks"], serde_json::json!(["ruff check --no-fix .", "make test"]));
 
     let alone = sandbox.run(&["ralph", "x", "--dry-run", "--verify=ruff format --check"]).success().stdout;
     assert_has(&alone, "only what --verify names is checked, and not the detected `make test`");
