@@ -29,6 +29,12 @@ pub(crate) struct Ecosystem {
     pub(super) lock_files: &'static [&'static str],
     /// Lines of a `.gitignore`. Only names that sources never have: `build/` or `src/target/` may be either.
     pub(super) build_output: &'static [&'static str],
+    /// Whether this folder holds installed packages.
+    pub(super) is_installation: fn(&std::path::Path) -> bool,
+    /// Of the new files in installations, removes those that its installer wrote.
+    pub(super) drop_installed: fn(&mut Vec<std::path::PathBuf>),
+    /// Each file that lists dependencies, and the command that installs them.
+    pub(super) installers: &'static [(&'static str, &'static str)],
 
     /// What its tools write outside the project.
     pub(super) caches: &'static [Cache],
@@ -59,6 +65,9 @@ impl Ecosystem {
         runner_settings: &[],
         lock_files: &[],
         build_output: &[],
+        is_installation: |_| false,
+        drop_installed: |_| {},
+        installers: &[],
         caches: &[],
         toolchains: &[],
         toolchain_vars: &[],

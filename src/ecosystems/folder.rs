@@ -22,6 +22,12 @@ impl<'a> Folder<'a> {
         self.names.iter().any(|has| has == name)
     }
 
+    /// Whether the subfolder has such a file, at any usual depth.
+    pub(super) fn has_file_under(&self, subfolder: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let mut entries = walkdir::WalkDir::new(self.dir.join(subfolder)).max_depth(5).into_iter().flatten();
+        entries.any(|entry| is_wanted(&entry.file_name().to_string_lossy()))
+    }
+
     /// Empty for a file that is missing or can't be read.
     pub(crate) fn text(&self, name: &str) -> String {
         fs::read_text(&self.dir.join(name)).ok().flatten().unwrap_or_default()

@@ -1,5 +1,6 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
+pub(crate) mod cmake;
 mod detection;
 mod dotnet;
 mod ecosystem;

@@ -2,10 +2,12 @@
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::tool::Tool;
-use super::{dotnet, go, gradle, maven, node, php, python, ruby, rust};
+use super::{cmake, dotnet, go, gradle, maven, node, php, python, ruby, rust};
 
 /// In the order in which their readers are offered a line.
 pub(super) const ECOSYSTEMS: &[&Ecosystem] = &[
+    // First, since what ctest's tests print may look like any other runner.
+    &cmake::ECOSYSTEM,
     &python::ECOSYSTEM,
     &rust::ECOSYSTEM,
     &go::ECOSYSTEM,
@@ -39,6 +41,20 @@ pub(crate) fn is_lock_file(file_name: &str) -> bool {
 
 pub(crate) fn build_output() -> impl Iterator<Item = &'static str> {
     all(|ecosystem| ecosystem.build_output).copied()
+}
+
+pub(crate) fn is_installation(dir: &std::path::Path) -> bool {
+    ECOSYSTEMS.iter().any(|ecosystem| (ecosystem.is_installation)(dir))
+}
+
+pub(crate) fn drop_installed(files: &mut Vec<std::path::PathBuf>) {
+    for ecosystem in ECOSYSTEMS {
+        (ecosystem.drop_installed)(files);
+    }
+}
+
+pub(crate) fn installer(file_name: &str) -> Option<&'static str> {
+    all(|ecosystem| ecosystem.installers).find(|(name, _)| *name == file_name).map(|(_, command)| *command)
 }
 
 pub(crate) fn caches() -> impl Iterator<Item = &'static Cache> {

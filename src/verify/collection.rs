@@ -4,6 +4,7 @@ use super::changes::{Changes, SourceFile, words};
 use super::comparison::Findings;
 use super::inspector::Inspector;
 use super::reported::{Reported, folder, kind, stem, tests_in};
+use crate::ecosystems::cmake;
 use crate::sys::{Result, text};
 use crate::workspace::outline::{self};
 
@@ -18,7 +19,9 @@ pub(super) fn check(inspector: &Inspector, changes: &Changes, findings: &mut Fin
     let has_every_name = now.is_read && now.unnamed.passed == 0;
     let mut uncollected = Vec::new();
     for file in changes.test_sources.iter().filter(|file| file.old.is_empty() && file.is_new) {
-        let is_collected = if has_every_name {
+        let is_collected = if has_every_name && cmake::is_source(&file.path) {
+            reported.has_file(&file.path, &file.new) || is_built(inspector, file)?
+        } else if has_every_name {
             reported.has_file(&file.path, &file.new)
         } else {
             outline::is_collected(&file.path)
@@ -42,6 +45,18 @@ pub(super) fn check(inspector: &Inspector, changes: &Changes, findings: &mut Fin
             .push(format!("new tests that no check runs, so name or place them as the others are: {files}"));
     }
     Ok(())
+}
+
+/// ctest may name only the program that a file is built into. So it is enough that a build file lists it.
+fn is_built(inspector: &Inspector, file: &SourceFile) -> Result<bool> {
+    let Some(git) = &inspector.check_target.snapshots().git else { return Ok(true) };
+    for word in [stem(&file.path), "GLOB", "aux_source_directory"] {
+        let files = super::changes::mentioning(git, &inspector.check_run.tree, word)?;
+        if files.iter().any(|other| *other != file.path && kind(other) != "md") {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Not a helper whose functions only look like tests, nor input for other tests.

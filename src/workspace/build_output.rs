@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::ecosystems::python::is_venv;
-use crate::ecosystems::table;
+use crate::ecosystems::{cmake, table};
 use crate::sys::{Env, Git, Globs, Project, Result, fs};
 
 /// Build output only where they are virtual environments, which git can't tell.
@@ -48,6 +48,11 @@ pub(super) fn venv_exclusions(git: &Git) -> Vec<String> {
 pub(super) fn is_in_venv(git: &Git, path: &str) -> bool {
     let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
     folders.any(|dir| is_named_like_venv(Path::new(dir)) && is_venv(&git.path(dir)))
+}
+
+/// A build folder of `CMake` may have any name.
+pub(super) fn is_in_build_folder(git: &Git, path: &str) -> bool {
+    path.match_indices('/').any(|(end, _)| cmake::is_build_folder(&git.path(&path[..end])))
 }
 
 fn is_named_like_venv(dir: &Path) -> bool {

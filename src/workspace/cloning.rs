@@ -8,6 +8,7 @@ use std::time::Duration;
 use walkdir::{DirEntry, WalkDir};
 
 use super::redirects::Redirects;
+use crate::ecosystems::cmake;
 use crate::sys::{Cancel, IoContext, Result, fs, in_shares, shell};
 
 /// A larger file is data or a program, and no launcher or setting.
@@ -97,6 +98,7 @@ fn is_disposable(dir: &Path) -> bool {
     dir.ends_with("__pycache__")
         || (dir.ends_with("incremental") && dir.with_file_name(".fingerprint").exists())
         || dir.join(".git").is_file()
+        || cmake::has_foreign_cache(dir)
 }
 
 /// The rest of the path, if it leads through a package manager's folder.
@@ -119,10 +121,14 @@ pub(super) fn clone_file(from: &Path, to: &Path, redirects: Option<&Redirects>) 
 
 fn clone_backdated(from: &Path, to: &Path, redirects: Option<&Redirects>, by: Duration) -> io::Result<()> {
     let metadata = from.metadata()?;
+    let is_build_script =
+        || from.file_name().is_some_and(|name| cmake::is_build_script(&name.to_string_lossy()));
     let redirected = match redirects {
-        Some(redirects) if metadata.len() <= MAX_REDIRECTED_BYTES => Some(std::fs::read(from)?)
-            .filter(|bytes| memchr::memchr(0, bytes).is_none())
-            .and_then(|text| redirects.bytes(&text)),
+        Some(redirects) if metadata.len() <= MAX_REDIRECTED_BYTES || is_build_script() => {
+            Some(std::fs::read(from)?)
+                .filter(|bytes| memchr::memchr(0, bytes).is_none())
+                .and_then(|text| redirects.bytes(&text))
+        }
         _ => None,
     };
     if let Some(text) = redirected {

@@ -27,7 +27,10 @@ fn is_requirements(path: &str) -> bool {
 
 /// Whether a file of this name lists dependencies. Cargo and Go fetch by themselves, so theirs don't count.
 pub(crate) fn is_manifest(path: &str) -> bool {
-    NODE.contains(&name(path)) || PYTHON.contains(&name(path)) || is_requirements(path)
+    NODE.contains(&name(path))
+        || PYTHON.contains(&name(path))
+        || is_requirements(path)
+        || table::installer(name(path)).is_some()
 }
 
 /// Whether a package manager writes this file, to pin the versions that it chose.
@@ -45,7 +48,15 @@ pub(crate) fn changed(git: &Git, from: &str, to: &str) -> Result<Vec<String>> {
 
 /// Those at the checkout's root.
 pub(crate) fn at_root(checkout: &Path) -> Vec<String> {
-    let names = ["package.json", "pyproject.toml", "setup.py", "Pipfile", "requirements.txt"];
+    let names = [
+        "package.json",
+        "pyproject.toml",
+        "setup.py",
+        "Pipfile",
+        "requirements.txt",
+        "Gemfile",
+        "composer.json",
+    ];
     names.into_iter().filter(|name| checkout.join(name).exists()).map(str::to_owned).collect()
 }
 
@@ -79,6 +90,9 @@ fn for_file(checkout: &Path, file: &str) -> String {
     let within = |dir: &Path, command: &str| {
         if dir == Path::new("") { command.to_owned() } else { format!("(cd {} && {command})", quoted(dir)) }
     };
+    if let Some(command) = table::installer(name(file)) {
+        return within(folder, command);
+    }
     // A workspace's member is installed from the folder that has the lock file.
     let managed = folder.ancestors().find_map(|dir| {
         Some(within(dir, managers.iter().find(|(lock, _)| checkout.join(dir).join(lock).exists())?.1))

@@ -21,7 +21,7 @@ const RUNNER_SETTINGS: [&str; 9] = [
     "build.gradle.kts",
 ];
 /// Beside those of the ecosystems.
-const SOURCE_KINDS: [&str; 4] = ["swift", "sh", "bats", "cpp"];
+const SOURCE_KINDS: [&str; 3] = ["swift", "sh", "bats"];
 
 /// Each alternative captures a test's name.
 static TEST: LazyLock<Regex> = LazyLock::new(|| {

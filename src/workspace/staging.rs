@@ -100,6 +100,7 @@ impl Staging<'_> {
         if self.excluded.covers(path)
             || self.frozen.contains(path)
             || build_output::is_in_venv(self.git, path)
+            || build_output::is_in_build_folder(self.git, path)
         {
             return false;
         }

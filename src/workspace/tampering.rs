@@ -62,5 +62,6 @@ pub(crate) fn edited_packages(
         |file: &Path| dirs.iter().any(|dir| file.starts_with(dir) && is_new(&dir.join("pyvenv.cfg")));
     files
         .retain(|file| !installed_by_pip.contains(file) && !is_in_new_package(file) && !is_in_new_venv(file));
+    crate::ecosystems::table::drop_installed(&mut files);
     Ok(files)
 }

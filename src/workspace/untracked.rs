@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::build_output::is_build_output;
 use super::excluded::Excluded;
 use super::outline;
+use crate::ecosystems::{cmake, python, table};
 use crate::sys::{Git, Globs, Result, git_path};
 
 /// What git ignores, from the checkout's root. A folder that is ignored whole is one entry.
@@ -57,7 +58,8 @@ pub(crate) fn changed_within(
     let mut roots: BTreeSet<_> = paths.iter().map(|path| path.trim_end_matches('/').to_owned()).collect();
     roots.extend(Excluded::of_copy(git)?.paths());
 
-    let is_marked = |dir: &Path| is_installation(dir) || dir.join("CACHEDIR.TAG").exists();
+    let is_marked =
+        |dir: &Path| is_installation(dir) || dir.join("CACHEDIR.TAG").exists() || cmake::is_build_folder(dir);
     let mut found = BTreeSet::new();
     for root in roots.iter().map(|path| git.path(path)) {
         // A list may name `target/debug`, whose mark is in `target`.
@@ -79,7 +81,7 @@ pub(crate) fn changed_within(
 }
 
 pub(super) fn is_installation(dir: &Path) -> bool {
-    dir.ends_with("node_modules") || crate::ecosystems::python::is_venv(dir)
+    dir.ends_with("node_modules") || python::is_venv(dir) || table::is_installation(dir)
 }
 
 /// A file that was moved or unpacked keeps its time of modification, but not this one.

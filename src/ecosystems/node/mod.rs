@@ -40,6 +40,7 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     ],
     toolchains: &[".bun", ".deno", ".local/share/fnm", ".local/share/pnpm", ".nvm", ".volta"],
     toolchain_vars: &["NODE_PATH"],
+    ..Ecosystem::EMPTY
 };
 
 fn tests(folder: &Folder) -> Vec<String> {

@@ -122,3 +122,13 @@ fn a_module_that_pytest_skips_as_a_whole_is_named_by_its_file() {
         assert_eq!(results.unnamed, Tally::default());
     }
 }
+
+/// The test commands that are detected in a folder with these files, where no tool is installed.
+pub(in crate::ecosystems) fn detected(files: &[(&str, &str)]) -> Vec<String> {
+    let dir = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        crate::sys::fs::write(&dir.path().join(name), text).unwrap();
+    }
+    let env = crate::sys::Env::current().unwrap().with_var("PATH", "");
+    crate::ecosystems::commands(&env, dir.path(), crate::ecosystems::Purpose::Test)
+}

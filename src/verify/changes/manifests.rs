@@ -28,6 +28,7 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
         "package.json" => (&PACKAGE_JSON, true),
         "pyproject.toml" => (&PYPROJECT, false),
         "Cargo.toml" => (&CARGO, false),
+        "composer.json" => (&["/scripts", "/autoload-dev"], true),
         _ => {
             let [before, after] = [old, new].map(|text| ecosystems::recipes::read(name, text));
             let is_kept = guard

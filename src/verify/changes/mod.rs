@@ -17,6 +17,7 @@ pub(super) use setup_files::is_runner_settings;
 pub(super) use test_paths::is_test;
 
 use super::guard::Guard;
+use crate::ecosystems::cmake::{self, lists};
 use crate::ecosystems::results::Results;
 use crate::sys::{Result, TreeId};
 use crate::workspace::Snapshots;
@@ -125,6 +126,7 @@ impl Changes {
                 }
                 Role::Test => changes.add_test(path, old, new, !renamed.contains_key(path)),
                 Role::Settings => changes.add_settings(path),
+                Role::Manifest if path.ends_with(lists::NAME) => changes.add_cmake_lists(path, old, new),
                 Role::Manifest => changes.add_manifest(path, old, new, guard),
                 Role::Other if DEPENDENCY_LISTS.iter().any(|name| path.ends_with(name)) => {
                     changes.new_tests.taken.push(path.clone());
@@ -133,6 +135,7 @@ impl Changes {
             }
         }
         changes.declare_new_modules(&texts);
+        changes.keep_listed_tests(paths);
         Ok(changes)
     }
 
@@ -168,6 +171,31 @@ impl Changes {
         let with_new_runner = manifests::with_old_runner(path, new, old, guard);
         if let Some(text) = with_new_runner.filter(|text| text != old && !new.is_empty()) {
             self.new_tests.mixed.push((path.to_owned(), text));
+        }
+    }
+
+    fn add_cmake_lists(&mut self, path: &str, old: &str, new: &str) {
+        let Some(with_old_tests) = lists::with_old_tests(old, new, is_test) else {
+            return self.add_settings(path);
+        };
+        if with_old_tests != new {
+            self.touches_settings = true;
+            self.test_files.push(path.to_owned());
+            self.old_tests.mixed.push((path.to_owned(), with_old_tests));
+        }
+        if is_test(path) {
+            self.new_tests.taken.push(path.to_owned());
+        } else if !new.is_empty() {
+            self.new_tests.mixed.push((path.to_owned(), lists::with_old_sources(old, new, is_test)));
+        }
+    }
+
+    /// `CMake` fails on a missing file, so the new test files stay where the new lists do.
+    fn keep_listed_tests(&mut self, paths: &[String]) {
+        if paths.iter().any(|path| path.ends_with(lists::NAME) && !self.old_tests.taken.contains(path)) {
+            let added = self.test_sources.iter().filter(|file| file.is_new && cmake::is_source(&file.path));
+            let added: HashSet<_> = added.map(|file| &file.path).collect();
+            self.old_tests.taken.retain(|path| !added.contains(path));
         }
     }
 

@@ -1,18 +1,9 @@
-//! PHP.
+//! PHP's programs that count as checks.
 
-use super::ecosystem::Ecosystem;
-use super::tool::CheckKind::{Format, Lint, Tests, Types};
-use super::tool::Tool;
+use crate::ecosystems::tool::CheckKind::{Format, Lint, Tests, Types};
+use crate::ecosystems::tool::Tool;
 
-pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
-    tools: TOOLS,
-    source_kinds: &["php"],
-    runner_settings: &["phpunit.xml"],
-    lock_files: &["composer.lock"],
-    ..Ecosystem::EMPTY
-};
-
-const TOOLS: &[Tool] = &[
+pub(super) const TOOLS: &[Tool] = &[
     Tool { silencing_comments: &["@codeCoverageIgnore"], ..Tool::new("phpunit", Tests) },
     Tool::new("pest", Tests),
     Tool {

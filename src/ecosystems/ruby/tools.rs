@@ -1,18 +1,9 @@
-//! Ruby.
+//! Ruby's programs that count as checks.
 
-use super::ecosystem::Ecosystem;
-use super::tool::CheckKind::{Lint, Tests, Types};
-use super::tool::Tool;
+use crate::ecosystems::tool::CheckKind::{Lint, Tests, Types};
+use crate::ecosystems::tool::Tool;
 
-pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
-    tools: TOOLS,
-    source_kinds: &["rb"],
-    lock_files: &["Gemfile.lock"],
-    toolchains: &[".gem", ".rbenv"],
-    ..Ecosystem::EMPTY
-};
-
-const TOOLS: &[Tool] = &[
+pub(super) const TOOLS: &[Tool] = &[
     Tool { settings: &[".simplecov"], silencing_comments: &[":nocov:"], ..Tool::new("rspec", Tests) },
     Tool::new("rake test", Tests),
     Tool::new("rake spec", Tests),
