@@ -1,6 +1,6 @@
 //! The folders in which `CMake` builds. Their files hold absolute paths.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::{lists, presets};
 use crate::ecosystems::folder::Folder;
@@ -52,7 +52,9 @@ pub(super) fn prepare(check: &Invocation) -> Result<()> {
             if joined.is_empty() { step.args.get(at + 1).cloned() } else { Some(joined.to_owned()) }
         };
         let of_preset = || presets::build_folder(&Folder::read(&check.env, &step.dir), &value("--preset")?);
-        let Some(name) = value("-B").or_else(of_preset).filter(|name| is_inside(name)) else { continue };
+        let Some(name) = value("-B").or_else(of_preset).filter(|name| presets::is_inside(name)) else {
+            continue;
+        };
         let dir = step.dir.join(&name);
         let has_moved = |at: PathBuf| dunce::canonicalize(at).ok() != dunce::canonicalize(&dir).ok();
         if name == OWN && configured_at(&dir).is_some_and(has_moved) {
@@ -63,9 +65,4 @@ pub(super) fn prepare(check: &Invocation) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub(super) fn is_inside(path: &str) -> bool {
-    let is_plain = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
-    !path.contains(['$', '%', '~', '`']) && Path::new(path).components().all(is_plain)
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 pub(crate) const NAME: &str = "CMakeLists.txt";
+pub(super) const SOURCE_KINDS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
 
 /// A comment, a string, a parenthesis or a word.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,6 +41,10 @@ impl Statement {
     }
 }
 
+pub(crate) fn is_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, kind)| SOURCE_KINDS.contains(&kind))
+}
+
 pub(super) fn statements(text: &str) -> Vec<Statement> {
     let mut all = Vec::new();
     let (mut depth, mut command, mut words) = (0_usize, None, Vec::new());
@@ -67,7 +72,7 @@ pub(super) fn statements(text: &str) -> Vec<Statement> {
 /// `new`, in which each test of `old` is declared as it was. `None` where the whole file must go back.
 pub(crate) fn with_old_tests(old: &str, new: &str, is_test: fn(&str) -> bool) -> Option<String> {
     let (before, after) = (statements(old), statements(new));
-    let sources = before.iter().flat_map(|statement| &statement.words).filter(|word| super::is_source(word));
+    let sources = before.iter().flat_map(|statement| &statement.words).filter(|word| is_source(word));
     let mut lost = sources.filter(|path| !after.iter().any(|statement| statement.has(path)));
     // These turn `assert` off.
     let drops_asserts =
@@ -84,7 +89,7 @@ pub(crate) fn with_old_tests(old: &str, new: &str, is_test: fn(&str) -> bool) ->
         };
         if let Some(at) = missing.iter().position(is_same_test) {
             let was = missing.remove(at);
-            let is_needed = |word: &&String| !super::is_source(word) || was.has(word);
+            let is_needed = |word: &&String| !is_source(word) || was.has(word);
             // A function that builds the test too may have been given another source file.
             if added.words.iter().filter(is_needed).ne(&was.words) {
                 mixed.replace_range(added.span.clone(), &old[was.span.clone()]);
@@ -116,7 +121,7 @@ pub(crate) fn with_old_sources(old: &str, new: &str, is_test: fn(&str) -> bool) 
     let without_new_code = |token: &regex::Captures| {
         let word = token[0].trim_matches('"');
         let is_new = || !before.iter().any(|statement| statement.has(word));
-        let is_code = super::is_source(word) && !word.starts_with('#') && !is_test(word);
+        let is_code = is_source(word) && !word.starts_with('#') && !is_test(word);
         if is_code && is_new() { String::new() } else { token[0].to_owned() }
     };
     TOKEN.replace_all(new, without_new_code).into_owned()

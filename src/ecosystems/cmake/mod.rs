@@ -8,6 +8,7 @@ mod presets;
 mod tests;
 
 pub(crate) use build_folder::{has_foreign_cache, is_build_folder, is_build_script};
+pub(crate) use lists::is_source;
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
@@ -23,7 +24,7 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tools: TOOLS,
     ask_for_reports,
     readers: || vec![Box::<ctest::Ctest>::default()],
-    source_kinds: &SOURCE_KINDS,
+    source_kinds: &lists::SOURCE_KINDS,
     runner_settings: &["CMakePresets.json", "CMakeUserPresets.json", "CTestCustom.cmake"],
     build_output: &[".omghc-build/", "**/Testing/Temporary/"],
 
@@ -31,8 +32,6 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     toolchain_vars: &["CMAKE_PREFIX_PATH", "VCPKG_ROOT"],
     ..Ecosystem::EMPTY
 };
-
-const SOURCE_KINDS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
 
 const TOOLS: &[Tool] = &[
     Tool::new("ctest", Tests),
@@ -53,10 +52,6 @@ const TOOLS: &[Tool] = &[
     },
     Tool { fixing_flags: &["-fix"], settings: &[".clang-tidy"], ..Tool::new("run-clang-tidy", Lint) },
 ];
-
-pub(crate) fn is_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, kind)| SOURCE_KINDS.contains(&kind))
-}
 
 fn command(folder: &Folder, runs_tests: bool) -> Option<String> {
     let statements = lists::statements(&folder.text(lists::NAME));
@@ -104,12 +99,7 @@ fn option_for_tests(statement: &lists::Statement) -> Option<&str> {
         .iter()
         .any(|end| name.ends_with(end));
     let is_off = statement.words.get(2).is_none_or(|value| value.eq_ignore_ascii_case("OFF"));
-    (is_for_tests && is_off && is_plain(name)).then_some(name)
-}
-
-/// No shell gives it a meaning.
-fn is_plain(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+    (is_for_tests && is_off && presets::is_plain(name)).then_some(name)
 }
 
 fn ask_for_reports(check: &mut Invocation) -> Result<()> {

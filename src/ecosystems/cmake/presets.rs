@@ -1,8 +1,9 @@
 //! Chooses among the presets in `CMakePresets.json`.
 
+use std::path::{Component, Path};
+
 use serde_json::Value;
 
-use super::{build_folder, is_plain};
 use crate::ecosystems::folder::Folder;
 
 const HOST: &str = if cfg!(windows) {
@@ -107,5 +108,15 @@ pub(super) fn build_folder(folder: &Folder, configure: &str) -> Option<String> {
     let presets = Presets::read(folder, "configurePresets");
     let path = presets.text(configure, "binaryDir").trim_start_matches("${sourceDir}/");
     let path = path.replace("${presetName}", configure).replace("${hostSystemName}", HOST);
-    (!path.is_empty() && build_folder::is_inside(&path)).then_some(path)
+    (!path.is_empty() && is_inside(&path)).then_some(path)
+}
+
+/// No shell gives it a meaning.
+pub(super) fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+}
+
+pub(super) fn is_inside(path: &str) -> bool {
+    let is_plain = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
+    !path.contains(['$', '%', '~', '`']) && Path::new(path).components().all(is_plain)
 }

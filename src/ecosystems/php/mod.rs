@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
-
-const SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
+use report::SETTINGS;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,

@@ -7,10 +7,10 @@ use crate::ecosystems::report_files::{ReportFiles, read_text};
 use crate::ecosystems::results::{Results, Run, Status, Tally, Test};
 use crate::sys::{Result, fs};
 
+pub(super) const SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
+
 pub(super) fn ask(check: &mut Invocation) -> Result<()> {
-    if !check.line.contains("phpunit")
-        && !check.is_within(&super::SETTINGS)
-        && !check.is_within(&["composer.json"])
+    if !check.line.contains("phpunit") && !check.is_within(&SETTINGS) && !check.is_within(&["composer.json"])
     {
         return Ok(());
     }
