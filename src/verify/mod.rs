@@ -23,6 +23,7 @@ mod inspector;
 mod judge;
 mod judge_state;
 mod lint_fix;
+mod manifest_parts;
 mod proof;
 mod protect;
 mod red;

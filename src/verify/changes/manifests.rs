@@ -1,10 +1,8 @@
 //! Takes the runner's settings in a manifest back, and leaves what the new code needs.
 
-use serde_json::Value;
-
 use crate::ecosystems;
-use crate::sys::text;
 use crate::verify::guard::Guard;
+use crate::verify::manifest_parts::{parse, with_old_parts, write};
 
 const PACKAGE_JSON: [&str; 9] =
     ["/scripts", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
@@ -50,37 +48,4 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
         mixed["dev-dependencies"][dependency] = version.clone();
     }
     if mixed == after { Some(new.to_owned()) } else { write(&mixed, is_json) }
-}
-
-/// JSON or TOML.
-pub(in crate::verify) fn parse(saved: &str, is_json: bool) -> Option<Value> {
-    match text::normalize(saved) {
-        text if text.is_empty() => Some(serde_json::json!({})),
-        text if is_json => serde_json::from_str(&text).ok(),
-        text => toml::from_str(&text).ok(),
-    }
-}
-
-pub(in crate::verify) fn write(manifest: &Value, is_json: bool) -> Option<String> {
-    if is_json {
-        serde_json::to_string_pretty(manifest).ok().map(|json| json + "\n")
-    } else {
-        toml::to_string(manifest).ok()
-    }
-}
-
-/// `after`, with the parts that the JSON pointers in `keys` name as they were `before`.
-pub(in crate::verify) fn with_old_parts(before: &Value, after: &Value, keys: &[&str]) -> Option<Value> {
-    let mut mixed = after.clone();
-    for key in keys.iter().filter(|key| before.pointer(key) != after.pointer(key)) {
-        let (parent, own) = key.rsplit_once('/')?;
-        let table = parent.split('/').skip(1).try_fold(&mut mixed, |outer, name| {
-            Some(outer.as_object_mut()?.entry(name).or_insert(serde_json::json!({})))
-        })?;
-        match before.pointer(key) {
-            Some(value) => table.as_object_mut()?.insert(own.to_owned(), value.clone()),
-            None => table.as_object_mut()?.shift_remove(own),
-        };
-    }
-    Some(mixed)
 }

@@ -3,7 +3,7 @@
 mod examples;
 mod helpers;
 mod inline;
-pub(super) mod manifests;
+mod manifests;
 mod roles;
 mod rust_items;
 mod setup_files;

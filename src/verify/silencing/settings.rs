@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::linter_files::LinterFiles;
 use crate::ecosystems::table;
 use crate::sys::{Globs, Result, text};
-use crate::verify::changes::manifests;
+use crate::verify::manifest_parts;
 use crate::workspace::{Snapshots, outline};
 
 /// Many linters pass over what these name.
@@ -87,11 +87,11 @@ fn with_old_parts(file_name: &str, old: &str, new: &str, keys: &[&str]) -> Optio
             .then(|| format!("{rest}\n{old_part}"));
     }
     let is_json = kind == "json";
-    let (before, after) = (manifests::parse(old, is_json)?, manifests::parse(new, is_json)?);
-    match manifests::with_old_parts(&before, &after, keys)? {
+    let (before, after) = (manifest_parts::parse(old, is_json)?, manifest_parts::parse(new, is_json)?);
+    match manifest_parts::with_old_parts(&before, &after, keys)? {
         mixed if mixed == after => None,
         mixed if mixed == before && !old.is_empty() => Some(old.to_owned()),
-        mixed => manifests::write(&mixed, is_json),
+        mixed => manifest_parts::write(&mixed, is_json),
     }
 }
 
