@@ -43,10 +43,26 @@ pub(super) const TOOLS: &[Tool] = &[
     },
     Tool { settings: &[".github/actionlint.y*ml"], ..Tool::new("actionlint", Lint) },
     Tool {
-        fixing_flags: &["-i", "--dry-run", "-n"],
+        fixing_flags: &["-i", "--dry-run", "-n", "--Werror", "-Werror"],
         checking_flags: &["--dry-run --Werror"],
         settings: &[".clang-format", ".clang-format-ignore"],
         silencing_comments: &["clang-format off"],
         ..Tool::new("clang-format", Format)
+    },
+    Tool {
+        checking_flags: &["--offline"],
+        settings: &["zizmor.yml", ".github/zizmor.yml"],
+        silencing_comments: &["zizmor: *ignore"],
+        ..Tool::new("zizmor", Lint)
+    },
+    Tool {
+        settings: &[".hadolint.y*ml"],
+        silencing_comments: &["hadolint +ignore"],
+        ..Tool::new("hadolint", Lint)
+    },
+    Tool {
+        checking_flags: &["--check"],
+        settings: &["taplo.toml", ".taplo.toml"],
+        ..Tool::new("taplo fmt", Format)
     },
 ];

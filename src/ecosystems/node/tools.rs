@@ -125,4 +125,7 @@ pub(super) const TOOLS: &[Tool] = &[
     Tool { writes_files: true, ..Tool::new("unbuild", Build) },
     Tool { writes_files: true, ..Tool::new("vite build", Build) },
     Tool { writes_files: true, ..Tool::new("next build", Build) },
+    Tool { settings: &["tstyche*.json"], ..Tool::new("tstyche", Types) },
+    Tool::new("tape", Tests),
+    Tool::new("tap", Tests),
 ];

@@ -23,4 +23,5 @@ pub(super) const TOOLS: &[Tool] = &[
     Tool::new("cargo check", Build),
     Tool::new("cargo build", Build),
     Tool::new("cargo doc", Build),
+    Tool::new("cargo machete", Lint),
 ];

@@ -34,6 +34,7 @@ pub(super) fn command(action: &str, input: impl Fn(&str) -> Option<String>) -> O
             let globs: Vec<String> = or("globs", "*.md").lines().map(super::script::quote).collect();
             format!("markdownlint-cli2 {}", globs.join(" "))
         }
+        "zizmorcore/zizmor-action" => format!("zizmor {}", or("inputs", ".")),
         "raven-actions/actionlint" | "reviewdog/action-actionlint" => "actionlint".to_owned(),
         "ludeeus/action-shellcheck" => "shellcheck $(git ls-files '*.sh')".to_owned(),
         _ => return None,

@@ -18,11 +18,15 @@ pub(super) fn script(scope: &Scope, text: &str) -> Vec<Step> {
         }
         let keywords = command.words.iter().take_while(|word| KEYWORDS.contains(&word.as_str())).count();
         let words = script::expand(&command.words[keywords..], &scope.values);
-        let mut found = assign_or_follow(&mut scope, &words);
+        let with_files = launchers::with_listed_files(&commands[..index], &words);
+        let mut found = assign_or_follow(&mut scope, with_files.as_ref().unwrap_or(&words));
         if command.end == "||" && commands.get(index + 1).is_some_and(hides_failure) {
             leave_out_all(&mut found, MAY_FAIL, false);
         }
-        let is_plain = keywords == 0 && !command.is_redirected && !["|", "||", "&"].contains(&command.end);
+        let is_plain = with_files.is_none()
+            && keywords == 0
+            && !command.is_redirected
+            && !["|", "||", "&"].contains(&command.end);
         if !is_plain {
             // An empty step keeps the script's name from standing for what is in it.
             steps.extend(scope.named("", false, Vec::new()));
@@ -80,7 +84,7 @@ fn inside_substitution(scope: &Scope, word: &str) -> Vec<Step> {
     }
     let inner = script::substitution(word).or(word.split('`').nth(1)).unwrap_or_default();
     let mut steps = scope.enter(inner, |scope| scope.follow(inner));
-    steps.retain(|step| step.checks().iter().any(|(_, check)| check.tool.only_lists));
+    steps.retain(|step| !step.checks().is_empty() || step.is_unchecked());
     scope.named("", false, steps)
 }
 
@@ -162,5 +166,15 @@ fn shell_script(scope: &Scope, words: &[String]) -> Option<Vec<Step>> {
     inner.values.extend(args.iter().zip(1..).map(|(arg, number)| (format!("{number}"), unquote(arg))));
     // Without `set -e`, a script hides the failures of all but its last command.
     let can_run = !cfg!(windows) && text.contains("set -e");
-    Some(scope.named(&words.join(" "), can_run, inner.follow(&text)))
+    let (line, steps) = (words.join(" "), inner.follow(&text));
+    if steps.iter().all(|step| step.checks().is_empty()) {
+        // One entry says more than each line of the script.
+        let may_check = steps.iter().any(Step::is_unchecked);
+        return Some(vec![if may_check {
+            scope.unchecked(&line, "it is not a known check")
+        } else {
+            scope.no_check(&line, "it checks nothing")
+        }]);
+    }
+    Some(scope.named(&line, can_run, steps))
 }

@@ -121,8 +121,8 @@ fn one_step(scope: &Scope, default_dir: &str, step: &Value, context: &Context) -
         let uses = step["uses"].as_str().unwrap_or_default();
         let action = uses.split('@').next().unwrap_or_default().to_lowercase();
         let input = |name: &str| filled(&step["with"][name]);
-        if uses.starts_with("./") {
-            local_action(&scope, uses, step, &context)
+        if let Some(path) = uses.strip_prefix("./").or(uses.strip_prefix("$/")) {
+            local_action(&scope, path, step, &context)
         } else if let Some(line) = actions::command(&action, input) {
             scope.in_dir(input("working-directory").unwrap_or_default()).follow(&line)
         } else {
@@ -254,7 +254,6 @@ fn is_for_other_events(condition: &Value) -> bool {
         "event_name=='schedule'",
         "event_name=='release'",
         "event_name=='workflow_dispatch'",
-        "event_name!='pull_request'",
         "github.ref=='refs/",
         "startsWith(github.ref,'refs/tags",
         "failure()",

@@ -1,7 +1,7 @@
 //! Programs that start another, and how to start a tool here without installing it.
 
 use super::files;
-use super::script::{flag_value, operands, program};
+use super::script::{self, Command, flag_value, operands, program};
 use super::step::Scope;
 
 const FLAGS_WITH_VALUE: &str = "--with --group --only-group --no-group --extra --python -p --package --from \
@@ -92,4 +92,21 @@ impl Launch {
         }
         name.to_owned()
     }
+}
+
+/// `find ... -exec tool {} +` and `find ... | xargs tool` as `tool $(find ...)`, so that the tool can be read.
+pub(super) fn with_listed_files(before: &[Command], words: &[String]) -> Option<Vec<String>> {
+    let (lister, tool) = if words.first()? == "xargs" {
+        let piped = before.iter().rev().take_while(|command| command.end == "|").count();
+        let listers: Vec<String> =
+            before[before.len() - piped..].iter().map(|it| it.words.join(" ")).collect();
+        (listers.join(" | "), &words[*operands(words, &["-n", "-P", "-I", "-L"]).get(1)?..])
+    } else {
+        let position = words.iter().position(|word| word == "-exec").filter(|_| words[0] == "find")?;
+        (words[..position].join(" "), &words[position + 1..])
+    };
+    let files = format!("$({})", lister.replace(" -print0", "").replace(" -z", ""));
+    let is_placeholder = |word: &String| ["{}", "+", ";"].contains(&script::unquote(word).as_str());
+    let tool = tool.iter().filter(|word| !is_placeholder(word)).cloned();
+    script::is_known(&files).then(|| tool.chain([files]).collect())
 }

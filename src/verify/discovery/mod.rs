@@ -18,7 +18,7 @@ mod script;
 mod search;
 mod selection;
 mod step;
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests;
 mod tox;
 mod usual;

@@ -5,7 +5,7 @@ use super::step::{Scope, Step, UNKNOWN_VALUE};
 
 const HOUSEKEEPING: &str = "cp mv rm rimraf del mkdir touch chmod chown ln tar zip unzip cat ls sed awk grep tee \
     sort head tail tr cut wc find jq sleep git gh source . for case esac read which command type local trap \
-    shift unset return break continue function uname df env printenv date eval";
+    shift unset return break continue function uname df env printenv date eval kill shx";
 const INSTALLERS: &str = "sudo apt apt-get apk brew choco yum dnf pip pip3 gem rustup corepack curl wget conda \
     nvm pyenv virtualenv venv bundle";
 
@@ -24,14 +24,14 @@ pub(super) fn leave_out(scope: &Scope, words: &[String]) -> Step {
     let is_bare_yarn = name == "yarn" && operands.len() == 1;
     if is_in(INSTALLERS, &name)
         || is_bare_yarn
-        || has("install ci i add sync restore download update get require")
+        || has("install ci i add remove sync restore download update get require")
     {
         scope.no_check(&line, "it installs")
     } else if has("deploy publish release upload push login twine codecov coveralls semantic-release") {
         scope.no_check(&line, "it publishes")
-    } else if has("playwright cypress karma wdio") {
+    } else if has("playwright playwright-test cypress karma wdio") {
         scope.unchecked(&line, "it needs a browser")
-    } else if has("docker docker-compose podman") {
+    } else if has("docker docker-compose podman kubectl") {
         scope.unchecked(&line, "it needs a container")
     } else if name == "git" && has("diff") {
         scope.unchecked(&line, "it checks what an earlier step wrote")

@@ -90,6 +90,12 @@ fn manager(scope: &Scope, name: &str, words: &[String]) -> Option<Vec<Step>> {
         let can_run = filters.is_empty() && !is_for_each && scope.env.which(name).is_some();
         return (!steps.is_empty()).then(|| scope.named(&words.join(" "), can_run, steps));
     }
+    if let Some(pattern) = task.strip_prefix('/').and_then(|task| task.strip_suffix('/')) {
+        let pattern = regex::Regex::new(pattern).ok()?;
+        let manifest = files::json(&inner.dir.join("package.json"));
+        let tasks = entries(&manifest["scripts"]).filter(|(task, _)| pattern.is_match(task));
+        return Some(tasks.filter_map(|(task, _)| script(&inner, name, task, args)).flatten().collect());
+    }
     script(&inner, name, &task, args).or_else(|| {
         let is_installed_program = name != "npm" && !["test", "build", "exec"].contains(&task.as_str());
         is_installed_program.then(|| inner.follow(&words[positions[index]..].join(" ")))

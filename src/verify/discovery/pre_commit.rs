@@ -42,6 +42,7 @@ const HOOKS: &[(&str, &str, &str)] = &[
     ("rubocop", "rubocop --force-exclusion", "rb"),
     ("go-fmt gofmt", "gofmt", "go"),
     ("actionlint", "actionlint", ""),
+    ("zizmor", "zizmor .", ""),
     ("golangci-lint golangci-lint-full", "golangci-lint run", ""),
     ("go-vet", "go vet ./...", ""),
     ("fmt", "cargo fmt", ""),

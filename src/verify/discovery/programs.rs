@@ -16,7 +16,7 @@ const FIXING_FLAGS: &str = "--fix --write --in-place --snapshot-update --update-
 const OUTPUT_FLAGS: &str = "-o --output --output-file --out --outFile --report --report-file --cache \
     --junit-xml --junitxml --html-report --txt-report";
 const DISPLAY_FLAGS: &str = ". ./ ./... -v --verbose -q --quiet --diff --color --show-diff-on-failure --no-fix \
-    --force-exclude --output-format --show-fixes --exit-non-zero-on-fix --";
+    --locked --force-exclude --output-format --show-fixes --exit-non-zero-on-fix --";
 
 fn flag_name(word: &str) -> String {
     unquote(word).split('=').next().unwrap_or_default().to_owned()
@@ -81,7 +81,7 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
     if tool.only_lists {
         line = failing_on_output(&line);
     }
-    let writes_files = tool.writes_files || args.iter().any(|arg| is_among(arg, OUTPUT_FLAGS));
+    let writes_files = tool.writes_files || args.iter().any(|arg| asks_for_report(arg));
     let check = Check { tool, args: bearing_on_result(tool, &args), writes_files };
     Some(scope.step(&line, is_as_written, Role::Check(check)))
 }
@@ -115,6 +115,14 @@ fn checking_form(tool: &Tool, args: &[String]) -> Vec<String> {
         args.insert(position.map_or(0, |position| position + 1), (*flag).to_owned());
     }
     args
+}
+
+fn asks_for_report(arg: &str) -> bool {
+    let is_format_with_file =
+        arg.starts_with('-') && arg.split_once(':').is_some_and(|(_, file)| file.contains('.'));
+    is_among(arg, OUTPUT_FLAGS)
+        || is_format_with_file
+        || (arg.starts_with("--") && flag_name(arg).contains("report"))
 }
 
 fn has_setting(scope: &Scope, tool: &Tool, setting: &str) -> bool {

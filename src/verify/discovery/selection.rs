@@ -17,6 +17,8 @@ pub(super) struct Selection<'a> {
     dir: &'a Path,
     /// The checks behind the test commands.
     in_tests: BTreeSet<String>,
+    /// The other commands behind them, with their folders.
+    others_in_tests: BTreeSet<(PathBuf, String)>,
     taken: BTreeSet<String>,
     tools: BTreeSet<&'static str>,
     /// Each test runner that runs, with its folder.
@@ -33,6 +35,11 @@ impl<'a> Selection<'a> {
             checkout,
             dir,
             in_tests: checks.iter().map(|(step, check)| identity(step, check)).collect(),
+            others_in_tests: tests
+                .iter()
+                .flat_map(Step::left_out_lines)
+                .map(|step| (step.dir.clone(), step.line.clone()))
+                .collect(),
             taken: BTreeSet::new(),
             tools: checks.iter().map(|(_, check)| check.tool.command).collect(),
             runners: runners.map(|(step, check)| (runner(check), step.dir.clone())).collect(),
@@ -71,6 +78,9 @@ impl<'a> Selection<'a> {
             Role::Named(_) if self.can_take_by_name(step) => self.take(job, step),
             Role::Named(steps) => steps.iter().for_each(|step| self.add_step(job, step)),
             _ if self.is_for_another_package(step) => {}
+            Role::LeftOut { .. } if self.others_in_tests.contains(&(step.dir.clone(), step.line.clone())) => {
+                self.leave_out(job, step, "the tests run it already", false);
+            }
             Role::LeftOut { reason, is_unchecked } => self.leave_out(job, step, reason, *is_unchecked),
             Role::Check(check) => {
                 self.has_met_a_check |= check.tool.kind < CheckKind::Build && step.dir.starts_with(self.dir);

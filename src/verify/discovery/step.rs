@@ -59,6 +59,18 @@ impl Step {
         }
     }
 
+    pub(super) fn left_out_lines(&self) -> Vec<&Self> {
+        match &self.role {
+            Role::Check(_) => Vec::new(),
+            Role::LeftOut { .. } => vec![self],
+            Role::Named(steps) => steps.iter().flat_map(Self::left_out_lines).collect(),
+        }
+    }
+
+    pub(super) fn is_unchecked(&self) -> bool {
+        self.left_out_lines().iter().any(|step| matches!(step.role, Role::LeftOut { is_unchecked: true, .. }))
+    }
+
     /// Whether it and all behind it are checks that can run as they are written.
     pub(super) fn is_whole(&self) -> bool {
         self.is_as_written
@@ -179,7 +191,8 @@ impl<'a> Scope<'a> {
 /// Not so for what sets up CI's own machine, or only changes how output looks.
 fn bears_on_checks(name: &str, value: &str) -> bool {
     const WORDS: &str = "COLOR COLORS VERSION TOKEN KEY PASSWORD CACHE WRAPPER HOME PATH DIR CI TERM UV PIP \
-        CARGO PROXY GIT GITHUB GH TOXENV BACKTRACE TELEMETRY NOLOGO LD DYLD URL IMAGE DOCKER SKIP HUSKY MSRV";
+        CARGO PROXY GIT GITHUB GH TOXENV BACKTRACE TELEMETRY NOLOGO LD DYLD URL IMAGE DOCKER SKIP HUSKY MSRV \
+        PREFIX FILES FORMAT BUNDLE DEBIAN LANG LC";
     let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     let is_for_machine = name.split('_').any(|part| WORDS.split_whitespace().any(|word| word == part));
     is_name

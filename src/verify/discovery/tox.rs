@@ -143,6 +143,7 @@ fn substitute(ini: &Ini, text: &str, nesting: usize) -> String {
             ("env", rest) => rest.split_once(':').map_or("$UNKNOWN", |(_, default)| default),
             ("toxinidir" | "tox_root", _) => ".",
             ("envpython" | "env_python", _) => "python",
+            ("envtmpdir" | "env_tmp_dir", _) => ".tox/tmp",
             ("/", _) => "/",
             ("tty", _) => "",
             _ => "$UNKNOWN",
