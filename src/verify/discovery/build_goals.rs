@@ -6,8 +6,9 @@ use super::script::{self, program, unquote};
 use super::step::{Check, Role, Scope, Step, UNKNOWN_VALUE};
 use crate::ecosystems::{CheckKind, Tool, table};
 
-const FLAGS_WITH_VALUE: [&str; 16] = [
+const FLAGS_WITH_VALUE: [&str; 17] = [
     "-P",
+    "--activate-profiles",
     "-pl",
     "--projects",
     "-f",

@@ -16,6 +16,11 @@ pub(super) fn script(scope: &Scope, text: &str) -> Vec<Step> {
             steps.push(scope.unchecked(&command.words.join(" "), "the script has too many commands"));
             break;
         }
+        let is_case_pattern = command.end == ")" && outer.is_empty();
+        if is_case_pattern {
+            steps.extend(scope.named("", false, Vec::new()));
+            continue;
+        }
         let keywords = command.words.iter().take_while(|word| KEYWORDS.contains(&word.as_str())).count();
         let words = script::expand(&command.words[keywords..], &scope.values);
         let with_files = launchers::with_listed_files(&commands[..index], &words);
@@ -83,8 +88,10 @@ fn inside_substitution(scope: &Scope, word: &str) -> Vec<Step> {
         return Vec::new();
     }
     let inner = script::substitution(word).or(word.split('`').nth(1)).unwrap_or_default();
-    let mut steps = scope.enter(inner, |scope| scope.follow(inner));
-    steps.retain(|step| !step.checks().is_empty() || step.is_unchecked());
+    let mut steps = scope.enter(word, |scope| scope.follow(inner));
+    // Most substitutions only read a value, so only those that keep a program's errors may be checks.
+    let keeps_errors = inner.contains("2>&1");
+    steps.retain(|step| !step.checks().is_empty() || (keeps_errors && step.is_unchecked()));
     scope.named("", false, steps)
 }
 
@@ -106,7 +113,13 @@ fn command(scope: &Scope, words: &[String]) -> Vec<Step> {
         return Vec::new();
     }
     let scope = scope.in_dir(&launch.dir);
-    let steps = started(&scope, &words, &launch);
+    let mut steps = started(&scope, &words, &launch);
+    steps.extend(
+        launch
+            .threshold
+            .iter()
+            .map(|line| scope.unchecked(line, "its coverage threshold is not a known check")),
+    );
     if launch.is_changed { scope.named("", false, steps) } else { steps }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::actions;
 use super::files::{self, entries, items, scalar, strings};
-use super::step::{Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, Step, leave_out_all};
+use super::step::{ELSEWHERE, Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, Step, leave_out_all};
 use crate::ecosystems::CheckKind;
 use crate::sys::fs;
 
@@ -157,7 +157,7 @@ fn local_action(scope: &Scope, uses: &str, step: &Value, context: &Context) -> V
 fn called_workflow(root: &Scope, job: &Value, context: &Context) -> Vec<Step> {
     let uses = job["uses"].as_str().unwrap_or_default();
     if !uses.starts_with("./") {
-        return vec![root.unchecked(uses, "it is a workflow of another repository")];
+        return vec![root.unchecked(uses, ELSEWHERE)];
     }
     root.enter(uses, |root| match files::yaml(&root.checkout.join(uses)) {
         Ok(workflow) => {

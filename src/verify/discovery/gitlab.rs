@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::files::{self, entries, items, scalar, strings};
-use super::step::{Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, leave_out_all};
+use super::step::{ELSEWHERE, Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, leave_out_all};
 
 const FILE: &str = ".gitlab-ci.yml";
 const MAX_FILES: usize = 100;
@@ -68,7 +68,7 @@ impl Pipeline {
                 Some(path) => self.include_matching(root, path.trim_start_matches('/')),
                 None if include.is_null() => {}
                 None => {
-                    let step = root.unchecked(&format!("include {include}"), "it is not in this repository");
+                    let step = root.unchecked(&format!("include {include}"), ELSEWHERE);
                     self.jobs.push(Job::new(file, "", vec![step]));
                 }
             }

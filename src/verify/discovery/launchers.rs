@@ -15,6 +15,8 @@ pub(super) struct Launch {
     pub(super) is_changed: bool,
     /// The tool gets its files from `xargs`.
     pub(super) lacks_files: bool,
+    /// A coverage tool with a threshold that was dropped.
+    pub(super) threshold: Option<String>,
     pub(super) dir: String,
 }
 
@@ -46,6 +48,15 @@ impl Launch {
             }
             ("pnpm" | "yarn" | "composer", "exec") if positions[1] == 1 && positions.get(2) == Some(&2) => {
                 from(2)?
+            }
+            ("nyc" | "c8", _) => {
+                let covered = ["npm", "pnpm", "yarn", "node", "mocha", "ava", "jasmine", "tape", "uvu"];
+                let position = words.iter().position(|word| covered.contains(&word.as_str()))?;
+                let has_threshold =
+                    words.iter().any(|word| word.contains("check-coverage") || word == "--100");
+                self.threshold = has_threshold.then(|| words.join(" "));
+                self.is_changed = true;
+                words[position..].to_vec()
             }
             ("xargs", _) => {
                 (self.is_changed, self.lacks_files) = (true, true);

@@ -35,7 +35,11 @@ pub(super) fn leave_out(scope: &Scope, words: &[String]) -> Step {
         scope.unchecked(&line, "it needs a container")
     } else if name == "git" && has("diff") {
         scope.unchecked(&line, "it checks what an earlier step wrote")
-    } else if is_in(HOUSEKEEPING, &name) || has("version config env clean") || line.ends_with("-version") {
+    } else if is_in(HOUSEKEEPING, &name)
+        || has("version config env clean")
+        || line.ends_with("-version")
+        || (words.len() == 2 && words[1].eq_ignore_ascii_case("-v") && !name.contains("test"))
+    {
         scope.no_check(&line, "it checks nothing")
     } else if !script::is_known(&words[0]) {
         scope.unchecked(&line, UNKNOWN_VALUE)

@@ -51,7 +51,9 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
     if BUILD_TOOLS.contains(&name.as_str()) || is_own_script {
         return None;
     }
-    let tool = find_tool(&name, &words[1..])?;
+    // Debian names some tools with their version, as in `clang-format-18`.
+    let unversioned = name.rsplit_once('-').filter(|(_, version)| version.parse::<u8>().is_ok());
+    let tool = find_tool(unversioned.map_or(&name, |(name, _)| name), &words[1..])?;
     let written = words.join(" ");
     if let Some(step) = refuse(scope, tool, words) {
         return Some(step);

@@ -20,7 +20,7 @@ pub(crate) fn discover(env: &Env, checkout: &Path, dir: &Path, tests: &[String])
     for job in github::jobs(&root).into_iter().chain(gitlab::jobs(&root)) {
         selection.add(&job);
     }
-    if !selection.has_met_a_check() {
+    if !selection.knows_the_checks() {
         followed.set(0);
         for job in usual::named_by_project(&here) {
             selection.add(&job);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::files;
 use super::found::{Discovery, LeftOut, Origin};
 use super::script::quote;
-use super::step::{Check, Job, Role, Step};
+use super::step::{Check, ELSEWHERE, Job, Role, Step};
 use crate::ecosystems::CheckKind;
 
 const THRESHOLD_FLAGS: [&str; 5] = ["fail-under", "check-coverage", "threshold", "--min=", "--100"];
@@ -48,9 +48,9 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Whether a job had a format, lint or type check for this folder.
-    pub(super) fn has_met_a_check(&self) -> bool {
-        self.has_met_a_check
+    /// Whether the jobs had a format, lint or type check for this folder, and none is defined elsewhere.
+    pub(super) fn knows_the_checks(&self) -> bool {
+        self.has_met_a_check && self.found.left_out.iter().all(|left_out| left_out.reason != ELSEWHERE)
     }
 
     pub(super) fn add(&mut self, job: &Job) {

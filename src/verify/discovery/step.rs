@@ -104,6 +104,7 @@ pub(super) fn leave_out_all(steps: &mut [Step], reason: &str, is_unchecked: bool
     }
 }
 
+pub(super) const ELSEWHERE: &str = "it is defined in another repository";
 pub(super) const MAY_FAIL: &str = "it is allowed to fail";
 pub(super) const NEEDS_SERVICE: &str = "its job needs a service";
 pub(super) const NEEDS_SECRET: &str = "it needs a secret";

@@ -220,3 +220,20 @@ fn broken_and_endless_files_are_named() {
     assert_eq!(reason(&found, "npm run lint"), ("it calls itself", true));
     assert!(reason(&found, ".github/workflows/bad.yml").0.starts_with("it is not valid YAML"));
 }
+
+#[test]
+fn the_usual_scripts_stand_in_for_a_workflow_of_another_repository() {
+    let workflow = "on: push\njobs: {a: {uses: o/r/.github/workflows/ci.yml@v1}, b: {steps: [{run: mypy}]}}";
+    let files = [(WORKFLOW, workflow), ("package.json", r#"{"scripts": {"lint": "eslint"}}"#)];
+    assert_eq!(lines(&Project::new(&files).find("", "")), ["npm run lint", "mypy"]);
+}
+
+#[test]
+fn a_tool_is_read_behind_xargs_and_a_coverage_tool() {
+    let steps = ["v=$(nproc)", "case $v in a*) find src -name '*.c' | xargs clang-format-18 -i;; esac"];
+    let project = Project::with_steps(&steps, &[]);
+    let found = project.find("", "");
+    assert_eq!(lines(&found), ["clang-format-18 --dry-run --Werror $(find src -name '*.c')"]);
+    assert!(found.left_out.iter().all(|it| !it.is_unchecked), "{found:?}");
+    assert!(runs_tests(&project.env, project.root.path(), "nyc --reporter text mocha"));
+}
