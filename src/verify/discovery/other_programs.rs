@@ -1,7 +1,7 @@
 //! Says why a command that is no known check is left out.
 
 use super::script::{self, program};
-use super::step::{Scope, Step, UNKNOWN_VALUE};
+use super::step::{NEEDS_CONTAINER, Scope, Step, UNKNOWN_VALUE};
 
 const HOUSEKEEPING: &str = "cp mv rm rimraf del mkdir touch chmod chown ln tar zip unzip cat ls sed awk grep tee \
     sort head tail tr cut wc find jq sleep git gh source . for case esac read which command type local trap \
@@ -32,7 +32,7 @@ pub(super) fn leave_out(scope: &Scope, words: &[String]) -> Step {
     } else if has("playwright playwright-test cypress karma wdio") {
         scope.unchecked(&line, "it needs a browser")
     } else if has("docker docker-compose podman kubectl") {
-        scope.unchecked(&line, "it needs a container")
+        scope.unchecked(&line, NEEDS_CONTAINER)
     } else if name == "git" && has("diff") {
         scope.unchecked(&line, "it checks what an earlier step wrote")
     } else if is_in(HOUSEKEEPING, &name)

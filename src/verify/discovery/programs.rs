@@ -91,11 +91,12 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
 fn refuse(scope: &Scope, tool: &Tool, words: &[String]) -> Option<Step> {
     let written = words.join(" ");
     let has = |flags: &str| words[1..].iter().any(|word| is_among(word, flags) && !word.ends_with("=false"));
+    let starts_with = |subcommands: &str| words.get(1).is_some_and(|word| is_among(word, subcommands));
     let is_short_watch =
         matches!(tool.kind, CheckKind::Types | CheckKind::Build | CheckKind::Tests) && has("-w");
-    if has(NO_CHECK_FLAGS) || has("version help init") {
+    if has(NO_CHECK_FLAGS) || starts_with("version help init") {
         Some(scope.no_check(&written, "it checks nothing"))
-    } else if has(WAITING_FLAGS) || has("watch dev serve") || is_short_watch {
+    } else if has(WAITING_FLAGS) || starts_with("watch dev serve") || is_short_watch {
         Some(scope.no_check(&written, "it does not end by itself"))
     } else if words.iter().any(|word| word.starts_with("--browser")) {
         Some(scope.unchecked(&written, "it needs a browser"))

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::ecosystems::Tool;
+use crate::ecosystems::{CheckKind, Tool};
 use crate::sys::Env;
 use crate::sys::shell::resolve;
 
@@ -19,7 +19,15 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub(super) fn new(file: &str, place: &str, steps: Vec<Step>) -> Self {
+    pub(super) fn new(file: &str, place: &str, mut steps: Vec<Step>) -> Self {
+        let needs_container =
+            |step: &Step| matches!(&step.role, Role::LeftOut { reason, .. } if reason == NEEDS_CONTAINER);
+        // A job that starts containers itself may start its services that way.
+        if steps.iter().flat_map(Step::left_out_lines).any(needs_container) {
+            for step in &mut steps {
+                step.leave_out(NEEDS_SERVICE, true, |check| check.tool.kind == CheckKind::Tests);
+            }
+        }
         Self { file: file.to_owned(), place: place.to_owned(), steps }
     }
 }
@@ -105,6 +113,7 @@ pub(super) fn leave_out_all(steps: &mut [Step], reason: &str, is_unchecked: bool
 }
 
 pub(super) const ELSEWHERE: &str = "it is defined in another repository";
+pub(super) const NEEDS_CONTAINER: &str = "it needs a container";
 pub(super) const MAY_FAIL: &str = "it is allowed to fail";
 pub(super) const NEEDS_SERVICE: &str = "its job needs a service";
 pub(super) const NEEDS_SECRET: &str = "it needs a secret";

@@ -237,3 +237,10 @@ fn a_tool_is_read_behind_xargs_and_a_coverage_tool() {
     assert!(found.left_out.iter().all(|it| !it.is_unchecked), "{found:?}");
     assert!(runs_tests(&project.env, project.root.path(), "nyc --reporter text mocha"));
 }
+
+#[test]
+fn a_job_that_starts_a_container_gives_its_linters_but_not_its_tests() {
+    let found = Project::with_steps(&["docker compose up -d", "flake8 src dev", "pytest"], &[]).find("", "");
+    assert_eq!(lines(&found), ["flake8 src dev"]);
+    assert_eq!(reason(&found, "pytest"), ("its job needs a service", true));
+}
