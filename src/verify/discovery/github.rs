@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::actions;
 use super::files::{self, entries, items, scalar, strings};
-use super::step::{Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, Step, leave_out_all};
+use super::step::{ELSEWHERE, Job, MAY_FAIL, NEEDS_SECRET, NEEDS_SERVICE, Scope, Step, leave_out_all};
 use crate::ecosystems::CheckKind;
 use crate::sys::fs;
 
@@ -121,8 +121,8 @@ fn one_step(scope: &Scope, default_dir: &str, step: &Value, context: &Context) -
         let uses = step["uses"].as_str().unwrap_or_default();
         let action = uses.split('@').next().unwrap_or_default().to_lowercase();
         let input = |name: &str| filled(&step["with"][name]);
-        if uses.starts_with("./") {
-            local_action(&scope, uses, step, &context)
+        if let Some(path) = uses.strip_prefix("./").or(uses.strip_prefix("$/")) {
+            local_action(&scope, path, step, &context)
         } else if let Some(line) = actions::command(&action, input) {
             scope.in_dir(input("working-directory").unwrap_or_default()).follow(&line)
         } else {
@@ -157,7 +157,7 @@ fn local_action(scope: &Scope, uses: &str, step: &Value, context: &Context) -> V
 fn called_workflow(root: &Scope, job: &Value, context: &Context) -> Vec<Step> {
     let uses = job["uses"].as_str().unwrap_or_default();
     if !uses.starts_with("./") {
-        return vec![root.unchecked(uses, "it is a workflow of another repository")];
+        return vec![root.unchecked(uses, ELSEWHERE)];
     }
     root.enter(uses, |root| match files::yaml(&root.checkout.join(uses)) {
         Ok(workflow) => {
@@ -254,7 +254,6 @@ fn is_for_other_events(condition: &Value) -> bool {
         "event_name=='schedule'",
         "event_name=='release'",
         "event_name=='workflow_dispatch'",
-        "event_name!='pull_request'",
         "github.ref=='refs/",
         "startsWith(github.ref,'refs/tags",
         "failure()",

@@ -1,7 +1,7 @@
 //! Programs that start another, and how to start a tool here without installing it.
 
 use super::files;
-use super::script::{flag_value, operands, program};
+use super::script::{self, Command, flag_value, operands, program};
 use super::step::Scope;
 
 const FLAGS_WITH_VALUE: &str = "--with --group --only-group --no-group --extra --python -p --package --from \
@@ -15,6 +15,8 @@ pub(super) struct Launch {
     pub(super) is_changed: bool,
     /// The tool gets its files from `xargs`.
     pub(super) lacks_files: bool,
+    /// A coverage tool with a threshold that was dropped.
+    pub(super) threshold: Option<String>,
     pub(super) dir: String,
 }
 
@@ -46,6 +48,15 @@ impl Launch {
             }
             ("pnpm" | "yarn" | "composer", "exec") if positions[1] == 1 && positions.get(2) == Some(&2) => {
                 from(2)?
+            }
+            ("nyc" | "c8", _) => {
+                let covered = ["npm", "pnpm", "yarn", "node", "mocha", "ava", "jasmine", "tape", "uvu"];
+                let position = words.iter().position(|word| covered.contains(&word.as_str()))?;
+                let has_threshold =
+                    words.iter().any(|word| word.contains("check-coverage") || word == "--100");
+                self.threshold = has_threshold.then(|| words.join(" "));
+                self.is_changed = true;
+                words[position..].to_vec()
             }
             ("xargs", _) => {
                 (self.is_changed, self.lacks_files) = (true, true);
@@ -92,4 +103,21 @@ impl Launch {
         }
         name.to_owned()
     }
+}
+
+/// `find ... -exec tool {} +` and `find ... | xargs tool` as `tool $(find ...)`, so that the tool can be read.
+pub(super) fn with_listed_files(before: &[Command], words: &[String]) -> Option<Vec<String>> {
+    let (lister, tool) = if words.first()? == "xargs" {
+        let piped = before.iter().rev().take_while(|command| command.end == "|").count();
+        let listers: Vec<String> =
+            before[before.len() - piped..].iter().map(|it| it.words.join(" ")).collect();
+        (listers.join(" | "), &words[*operands(words, &["-n", "-P", "-I", "-L"]).get(1)?..])
+    } else {
+        let position = words.iter().position(|word| word == "-exec").filter(|_| words[0] == "find")?;
+        (words[..position].join(" "), &words[position + 1..])
+    };
+    let files = format!("$({})", lister.replace(" -print0", "").replace(" -z", ""));
+    let is_placeholder = |word: &String| ["{}", "+", ";"].contains(&script::unquote(word).as_str());
+    let tool = tool.iter().filter(|word| !is_placeholder(word)).cloned();
+    script::is_known(&files).then(|| tool.chain([files]).collect())
 }

@@ -16,7 +16,7 @@ const FIXING_FLAGS: &str = "--fix --write --in-place --snapshot-update --update-
 const OUTPUT_FLAGS: &str = "-o --output --output-file --out --outFile --report --report-file --cache \
     --junit-xml --junitxml --html-report --txt-report";
 const DISPLAY_FLAGS: &str = ". ./ ./... -v --verbose -q --quiet --diff --color --show-diff-on-failure --no-fix \
-    --force-exclude --output-format --show-fixes --exit-non-zero-on-fix --";
+    --locked --force-exclude --output-format --show-fixes --exit-non-zero-on-fix --";
 
 fn flag_name(word: &str) -> String {
     unquote(word).split('=').next().unwrap_or_default().to_owned()
@@ -51,7 +51,9 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
     if BUILD_TOOLS.contains(&name.as_str()) || is_own_script {
         return None;
     }
-    let tool = find_tool(&name, &words[1..])?;
+    // Debian names some tools with their version, as in `clang-format-18`.
+    let unversioned = name.rsplit_once('-').filter(|(_, version)| version.parse::<u8>().is_ok());
+    let tool = find_tool(unversioned.map_or(&name, |(name, _)| name), &words[1..])?;
     let written = words.join(" ");
     if let Some(step) = refuse(scope, tool, words) {
         return Some(step);
@@ -81,7 +83,7 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
     if tool.only_lists {
         line = failing_on_output(&line);
     }
-    let writes_files = tool.writes_files || args.iter().any(|arg| is_among(arg, OUTPUT_FLAGS));
+    let writes_files = tool.writes_files || args.iter().any(|arg| asks_for_report(arg));
     let check = Check { tool, args: bearing_on_result(tool, &args), writes_files };
     Some(scope.step(&line, is_as_written, Role::Check(check)))
 }
@@ -89,11 +91,12 @@ pub(super) fn recognise(scope: &Scope, words: &[String], launch: &Launch) -> Opt
 fn refuse(scope: &Scope, tool: &Tool, words: &[String]) -> Option<Step> {
     let written = words.join(" ");
     let has = |flags: &str| words[1..].iter().any(|word| is_among(word, flags) && !word.ends_with("=false"));
+    let starts_with = |subcommands: &str| words.get(1).is_some_and(|word| is_among(word, subcommands));
     let is_short_watch =
         matches!(tool.kind, CheckKind::Types | CheckKind::Build | CheckKind::Tests) && has("-w");
-    if has(NO_CHECK_FLAGS) || has("version help init") {
+    if has(NO_CHECK_FLAGS) || starts_with("version help init") {
         Some(scope.no_check(&written, "it checks nothing"))
-    } else if has(WAITING_FLAGS) || has("watch dev serve") || is_short_watch {
+    } else if has(WAITING_FLAGS) || starts_with("watch dev serve") || is_short_watch {
         Some(scope.no_check(&written, "it does not end by itself"))
     } else if words.iter().any(|word| word.starts_with("--browser")) {
         Some(scope.unchecked(&written, "it needs a browser"))
@@ -115,6 +118,14 @@ fn checking_form(tool: &Tool, args: &[String]) -> Vec<String> {
         args.insert(position.map_or(0, |position| position + 1), (*flag).to_owned());
     }
     args
+}
+
+fn asks_for_report(arg: &str) -> bool {
+    let is_format_with_file =
+        arg.starts_with('-') && arg.split_once(':').is_some_and(|(_, file)| file.contains('.'));
+    is_among(arg, OUTPUT_FLAGS)
+        || is_format_with_file
+        || (arg.starts_with("--") && flag_name(arg).contains("report"))
 }
 
 fn has_setting(scope: &Scope, tool: &Tool, setting: &str) -> bool {

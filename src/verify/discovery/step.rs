@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::ecosystems::Tool;
+use crate::ecosystems::{CheckKind, Tool};
 use crate::sys::Env;
 use crate::sys::shell::resolve;
 
@@ -19,7 +19,15 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub(super) fn new(file: &str, place: &str, steps: Vec<Step>) -> Self {
+    pub(super) fn new(file: &str, place: &str, mut steps: Vec<Step>) -> Self {
+        let needs_container =
+            |step: &Step| matches!(&step.role, Role::LeftOut { reason, .. } if reason == NEEDS_CONTAINER);
+        // A job that starts containers itself may start its services that way.
+        if steps.iter().flat_map(Step::left_out_lines).any(needs_container) {
+            for step in &mut steps {
+                step.leave_out(NEEDS_SERVICE, true, |check| check.tool.kind == CheckKind::Tests);
+            }
+        }
         Self { file: file.to_owned(), place: place.to_owned(), steps }
     }
 }
@@ -59,6 +67,18 @@ impl Step {
         }
     }
 
+    pub(super) fn left_out_lines(&self) -> Vec<&Self> {
+        match &self.role {
+            Role::Check(_) => Vec::new(),
+            Role::LeftOut { .. } => vec![self],
+            Role::Named(steps) => steps.iter().flat_map(Self::left_out_lines).collect(),
+        }
+    }
+
+    pub(super) fn is_unchecked(&self) -> bool {
+        self.left_out_lines().iter().any(|step| matches!(step.role, Role::LeftOut { is_unchecked: true, .. }))
+    }
+
     /// Whether it and all behind it are checks that can run as they are written.
     pub(super) fn is_whole(&self) -> bool {
         self.is_as_written
@@ -92,6 +112,8 @@ pub(super) fn leave_out_all(steps: &mut [Step], reason: &str, is_unchecked: bool
     }
 }
 
+pub(super) const ELSEWHERE: &str = "it is defined in another repository";
+pub(super) const NEEDS_CONTAINER: &str = "it needs a container";
 pub(super) const MAY_FAIL: &str = "it is allowed to fail";
 pub(super) const NEEDS_SERVICE: &str = "its job needs a service";
 pub(super) const NEEDS_SECRET: &str = "it needs a secret";
@@ -179,7 +201,8 @@ impl<'a> Scope<'a> {
 /// Not so for what sets up CI's own machine, or only changes how output looks.
 fn bears_on_checks(name: &str, value: &str) -> bool {
     const WORDS: &str = "COLOR COLORS VERSION TOKEN KEY PASSWORD CACHE WRAPPER HOME PATH DIR CI TERM UV PIP \
-        CARGO PROXY GIT GITHUB GH TOXENV BACKTRACE TELEMETRY NOLOGO LD DYLD URL IMAGE DOCKER SKIP HUSKY MSRV";
+        CARGO PROXY GIT GITHUB GH TOXENV BACKTRACE TELEMETRY NOLOGO LD DYLD URL IMAGE DOCKER SKIP HUSKY MSRV \
+        PREFIX FILES FORMAT BUNDLE DEBIAN LANG LC";
     let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     let is_for_machine = name.split('_').any(|part| WORDS.split_whitespace().any(|word| word == part));
     is_name
