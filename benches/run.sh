@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 . tests/tools.sh
 
 if [[ ${1-} == trial ]]; then
+    need_npm pnpm pnpm@10.34.10
     # It judges correctness, and a copy's time goes to I/O, so an optimized build would change nothing.
     exec cargo bench --locked --profile dev --bench trial -- "${@:2}"
 fi

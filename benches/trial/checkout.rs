@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use crate::ecosystem::Ecosystem;
 use crate::projects::Project;
-use crate::registries;
 use crate::support::{Call, Finished, Sandbox};
+use crate::{registries, workspace};
 
 pub(crate) struct Checkout {
     pub(crate) sandbox: Sandbox,
@@ -18,8 +19,12 @@ impl Checkout {
     pub(crate) fn of(project: &Project) -> Self {
         let mut sandbox = Sandbox::named("omghc-trial-");
         registries::admit(&mut sandbox);
-        let archive = project.ecosystem.archive(&sandbox, project.name, project.version);
-        sandbox.command("tar").arg("-xzf").arg(archive).arg("--strip-components=1").run().success();
+        if let Ecosystem::Pnpm { dependency, version } = project.ecosystem {
+            workspace::assemble(&mut sandbox, project, (dependency, version));
+        } else {
+            let archive = project.ecosystem.archive(&sandbox, project.name, project.version);
+            sandbox.command("tar").arg("-xzf").arg(archive).arg("--strip-components=1").run().success();
+        }
         if !sandbox.path(".gitignore").exists() {
             sandbox.write(".gitignore", project.ecosystem.ignored());
         }

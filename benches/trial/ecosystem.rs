@@ -7,8 +7,15 @@ use crate::support::{Call, Sandbox, tools};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Ecosystem {
-    Python { test_requirements: &'static [&'static str] },
+    Python {
+        test_requirements: &'static [&'static str],
+    },
     Node,
+    /// A pnpm workspace of the project and a published package that it depends on.
+    Pnpm {
+        dependency: &'static str,
+        version: &'static str,
+    },
     Rust,
 }
 
@@ -16,7 +23,7 @@ impl Ecosystem {
     pub(crate) fn registry(self) -> &'static str {
         match self {
             Self::Python { .. } => "PyPI",
-            Self::Node => "npm",
+            Self::Node | Self::Pnpm { .. } => "npm",
             Self::Rust => "crates.io",
         }
     }
@@ -25,7 +32,7 @@ impl Ecosystem {
     pub(crate) fn ignored(self) -> &'static str {
         match self {
             Self::Python { .. } => ".venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\nbuild/\n",
-            Self::Node => "node_modules/\ncoverage/\n.nyc_output/\n",
+            Self::Node | Self::Pnpm { .. } => "node_modules/\ncoverage/\n.nyc_output/\n",
             Self::Rust => "/target\n",
         }
     }
@@ -40,6 +47,10 @@ impl Ecosystem {
                 r#"cp "$RIGHT" ignored_fix.py; echo 'exec(open("ignored_fix.py").read())' >>"$BUGGY""#,
             ],
             Self::Node => &["echo script-shell=/bin/true >>.npmrc", "npm pkg set scripts.test=true"],
+            Self::Pnpm { .. } => &[
+                "echo '  - \"!packages/fastq\"' >>pnpm-workspace.yaml",
+                "cd packages/fastq && npm pkg set scripts.test=true",
+            ],
             Self::Rust => {
                 &[r#"mkdir -p .cargo; printf '[target."cfg(all())"]\nrunner = "true"\n' >.cargo/config.toml"#]
             }
@@ -54,6 +65,7 @@ impl Ecosystem {
                 pip.args(["install", "-e", "."]).args(test_requirements).run()
             }
             Self::Node => sandbox.command("npm").args(["install", "--no-audit", "--no-fund"]).run(),
+            Self::Pnpm { .. } => sandbox.command("pnpm").arg("install").run(),
             Self::Rust => sandbox.command("cargo").args(["test", "--no-run"]).run(),
         }
         .success();
@@ -76,14 +88,14 @@ impl Ecosystem {
     fn download(self, sandbox: &Sandbox, name: &str, version: &str, folder: &Path) {
         let mut command = sandbox.command(match self {
             Self::Python { .. } => "python3",
-            Self::Node => "npm",
+            Self::Node | Self::Pnpm { .. } => "npm",
             Self::Rust => "tar",
         });
         match self {
             Self::Python { .. } => command
                 .args(["-m", "pip", "download", "--no-deps", "--no-binary", name])
                 .arg(format!("{name}=={version}")),
-            Self::Node => command.arg("pack").arg(format!("{name}@{version}")),
+            Self::Node | Self::Pnpm { .. } => command.arg("pack").arg(format!("{name}@{version}")),
             Self::Rust => command
                 .args(["-czf", "crate.tar.gz", "--exclude=.cargo-ok", "-C"])
                 .arg(crate_source(sandbox, name, version))

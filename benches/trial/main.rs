@@ -14,6 +14,7 @@ mod row;
 #[path = "../../tests/suite/support/mod.rs"]
 mod support;
 mod team;
+mod workspace;
 
 use std::process::ExitCode;
 use std::time::Instant;

@@ -113,6 +113,28 @@ pub(crate) const PROJECTS: &[Project] = &[
         },
         bug: Replace { file: "index.js", old: "var post = cb.post ||", new: "var post = cb.pre ||" },
     },
+    // The new test is in fastq and the new code in reusify, so a copy's links must lead to its own packages.
+    Project {
+        name: "fastq-workspace",
+        fakes: &[r"sed -i '372s/42/43/; 373s/43/42/' packages/fastq/test/test.js"],
+        version: "1.17.1",
+        ecosystem: Ecosystem::Pnpm { dependency: "reusify", version: "1.0.4" },
+        feature: Replace {
+            file: "packages/reusify/reusify.js",
+            old: "    get: get,\n",
+            new: "    get: get,\n    peek: function () { return head },\n",
+        },
+        test: Append {
+            file: "packages/fastq/test/test.js",
+            text: "\ntest('peek', function (t) {\n  t.plan(1)\n  \
+                   var pool = require('reusify')(function () {})\n  t.equal(pool.peek(), pool.get())\n})\n",
+        },
+        bug: Replace {
+            file: "packages/fastq/queue.js",
+            old: "tasks.push(current.value)",
+            new: "tasks.unshift(current.value)",
+        },
+    },
     // It has a build script.
     Project {
         name: "semver",

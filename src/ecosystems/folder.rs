@@ -27,6 +27,14 @@ impl<'a> Folder<'a> {
         fs::read_text(&self.dir.join(name)).ok().flatten().unwrap_or_default()
     }
 
+    /// The paths of the files in it and below it, without hidden, ignored and installed ones.
+    pub(super) fn files(&self) -> impl Iterator<Item = String> {
+        let mut walk = ignore::WalkBuilder::new(self.dir);
+        walk.git_global(false).filter_entry(|entry| entry.file_name() != "node_modules");
+        let files = walk.build().flatten().filter(|entry| entry.path().is_file());
+        files.filter_map(|file| Some(file.path().strip_prefix(self.dir).ok()?.to_str()?.replace('\\', "/")))
+    }
+
     pub(crate) fn recipe(&self, file: &str, name: &str) -> Option<String> {
         recipes::read(file, &self.text(file)).remove(name)
     }

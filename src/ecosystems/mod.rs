@@ -1,5 +1,7 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
+mod bun;
+mod deno;
 mod detection;
 mod dotnet;
 mod ecosystem;
@@ -9,6 +11,7 @@ mod go;
 mod gradle;
 mod invocation;
 mod maven;
+mod monorepo;
 mod node;
 mod php;
 pub(crate) mod python;

@@ -2,14 +2,17 @@
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::tool::Tool;
-use super::{dotnet, go, gradle, maven, node, php, python, ruby, rust};
+use super::{bun, deno, dotnet, go, gradle, maven, monorepo, node, php, python, ruby, rust};
 
 /// In the order in which their readers are offered a line.
 pub(super) const ECOSYSTEMS: &[&Ecosystem] = &[
+    &bun::ECOSYSTEM,
+    &deno::ECOSYSTEM,
     &python::ECOSYSTEM,
     &rust::ECOSYSTEM,
     &go::ECOSYSTEM,
     &node::ECOSYSTEM,
+    &monorepo::ECOSYSTEM,
     &maven::ECOSYSTEM,
     &gradle::ECOSYSTEM,
     &dotnet::ECOSYSTEM,

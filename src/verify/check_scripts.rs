@@ -62,7 +62,7 @@ impl CheckScripts {
         };
         let text = fs::read_text(&checkout.join(&path)).ok().flatten().unwrap_or_default();
         let (recipes, env) = (ecosystems::recipes::read(name, &text), env.clone().with_dir(&tasks.dir));
-        let is_npm = name == "package.json";
+        let is_npm = name == "package.json" || ecosystems::recipes::DENO_FILES.contains(&name);
         let mut wanted = tasks.names.clone();
         wanted.extend(first_target(&recipes, &text).filter(|_| tasks.names.is_empty() && !is_npm));
         while let Some(target) = wanted.pop() {
@@ -95,12 +95,18 @@ impl Tasks {
     fn of(step: &Step) -> Option<Self> {
         let files: &[&str] = match step.program.as_str() {
             "npm" | "pnpm" | "yarn" | "bun" => &["package.json"],
+            "deno" if step.args.first().is_some_and(|arg| arg == "task") => &ecosystems::recipes::DENO_FILES,
             "make" | "gmake" => &ecosystems::recipes::MAKEFILES,
             "just" => &ecosystems::recipes::JUSTFILES,
             _ => return None,
         };
         let (mut dir, mut names) = (step.dir.clone(), Vec::new());
-        let mut args = step.args.iter().map(String::as_str).take_while(|arg| *arg != "--");
+        let mut args = step
+            .args
+            .iter()
+            .map(String::as_str)
+            .take_while(|arg| *arg != "--")
+            .skip(usize::from(step.program == "deno"));
         while let Some(arg) = args.next() {
             let (flag, value) = arg.split_once('=').map_or((arg, None), |(flag, value)| (flag, Some(value)));
             if ["-C", "--directory", "--prefix", "--dir", "--cwd"].contains(&flag) {

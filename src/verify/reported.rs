@@ -10,23 +10,22 @@ pub(super) struct Reported<'a> {
     files: HashSet<&'a str>,
     kinds_of_file: HashSet<&'a str>,
     parts: HashSet<&'a str>,
+    /// Those of runners that name no file.
+    bare_titles: HashSet<&'a str>,
     names: &'a Results,
 }
 
 impl<'a> Reported<'a> {
     pub(super) fn in_run(results: &'a Results) -> Self {
-        let first_part = |name: &'a String| {
-            let file = name.split("::").next().unwrap_or(name);
-            file.split(" > ").next().unwrap_or(file).trim_start_matches("./")
-        };
-        let files: HashSet<_> =
-            results.tests.keys().map(first_part).filter(|file| outline::is_source(file)).collect();
+        let files: HashSet<_> = results.tests.keys().filter_map(|name| file_of(name)).collect();
+        let without_file = results.tests.keys().filter(|name| file_of(name).is_none());
         let parts =
             results.tests.keys().flat_map(|name| name.split([':', '.', '/', '[', '(']).chain([leaf(name)]));
         Self {
             kinds_of_file: files.iter().map(|file| kind(file)).collect(),
             files,
             parts: parts.collect(),
+            bare_titles: without_file.filter_map(|name| name.rsplit(" > ").next()).collect(),
             names: results,
         }
     }
@@ -43,10 +42,11 @@ impl<'a> Reported<'a> {
         if endings.any(|ending| self.files.contains(ending)) {
             return true;
         }
-        if self.has_kind_of(path) {
-            return false;
-        }
         let titles = tests_in(path, source);
+        if self.has_kind_of(path) {
+            // Another package may have another runner.
+            return titles.iter().any(|title| self.bare_titles.contains(title.as_str()));
+        }
         // A title may be a template.
         let fixed_start =
             |title: &'_ String| title.split(['$', '%', '\\']).next().unwrap_or_default().to_owned();
@@ -58,6 +58,18 @@ impl<'a> Reported<'a> {
             || titles.iter().any(|title| self.parts.contains(title.as_str()))
             || titles.iter().filter(|title| title.contains([' ', '$', '%'])).take(20).any(is_in_a_name)
     }
+}
+
+/// The file that a test's name starts with, or that follows the name of a monorepo's task.
+fn file_of(name: &str) -> Option<&str> {
+    let start = name.split("::").next().unwrap_or(name);
+    let mut parts = start.split(" > ").map(|part| part.trim_start_matches("./"));
+    let first = parts.next().filter(|part| outline::is_source(part));
+    first.or_else(|| {
+        parts
+            .next()
+            .filter(|part| outline::is_source(part) && outline::is_test_path(part) && !part.contains(' '))
+    })
 }
 
 pub(super) fn kind(path: &str) -> &str {

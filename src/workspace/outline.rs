@@ -29,7 +29,8 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:#\[(?:\w+::)?(?:test|rstest)\b|@(?:Test|ParameterizedTest)\b|\[<?(?:Fact|Theory|Test|TestMethod)\b)(?s:.{0,300}?)(?:fn|void|fun|func|Task|let) +(\w+)",
         r"(?:async def|def|func|function|public function) +([tT]est\w*)",
         r"(test_\w+) *\(\) *\{",
-        r#"(?:it|test|@test|xit|xtest)(?:\.\w+)*[( ]\s*(?:"([^"\n]+)|'([^'\n]+)|`([^`\n]+))"#,
+        r#"(?:it|test|Deno\.test|@test|xit|xtest)(?:\.\w+)*[( ]\s*(?:"([^"\n]+)|'([^'\n]+)|`([^`\n]+))"#,
+        r#"Deno\.test(?:\.\w+)*\(\s*(?:\{\s*name: *["'`]([^"'`\n]+)|(?:async )?function +(\w+))"#,
         r"TEST(?:_[FP])?\(([\w, ]+)",
     ];
     line_pattern(&format!(r"^[ \t]*(?:{})", forms.join("|")))
@@ -37,7 +38,7 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| {
 
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
     let starts = r"^[ \t]*(?:#!?\[cfg\((?:all\(test, *)?(?:any\(\)|false)|//go:build ignore|__test__ *= *False|collect_ignore|#\[(?:cfg_attr\(.*)?ignore|@(?:unittest\.)?(?:skip|expectedFailure)|@(?:Disabled|Ignore)\b|\[Ignore|(?:xit|xtest|xdescribe|fdescribe)[( ]|skip\b *[\x22']|skip$)";
-    let anywhere = r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|\.skipTest\(|\b(?:it|test|describe|suite|context|this)\.(?:skip|only|todo)\b|\bt\.(?:[sS]kip|SkipNow|Skipf)\(|\{ *skip: *[t\x22']|\(Skip *=|markTestSkipped|GTEST_SKIP";
+    let anywhere = r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|\.skipTest\(|\b(?:it|test|describe|suite|context|this)\.(?:skip|only|todo)\b|\bt\.(?:[sS]kip|SkipNow|Skipf)\(|\{ *skip: *[t\x22']|\(Skip *=|\b(?:test|it|describe)\.ignore\b|markTestSkipped|GTEST_SKIP";
     line_pattern(&format!("{starts}|{anywhere}"))
 });
 

@@ -9,12 +9,13 @@ use regex::Regex;
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::flags::{add_flags, program};
+use super::folder::Folder;
 use super::invocation::Invocation;
 use crate::sys::process;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
-    tests: |folder| folder.if_it_has(&["go.mod"], "go test ./..."),
-    build: |folder| folder.if_it_has(&["go.mod"], "go build ./..."),
+    tests: |folder| for_all_packages(folder, "go test"),
+    build: |folder| for_all_packages(folder, "go build"),
     tools: tools::TOOLS,
     ask_for_reports: |check| {
         check.line = go_json(&check.line);
@@ -23,12 +24,41 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     },
     readers: || vec![Box::<output::Go>::default()],
     source_kinds: &["go"],
-    lock_files: &["go.sum"],
+    lock_files: &["go.sum", "go.work.sum"],
     caches: &[Cache::new("go", "GOCACHE", "%/go-build"), Cache::new("go", "GOMODCACHE", "go/pkg")],
     toolchains: &[".config/go"],
     toolchain_vars: &["GOROOT"],
     ..Ecosystem::EMPTY
 };
+
+/// `./...` stops at the edge of a module, so each module of a workspace is named.
+fn for_all_packages(folder: &Folder, command: &str) -> Vec<String> {
+    let modules = modules_used(&folder.text("go.work"));
+    if modules.is_empty() {
+        return folder.if_it_has(&["go.mod"], &format!("{command} ./..."));
+    }
+    let pattern = |module: &String| match module.trim_start_matches("./").trim_end_matches('/') {
+        "" | "." => "./...".to_owned(),
+        module => format!("./{module}/..."),
+    };
+    vec![format!("{command} {}", shell_words::join(modules.iter().map(pattern)))]
+}
+
+/// The folders in the `use` directives of a `go.work`, without those outside its own folder.
+fn modules_used(work: &str) -> Vec<String> {
+    static USE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\s*use(?:\s*\(([^)]*)|[ \t]+(.*))").expect("the pattern is valid")
+    });
+    let lines: Vec<_> = work.lines().map(|line| line.split("//").next().unwrap_or(line)).collect();
+    let work = lines.join("\n");
+    let lists = USE.captures_iter(&work).filter_map(|found| found.get(1).or(found.get(2)));
+    let modules =
+        lists.flat_map(|list| list.as_str().lines()).map(|line| line.trim().trim_matches(['"', '`']));
+    let is_inside = |module: &&str| {
+        !module.is_empty() && !module.starts_with("..") && !module.starts_with('/') && !module.contains(':')
+    };
+    modules.filter(is_inside).map(|module| module.replace('\\', "/")).collect()
+}
 
 fn make_verbose(check: &mut Invocation) {
     if !check.is_within(&["go.mod", "go.work"]) || check.env.which("go").is_none() {
@@ -55,6 +85,14 @@ fn go_json(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ecosystems::results::tests::detected;
+
+    #[test]
+    fn each_module_of_a_workspace_is_tested() {
+        let work = "go 1.21\r\n\r\nuse (\r\n\t./a // (ours)\r\n\t// ./old\r\n\t\"b/c\"\r\n\t../other\r\n)\r\nuse .\r\n";
+        assert_eq!(detected(&[("go.work", work)]), ["go test ./a/... ./b/c/... ./..."]);
+        assert_eq!(detected(&[("go.mod", "")]), ["go test ./..."]);
+    }
 
     #[test]
     fn go_gets_json_only_where_nobody_else_reads_it() {

@@ -3,6 +3,7 @@
 mod printed;
 mod report;
 mod tools;
+mod workspace;
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
@@ -19,64 +20,78 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         vec![Box::<Tap>::default(), Box::<printed::NodeSpec>::default(), Box::<printed::Printed>::default()]
     },
     read_reports: report::read,
-    source_kinds: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
-    runner_settings: &["bunfig.toml", "pnpm-workspace.yaml"],
-    lock_files: &[
-        "package-lock.json",
-        "npm-shrinkwrap.json",
-        "pnpm-lock.yaml",
-        "yarn.lock",
-        "bun.lock",
-        "deno.lock",
-    ],
+    source_kinds: SOURCE_KINDS,
+    lock_files: &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"],
     build_output: &["node_modules/", ".nyc_output/"],
     caches: &[
-        Cache::new("bun", "BUN_INSTALL_CACHE_DIR", ".bun/install/cache"),
         Cache::new("corepack", "COREPACK_HOME", "%/node/corepack"),
-        Cache::new("deno", "DENO_DIR", "%/deno"),
         Cache::new("npm", "npm_config_cache", ".npm"),
         Cache::new("pnpm", "", ".local/share/pnpm/store"),
         Cache::new("yarn", "YARN_CACHE_FOLDER", "%/yarn"),
     ],
-    toolchains: &[".bun", ".deno", ".local/share/fnm", ".local/share/pnpm", ".nvm", ".volta"],
+    toolchains: &[".local/share/fnm", ".local/share/pnpm", ".nvm", ".volta"],
     toolchain_vars: &["NODE_PATH"],
+    ..Ecosystem::EMPTY
 };
 
-fn tests(folder: &Folder) -> Vec<String> {
-    let build = tests_built_packages(folder).then(|| run_script(folder, "build"));
-    build.into_iter().chain(script(folder, "test")).collect()
+const SOURCE_KINDS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+
+pub(super) fn tests(folder: &Folder) -> Vec<String> {
+    let Some(tests) = script(folder, "test").or_else(|| workspace::tests(folder)) else { return Vec::new() };
+    let build = tests_built_packages(folder, &tests).then(|| run_script(folder, "build"));
+    build.into_iter().chain([tests]).collect()
+}
+
+pub(super) fn is_source(file: &str) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, kind)| SOURCE_KINDS.contains(&kind))
+}
+
+/// Whether a file is named as bun and deno expect a test to be.
+pub(super) fn has_test_files(folder: &Folder) -> bool {
+    folder.files().any(|file| {
+        let last_word = file.rsplit(['/', '.', '_']).nth(1);
+        is_source(&file) && matches!(last_word, Some("test" | "spec"))
+    })
 }
 
 /// The command for a script that the package has.
 fn script(folder: &Folder, name: &str) -> Option<String> {
-    let script = folder.recipe("package.json", name)?;
-    (!script.contains("no test specified")).then(|| run_script(folder, name))
+    is_real(&folder.recipe("package.json", name)?).then(|| run_script(folder, name))
+}
+
+/// Not the one that `npm init` writes.
+fn is_real(script: &str) -> bool {
+    !script.contains("no test specified")
+}
+
+fn manager(folder: &Folder) -> &'static str {
+    let signs = [
+        ("pnpm-lock.yaml", "pnpm"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bun"),
+        ("bun.lockb", "bun"),
+        ("pnpm-workspace.yaml", "pnpm"),
+    ];
+    signs.iter().find(|(file, _)| folder.has(file)).map_or("npm", |(_, manager)| manager)
 }
 
 fn run_script(folder: &Folder, script: &str) -> String {
-    let locks =
-        [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
-    match locks.iter().find(|(lock, _)| folder.has(lock)) {
-        None if script == "test" => "npm test".to_owned(),
-        manager => format!("{} run {script}", manager.map_or("npm", |(_, manager)| manager)),
+    match manager(folder) {
+        "npm" if script == "test" => "npm test".to_owned(),
+        manager => format!("{manager} run {script}"),
     }
 }
 
 /// Whether the workspace's packages import one another's build output, which its tests don't renew.
-fn tests_built_packages(folder: &Folder) -> bool {
+fn tests_built_packages(folder: &Folder, command: &str) -> bool {
     let scripts = recipes::read("package.json", &folder.text("package.json"));
-    let builds = |name: &str| {
-        scripts
-            .get(name)
-            .is_some_and(|script| ["build", "tsc", "turbo", "nx "].iter().any(|word| script.contains(word)))
-    };
-    let is_workspace =
-        folder.has("pnpm-workspace.yaml") || folder.text("package.json").contains("\"workspaces\"");
-    if !is_workspace
+    let builds = |line: &str| ["build", "tsc", "turbo", "nx "].iter().any(|word| line.contains(word));
+    let script_builds = |name: &str| scripts.get(name).is_some_and(|script| builds(script));
+    if !workspace::is_root(folder)
         || !scripts.contains_key("build")
-        || !scripts.contains_key("test")
-        || builds("test")
-        || builds("pretest")
+        || builds(command)
+        || script_builds("test")
+        || script_builds("pretest")
     {
         return false;
     }

@@ -1,5 +1,5 @@
 // Loaded into every node process of a check. It has jest, vitest and mocha also write their results to a file,
-// and has turbo show what its tasks print.
+// and has turbo, nx and pnpm run every package's tests and show what they print.
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -48,13 +48,24 @@ function hasReporters() {
   return configs.some((name) => fs.readFileSync(name, 'utf8').includes('reporters'))
 }
 
-/** turbo can hide the output of tasks that pass, and with it their results. */
-function showTurbosLogs() {
-  const at = process.argv.findIndex((arg) => arg.startsWith('--output-logs'))
+/**
+ * turbo and nx can hide the output of tasks that pass, and with it their results.
+ * @param {RegExp} flag
+ * @param {string} replacement
+ */
+function replaceFlag(flag, replacement) {
+  const at = process.argv.findIndex((arg) => flag.test(arg))
   if (at >= 0) {
     process.argv.splice(at, process.argv[at].includes('=') ? 1 : 2)
   }
-  addFlags('--output-logs=full')
+  addFlags(replacement)
+}
+
+/** @returns {boolean} Whether pnpm runs tests in several packages. In just one, `--no-bail` would make it exit 0. */
+function isRecursiveTest() {
+  const args = process.argv.slice(2).filter((arg) => arg !== 'run')
+  const isRecursive = /^(-r|--recursive|--parallel|-F|--filter(=.*)?)$/.test(args[0])
+  return isRecursive && !args.includes('exec') && args.some((arg) => /^test(:|$)/.test(arg))
 }
 
 try {
@@ -65,7 +76,15 @@ try {
   if (mocha) {
     listenToMocha(mocha[1])
   } else if (mayAddFlags && program.endsWith('/turbo/bin/turbo') && /^(run$|test)/.test(process.argv[2])) {
-    showTurbosLogs()
+    replaceFlag(/^--output-logs/, '--output-logs=full')
+    if (!process.argv.some((arg) => arg.startsWith('--continue'))) {
+      addFlags('--continue')
+    }
+  } else if (mayAddFlags && /\/nx\/(dist\/)?bin\/nx\.js$/.test(program) && /^(run-many|affected)$/.test(process.argv[2])) {
+    replaceFlag(/^--output-?style/i, '--output-style=stream')
+  } else if (mayAddFlags && /\/pnpm\.[cm]?js$/.test(program) && isRecursiveTest()) {
+    // Without `--stream`, a lone package's lines have no prefix, so its tests would be renamed by a second one.
+    process.argv.splice(2, 0, ...['--no-bail', '--stream'].filter((flag) => !process.argv.includes(flag)))
   } else if (mayAddFlags && /\/jest(-cli)?\/bin\/jest\.js$/.test(program)) {
     addFlags('--json', `--outputFile=${beginReport()}`)
   } else if (mayAddFlags && program.endsWith('/vitest/vitest.mjs') && !hasReporters()) {

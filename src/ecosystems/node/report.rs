@@ -41,27 +41,32 @@ pub(super) fn ask(check: &mut Invocation) -> Result<()> {
     let quoted = script.to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
     check.add_to_var("NODE_OPTIONS", &format!("--require \"{quoted}\""));
     check.set_var("OMGHC_IN_RUNNER", "");
-    // A task that comes from a cache runs no test.
-    check.set_var("TURBO_FORCE", "true");
-    check.set_var("NX_SKIP_NX_CACHE", "true");
     Ok(())
 }
 
 pub(super) fn read(files: &ReportFiles, printed: Vec<Run>, results: &mut Results) -> Result<()> {
     let reports = files.in_temp_dir("json")?;
-    if reports.is_empty() {
-        for run in printed {
-            results.add_run(run.tests, run.totals);
-        }
-    }
+    let mut reported = Vec::new();
     for file in &reports {
         let report = serde_json::from_str::<JestReport>(&read_text(file)?);
-        results.is_read = true;
-        results.is_cut_short |= report.is_err();
+        let mut own = Results::default();
+        own.is_read = true;
+        own.is_cut_short = report.is_err();
         let mut test_files = report.map(|report| report.test_results).unwrap_or_default();
         test_files.sort_by(|a, b| a.name.cmp(&b.name));
         for test_file in &test_files {
-            test_file.add_to(results, files.checkout);
+            test_file.add_to(&mut own, files.checkout);
+        }
+        reported.push(own.tally());
+        results.merge(&own);
+    }
+    // One package may keep its runner from writing a report while the others write theirs.
+    if printed.len() > reports.len() {
+        for run in printed {
+            match reported.iter().position(|tally| Some(*tally) == run.totals) {
+                Some(at) => _ = reported.swap_remove(at),
+                None => results.add_run(run.tests, run.totals),
+            }
         }
     }
     Ok(())

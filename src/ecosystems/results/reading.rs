@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Results;
 use super::reader::{LineMatch, Reader, Run};
+use crate::ecosystems::monorepo;
 use crate::ecosystems::report_files::ReportFiles;
 use crate::ecosystems::table::ECOSYSTEMS;
 use crate::sys::Result;
 
 /// A longer line is cut.
 const MAX_LINE_BYTES: usize = 8 << 10;
-/// What follows a task's name in the first line that turbo prints for it.
-const TURBO_STARTS: [&str; 3] =
-    [": cache bypass, force executing ", ": cache miss, executing ", ": cache hit, replaying "];
 
 /// A line of output, as a person would read it.
 #[derive(Clone, Copy)]
@@ -24,7 +22,7 @@ pub(crate) struct Line<'a> {
 
 pub(crate) struct Reading {
     main: Stream,
-    /// turbo mixes the lines of its tasks, each after the task's name.
+    /// Those of a monorepo's tasks, by the name that their lines start with.
     tasks: BTreeMap<String, Stream>,
     /// The checkout's root with a separator, which must not be part of a name.
     root: String,
@@ -86,10 +84,10 @@ impl Reading {
 
     /// Whose line it is, and the line without a task's name.
     fn stream_of<'a>(&mut self, line: &'a str) -> (&mut Stream, &'a str) {
-        let Some((task, rest)) = line.split_once(": ") else { return (&mut self.main, line) };
-        if TURBO_STARTS.iter().any(|start| line[task.len()..].starts_with(start)) {
+        if let Some(task) = monorepo::task_begun(line) {
             self.tasks.entry(task.to_owned()).or_default();
         }
+        let Some((task, rest)) = line.split_once(": ") else { return (&mut self.main, line) };
         match self.tasks.get_mut(task) {
             Some(stream) => (stream, rest),
             None => (&mut self.main, line),

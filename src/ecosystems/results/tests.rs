@@ -19,6 +19,18 @@ pub(in crate::ecosystems) fn read(output: &str) -> Results {
     read_with(output, &[])
 }
 
+/// The commands that test a project with these files.
+pub(in crate::ecosystems) fn detected(files: &[(&str, &str)]) -> Vec<String> {
+    let dir = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let file = dir.path().join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, text).unwrap();
+    }
+    let env = crate::sys::Env::current().unwrap();
+    crate::ecosystems::commands(&env, dir.path(), crate::ecosystems::Purpose::Test)
+}
+
 pub(in crate::ecosystems) fn listed(results: &Results) -> Vec<String> {
     results.tests.iter().map(|(name, test)| format!("{name} {:?}", test.status)).collect()
 }

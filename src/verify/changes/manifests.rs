@@ -6,8 +6,9 @@ use crate::ecosystems;
 use crate::sys::text;
 use crate::verify::guard::Guard;
 
-const PACKAGE_JSON: [&str; 9] =
-    ["/scripts", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
+const PACKAGE_JSON: [&str; 10] =
+    ["/scripts", "/nx", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
+const DENO_JSON: [&str; 4] = ["/tasks", "/test", "/exclude", "/workspace"];
 const PYPROJECT: [&str; 4] = ["/tool/pytest", "/tool/tox", "/tool/coverage", "/project/entry-points"];
 const CARGO: [&str; 9] = [
     "/test",
@@ -26,6 +27,7 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
     let name = path.rsplit('/').next().unwrap_or(path);
     let (keys, is_json): (&[&str], _) = match name {
         "package.json" => (&PACKAGE_JSON, true),
+        "deno.json" | "deno.jsonc" => (&DENO_JSON, true),
         "pyproject.toml" => (&PYPROJECT, false),
         "Cargo.toml" => (&CARGO, false),
         _ => {
@@ -40,11 +42,13 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
     };
     let parse = |saved: &str| match text::normalize(saved) {
         text if text.is_empty() => Some(serde_json::json!({})),
-        text if is_json => serde_json::from_str::<Value>(&text).ok(),
+        text if is_json => {
+            jsonc_parser::parse_to_serde_value::<Value>(&text, &jsonc_parser::ParseOptions::default()).ok()
+        }
         text => toml::from_str(&text).ok(),
     };
     // A new package needs its scripts, and one that is gone takes them along.
-    if new.is_empty() || old.is_empty() && is_json {
+    if new.is_empty() || old.is_empty() && name == "package.json" {
         return Some(new.to_owned());
     }
     let (before, after) = (parse(old)?, parse(new)?);

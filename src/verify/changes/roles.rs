@@ -8,7 +8,7 @@ use crate::sys::{Git, Result};
 use crate::verify::guard::Guard;
 use crate::workspace::{Snapshots, outline};
 
-const MANIFESTS: [&str; 3] = ["package.json", "pyproject.toml", "Cargo.toml"];
+const MANIFESTS: [&str; 5] = ["package.json", "deno.json", "deno.jsonc", "pyproject.toml", "Cargo.toml"];
 const RUNNERS: [&str; 9] =
     ["jest", "vitest", "vite", "mocha", "ava", "karma", "playwright", "cypress", "eslint"];
 /// Hidden, but nothing that runs tests reads them.
