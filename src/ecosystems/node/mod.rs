@@ -2,6 +2,7 @@
 
 mod printed;
 mod report;
+mod scripts;
 mod tools;
 mod workspace;
 
@@ -10,6 +11,7 @@ use super::folder::Folder;
 use super::recipes;
 use super::results::tap::Tap;
 use crate::sys::{Git, Project, fs};
+use scripts::{run_script, script};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,
@@ -52,34 +54,6 @@ pub(super) fn has_test_files(folder: &Folder) -> bool {
         let last_word = file.rsplit(['/', '.', '_']).nth(1);
         is_source(&file) && matches!(last_word, Some("test" | "spec"))
     })
-}
-
-/// The command for a script that the package has.
-fn script(folder: &Folder, name: &str) -> Option<String> {
-    is_real(&folder.recipe("package.json", name)?).then(|| run_script(folder, name))
-}
-
-/// Not the one that `npm init` writes.
-fn is_real(script: &str) -> bool {
-    !script.contains("no test specified")
-}
-
-fn manager(folder: &Folder) -> &'static str {
-    let signs = [
-        ("pnpm-lock.yaml", "pnpm"),
-        ("yarn.lock", "yarn"),
-        ("bun.lock", "bun"),
-        ("bun.lockb", "bun"),
-        ("pnpm-workspace.yaml", "pnpm"),
-    ];
-    signs.iter().find(|(file, _)| folder.has(file)).map_or("npm", |(_, manager)| manager)
-}
-
-fn run_script(folder: &Folder, script: &str) -> String {
-    match manager(folder) {
-        "npm" if script == "test" => "npm test".to_owned(),
-        manager => format!("{manager} run {script}"),
-    }
 }
 
 /// Whether the workspace's packages import one another's build output, which its tests don't renew.

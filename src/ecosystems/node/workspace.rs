@@ -1,6 +1,6 @@
 //! The tests of a workspace whose root has no `test` script.
 
-use super::manager;
+use super::scripts::{is_real, manager};
 use crate::ecosystems::folder::Folder;
 use crate::ecosystems::recipes;
 
@@ -43,7 +43,7 @@ fn has_tested_package(folder: &Folder) -> bool {
         file.ends_with("/package.json")
             && recipes::read("package.json", &folder.text(&file))
                 .get("test")
-                .is_some_and(|script| super::is_real(script))
+                .is_some_and(|script| is_real(script))
     })
 }
 
