@@ -1,6 +1,7 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
 mod bun;
+pub(crate) mod cmake;
 mod deno;
 mod detection;
 mod dotnet;
@@ -21,6 +22,7 @@ mod reporting;
 pub(crate) mod results;
 mod ruby;
 mod rust;
+mod shared_tools;
 pub(crate) mod table;
 mod tool;
 

@@ -19,18 +19,6 @@ pub(in crate::ecosystems) fn read(output: &str) -> Results {
     read_with(output, &[])
 }
 
-/// The commands that test a project with these files.
-pub(in crate::ecosystems) fn detected(files: &[(&str, &str)]) -> Vec<String> {
-    let dir = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        let file = dir.path().join(name);
-        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-        std::fs::write(file, text).unwrap();
-    }
-    let env = crate::sys::Env::current().unwrap();
-    crate::ecosystems::commands(&env, dir.path(), crate::ecosystems::Purpose::Test)
-}
-
 pub(in crate::ecosystems) fn listed(results: &Results) -> Vec<String> {
     results.tests.iter().map(|(name, test)| format!("{name} {:?}", test.status)).collect()
 }
@@ -133,4 +121,14 @@ fn a_module_that_pytest_skips_as_a_whole_is_named_by_its_file() {
         assert_eq!(listed(&results), ["a.py::a Skipped", "b.py Skipped"]);
         assert_eq!(results.unnamed, Tally::default());
     }
+}
+
+/// The test commands that are detected in a folder with these files, where no tool is installed.
+pub(in crate::ecosystems) fn detected(files: &[(&str, &str)]) -> Vec<String> {
+    let dir = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        crate::sys::fs::write(&dir.path().join(name), text).unwrap();
+    }
+    let env = crate::sys::Env::current().unwrap().with_var("PATH", "");
+    crate::ecosystems::commands(&env, dir.path(), crate::ecosystems::Purpose::Test)
 }
