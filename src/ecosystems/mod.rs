@@ -1,6 +1,8 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
+mod bun;
 pub(crate) mod cmake;
+mod deno;
 mod detection;
 mod dotnet;
 mod ecosystem;
@@ -10,6 +12,7 @@ mod go;
 mod gradle;
 mod invocation;
 mod maven;
+mod monorepo;
 mod node;
 mod php;
 pub(crate) mod python;

@@ -2,16 +2,19 @@
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::tool::Tool;
-use super::{cmake, dotnet, go, gradle, maven, node, php, python, ruby, rust};
+use super::{bun, cmake, deno, dotnet, go, gradle, maven, monorepo, node, php, python, ruby, rust};
 
 /// In the order in which their readers are offered a line.
 pub(super) const ECOSYSTEMS: &[&Ecosystem] = &[
     // First, since what ctest's tests print may look like any other runner.
     &cmake::ECOSYSTEM,
+    &bun::ECOSYSTEM,
+    &deno::ECOSYSTEM,
     &python::ECOSYSTEM,
     &rust::ECOSYSTEM,
     &go::ECOSYSTEM,
     &node::ECOSYSTEM,
+    &monorepo::ECOSYSTEM,
     &maven::ECOSYSTEM,
     &gradle::ECOSYSTEM,
     &dotnet::ECOSYSTEM,

@@ -8,7 +8,9 @@ use crate::sys::text;
 pub(super) fn parse(saved: &str, is_json: bool) -> Option<Value> {
     match text::normalize(saved) {
         text if text.is_empty() => Some(serde_json::json!({})),
-        text if is_json => serde_json::from_str(&text).ok(),
+        text if is_json => {
+            jsonc_parser::parse_to_serde_value::<Value>(&text, &jsonc_parser::ParseOptions::default()).ok()
+        }
         text => toml::from_str(&text).ok(),
     }
 }

@@ -4,8 +4,9 @@ use crate::ecosystems;
 use crate::verify::guard::Guard;
 use crate::verify::manifest_parts::{parse, with_old_parts, write};
 
-const PACKAGE_JSON: [&str; 9] =
-    ["/scripts", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
+const PACKAGE_JSON: [&str; 10] =
+    ["/scripts", "/nx", "/jest", "/mocha", "/ava", "/tap", "/c8", "/nyc", "/config", "/workspaces"];
+const DENO_JSON: [&str; 4] = ["/tasks", "/test", "/exclude", "/workspace"];
 const PYPROJECT: [&str; 4] = ["/tool/pytest", "/tool/tox", "/tool/coverage", "/project/entry-points"];
 const CARGO: [&str; 9] = [
     "/test",
@@ -24,6 +25,7 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
     let name = path.rsplit('/').next().unwrap_or(path);
     let (keys, is_json): (&[&str], _) = match name {
         "package.json" => (&PACKAGE_JSON, true),
+        "deno.json" | "deno.jsonc" => (&DENO_JSON, true),
         "pyproject.toml" => (&PYPROJECT, false),
         "Cargo.toml" => (&CARGO, false),
         "composer.json" => (&["/scripts", "/autoload-dev"], true),
@@ -38,7 +40,7 @@ pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -
         }
     };
     // A new package needs its scripts, and one that is gone takes them along.
-    if new.is_empty() || old.is_empty() && is_json {
+    if new.is_empty() || old.is_empty() && is_json && !name.starts_with("deno.") {
         return Some(new.to_owned());
     }
     let (before, after) = (parse(old, is_json)?, parse(new, is_json)?);
