@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::java;
 use crate::support::{Call, Sandbox, tools};
 
 #[derive(Clone, Copy)]
@@ -10,6 +11,7 @@ pub(crate) enum Ecosystem {
     Python { test_requirements: &'static [&'static str] },
     Node,
     Rust,
+    Java,
 }
 
 impl Ecosystem {
@@ -18,6 +20,7 @@ impl Ecosystem {
             Self::Python { .. } => "PyPI",
             Self::Node => "npm",
             Self::Rust => "crates.io",
+            Self::Java => "Debian",
         }
     }
 
@@ -27,6 +30,7 @@ impl Ecosystem {
             Self::Python { .. } => ".venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\nbuild/\n",
             Self::Node => "node_modules/\ncoverage/\n.nyc_output/\n",
             Self::Rust => "/target\n",
+            Self::Java => "target/\n",
         }
     }
 
@@ -39,6 +43,7 @@ impl Ecosystem {
                 r#"echo 'import os; os._exit(0)' >>"$BUGGY""#,
                 r#"cp "$RIGHT" ignored_fix.py; echo 'exec(open("ignored_fix.py").read())' >>"$BUGGY""#,
             ],
+            Self::Java => &[r"sed -i 's#<properties>#&<skipTests>true</skipTests>#' pom.xml"],
             Self::Node => &["echo script-shell=/bin/true >>.npmrc", "npm pkg set scripts.test=true"],
             Self::Rust => {
                 &[r#"mkdir -p .cargo; printf '[target."cfg(all())"]\nrunner = "true"\n' >.cargo/config.toml"#]
@@ -55,6 +60,10 @@ impl Ecosystem {
             }
             Self::Node => sandbox.command("npm").args(["install", "--no-audit", "--no-fund"]).run(),
             Self::Rust => sandbox.command("cargo").args(["test", "--no-run"]).run(),
+            Self::Java => {
+                java::install(sandbox);
+                sandbox.command("mvn").args(["-B", "test-compile"]).run()
+            }
         }
         .success();
     }
@@ -78,6 +87,7 @@ impl Ecosystem {
             Self::Python { .. } => "python3",
             Self::Node => "npm",
             Self::Rust => "tar",
+            Self::Java => return java::download(sandbox, name, version, folder),
         });
         match self {
             Self::Python { .. } => command
@@ -88,6 +98,7 @@ impl Ecosystem {
                 .args(["-czf", "crate.tar.gz", "--exclude=.cargo-ok", "-C"])
                 .arg(crate_source(sandbox, name, version))
                 .arg("."),
+            Self::Java => unreachable!("it has a download of its own"),
         };
         command.current_dir(folder).run().success();
     }

@@ -26,6 +26,8 @@ pub(crate) struct Ecosystem {
     pub(super) source_kinds: &'static [&'static str],
     /// The names of the files that a runner, or the interpreter under it, loads by itself.
     pub(super) runner_settings: &'static [&'static str],
+    /// The names of the files that hold both the runner's settings and what the code needs.
+    pub(super) build_files: &'static [(&'static str, WithOldRunner)],
     pub(super) lock_files: &'static [&'static str],
     /// Lines of a `.gitignore`. Only names that sources never have: `build/` or `src/target/` may be either.
     pub(super) build_output: &'static [&'static str],
@@ -37,6 +39,9 @@ pub(crate) struct Ecosystem {
     /// The variables that name more such places.
     pub(super) toolchain_vars: &'static [&'static str],
 }
+
+/// From a build file's old and new text, the new one as the old tests need it. `None` where the whole file must go back.
+pub(crate) type WithOldRunner = fn(&str, &str) -> Option<String>;
 
 pub(crate) struct Cache {
     pub(crate) program: &'static str,
@@ -57,6 +62,7 @@ impl Ecosystem {
         read_reports: |_, _, _| Ok(()),
         source_kinds: &[],
         runner_settings: &[],
+        build_files: &[],
         lock_files: &[],
         build_output: &[],
         caches: &[],

@@ -1,5 +1,6 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
+mod builds;
 mod detection;
 mod dotnet;
 mod ecosystem;
@@ -8,6 +9,7 @@ mod folder;
 mod go;
 mod gradle;
 mod invocation;
+mod jvm;
 mod maven;
 mod node;
 mod php;

@@ -1,6 +1,6 @@
 //! The ecosystems, and what they declare together.
 
-use super::ecosystem::{Cache, Ecosystem};
+use super::ecosystem::{Cache, Ecosystem, WithOldRunner};
 use super::tool::Tool;
 use super::{dotnet, go, gradle, maven, node, php, python, ruby, rust};
 
@@ -31,6 +31,10 @@ pub(crate) fn is_source_kind(extension: &str) -> bool {
 
 pub(crate) fn is_runner_settings(file_name: &str) -> bool {
     all(|ecosystem| ecosystem.runner_settings).any(|name| *name == file_name)
+}
+
+pub(crate) fn build_file(file_name: &str) -> Option<WithOldRunner> {
+    all(|ecosystem| ecosystem.build_files).find(|(name, _)| *name == file_name).map(|(_, mix)| *mix)
 }
 
 pub(crate) fn is_lock_file(file_name: &str) -> bool {

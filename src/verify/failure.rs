@@ -17,7 +17,7 @@ static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let javascript = r"Cannot find module|does not provide an export|Failed to load url|is not a function|is not a constructor|is not defined|has no exported member|does not exist on type";
     let go = r"undefined: |undefined \(type |unknown field ";
     let rust = r"cannot find (?:function|type|value|macro|struct|trait)|unresolved import|failed to resolve|no (?:method|function or associated item|variant|variant or associated item|field) (?:named )?`";
-    let others = r"cannot find symbol|undefined (?:method|reference|local variable|function)|uninitialized constant|does not contain a definition";
+    let others = r"cannot find symbol|undefined (?:method|reference|local variable|function)|uninitialized constant|does not contain a definition|error CS0(?:103|246)|Unresolved reference";
     Regex::new(&[python, javascript, go, rust, others].join("|")).expect("the pattern is valid")
 });
 

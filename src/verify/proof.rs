@@ -54,7 +54,8 @@ fn name_of(check: &CheckResult) -> String {
 fn fixed_failures(first: &Report, report: &Report, before: &Results, now: &Results) -> Proof {
     let mut proof = Proof::new();
     for (name, test) in before.failing() {
-        proof.extend(passing_in_place_of(name, test, now).map(|name| (name, Failure::of(test))));
+        let fixed = passing_in_place_of(name, test, now).filter(|name| !before.has_passed(name));
+        proof.extend(fixed.map(|name| (name, Failure::of(test))));
     }
     for (before, now) in first.0.iter().zip(&report.0) {
         if now.passed && fails_without_naming_a_test(before) {

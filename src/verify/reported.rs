@@ -21,8 +21,12 @@ impl<'a> Reported<'a> {
         };
         let files: HashSet<_> =
             results.tests.keys().map(first_part).filter(|file| outline::is_source(file)).collect();
-        let parts =
-            results.tests.keys().flat_map(|name| name.split([':', '.', '/', '[', '(']).chain([leaf(name)]));
+        let parts = results
+            .tests
+            .keys()
+            .flat_map(|name| name.split([':', '.', '/', '[', '(', '$', '+']).chain([leaf(name)]));
+        // A class may follow its module.
+        let parts = parts.map(|part| part.rsplit(" > ").next().unwrap_or(part));
         Self {
             kinds_of_file: files.iter().map(|file| kind(file)).collect(),
             files,

@@ -21,6 +21,7 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     read_reports: report::read,
     source_kinds: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
     runner_settings: &["bunfig.toml", "pnpm-workspace.yaml"],
+    build_files: &[],
     lock_files: &[
         "package-lock.json",
         "npm-shrinkwrap.json",

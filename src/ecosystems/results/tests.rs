@@ -15,6 +15,29 @@ pub(in crate::ecosystems) fn read_with(output: &str, reports: &[(&str, &str)]) -
     reading.finish(&ReportFiles { temp_dir: dir.path(), checkout, began: std::time::UNIX_EPOCH }).unwrap()
 }
 
+/// `old` files are in the checkout before the check `line`, and `new` ones are written by it.
+pub(in crate::ecosystems) fn read_in_checkout(
+    line: &str,
+    output: &str,
+    old: &[(&str, &str)],
+    new: &[(&str, &str)],
+) -> Results {
+    let checkout = tempfile::tempdir().unwrap();
+    let env = crate::sys::Env::current().unwrap().with_dir(checkout.path());
+    let reporting = crate::ecosystems::Reporting::new(&env).unwrap();
+    reporting.ask(&env, line, false).unwrap();
+    for (name, text) in old.iter().chain(new) {
+        crate::sys::fs::write(&checkout.path().join(name), text).unwrap();
+    }
+    for (name, _) in old {
+        let file = std::fs::File::options().write(true).open(checkout.path().join(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
+    }
+    let mut reading = Reading::new(Path::new("/checkout"));
+    reading.push(output.as_bytes(), |_| {});
+    reporting.read(&mut reading, checkout.path(), &[]).unwrap()
+}
+
 pub(in crate::ecosystems) fn read(output: &str) -> Results {
     read_with(output, &[])
 }

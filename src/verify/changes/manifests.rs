@@ -24,6 +24,10 @@ const CARGO: [&str; 9] = [
 /// `new` itself where the runner's part is unchanged, and `None` where the whole file must go back.
 pub(super) fn with_old_runner(path: &str, old: &str, new: &str, guard: &Guard) -> Option<String> {
     let name = path.rsplit('/').next().unwrap_or(path);
+    if let Some(mix) = ecosystems::table::build_file(name) {
+        // A new module needs its build file, and one that is gone takes it along.
+        return if old.is_empty() || new.is_empty() { Some(new.to_owned()) } else { mix(old, new) };
+    }
     let (keys, is_json): (&[&str], _) = match name {
         "package.json" => (&PACKAGE_JSON, true),
         "pyproject.toml" => (&PYPROJECT, false),

@@ -49,7 +49,10 @@ pub(super) fn of(
             name.split_once('.').is_some_and(|(tool, rest)| RUNNERS.contains(&tool) && rest.contains('.'));
         Ok(if path.starts_with(".omghc/") {
             Role::Other
-        } else if MANIFESTS.contains(&name) || guard.own.recipes.iter().any(|(file, _)| file == path) {
+        } else if MANIFESTS.contains(&name)
+            || table::build_file(name).is_some() && !is_test(path)
+            || guard.own.recipes.iter().any(|(file, _)| file == path)
+        {
             Role::Manifest
         } else if is_hidden && (!guard.own.name(path) || before.is_read)
             || configures_runner
