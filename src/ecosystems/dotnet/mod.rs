@@ -19,7 +19,7 @@ use super::report_files::{ReportFiles, read_text};
 use super::results::{Results, Run};
 use super::tool::CheckKind::{Build, Format, Tests};
 use super::tool::Tool;
-use crate::sys::{Result, fs};
+use crate::sys::{IoContext, Result, fs};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests: |folder| dotnet(folder, "test"),
@@ -96,8 +96,7 @@ fn ask_for_reports(check: &mut Invocation) -> Result<()> {
     static DOTNET_TEST: LazyLock<Regex> = LazyLock::new(|| program("dotnet test"));
     // MSBuild takes a variable as a property, so this reaches a `dotnet test` in a script too. `%3B` is its `;`.
     if check.env.var("VSTestLogger").is_none() {
-        let prefix = check.temp_dir.join("dotnet");
-        check.set_var("VSTestLogger", format!("trx%3BLogFilePrefix={}", prefix.display()));
+        check.set_var("VSTestLogger", format!("trx%3BLogFilePrefix={}", report_prefix(check.temp_dir)));
     }
     if check.line.contains("dotnet test") {
         check.set_var("DOTNET_CLI_UI_LANGUAGE", "en");
@@ -109,15 +108,23 @@ fn ask_for_reports(check: &mut Invocation) -> Result<()> {
     Ok(())
 }
 
+/// The reports go to the project's own folder for results, where a script may expect its coverage files.
+fn report_prefix(temp_dir: &Path) -> String {
+    temp_dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 fn read_reports(files: &ReportFiles, printed: Vec<Run>, results: &mut Results) -> Result<()> {
-    let mut reports = files.in_temp_dir("trx")?;
-    if reports.is_empty() && !printed.is_empty() {
-        // The command names a logger of its own.
-        reports = files.in_checkout(&["**/TestResults/**/*.trx"])?;
+    if printed.is_empty() {
+        return Ok(());
     }
+    let prefix = report_prefix(files.temp_dir);
     let mut reported = Results::default();
-    for report in reports {
+    // The command may name a logger of its own.
+    for report in files.in_checkout(&[format!("**/{prefix}*.trx"), "**/TestResults/*.trx".to_owned()])? {
         trx::read(&read_text(&report)?, &mut reported);
+        if report.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix)) {
+            std::fs::remove_file(&report).or_cannot("remove", &report)?;
+        }
     }
     builds::add(reported, printed, results);
     Ok(())

@@ -1,4 +1,4 @@
-use crate::ecosystems::results::tests::{listed, read, read_with};
+use crate::ecosystems::results::tests::{listed, read, read_in_checkout};
 use crate::ecosystems::{Purpose, Reporting, commands};
 use crate::sys::{Env, fs};
 
@@ -9,7 +9,12 @@ const REPORT: &str = include_str!("recorded/report.trx");
 fn a_report_takes_the_place_of_what_vstest_printed() {
     let output =
         format!("B.cs(3,9): error CS0103: The name 'Mul' does not exist [/checkout/B.csproj]\n{OUTPUT}");
-    let results = read_with(&output, &[("a.trx", REPORT)]);
+    let results = read_in_checkout(
+        "make test",
+        &output,
+        &[("TestResults/old.trx", REPORT)],
+        &[("TestResults/a.trx", REPORT)],
+    );
     assert_eq!(
         listed(&results),
         [
