@@ -1,6 +1,7 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
 mod builds;
+pub(crate) mod cmake;
 mod detection;
 mod dotnet;
 mod ecosystem;
