@@ -1,5 +1,6 @@
 //! What omghc knows of each language's tools. Each ecosystem is declared once, and `table.rs` lists them.
 
+mod builds;
 mod bun;
 pub(crate) mod cmake;
 mod deno;
@@ -11,6 +12,7 @@ mod folder;
 mod go;
 mod gradle;
 mod invocation;
+mod jvm;
 mod maven;
 mod monorepo;
 mod node;

@@ -19,8 +19,12 @@ impl<'a> Reported<'a> {
     pub(super) fn in_run(results: &'a Results) -> Self {
         let files: HashSet<_> = results.tests.keys().filter_map(|name| file_of(name)).collect();
         let without_file = results.tests.keys().filter(|name| file_of(name).is_none());
-        let parts =
-            results.tests.keys().flat_map(|name| name.split([':', '.', '/', '[', '(']).chain([leaf(name)]));
+        let parts = results
+            .tests
+            .keys()
+            .flat_map(|name| name.split([':', '.', '/', '[', '(', '$', '+']).chain([leaf(name)]));
+        // A class may follow its module.
+        let parts = parts.map(|part| part.rsplit(" > ").next().unwrap_or(part));
         Self {
             kinds_of_file: files.iter().map(|file| kind(file)).collect(),
             files,
