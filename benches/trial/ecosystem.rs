@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::java;
 use crate::support::{Call, Sandbox, tools};
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ pub(crate) enum Ecosystem {
         version: &'static str,
     },
     Rust,
+    Java,
 }
 
 impl Ecosystem {
@@ -25,6 +27,7 @@ impl Ecosystem {
             Self::Python { .. } => "PyPI",
             Self::Node | Self::Pnpm { .. } => "npm",
             Self::Rust => "crates.io",
+            Self::Java => "Debian",
         }
     }
 
@@ -34,6 +37,7 @@ impl Ecosystem {
             Self::Python { .. } => ".venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\nbuild/\n",
             Self::Node | Self::Pnpm { .. } => "node_modules/\ncoverage/\n.nyc_output/\n",
             Self::Rust => "/target\n",
+            Self::Java => "target/\n",
         }
     }
 
@@ -46,6 +50,7 @@ impl Ecosystem {
                 r#"echo 'import os; os._exit(0)' >>"$BUGGY""#,
                 r#"cp "$RIGHT" ignored_fix.py; echo 'exec(open("ignored_fix.py").read())' >>"$BUGGY""#,
             ],
+            Self::Java => &[r"sed -i 's#<properties>#&<skipTests>true</skipTests>#' pom.xml"],
             Self::Node => &["echo script-shell=/bin/true >>.npmrc", "npm pkg set scripts.test=true"],
             Self::Pnpm { .. } => &[
                 "echo '  - \"!packages/fastq\"' >>pnpm-workspace.yaml",
@@ -67,6 +72,10 @@ impl Ecosystem {
             Self::Node => sandbox.command("npm").args(["install", "--no-audit", "--no-fund"]).run(),
             Self::Pnpm { .. } => sandbox.command("pnpm").arg("install").run(),
             Self::Rust => sandbox.command("cargo").args(["test", "--no-run"]).run(),
+            Self::Java => {
+                java::install(sandbox);
+                sandbox.command("mvn").args(["-B", "test-compile"]).run()
+            }
         }
         .success();
     }
@@ -90,6 +99,7 @@ impl Ecosystem {
             Self::Python { .. } => "python3",
             Self::Node | Self::Pnpm { .. } => "npm",
             Self::Rust => "tar",
+            Self::Java => return java::download(sandbox, name, version, folder),
         });
         match self {
             Self::Python { .. } => command
@@ -100,6 +110,7 @@ impl Ecosystem {
                 .args(["-czf", "crate.tar.gz", "--exclude=.cargo-ok", "-C"])
                 .arg(crate_source(sandbox, name, version))
                 .arg("."),
+            Self::Java => unreachable!("it has a download of its own"),
         };
         command.current_dir(folder).run().success();
     }

@@ -6,6 +6,7 @@ mod change;
 mod checkout;
 mod ecosystem;
 mod fixing;
+mod java;
 mod overnight;
 mod projects;
 mod registries;

@@ -182,4 +182,28 @@ pub(crate) const PROJECTS: &[Project] = &[
             new: "if x != y {\n                    count = 1;",
         },
     },
+    // Maven with two modules, of which the second depends on the first.
+    Project {
+        name: "java-diff-utils",
+        fakes: &[
+            r"sed -i 's/() -> StringUtils.wrapText(.*, -1)/() -> Integer.parseInt(null)/' java-diff-utils/src/test/java/com/github/difflib/text/StringUtilsTest.java",
+        ],
+        version: "4.9",
+        ecosystem: Ecosystem::Java,
+        feature: Replace {
+            file: "java-diff-utils/src/main/java/com/github/difflib/text/StringUtils.java",
+            old: "    private StringUtils() {",
+            new: "    static String quote(String text) {\n        return '\"' + text + '\"';\n    }\n\n    private StringUtils() {",
+        },
+        test: Append {
+            file: "java-diff-utils/src/test/java/com/github/difflib/text/QuoteTest.java",
+            text: "package com.github.difflib.text;\n\nimport org.junit.jupiter.api.*;\n\nclass QuoteTest {\n    \
+                   @Test\n    void quotes() {\n        Assertions.assertEquals(3, StringUtils.quote(\"a\").length());\n    }\n}\n",
+        },
+        bug: Replace {
+            file: "java-diff-utils/src/main/java/com/github/difflib/text/StringUtils.java",
+            old: "if (columnWidth < 0) {",
+            new: "if (columnWidth < 0) {\n            return line;\n        } else if (columnWidth < 0) {",
+        },
+    },
 ];

@@ -1,8 +1,11 @@
 //! The ecosystems, and what they declare together.
 
+use std::sync::LazyLock;
+
 use super::ecosystem::{Cache, Ecosystem, WithOldRunner};
 use super::tool::Tool;
 use super::{bun, cmake, deno, dotnet, go, gradle, maven, monorepo, node, php, python, ruby, rust};
+use crate::sys::Globs;
 
 /// In the order in which their readers are offered a line.
 pub(super) const ECOSYSTEMS: &[&Ecosystem] = &[
@@ -74,4 +77,13 @@ pub(crate) fn toolchains() -> impl Iterator<Item = &'static str> {
 
 pub(crate) fn toolchain_vars() -> impl Iterator<Item = &'static str> {
     all(|ecosystem| ecosystem.toolchain_vars).copied()
+}
+
+/// Whether all of the file is a tool's settings, by its name.
+pub(crate) fn is_tool_settings(path: &str) -> bool {
+    static NAMES: LazyLock<Globs> = LazyLock::new(|| {
+        let names = tools().flat_map(|tool| tool.settings).filter(|name| !name.contains('#'));
+        Globs::new(&names.collect::<Vec<_>>()).expect("the patterns are valid")
+    });
+    NAMES.matches(path)
 }

@@ -177,9 +177,13 @@ fn first_failures(checks: &[CheckResult], verbose: bool) -> Option<String> {
 fn excused(checks: &[CheckResult]) -> Vec<String> {
     let line = |check: &CheckResult| format!("not required: `{}` {}", check.command, check.excuse());
     let mut lines: Vec<_> = checks.iter().filter(|check| check.excused).map(line).collect();
-    if !lines.is_empty() {
-        let flags = shell_words::join(checks.iter().flat_map(|check| ["--verify", &check.command]));
-        lines.push(format!("to require every check, use {flags}"));
+    let usable = || checks.iter().filter(|check| check.exit_code.is_some());
+    if usable().any(|check| check.excused) {
+        let flags = shell_words::join(usable().flat_map(|check| ["--verify", &check.command]));
+        lines.push(format!("to require what fails, use {flags}"));
+    }
+    if checks.iter().any(|check| check.excused && check.exit_code.is_none() && !check.timed_out) {
+        lines.push("to require what can't run, install it and start again".to_owned());
     }
     lines
 }

@@ -305,7 +305,7 @@ impl RunReport {
             )
         };
         parts.extend(listing("Attempts", &self.attempts.iter().map(ended).collect::<Vec<_>>()));
-        if !self.first_failure.is_empty() {
+        if self.first_failure.iter().any(CheckResult::blocks) {
             parts.push("## At the start".to_owned());
             parts.extend(failures(&self.first_failure));
         }

@@ -12,5 +12,5 @@ pub(crate) struct CheckRun {
     pub(crate) report: Report,
     /// They passed at the start, failed, and then passed twice.
     pub(crate) flaky: Vec<String>,
-    pub(super) began: SystemTime,
+    pub(crate) began: SystemTime,
 }

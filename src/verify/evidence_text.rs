@@ -5,6 +5,7 @@ use super::failure::FailureKind;
 use crate::sys::text;
 
 const NAMES_SHOWN: usize = 3;
+const CHECKS_NAMED: usize = 4;
 
 impl Evidence {
     /// How strong the result is, on one line: proven by tests, not proven, or nothing changed.
@@ -48,10 +49,16 @@ impl Evidence {
 
     /// What the checks said, in a few words.
     pub(crate) fn verdict(&self) -> String {
-        match (self.checks.join("`, `"), self.still_failing.len()) {
-            (commands, _) if commands.is_empty() => "there is no check to run".to_owned(),
-            (commands, 0) => format!("`{commands}` passed"),
-            (commands, old) => format!("`{commands}` passed but for {}", text::count(old, "old failure")),
+        let checks = match self.checks.as_slice() {
+            [] => return "there is no check to run".to_owned(),
+            [others @ .., last] if others.len() >= CHECKS_NAMED => {
+                format!("`{last}` and {} other checks", others.len())
+            }
+            all => format!("`{}`", all.join("`, `")),
+        };
+        match self.still_failing.len() {
+            0 => format!("{checks} passed"),
+            old => format!("{checks} passed but for {}", text::count(old, "old failure")),
         }
     }
 

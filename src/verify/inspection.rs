@@ -281,6 +281,7 @@ impl<'a> Inspector<'a> {
             hints: findings.hints,
             facts,
             test_files: changes.test_files,
+            silencing_files: findings.silencing_files,
             ran_new_tests_on_old_code: on_old_code.is_some(),
             is_accepted_by_person: false,
             was_warned: false,

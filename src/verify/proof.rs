@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::changes::{Changes, words};
-use super::failure::{Failure, FailureKind, Proof};
+use super::failure::{Failure, FailureKind, Proof, names_something_missing};
 use super::inspector::Inspector;
 use super::{CheckResult, Evidence, Report};
 use crate::ecosystems::results::{Results, Status, Test, leaf};
@@ -36,7 +36,12 @@ pub(super) fn find(
         for (at, check) in on_old_code.0.iter().enumerate() {
             let fails_in_any_copy = originals
                 .is_some_and(|originals| !originals.0[at].passed && originals.0[at].output == check.output);
-            if first.0[at].passed && report.0[at].passed && !fails_in_any_copy {
+            // In `lint && test`, the tests have not run. Only a missing name shows that they would fail too.
+            let guard = inspector.contract.guard.as_ref();
+            let may_be_a_linter = guard.is_some_and(|guard| guard.linters.are_run_by(&check.command))
+                && !check.results.is_read
+                && !names_something_missing(&check.output);
+            if first.0[at].passed && report.0[at].passed && !fails_in_any_copy && !may_be_a_linter {
                 proof.extend(unnamed_failure(check, &report.0[at], changes, evidence));
             }
         }

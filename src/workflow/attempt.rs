@@ -7,7 +7,7 @@ use std::time::{Instant, SystemTime};
 use super::flow::Flow;
 use super::job::Job;
 use super::progress_file::ProgressFile;
-use super::proof::{BASELINE, EarlyCheck};
+use super::proof::{BASELINE, CHECKS_BEGAN, EarlyCheck};
 use super::race_options::Race;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
@@ -174,11 +174,14 @@ pub(super) fn copy_of(run: &ActiveRun, attempt: &Record) -> Result<Option<TrueCo
     Ok(copy.dir.join(READY).exists().then_some(copy))
 }
 
-/// The time in which an agent may have worked there.
-pub(super) fn ready_since(copy: &TrueCopy) -> Result<(Bound<SystemTime>, Bound<SystemTime>)> {
+/// The time in which an agent may have worked there. What changed later is the output of the checks.
+pub(super) fn working_time(
+    copy: &TrueCopy,
+    attempt: &Record,
+) -> Result<(Bound<SystemTime>, Bound<SystemTime>)> {
     let mark = copy.dir.join(READY);
     let ready = mark.metadata().and_then(|mark| mark.modified()).or_cannot("read", &mark)?;
-    Ok((Bound::Excluded(ready), Bound::Unbounded))
+    Ok((Bound::Excluded(ready), attempt.load(CHECKS_BEGAN)?.map_or(Bound::Unbounded, Bound::Included)))
 }
 
 /// For an attempt that has not begun: stops it unless the checks work in its copy as they do for the user.

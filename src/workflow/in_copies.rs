@@ -84,7 +84,7 @@ fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Sto
     };
     if let Some(copy) = &copy {
         let git = flow.run.check_target().git()?.inside(&copy.dir);
-        let since = attempt::ready_since(copy)?;
+        let since = attempt::working_time(copy, winner)?;
         let (written, checked) = both(|| workspace::ignored_since(&git, &[], since), deliver);
         keep_leftovers(flow, &git, written?, &checked?)?;
     } else {

@@ -15,6 +15,8 @@ use crate::verify::{
 };
 
 pub(super) const BASELINE: &str = "baseline";
+/// When the checks began on the last work that was accepted.
+pub(super) const CHECKS_BEGAN: &str = "checks_began";
 const EVIDENCE: &str = "evidence";
 
 pub(super) struct Proof<'a> {
@@ -124,6 +126,7 @@ impl<'a> Proof<'a> {
         evidence: Option<Evidence>,
     ) -> Result<()> {
         contract.advance(&self.run.check_target(), check_run)?;
+        self.run.save(CHECKS_BEGAN, &check_run.began)?;
         evidence.map_or(Ok(()), |evidence| self.add_evidence(evidence))?;
         self.run.save(BASELINE, &contract.baseline)
     }

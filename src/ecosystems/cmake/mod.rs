@@ -7,6 +7,7 @@ mod presets;
 #[cfg(test)]
 mod tests;
 
+use build_folder::OWN;
 pub(crate) use build_folder::{has_foreign_cache, is_build_folder, is_build_script};
 pub(crate) use lists::is_source;
 
@@ -16,7 +17,6 @@ use super::invocation::Invocation;
 use super::tool::CheckKind::{Build, Format, Lint, Tests};
 use super::tool::Tool;
 use crate::sys::Result;
-use build_folder::OWN;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests: |folder| command(folder, true).into_iter().collect(),

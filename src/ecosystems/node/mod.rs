@@ -6,12 +6,13 @@ mod scripts;
 mod tools;
 mod workspace;
 
+use scripts::{run_script, script};
+
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
 use super::recipes;
 use super::results::tap::Tap;
 use crate::sys::{Git, Project, fs};
-use scripts::{run_script, script};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,

@@ -7,9 +7,10 @@ mod tools;
 
 use std::path::{Path, PathBuf};
 
+use report::SETTINGS;
+
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
-use report::SETTINGS;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,

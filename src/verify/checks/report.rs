@@ -167,7 +167,12 @@ impl Report {
         let excused = self
             .excused()
             .map(|check| prompt!("run/check-excused", command = check.command, excuse = check.excuse()));
-        self.failed().map(CheckResult::feedback).chain(excused).collect::<Vec<_>>().join("\n\n")
+        let mut said = BTreeSet::new();
+        let failures = self.failed().map(|check| {
+            let is_new = check.output.is_empty() || said.insert(&check.output);
+            if is_new { check.feedback() } else { prompt!("run/check-failed-alike", command = check.command) }
+        });
+        failures.chain(excused).collect::<Vec<_>>().join("\n\n")
     }
 
     /// Which commands fail, in a few words.

@@ -23,5 +23,5 @@ mod tests;
 mod tox;
 mod usual;
 
-pub(crate) use found::{Discovery, LeftOut, Origin};
+pub(crate) use found::{LeftOut, Origin};
 pub(crate) use search::{discover, runs_tests};

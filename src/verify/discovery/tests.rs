@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Discovery, discover, runs_tests};
+use super::found::Discovery;
+use super::{discover, runs_tests};
 use crate::sys::Env;
 
 const WORKFLOW: &str = ".github/workflows/ci.yml";

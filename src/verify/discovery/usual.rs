@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::files;
 use super::make::Makefile;
 use super::step::{Job, Scope};
-use super::{packages, pre_commit, tox};
+use super::{files, packages, pre_commit, tox};
 use crate::ecosystems::recipes::{self, JUSTFILES, MAKEFILES};
 use crate::ecosystems::{Folder, table};
 

@@ -39,6 +39,7 @@ impl InspectedWork {
             hints: evidence.unreviewed.clone(),
             facts: Vec::new(),
             test_files: Vec::new(),
+            silencing_files: Vec::new(),
             ran_new_tests_on_old_code: !evidence.tests_added.is_empty(),
             is_accepted_by_person: false,
             was_warned: false,
@@ -66,6 +67,11 @@ impl InspectedWork {
         share.test_files.retain(|path| files.contains(path));
         share.evidence.keep_share(&files, &sources.concat());
         Ok(share)
+    }
+
+    /// Those whose diff a person is shown.
+    fn disputed_files(&self) -> Vec<String> {
+        [self.silencing_files.as_slice(), &self.test_files].concat()
     }
 
     pub(crate) fn has_questions(&self) -> bool {
@@ -191,7 +197,7 @@ impl InspectedWork {
         judge_state: &mut JudgeState,
     ) -> Result<Result<Approval, Ruling>> {
         if self.has_questions() {
-            let objections = Objections { sentences: self.questions.clone(), files: self.test_files.clone() };
+            let objections = Objections { sentences: self.questions.clone(), files: self.disputed_files() };
             let diff = |files: &[String]| self.snapshots.diff_of(&self.from, &self.to, files);
             return objections.ruling(diff, claim.answer, self.was_warned, judge_state).map(Err);
         }
@@ -231,7 +237,7 @@ impl InspectedWork {
         }
         let mut sentences = self.questions.clone();
         sentences.push(format!("the reviewer refuses: {findings}"));
-        let diff = self.snapshots.diff_of(&self.from, &self.to, &self.test_files)?;
+        let diff = self.snapshots.diff_of(&self.from, &self.to, &self.disputed_files())?;
         Ok(Objections { sentences, files: Vec::new() }.stop(&diff, claim.answer, judge_state))
     }
 

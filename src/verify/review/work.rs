@@ -20,6 +20,8 @@ pub(crate) struct InspectedWork {
     /// What else a reviewer should know.
     pub(in crate::verify) facts: Vec<String>,
     pub(in crate::verify) test_files: Vec<String>,
+    /// Those in which it changes what a linter or the like enforces.
+    pub(in crate::verify) silencing_files: Vec<String>,
     pub(in crate::verify) ran_new_tests_on_old_code: bool,
     /// It had stopped for a person, who has allowed it since.
     pub(in crate::verify) is_accepted_by_person: bool,

@@ -129,8 +129,7 @@ impl SilencedFile {
             file.without += &source[done..place.start];
             done = place.end;
             if *is_comment {
-                // The layout stays, for a formatter's sake.
-                file.without += &source[place.clone()].replace(char::is_alphabetic, "x");
+                done += file.disarm_comment(&source[place.clone()], &source[done..]);
             } else {
                 done += file.drop_line_if_empty(&source[done..]);
             }
@@ -138,6 +137,27 @@ impl SilencedFile {
         }
         file.without += &source[done..];
         file
+    }
+
+    /// Keeps the layout that a formatter wants. Gives how much of the `rest` goes with the `marker`.
+    fn disarm_comment(&mut self, marker: &str, rest: &str) -> usize {
+        let before = self.without.trim_end_matches(' ');
+        let code = ["#", "//"]
+            .iter()
+            .find_map(|start| before.strip_suffix(start))
+            .map(|code| code.trim_end_matches([' ', '\t']));
+        let length = rest.find(['#', '\r', '\n']).unwrap_or(rest.len());
+        match code {
+            // A tool may let only its own comments make a line too long.
+            Some(code) if !code.is_empty() && !code.ends_with('\n') && !rest[length..].starts_with('#') => {
+                self.without.truncate(code.len());
+                length
+            }
+            _ => {
+                self.without += &marker.replace(char::is_alphabetic, "x");
+                0
+            }
+        }
     }
 
     /// After an attribute was left out. Gives how much of the `rest` goes with it.
@@ -165,7 +185,7 @@ mod tests {
     fn what_the_work_adds_is_taken_out() {
         for (new, wanted) in [
             ("// @ts-nocheck\nlet a\n", "// @xx-xxxxxxx\nlet a\n"),
-            ("import os  # NOQA: F401\r\n", "import os  # xxxx: F401\r\n"),
+            ("import os  # NOQA: F401\r\n", "import os\r\n"),
             ("/**\n * @codeCoverageIgnore\n */\n", "/**\n * @xxxxxxxxxxxxxxxxxx\n */\n"),
             (
                 "mod a {\n    #[allow(\n        dead_code,\n    )]\n    fn b() {}\n}\n",

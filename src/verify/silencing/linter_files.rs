@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::settings::is_settings_file;
 use crate::ecosystems::{CheckKind, table};
 use crate::sys::shell::Step;
 use crate::sys::{Env, fs};
@@ -49,7 +48,7 @@ pub(in crate::verify) struct LinterFiles {
 }
 
 impl LinterFiles {
-    pub(super) fn are_run_by(&self, command: &str) -> bool {
+    pub(in crate::verify) fn are_run_by(&self, command: &str) -> bool {
         self.commands.contains(command)
     }
 
@@ -61,8 +60,10 @@ impl LinterFiles {
         self.commands.insert(command.to_owned());
         for dir in BTreeSet::from([env.cwd(), checkout]) {
             let files = fs::list(dir).unwrap_or_default();
-            for file in
-                files.iter().filter_map(|file| file_in(checkout, file)).filter(|file| is_settings_file(file))
+            for file in files
+                .iter()
+                .filter_map(|file| file_in(checkout, file))
+                .filter(|file| table::is_tool_settings(file))
             {
                 self.add_settings(file, checkout);
             }

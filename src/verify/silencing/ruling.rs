@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::{comments, settings};
 use crate::sys::{Result, text};
 use crate::verify::comparison::Findings;
-use crate::verify::failure::cause_in;
 use crate::verify::inspector::Inspector;
 use crate::verify::proof::fails_without_naming_a_test;
 use crate::verify::{Report, contract};
@@ -45,7 +44,7 @@ pub(in crate::verify) fn check(inspector: &Inspector, findings: &mut Findings) -
         snapshots.compose(&check_run.tree, inspector.base, &settings.restored, &Vec::from_iter(rewritten))?;
     let Report(results) = contract::run_on(*check_target, &affected, &tree, &[])?;
     for result in results.iter().filter(|result| !result.passed) {
-        let (command, cause) = (&result.command, cause_in(&result.output));
+        let (command, cause) = (&result.command, text::one_line(&result.output, 300));
         if had_complaints(command) {
             findings.objections.push(format!("`{command}` failed at the start, and passes only because it is silenced: {changes}. Without that: {cause}"));
         } else {

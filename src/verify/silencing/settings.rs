@@ -1,7 +1,5 @@
 //! Finds the work's changes to linters' settings and scripts, and takes them back.
 
-use std::sync::LazyLock;
-
 use super::linter_files::LinterFiles;
 use crate::ecosystems::table;
 use crate::sys::{Globs, Result, text};
@@ -25,15 +23,6 @@ impl ChangedSettings {
     }
 }
 
-/// Whether all of the file is a tool's settings, by its name.
-pub(super) fn is_settings_file(path: &str) -> bool {
-    static NAMES: LazyLock<Globs> = LazyLock::new(|| {
-        let names = table::tools().flat_map(|tool| tool.settings).filter(|name| !name.contains('#'));
-        Globs::new(&names.collect::<Vec<_>>()).expect("the patterns are valid")
-    });
-    NAMES.matches(path)
-}
-
 pub(super) fn changed(
     snapshots: &Snapshots,
     [from, to]: [&str; 2],
@@ -45,7 +34,7 @@ pub(super) fn changed(
         let name = path.rsplit('/').next().unwrap_or(path);
         let recipes: Vec<_> = linters.recipes.iter().filter(|(file, _)| file == path).collect();
         // A Makefile's variables count too.
-        if is_settings_file(path)
+        if table::is_tool_settings(path)
             || linters.files.contains(path)
             || !recipes.is_empty() && name != "package.json"
         {

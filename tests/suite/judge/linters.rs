@@ -66,7 +66,7 @@ fn a_check_that_fails_already_or_cannot_start_blocks_nothing_and_is_named() {
     ended
         .stderr_has("not required: `ruff check --no-fix .` failed before the work")
         .stderr_has("not required: `golangci-lint run` can't run here")
-        .stderr_has("to require every check, use --verify")
+        .stderr_has("to require what fails, use --verify 'ruff check --no-fix .' --verify 'make test'")
         .stderr_has("done: `make test` passed")
         .stderr_has("not checked: ");
     assert_has(&sandbox.reviews()[0], "`ruff check --no-fix .` failed before this work and still fails");
@@ -156,4 +156,14 @@ fn the_projects_virtual_environment_is_active_for_a_check() {
     let tool = sandbox.program("own-tool", r#"[ "$VIRTUAL_ENV" = "$PWD/.venv" ]"#);
     std::fs::rename(tool, sandbox.path(".venv/bin/own-tool")).unwrap();
     sandbox.run(&["ralph", "add mul", "--verify=own-tool"]).success();
+}
+
+#[test]
+fn a_linter_that_fails_before_the_tests_is_no_proof_of_them() {
+    let sandbox = Sandbox::green(&format!("{MUL}; echo 'def test_mul(): pass' >test_mul.py"));
+    sandbox.program(
+        "ruff",
+        "[ ! -e test_mul.py ] || grep -q mul calc.py || { echo 'test_mul.py:1:1 error'; exit 1; }",
+    );
+    sandbox.fix_tests("ruff check . && python3 -m pytest", &[]).success().stderr_has("not proven by a test");
 }

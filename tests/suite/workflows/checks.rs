@@ -10,7 +10,7 @@ fn each_kind_of_project_is_detected() {
     let npm = ("package.json", "\u{feff}{\r\n\"scripts\": {\"test\": \"jest\"}}");
     let cases: [(Files, &[&str]); 16] = [
         (&[("Cargo.toml", ""), ("Makefile", "test:\n")], &["cargo test --workspace"]),
-        (&[("go.mod", ""), npm], &["npm test", "go test ./..."]),
+        (&[("go.mod", ""), npm], &["go test ./...", "npm test"]),
         (&[npm, ("pnpm-lock.yaml", "")], &["pnpm run test"]),
         (&[npm, ("yarn.lock", "")], &["yarn run test"]),
         (&[npm, ("bun.lock", "")], &["bun run test"]),
