@@ -2,6 +2,7 @@
 
 pub(crate) mod approvals;
 mod confined_home;
+mod confinement;
 mod event;
 mod faults;
 pub(crate) mod ledger;

@@ -41,7 +41,9 @@ impl<'a> Copilot<'a> {
     /// Finds the program and refuses one that is too old or would not reach the right provider.
     pub(crate) fn find(context: &'a Context) -> Result<Self> {
         host::require_provider(&context.env)?;
-        sandbox::require(&context.env)?;
+        if context.is_sandboxed() {
+            sandbox::Mechanism::find(&context.env)?;
+        }
         let (oldest, user) = if context.is_sandboxed() {
             (OLDEST_WITH_SANDBOX, "the sandbox")
         } else {

@@ -6,12 +6,11 @@ use std::process::{Command, ExitStatus};
 use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
-use crate::sandbox::{self, Policy};
-use crate::sys::{Env, Error, Project, Result, fs, process};
+use crate::sys::{Env, Project, Result, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
 const LOWEST_CREDIT_CAP: f64 = 30.0;
-const TOKENS: &str = "GH_TOKEN,GITHUB_TOKEN,COPILOT_GITHUB_TOKEN";
+pub(super) const TOKENS: &str = "GH_TOKEN,GITHUB_TOKEN,COPILOT_GITHUB_TOKEN";
 const HISTORY_TOOL: &str = "omghc_history-git";
 
 /// The part of omghc that started a Copilot process. Hooks and nested calls read it from the environment.
@@ -192,33 +191,5 @@ impl Copilot<'_> {
         }
         command.envs(turn.vars.iter().cloned());
         self.confine(turn, &mut command).map(|()| command)
-    }
-
-    fn confine(&self, turn: &Turn, command: &mut Command) -> Result<()> {
-        if !self.context.is_sandboxed() {
-            return Ok(());
-        }
-        if self
-            .context
-            .settings
-            .copilot_args
-            .iter()
-            .chain(&turn.extra_args)
-            .any(|arg| arg == "--no-sandbox" || arg.starts_with("--config-dir"))
-        {
-            return Err(Error::usage("Copilot's flags --no-sandbox and --config-dir would lift the sandbox"));
-        }
-        let env = turn.env.as_ref().unwrap_or(&self.context.env).clone();
-        let env = turn.vars.iter().fold(env, |env, (name, value)| env.with_var(name, value));
-        fs::create_private_dir(&env.copilot_home().join("session-state"))?;
-        let policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())?
-            .unwrap_or_default();
-        command.envs(policy.stand_ins.vars.clone());
-        let hidden = [TOKENS.to_owned()].into_iter().chain(sandbox::hidden_vars(&env)).collect::<Vec<_>>();
-        command.arg("--sandbox").arg(format!("--secret-env-vars={}", hidden.join(",")));
-        command.env("COPILOT_HOME", super::confined_home::prepare(&env, &policy, &turn.dir)?);
-        // The first would make the folder a trusted one, and the second names a file that git could not write.
-        command.env_remove("COPILOT_ALLOW_ALL").env_remove("GIT_TRACE");
-        Ok(())
     }
 }

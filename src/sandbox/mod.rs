@@ -1,9 +1,13 @@
-//! What `--sandbox` confines: one policy for the agent's tools and for the project's commands.
+//! What the sandbox confines: one policy for the agent's tools and for the project's commands.
 
+mod bubblewrap;
 mod launcher;
+mod mechanism;
 mod places;
 mod policy;
+mod seatbelt;
 mod stand_ins;
 
-pub(crate) use launcher::{confine, require};
+pub(crate) use launcher::confine;
+pub(crate) use mechanism::Mechanism;
 pub(crate) use policy::{Access, Policy, hidden_vars};
