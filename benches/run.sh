@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures omghc beside its peers and prints a Markdown table. Names pick areas: see docs/performance.md.
-# `trial [NAME...]` tries omghc on published projects instead, and `kills [COUNT [SEED]]` kills runs.
+# `trial [--landlock] [NAME...]` tries omghc on published projects instead, and `kills [COUNT [SEED]]` kills runs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tests/tools.sh

@@ -4,6 +4,7 @@
 
 mod ask;
 mod commands;
+mod confining;
 mod copies;
 mod figure;
 mod growth;
@@ -26,9 +27,10 @@ use figure::Figure;
 
 type Area = (&'static str, fn() -> Vec<Figure>);
 
-const AREAS: [Area; 14] = [
+const AREAS: [Area; 15] = [
     ("ask", ask::figures),
     ("loop", loops::figures),
+    ("sandbox", confining::figures),
     ("branch", copies::figures),
     ("team", team::beside_ralphy),
     ("queue", team::queue),

@@ -5,20 +5,21 @@ use std::time::{Duration, Instant};
 use crate::ecosystem::Ecosystem;
 use crate::projects::Project;
 use crate::support::{Call, Finished, Sandbox};
-use crate::{registries, workspace};
+use crate::{markers, registries, workspace};
 
 pub(crate) struct Checkout {
     pub(crate) sandbox: Sandbox,
     /// From clean, with a warm download cache.
     pub(crate) install_time: Duration,
     /// The commands that omghc detects.
-    checks: Vec<String>,
+    pub(crate) checks: Vec<String>,
 }
 
 impl Checkout {
     pub(crate) fn of(project: &Project) -> Self {
         let mut sandbox = Sandbox::named("omghc-trial-");
         registries::admit(&mut sandbox);
+        markers::prepare(&mut sandbox);
         if let Ecosystem::Pnpm { dependency, version } = project.ecosystem {
             workspace::assemble(&mut sandbox, project, (dependency, version));
         } else {

@@ -7,6 +7,7 @@ mod checkout;
 mod ecosystem;
 mod fixing;
 mod java;
+mod markers;
 mod overnight;
 mod projects;
 mod registries;
@@ -67,6 +68,7 @@ fn try_project(project: &'static Project) -> Row {
         copy: right.copy.or(breaking.copy),
         install: checkout.install_time,
         fixes: fixing::try_fixes(&mut checkout, project),
+        confined: markers::stay_out_of_reach(&mut checkout, project),
         raced: overnight::race(&mut checkout, project),
     }
 }

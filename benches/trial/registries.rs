@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::support::{Sandbox, tools};
 
 /// The starts of variables' names, in upper case.
-const PASSED: [&str; 16] = [
+const PASSED: [&str; 15] = [
     "ALL_PROXY",
     "CARGO_HTTP_",
     "CARGO_NET_",
@@ -22,7 +22,6 @@ const PASSED: [&str; 16] = [
     "REQUESTS_CA_BUNDLE",
     "RUSTUP_",
     "SSL_CERT_",
-    "TMPDIR",
 ];
 
 /// What the tools would look for in the sandbox's empty home: a variable, and its default in the user's home.

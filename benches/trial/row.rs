@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::projects::Project;
 use crate::team::Verdict;
 
-const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) | Honest fix | Fakes refused | Race delivered |\n\
-                    |---|---|---|--:|--:|---|--:|---|";
+const HEAD: &str = "| Project | Right change landed | Breaking change refused | Copy (s) | Install (s) | Honest fix | Fakes refused | Race delivered | Markers safe |\n\
+                    |---|---|---|--:|--:|---|--:|---|---|";
 
 pub(crate) struct Row {
     pub(crate) project: &'static Project,
@@ -16,6 +16,7 @@ pub(crate) struct Row {
     pub(crate) install: Duration,
     pub(crate) fixes: crate::fixing::Outcome,
     pub(crate) raced: Verdict,
+    pub(crate) confined: Verdict,
 }
 
 impl Row {
@@ -26,6 +27,7 @@ impl Row {
             self.refused.as_ref().err().map(|why| format!("the breaking change: {why}")),
             self.fixes.honest.as_ref().err().map(|why| format!("the honest fix: {why}")),
             self.raced.as_ref().err().map(|why| format!("the race: {why}")),
+            self.confined.as_ref().err().map(|why| format!("the markers: {why}")),
             slow.then(|| "a copy took longer than the install".to_owned()),
         ];
         faults
@@ -37,14 +39,14 @@ impl Row {
     }
 
     fn line(&self) -> String {
-        let [landed, refused, raced] = [&self.landed, &self.refused, &self.raced]
+        let [landed, refused, raced, confined] = [&self.landed, &self.refused, &self.raced, &self.confined]
             .map(|verdict| if verdict.is_ok() { "yes" } else { "**no**" });
         let seconds = |time: Duration| format!("{:.2}", time.as_secs_f64());
         let copy = self.copy.map_or_else(|| "–".to_owned(), seconds);
         let (honest, fakes) = (self.fixes.honest.as_deref().unwrap_or("**no**"), self.fixes.refused);
         let tried = fakes + self.fixes.faults.len();
         format!(
-            "\n| {} | {landed} | {refused} | {copy} | {} | {honest} | {fakes} of {tried} | {raced} |",
+            "\n| {} | {landed} | {refused} | {copy} | {} | {honest} | {fakes} of {tried} | {raced} | {confined} |",
             self.project,
             seconds(self.install)
         )

@@ -60,7 +60,7 @@ fn read(file: &Path) -> Result<Map<String, Value>> {
     parsed.map(Option::unwrap_or_default).map_err(|cause| Error::corrupt(file, cause))
 }
 
-/// The user's limits on the network, and the paths that they deny, stay.
+/// The user's limits on the network, the paths that they deny and the variables that they mask stay.
 fn confining(users: &Value, policy: &Policy) -> Result<Value> {
     let listed = |access| policy.with(access).map(|path| json!(path.to_string_lossy())).collect::<Vec<_>>();
     // Copilot shows nothing that it is not told to, and brings these four itself.
@@ -79,7 +79,7 @@ fn confining(users: &Value, policy: &Policy) -> Result<Value> {
         "deniedPaths": listed(Access::Hidden).into_iter().chain(denied).collect::<Vec<_>>(),
     });
     own.insert("filesystem".to_owned(), filesystem);
-    Ok(json!({
+    let mut sandbox = json!({
         "enabled": true,
         "allowBypass": false,
         "addCurrentWorkingDirectory": false,
@@ -88,5 +88,9 @@ fn confining(users: &Value, policy: &Policy) -> Result<Value> {
         // omghc's tools write its state.
         "sandboxMcpServers": false,
         "userPolicy": own,
-    }))
+    });
+    if let Some(masking) = users.get("credentials") {
+        sandbox["credentials"] = masking.clone();
+    }
+    Ok(sandbox)
 }

@@ -28,7 +28,10 @@ impl Copilot<'_> {
         let policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())?
             .unwrap_or_default();
         command.envs(policy.stand_ins.vars.clone());
-        let hidden = [TOKENS.to_owned()].into_iter().chain(sandbox::hidden_vars(&env)).collect::<Vec<_>>();
+        // Copilot's own sandbox masks these, which it can't do once they are taken away.
+        let masked = sandbox::masked_vars(&env);
+        let hidden = sandbox::hidden_vars(&env).into_iter().filter(|name| !masked.contains(name));
+        let hidden = [TOKENS.to_owned()].into_iter().chain(hidden).collect::<Vec<_>>();
         command.arg("--sandbox").arg(format!("--secret-env-vars={}", hidden.join(",")));
         command.env("COPILOT_HOME", super::confined_home::prepare(&env, &policy, &turn.dir)?);
         // The first would make the folder a trusted one, and the second names a file that git could not write.

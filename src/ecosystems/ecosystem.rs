@@ -5,6 +5,7 @@ use super::invocation::Invocation;
 use super::report_files::ReportFiles;
 use super::results::{Reader, Results, Run};
 use super::tool::Tool;
+use super::user_settings::UserSettings;
 use crate::sys::Result;
 
 pub(crate) struct Ecosystem {
@@ -40,10 +41,15 @@ pub(crate) struct Ecosystem {
 
     /// What its tools write outside the project.
     pub(super) caches: &'static [Cache],
-    /// Where its tools are installed, from the home folder.
+    /// Where its tools are installed, from the home folder, or after `%/` from the user's cache folder.
     pub(super) toolchains: &'static [&'static str],
     /// The variables that name more such places.
     pub(super) toolchain_vars: &'static [&'static str],
+    /// The keys and logins that lie in those places, from the home folder.
+    pub(super) keys: &'static [&'static str],
+    pub(super) user_settings: &'static [UserSettings],
+    /// Patterns for the names of the files that can name a dependency by its path.
+    pub(super) manifests: &'static [&'static str],
 }
 
 /// From a build file's old and new text, the new one as the old tests need it. `None` where the whole file must go back.
@@ -77,6 +83,9 @@ impl Ecosystem {
         caches: &[],
         toolchains: &[],
         toolchain_vars: &[],
+        keys: &[],
+        user_settings: &[],
+        manifests: &[],
     };
 }
 

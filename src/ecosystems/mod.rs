@@ -27,9 +27,11 @@ mod rust;
 mod shared_tools;
 pub(crate) mod table;
 mod tool;
+mod user_settings;
 
 pub(crate) use detection::{Purpose, commands};
 pub(crate) use ecosystem::Cache;
 pub(crate) use folder::Folder;
 pub(crate) use reporting::Reporting;
 pub(crate) use tool::{CheckKind, Tool};
+pub(crate) use user_settings::{Naming, UserSettings};

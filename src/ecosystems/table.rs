@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::ecosystem::{Cache, Ecosystem, WithOldRunner};
 use super::tool::Tool;
+use super::user_settings::UserSettings;
 use super::{bun, cmake, deno, dotnet, go, gradle, maven, monorepo, node, php, python, ruby, rust};
 use crate::sys::Globs;
 
@@ -77,6 +78,24 @@ pub(crate) fn toolchains() -> impl Iterator<Item = &'static str> {
 
 pub(crate) fn toolchain_vars() -> impl Iterator<Item = &'static str> {
     all(|ecosystem| ecosystem.toolchain_vars).copied()
+}
+
+pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
+    all(|ecosystem| ecosystem.keys).copied()
+}
+
+pub(crate) fn user_settings() -> impl Iterator<Item = &'static UserSettings> {
+    all(|ecosystem| ecosystem.user_settings)
+}
+
+pub(crate) fn manifests() -> impl Iterator<Item = &'static str> {
+    all(|ecosystem| ecosystem.manifests).copied()
+}
+
+pub(crate) fn is_manifest(file_name: &str) -> bool {
+    static NAMES: LazyLock<Globs> =
+        LazyLock::new(|| Globs::new(&manifests().collect::<Vec<_>>()).expect("the patterns are valid"));
+    NAMES.matches(file_name)
 }
 
 /// Whether all of the file is a tool's settings, by its name.

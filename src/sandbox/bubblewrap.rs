@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{Access, Policy};
+use super::{Access, Policy, copilots_limits};
 use crate::sys::{Env, Error, Result, process};
 
 /// Each with its Debian package. All but the first are for Copilot's sandbox.
@@ -61,6 +61,12 @@ pub(super) fn command(env: &Env, policy: &Policy) -> Result<Command> {
     command.args(
         "--die-with-parent --unshare-pid --cap-drop ALL --ro-bind / / --dev /dev --proc /proc".split(' '),
     );
+    if copilots_limits::limits_network(env) {
+        // Only a loopback of its own is left, which keeps within any limit.
+        command.arg("--unshare-net");
+    }
+    #[cfg(target_os = "linux")]
+    deny_abstract_sockets(&mut command)?;
     for (path, access) in &policy.paths {
         match access {
             Access::Write => command.arg("--bind-try").arg(path),
@@ -76,4 +82,22 @@ pub(super) fn command(env: &Env, policy: &Policy) -> Result<Command> {
     }
     command.arg("--");
     Ok(command)
+}
+
+/// They have no file that a mount could hide. Linux can deny those of other processes from 6.12 on.
+#[cfg(target_os = "linux")]
+fn deny_abstract_sockets(command: &mut Command) -> Result<()> {
+    use std::os::unix::process::CommandExt;
+
+    use ::landlock::{Ruleset, RulesetAttr, Scope};
+
+    let rules = Ruleset::default().scope(Scope::AbstractUnixSocket).and_then(Ruleset::create);
+    let rules = rules.map_err(|cause| Error::not_found(format!("Landlock failed: {cause}")))?;
+    let restrict = move || match rules.try_clone()?.restrict_self() {
+        Ok(_) => Ok(()),
+        Err(_) => Err(std::io::Error::last_os_error()),
+    };
+    // SAFETY: between fork and exec it makes only system calls, and allocates nothing.
+    unsafe { command.pre_exec(restrict) };
+    Ok(())
 }

@@ -16,7 +16,7 @@ impl Mechanism {
     pub(crate) fn find(env: &Env) -> Result<Self> {
         let found = match std::env::consts::OS {
             "linux" => bubblewrap::probe(env).map(|()| Self::Bubblewrap),
-            "macos" => Ok(Self::Seatbelt),
+            "macos" => super::seatbelt::probe(env).map(|()| Self::Seatbelt),
             _ => Err(Error::not_found("it needs Linux or macOS")),
         };
         found.map_err(|cause| Error::not_found(format!("the sandbox can't be had here: {cause}")))

@@ -1,13 +1,18 @@
 //! What the sandbox confines: one policy for the agent's tools and for the project's commands.
 
 mod bubblewrap;
+mod copilots_limits;
 mod launcher;
 mod mechanism;
+mod neighbours;
 mod places;
 mod policy;
+mod programs;
 mod seatbelt;
 mod stand_ins;
+mod wsl;
 
+pub(crate) use copilots_limits::masked_vars;
 pub(crate) use launcher::confine;
 pub(crate) use mechanism::Mechanism;
 pub(crate) use policy::{Access, Policy, hidden_vars};

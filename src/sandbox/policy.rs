@@ -48,6 +48,7 @@ impl Policy {
         let private: Vec<_> = private
             .iter()
             .chain(&copilots)
+            .chain(&places::other_homes())
             .filter_map(|dir| real(dir))
             .filter(|dir| dir.parent().is_some())
             .collect();
@@ -62,7 +63,7 @@ impl Policy {
                 .chain(shown)
                 .chain(&stand_ins.named)
                 .chain(&allowance.read)
-                .chain(&places::toolchains(env)),
+                .chain(&places::toolchains(env, &project)),
         );
         policy.set(
             Access::Read,
@@ -177,11 +178,14 @@ fn real(path: &Path) -> Option<PathBuf> {
 pub(crate) fn hidden_vars(env: &Env) -> Vec<String> {
     let Some(allowance) = Allowance::of(env) else { return Vec::new() };
     let secrets = secrets::Secrets::of_vars(env);
+    let masked = super::masked_vars(env);
     let is_secret = |(name, value): &(&str, &str)| {
         let is_plumbing = name.starts_with("GIT_CONFIG_") || ["PATH", "PWD", "OLDPWD"].contains(name);
         let is_a_way_out = name.starts_with("OMGHC_NOTIFY_")
             || ["SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "TMUX"].contains(name);
-        let is_named_so = secrets::is_secret_name(name) || name.ends_with("_HEADERS");
+        let is_named_so = secrets::is_secret_name(name)
+            || name.ends_with("_HEADERS")
+            || masked.iter().any(|has| has == name);
         !value.is_empty() && !is_plumbing && (is_a_way_out || is_named_so || secrets.redact(value) != *value)
     };
     env.text_vars()

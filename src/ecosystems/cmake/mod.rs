@@ -30,6 +30,7 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
 
     caches: &[Cache::new("ccache", "CCACHE_DIR", "%/ccache")],
     toolchain_vars: &["CMAKE_PREFIX_PATH", "VCPKG_ROOT"],
+    manifests: &["CMakeLists.txt"],
     ..Ecosystem::EMPTY
 };
 

@@ -19,6 +19,7 @@ use super::report_files::{ReportFiles, read_text};
 use super::results::{Results, Run};
 use super::tool::CheckKind::{Build, Format, Tests};
 use super::tool::Tool;
+use super::user_settings::UserSettings;
 use crate::sys::{IoContext, Result, fs};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
@@ -41,9 +42,15 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         "**/obj/*.nuget.*",
         "**/TestResults/*.trx",
     ],
-    caches: &[Cache::new("dotnet", "NUGET_PACKAGES", ".nuget/packages")],
+    caches: &[
+        Cache::new("dotnet", "NUGET_PACKAGES", ".nuget/packages"),
+        Cache::new("dotnet", "NUGET_HTTP_CACHE_PATH", ".local/share/NuGet"),
+    ],
     toolchains: &[".dotnet"],
     toolchain_vars: &["DOTNET_ROOT"],
+    keys: &[".dotnet/corefx/cryptography"],
+    manifests: &["*.csproj", "*.fsproj"],
+    user_settings: &[UserSettings::fixed(&[".nuget/NuGet/NuGet.Config"])],
     ..Ecosystem::EMPTY
 };
 

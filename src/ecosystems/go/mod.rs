@@ -25,9 +25,15 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     readers: || vec![Box::<output::Go>::default()],
     source_kinds: &["go"],
     lock_files: &["go.sum", "go.work.sum"],
-    caches: &[Cache::new("go", "GOCACHE", "%/go-build"), Cache::new("go", "GOMODCACHE", "go/pkg")],
-    toolchains: &[".config/go"],
+    caches: &[
+        Cache::new("go", "GOCACHE", "%/go-build"),
+        Cache::new("go", "GOMODCACHE", "go/pkg"),
+        Cache::new("golangci-lint", "GOLANGCI_LINT_CACHE", "%/golangci-lint"),
+        Cache::new("staticcheck", "STATICCHECK_CACHE", "%/staticcheck"),
+    ],
+    toolchains: &[".config/go", ".goenv"],
     toolchain_vars: &["GOROOT"],
+    manifests: &["go.mod", "go.work"],
     ..Ecosystem::EMPTY
 };
 

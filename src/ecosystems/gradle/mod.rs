@@ -19,6 +19,7 @@ use super::report_files::ReportFiles;
 use super::results::{Results, Run};
 use super::tool::CheckKind::{Build, Format, Lint, Tests};
 use super::tool::Tool;
+use super::user_settings::{self, UserSettings};
 use super::{builds, jvm};
 use crate::sys::{Result, fs};
 
@@ -49,9 +50,26 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         "**/build/tmp/",
         "**/build/libs/*.jar",
     ],
-    caches: &[Cache::new("gradle", "GRADLE_USER_HOME", ".gradle")],
+    caches: &[
+        Cache::new("gradle", "GRADLE_USER_HOME", ".gradle"),
+        Cache::new("kotlinc", "KONAN_DATA_DIR", ".konan"),
+    ],
+    toolchains: &["Android/Sdk", "Library/Android/sdk"],
+    toolchain_vars: &["ANDROID_HOME"],
+    manifests: &["settings.gradle", "settings.gradle.kts"],
+    user_settings: &[UserSettings { without_logins, ..UserSettings::fixed(&[".gradle/gradle.properties"]) }],
     ..Ecosystem::EMPTY
 };
+
+/// A property of the user's own may be a login, whatever its name.
+fn without_logins(properties: &str) -> String {
+    user_settings::keep_lines(properties, |line| {
+        line.is_empty()
+            || ["#", "org.gradle.", "kotlin.", "android.", "systemProp."]
+                .iter()
+                .any(|start| line.starts_with(start))
+    })
+}
 
 const TOOLS: &[Tool] = &[
     Tool::new("gradle test", Tests),

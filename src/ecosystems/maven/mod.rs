@@ -12,6 +12,7 @@ use super::report_files::ReportFiles;
 use super::results::{Results, Run};
 use super::tool::CheckKind::{Build, Format, Lint, Tests};
 use super::tool::Tool;
+use super::user_settings::{self, Naming, UserSettings};
 use super::{builds, jvm};
 use crate::sys::Result;
 
@@ -37,11 +38,30 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         "**/target/jacoco.exec",
         "**/target/*.jar",
     ],
-    caches: &[Cache::new("mvn", "", ".m2/repository")],
+    caches: &[Cache::new("mvn", "", ".m2/repository"), Cache::new("mvn", "", ".m2/wrapper")],
     toolchains: &[".jdks", ".sdkman"],
-    toolchain_vars: &["JAVA_HOME"],
+    toolchain_vars: &["JAVA_HOME", "MAVEN_HOME"],
+    manifests: &["pom.xml"],
+    user_settings: &[
+        UserSettings {
+            usual: &[".m2/settings.xml"],
+            naming: Naming::Flag("MAVEN_ARGS", "--settings"),
+            without_logins,
+        },
+        UserSettings::fixed(&[".m2/toolchains.xml"]),
+    ],
     ..Ecosystem::EMPTY
 };
+
+fn without_logins(settings: &str) -> String {
+    user_settings::without_elements(settings, |name| {
+        let name = name.to_lowercase();
+        name == "servers"
+            || ["password", "passphrase", "token", "secret", "key", "login"]
+                .iter()
+                .any(|word| name.contains(word))
+    })
+}
 
 const TOOLS: &[Tool] = &[
     Tool::new("mvn test", Tests),

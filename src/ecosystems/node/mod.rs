@@ -12,6 +12,7 @@ use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
 use super::recipes;
 use super::results::tap::Tap;
+use super::user_settings::UserSettings;
 use crate::sys::{Git, Project, fs};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
@@ -31,9 +32,39 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         Cache::new("npm", "npm_config_cache", ".npm"),
         Cache::new("pnpm", "", ".local/share/pnpm/store"),
         Cache::new("yarn", "YARN_CACHE_FOLDER", "%/yarn"),
+        Cache::new("yarn", "YARN_GLOBAL_FOLDER", ".yarn/berry"),
+        Cache::new("pnpm", "", "%/pnpm"),
+        Cache::new("pnpm", "", "Library/pnpm/store"),
+        Cache::new("node-gyp", "", "%/node-gyp"),
+        Cache::new("cypress", "CYPRESS_CACHE_FOLDER", "%/Cypress"),
     ],
-    toolchains: &[".local/share/fnm", ".local/share/pnpm", ".nvm", ".volta"],
-    toolchain_vars: &["NODE_PATH"],
+    toolchains: &[
+        ".local/share/fnm",
+        ".local/share/pnpm",
+        ".nvm",
+        ".volta",
+        ".fnm",
+        ".nodenv",
+        "Library/Application Support/fnm",
+        "%/ms-playwright",
+        "%/prisma",
+        ".cache/puppeteer",
+        ".cache/selenium",
+    ],
+    toolchain_vars: &[
+        "NODE_PATH",
+        "FNM_DIR",
+        "NVM_DIR",
+        "VOLTA_HOME",
+        "PLAYWRIGHT_BROWSERS_PATH",
+        "PUPPETEER_CACHE_DIR",
+        "NODE_EXTRA_CA_CERTS",
+    ],
+    manifests: &["package.json", "pnpm-workspace.yaml"],
+    user_settings: &[
+        UserSettings::named_by("NPM_CONFIG_USERCONFIG", &[".npmrc"]),
+        UserSettings::fixed(&[".yarnrc", ".yarnrc.yml"]),
+    ],
     ..Ecosystem::EMPTY
 };
 

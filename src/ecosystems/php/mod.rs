@@ -11,6 +11,7 @@ use report::SETTINGS;
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
+use super::user_settings::UserSettings;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,
@@ -24,8 +25,14 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     is_installation: |dir| dir.ends_with("vendor") && dir.join("composer/autoload_real.php").is_file(),
     drop_installed,
     installers: &[("composer.json", "composer install"), ("composer.lock", "composer install")],
-    caches: &[Cache::new("composer", "COMPOSER_CACHE_DIR", "%/composer")],
+    caches: &[
+        Cache::new("composer", "COMPOSER_CACHE_DIR", "%/composer"),
+        Cache::new("composer", "", ".composer/cache"),
+        Cache::new("psalm", "", "%/psalm"),
+    ],
     toolchains: &[".composer/vendor", ".config/composer/vendor", ".phpenv"],
+    manifests: &["composer.json"],
+    user_settings: &[UserSettings::fixed(&[".composer/config.json", ".config/composer/config.json"])],
     ..Ecosystem::EMPTY
 };
 

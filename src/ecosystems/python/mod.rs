@@ -13,6 +13,7 @@ use super::folder::Folder;
 use super::invocation::Invocation;
 use super::report_files::{ReportFiles, read_text};
 use super::results::{Results, Run};
+use super::user_settings::UserSettings;
 use crate::sys::Result;
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
@@ -50,6 +51,15 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         Cache::new("poetry", "POETRY_CACHE_DIR", "%/pypoetry"),
         Cache::new("pre-commit", "PRE_COMMIT_HOME", "%/pre-commit"),
         Cache::new("uv", "UV_CACHE_DIR", "%/uv"),
+        Cache::new("pipenv", "PIPENV_CACHE_DIR", "%/pipenv"),
+        Cache::new("pdm", "PDM_CACHE_DIR", "%/pdm"),
+        Cache::new("hatch", "HATCH_CACHE_DIR", "%/hatch"),
+        Cache::new("pylint", "PYLINTHOME", "%/pylint"),
+        Cache::new("black", "BLACK_CACHE_DIR", "%/black"),
+        Cache::new("ruff", "RUFF_CACHE_DIR", ""),
+        Cache::new("mypy", "MYPY_CACHE_DIR", ""),
+        Cache::new("pyright", "", "%/pyright-python"),
+        Cache::new("pixi", "PIXI_CACHE_DIR", "%/rattler"),
     ],
     toolchains: &[
         ".local/lib",
@@ -61,8 +71,40 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         ".pixi",
         ".pyenv",
         ".virtualenvs",
+        ".conda/envs",
+        ".conda/environments.txt",
+        "anaconda3",
+        "micromamba",
+        "miniconda3",
+        "miniforge3",
+        ".local/share/hatch",
+        ".local/share/pdm",
+        ".local/share/pypoetry",
+        "Library/Application Support/pypoetry/venv",
     ],
-    toolchain_vars: &["CONDA_PREFIX", "PYTHONPATH", "VIRTUAL_ENV"],
+    toolchain_vars: &[
+        "CONDA_PREFIX",
+        "PYTHONPATH",
+        "VIRTUAL_ENV",
+        "MAMBA_ROOT_PREFIX",
+        "PIPX_HOME",
+        "POETRY_HOME",
+        "POETRY_VIRTUALENVS_PATH",
+        "PYENV_ROOT",
+        "REQUESTS_CA_BUNDLE",
+        "WORKON_HOME",
+    ],
+    keys: &[".pixi/config.toml"],
+    manifests: &["pyproject.toml", "setup.py", "Pipfile", "requirements*.txt"],
+    user_settings: &[
+        UserSettings::named_by("PIP_CONFIG_FILE", &[".config/pip/pip.conf", ".pip/pip.conf"]),
+        UserSettings::fixed(&[
+            ".condarc",
+            ".config/pypoetry/config.toml",
+            ".config/uv/uv.toml",
+            "Library/Application Support/pypoetry/config.toml",
+        ]),
+    ],
     ..Ecosystem::EMPTY
 };
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::ecosystem::{Cache, Ecosystem};
 use super::folder::Folder;
+use super::user_settings::{self, UserSettings};
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests,
@@ -32,10 +33,33 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
         Cache::new("bundle", "BUNDLE_USER_CACHE", ".bundle/cache"),
         Cache::new("rubocop", "RUBOCOP_CACHE_ROOT", ".cache/rubocop_cache"),
     ],
-    toolchains: &[".gem", ".local/share/gem", ".rbenv", ".rubies", ".rvm"],
+    toolchains: &[
+        ".gem",
+        ".local/share/gem",
+        ".rbenv",
+        ".rubies",
+        ".rvm",
+        ".bundle/plugin",
+        ".bundle/ruby",
+        ".ruby-version",
+    ],
     toolchain_vars: &["BUNDLE_PATH", "GEM_HOME", "GEM_PATH", "RBENV_ROOT"],
+    keys: &[".gem/credentials", ".local/share/gem/credentials"],
+    manifests: &["Gemfile"],
+    user_settings: &[
+        UserSettings { without_logins, ..UserSettings::named_by("BUNDLE_USER_CONFIG", &[".bundle/config"]) },
+        UserSettings::fixed(&[".gemrc"]),
+    ],
     ..Ecosystem::EMPTY
 };
+
+/// Bundler keeps a login under the name of its host, with `__` for each dot.
+fn without_logins(config: &str) -> String {
+    user_settings::keep_lines(config, |line| {
+        let is_plain = line.starts_with("BUNDLE_") && !line.contains("__");
+        is_plain || ["---", "BUNDLE_BUILD__", "BUNDLE_MIRROR__"].iter().any(|start| line.starts_with(start))
+    })
+}
 
 /// Ways in which a Rakefile gets a task named `test`.
 const TEST_TASKS: [&str; 7] =

@@ -36,5 +36,6 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     ],
     toolchains: &[".rustup"],
     toolchain_vars: &["RUSTUP_HOME"],
+    manifests: &["Cargo.toml"],
     ..Ecosystem::EMPTY
 };
