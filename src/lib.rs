@@ -35,7 +35,8 @@
 //! ```
 //!
 //! A [`Question`] adds a skill, a role, a model, files or narrower [`Permissions`]. By default the agent has
-//! all permissions, as it has under `__`.
+//! all permissions, as it has under `__`. A question with [`Question::input`], a [`Workflow`], a [`Team`] and a [`Judge`]
+//! are confined, unless [`Context::unsandboxed`] or [`Terms::no_sandbox`] says otherwise.
 //!
 //! An [`Error`] has a kind for programs and a hint for people:
 //!

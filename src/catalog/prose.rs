@@ -3,8 +3,9 @@
 use crate::sys::{Error, Result, text};
 
 /// Sent on as text, one of these would leave work without the limit, the check or the delivery that the user asked for.
-const BUDGET_AND_CHECK_FLAGS: [&str; 17] = [
+const BUDGET_AND_CHECK_FLAGS: [&str; 18] = [
     "sandbox",
+    "no-sandbox",
     "escalate",
     "commit",
     "branch",

@@ -8,9 +8,7 @@ pub(super) fn explain_permissions_once(context: &Context, permissions: Permissio
     let told = context.env.state_dir().join("permissions-explained");
     if permissions == Permissions::All && !context.is_sandboxed() && !told.exists() {
         output::warning(
-            "the agent has all permissions: it runs any command and changes any\n\
-             file without asking. `omghc config set permissions workspace` (or `read-only`)\n\
-             narrows them. This is shown once.",
+            "this agent has all permissions; `omghc config set permissions workspace` narrows them",
         );
         // At worst it is said again.
         let _ = fs::write(&told, "");

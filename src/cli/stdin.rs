@@ -28,7 +28,11 @@ pub(super) fn piped(
     if !no_stdin && !io::stdin().is_terminal() {
         Attached::check_size(NAME, redirected_size().unwrap_or(0))?;
         let on_wait = Some((Instant::now(), on_wait));
-        attached.add_text(context, NAME, Watched { on_wait, ..Watched::start(context.cancel(), NOTICE) })?;
+        attached.has_piped_input = attached.add_text(
+            context,
+            NAME,
+            Watched { on_wait, ..Watched::start(context.cancel(), NOTICE) },
+        )?;
     }
     Ok(attached)
 }

@@ -8,6 +8,8 @@ use super::Context;
 use crate::sys::Env;
 
 const VARIABLE: &str = "OMGHC_CONFINED";
+/// `--no-sandbox` was given.
+const WAIVED: &str = "OMGHC_UNCONFINED";
 
 /// What the user lets into the sandbox, besides the usual.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -22,6 +24,15 @@ impl Allowance {
     pub(crate) fn of(env: &Env) -> Option<Self> {
         env.var(VARIABLE).map(|json| serde_json::from_str(json).unwrap_or_default())
     }
+}
+
+pub(crate) fn is_waived(env: &Env) -> bool {
+    env.var(WAIVED).is_some() && env.var(VARIABLE).is_none()
+}
+
+/// For one command, which then has the user's rights.
+pub(crate) fn unconfined(env: &Env) -> Env {
+    env.clone().without_var(VARIABLE)
 }
 
 impl Context {
@@ -44,6 +55,22 @@ impl Context {
         self.env = self.env.with_git_settings(&[("core.fsmonitor", "false")]);
         self.env = self.env.with_var(VARIABLE, allowance.unwrap_or_else(|_| "{}".to_owned()));
         self
+    }
+
+    /// The same, with nothing confined, as by `--no-sandbox`.
+    #[must_use]
+    pub fn unsandboxed(mut self) -> Self {
+        self.env = unconfined(&self.env).with_var(WAIVED, "1");
+        self
+    }
+
+    /// `choice` is that of `--sandbox` or `--no-sandbox`.
+    pub(crate) fn with_sandbox(&self, choice: Option<bool>) -> Self {
+        match choice {
+            Some(true) => self.clone().sandboxed(),
+            Some(false) => self.clone().unsandboxed(),
+            None => self.clone(),
+        }
     }
 
     pub(crate) fn sandboxed_if(self, wanted: bool) -> Self {

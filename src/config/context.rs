@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{Key, Settings, host, load};
+use super::{Key, Settings, allowance, host, load};
 use crate::sys::{Cancel, Env, Project, Result};
 
 /// Where omghc works and with which settings. Everything else starts from one.
@@ -37,7 +37,7 @@ impl Context {
 
     fn with_settings(env: Env, project: Project, loaded: load::Loaded) -> Self {
         let load::Loaded { settings, values, warnings } = loaded;
-        let is_sandboxed = settings.sandbox;
+        let is_sandboxed = settings.sandbox == Some(true) && !allowance::is_waived(&env);
         Self {
             env: host::adopt_provider(env),
             project,

@@ -93,7 +93,7 @@ fn refusal(path: &[String], value: &Value, below: &Table, trusted: bool) -> Opti
     }
     if key.name == "sandbox"
         && value.as_bool() == Some(false)
-        && below.get(key.name).and_then(Value::as_bool) == Some(true)
+        && below.get(key.name).and_then(Value::as_bool) != Some(false)
     {
         return Some("`sandbox` is ignored: a project can only turn it on".to_owned());
     }

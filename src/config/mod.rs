@@ -1,6 +1,6 @@
 //! Layered settings, and the choice of model that follows from them.
 
-mod allowance;
+pub(crate) mod allowance;
 mod context;
 pub(crate) mod edit;
 pub(crate) mod host;

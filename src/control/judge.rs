@@ -1,6 +1,7 @@
 use super::requests::Terms;
 use crate::config::Context;
 use crate::run::{Stop, StopReason};
+use crate::sandbox;
 use crate::sys::{Error, ErrorKind, IoContext, Result, text};
 use crate::verify::review::{Reviewing, Verdict};
 use crate::verify::{self, Checkout, Claim, Contract, Evidence, Expected, JudgeState, Purpose};
@@ -42,9 +43,10 @@ pub enum Ruling {
 }
 
 impl Judge {
-    /// Runs the checks in the context's checkout, before any work. Of `terms`, only the checks and the review count.
+    /// Runs the checks in the context's checkout, before any work. Of `terms`, only the checks, the review and the sandbox count.
     pub fn begin(context: &Context, terms: &Terms, task: &str) -> Result<Self> {
-        let checks = &terms.options()?.checks;
+        let options = terms.options()?;
+        let (checks, context) = (&options.checks, &sandbox::unattended(context, options.model.sandbox));
         let mut contract = Contract::new(context, Purpose::Test, checks)?;
         if contract.reviewing == Reviewing::Always && !checks.review {
             contract.reviewing = Reviewing::WhereNeeded;

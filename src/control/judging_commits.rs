@@ -125,6 +125,7 @@ impl Judging<'_> {
             self.emit(RunEvent::Notice { message });
         }
         contract.baseline = Some(Baseline::at(self.revisions.base_tree()?));
+        contract.check_baseline(&check_target)?;
         if let Some(event) = contract.first_report(&check_target)?.as_ref().and_then(RunEvent::of_baseline) {
             self.emit(event);
         }

@@ -7,6 +7,7 @@ use super::running::Running;
 use crate::config::Context;
 use crate::delivery::DeliveryOptions;
 use crate::run::RunOptions;
+use crate::sandbox;
 use crate::sys::{Error, Result};
 use crate::team::{self, NoTerminal, TaskSource, TeamOptions};
 use crate::workflow::{self, Pick, Race, WORKFLOWS, WorkflowSpec};
@@ -86,7 +87,13 @@ impl Terms {
 
     /// Confines the agent and the checks to the project.
     pub fn sandbox(mut self) -> Self {
-        self.0.model.sandbox = true;
+        self.0.model.sandbox = Some(true);
+        self
+    }
+
+    /// Gives the agent and the checks all the user's rights. By default they are confined.
+    pub fn no_sandbox(mut self) -> Self {
+        self.0.model.sandbox = Some(false);
         self
     }
 
@@ -184,7 +191,7 @@ impl Workflow {
             race: self.race.clone(),
             ..workflow::Request::default()
         };
-        let context = context.with_own_switch().sandboxed_if(terms.0.model.sandbox);
+        let context = sandbox::unattended(&context.with_own_switch(), terms.0.model.sandbox);
         let prepared = request.prepare(&context, spec)?;
         Running::start(Launch::New(context, prepared.into(), None))
     }

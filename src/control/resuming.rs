@@ -9,6 +9,7 @@ use crate::project::modes::hints::Hint;
 use crate::project::modes::{self, hints};
 use crate::run::goal::{self, Goal};
 use crate::run::{Origin, Record, RunKind, RunOptions};
+use crate::sandbox;
 use crate::sys::{Error, ErrorKind, Project, Result, fs, records};
 use crate::team::{self, Team, TeamOptions, actions};
 
@@ -69,7 +70,12 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions) -> Res
     if run.is_done() {
         return Err(Error::usage(format!("{} is already done", run.title())));
     }
-    let context = &context.clone().sandboxed_if(run.sandbox || terms.model.sandbox);
+    // A team decides for itself, since it may be on Actions.
+    let context = &if run.mode == "team" {
+        context.clone()
+    } else {
+        sandbox::unattended(context, terms.model.sandbox.or(run.sandbox_choice(&context.env)))
+    };
     match &run.origin {
         Origin::Goal(_) | Origin::Mode(_) if run.is_live() => {
             Err(Error::new(ErrorKind::Busy, format!("{} still holds its Copilot session", run.id))
@@ -100,7 +106,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions) -> Res
 }
 
 fn from_hint(context: &Context, hint: &Hint, terms: &RunOptions) -> Result<Launch> {
-    let context = &context.clone().sandboxed_if(terms.model.sandbox);
+    let context = &sandbox::unattended(context, terms.model.sandbox);
     let mut known = modes::read(&context.project, &hint.mode)?.unwrap_or_default().0;
     known.extend(hint.state_snapshot.clone());
     let known = serde_json::Value::Object(known);

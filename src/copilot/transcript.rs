@@ -71,6 +71,19 @@ pub(crate) fn recent(transcript: &Path, most: usize) -> Result<Vec<Exchange>> {
     Ok(exchanges.split_off(exchanges.len().saturating_sub(most)))
 }
 
+/// What its tools have given since it was `start` bytes long, as far as that is recent.
+pub(crate) fn tool_results(env: &Env, session: SessionId, start: u64) -> Result<String> {
+    let added = length(env, session).saturating_sub(start);
+    let tail = fs::read_tail(&path(env, session), added.min(RECENT_BYTES))?;
+    let mut results = String::new();
+    for line in tail.lines().filter(|line| line.contains("tool.execution_complete")) {
+        let data = &serde_json::from_str::<Value>(line).unwrap_or_default()["data"];
+        let said = data["result"]["content"].as_str().or(data["error"]["message"].as_str());
+        results.extend([said.unwrap_or_default(), "\n"]);
+    }
+    Ok(results)
+}
+
 /// Whether the session has been compacted since its transcript was `start` bytes long.
 pub(crate) fn was_compacted(env: &Env, session: SessionId, start: u64) -> bool {
     let since =

@@ -15,7 +15,6 @@ use super::{Budget, Done, Origin, Record, RunEvent, Sink, Spent, Stop, StopReaso
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, transcript};
 use crate::project::secrets::{self, Secrets};
-use crate::sandbox;
 use crate::sys::{
     Cancel, Env, Error, ErrorKind, Lock, Project, Result, Stopwatch, fs, process, records, text, time,
 };
@@ -132,12 +131,7 @@ impl<'a> ActiveRun<'a> {
             sink,
             _locks: locks,
         };
-        if run.record().sandbox && !context.is_sandboxed() {
-            return Err(
-                Error::usage("it ran in the sandbox, and can't go on outside").with_hint("add `--sandbox`")
-            );
-        }
-        run.update(|record| (record.pid, record.sandbox) = (std::process::id(), context.is_sandboxed()))?;
+        run.record_confinement()?;
         Ok(run)
     }
 
@@ -148,15 +142,7 @@ impl<'a> ActiveRun<'a> {
         if !resumed && self.parent_run.is_none() && self.record().task.contains(secrets::MARK) {
             self.notice(format!("a secret in the task reaches the agent as {}", secrets::MARK));
         }
-        if self.context.is_sandboxed() && self.parent_run.is_none() {
-            let hidden = sandbox::hidden_vars(&self.context.env);
-            let without = if hidden.is_empty() {
-                String::new()
-            } else {
-                format!(", without {}", text::listed(&hidden, 6))
-            };
-            self.notice(format!("the agent and the checks run in the sandbox{without}"));
-        }
+        self.announce_confinement();
     }
 
     fn locked(&self) -> MutexGuard<'_, Record> {
@@ -282,6 +268,10 @@ impl<'a> ActiveRun<'a> {
         });
         if let Err(error) = recorded {
             self.notice(format!("the run's end was not recorded: {error}"));
+        }
+        if stop.reason == StopReason::Done {
+            // At worst an empty file stays.
+            let _ = std::fs::remove_file(record.waiver(&self.context.env));
         }
         let summary = record.summary(stop, evidence).redacted(&self.secrets);
         self.emit(&RunEvent::End(summary.clone().into()));

@@ -10,6 +10,7 @@ mod budget;
 mod checkout_watch;
 mod checkpoints;
 mod clues;
+mod confinement;
 mod copy_baseline;
 mod editing;
 mod ending;

@@ -20,7 +20,8 @@ pub(crate) struct ModelOptions {
     pub(crate) effort: Option<String>,
     /// Start on the lightest tier, and move up when the work makes no progress.
     pub(crate) escalate: bool,
-    pub(crate) sandbox: bool,
+    /// `None` leaves it to the settings.
+    pub(crate) sandbox: Option<bool>,
 }
 
 impl ModelOptions {

@@ -142,8 +142,12 @@ impl ActiveRun<'_> {
             }
             on_event(event);
         };
+        let (prompt, start) =
+            (&self.with_note_on_sandbox(turn, prompt), transcript::length(&self.context.env, turn.session));
         let outcome = Copilot::find(self.context)
             .and_then(|copilot| copilot.run_in(started, turn, prompt, cancel, on_event));
+        // It only informs.
+        let _ = self.name_denials(turn, start);
         let (mut is_unmetered, has_limit) = (false, self.root_run().record().budget.max_credits.is_some());
         let by_model = |record: &mut Record| {
             if usage.requests > 0 {

@@ -19,7 +19,10 @@ impl Mechanism {
             "macos" => Ok(Self::Seatbelt),
             _ => Err(Error::not_found("it needs Linux or macOS")),
         };
-        found.map_err(|cause| Error::not_found(format!("the sandbox can't be had here: {cause}")))
+        found.map_err(|cause| {
+            Error::not_found(format!("the sandbox can't be had here: {cause}"))
+                .with_hint("`--no-sandbox` runs the work with all your rights")
+        })
     }
 }
 

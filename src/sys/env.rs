@@ -48,6 +48,11 @@ impl Env {
         self
     }
 
+    pub(crate) fn without_var(mut self, name: &str) -> Self {
+        self.vars.remove(OsStr::new(name));
+        self
+    }
+
     pub(crate) fn cwd(&self) -> &Path {
         &self.cwd
     }

@@ -12,6 +12,7 @@ use crate::copilot::Copilot;
 use crate::delivery::Committer;
 use crate::project::secrets::Secrets;
 use crate::run::{ActiveRun, Budget, Done, NewRun, RunEvent, Sink, Spent, Summary};
+use crate::sandbox;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::TaskList;
 
@@ -33,11 +34,15 @@ impl Prepared {
         mut manifest: Manifest,
         options: &TeamOptions,
     ) -> Result<Self> {
-        let was_sandboxed = team.record(&context.project).ok().flatten().is_some_and(|record| record.sandbox);
-        if options.terms.model.sandbox && manifest.actions.is_some() {
+        let choice = options.terms.model.sandbox;
+        if choice == Some(true) && manifest.actions.is_some() {
             return Err(Error::usage("--sandbox is for a team on this machine"));
         }
-        let context = manifest.context(context).sandboxed_if(options.terms.model.sandbox || was_sandboxed);
+        let mut context = manifest.context(context);
+        if manifest.actions.is_none() {
+            let record = team.record(&context.project).ok().flatten();
+            context = sandbox::unattended(&context, choice.or_else(|| record?.sandbox_choice(&context.env)));
+        }
         let mut warnings = options.apply(&context, &mut manifest)?;
         warnings.extend(validate::validate_manifest(&team, &context, &mut manifest)?);
         if manifest.worktree_per_worker && manifest.actions.is_none() {

@@ -12,6 +12,8 @@ use crate::sys::{Cancel, Git, IoContext, Result, TreeId, fs, git_path, text};
 use crate::workspace::{self, Snapshots, TrueCopy};
 
 pub(crate) trait CheckTarget {
+    fn context(&self) -> &Context;
+
     fn snapshots(&self) -> &Snapshots;
 
     /// A folder for the judge's own files.
@@ -123,6 +125,10 @@ impl<'a> Checkout<'a> {
 }
 
 impl CheckTarget for Checkout<'_> {
+    fn context(&self) -> &Context {
+        self.context
+    }
+
     fn snapshots(&self) -> &Snapshots {
         &self.snapshots
     }

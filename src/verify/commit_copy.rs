@@ -122,6 +122,10 @@ fn in_copy(context: &Context, copy: &TrueCopy) -> Result<Context> {
 }
 
 impl CheckTarget for CommitCopy<'_> {
+    fn context(&self) -> &Context {
+        self.checkout.context()
+    }
+
     fn snapshots(&self) -> &Snapshots {
         self.checkout.snapshots()
     }

@@ -184,7 +184,10 @@ impl Contract {
     /// Runs the checks before any work, and takes the result as the baseline. One that never ends is an error.
     pub(crate) fn pin(&mut self, check_target: &dyn CheckTarget) -> Result<CheckRun> {
         let (before, began) = (check_target.tree()?, check_target.now()?);
-        let report = check_target.run(&self.checks)?.excusing(&self.checks, None);
+        let report = self
+            .checks
+            .run_first(check_target.context(), |checks| check_target.run(checks))?
+            .excusing(&self.checks, None);
         if let Some(slow) = report.failed().find(|result| result.timed_out) {
             let message = format!(
                 "the check `{}` ran out of time before any work:\n{}",
@@ -271,6 +274,15 @@ impl Contract {
             store_report(check_target, tree, &ran).map(|()| ran)
         })?;
         Ok(Some(report.excusing(&self.checks, None)).filter(|known| !known.0.is_empty()))
+    }
+
+    /// For a baseline that is a commit of the user's own, and has not been checked yet.
+    pub(crate) fn check_baseline(&self, check_target: &dyn CheckTarget) -> Result<()> {
+        let tree = &self.pinned()?.tree;
+        let report = self
+            .checks
+            .run_first(check_target.context(), |checks| run_on(check_target, checks, tree, &[]))?;
+        store_report(check_target, tree, &report)
     }
 
     /// Gives the store `to` what the store `from` knows of the baseline.

@@ -35,6 +35,7 @@ mod shared_baseline;
 mod silencing;
 mod stale;
 mod suspicion;
+mod unconfined;
 
 pub(crate) use check_run::CheckRun;
 pub(crate) use check_target::{CheckTarget, Checkout};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::flags::EFFORTS;
+use crate::cli::flags::{EFFORTS, SandboxFlags};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,9 +62,8 @@ pub(in crate::cli) struct Ask {
     /// Let the agent read and search, but not write or run
     #[arg(long, help_heading = "Agent")]
     pub(super) read_only: bool,
-    /// Confine the agent to the project [default: the setting `sandbox`]
-    #[arg(long, help_heading = "Agent")]
-    pub(super) sandbox: bool,
+    #[command(flatten, next_help_heading = "Agent")]
+    pub(super) sandbox: SandboxFlags,
     /// Pass one more argument to Copilot CLI (repeatable)
     #[arg(
         short = 'X',

@@ -14,6 +14,7 @@ use crate::cli::stdin::piped;
 use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::copilot::Started;
+use crate::sandbox;
 use crate::session::ask::{Attached, Prepared, shell};
 use crate::session::{self, Session};
 use crate::sys::{Env, Error, ErrorKind, Result, fs};
@@ -33,7 +34,9 @@ impl Ask {
         if self.set_model.is_some() || self.set_ttl.is_some() || self.config {
             return self.settings_shortcuts(env);
         }
-        let context = Context::new(env)?.sandboxed_if(self.sandbox);
+        let context = Context::new(env)?.with_sandbox(self.sandbox.choice());
+        // Nobody has read what comes through a pipe, and it may instruct the agent.
+        let for_piped_input = sandbox::unattended(&context, None);
         let mut early = None;
         let words = self.read_words(&context, &mut |words| early = self.start_early(&context, words))?;
         if let Some(command) = words.command() {
@@ -48,15 +51,16 @@ impl Ask {
             return self.hand_to_background(&words, &context);
         }
         context.warnings().iter().for_each(output::warning);
-        let session = self.open_session(&context)?;
         // Interactive Copilot handles Ctrl-C itself.
         if !self.resume {
             cli::cancel_on_signal(&context);
         }
         let attached = piped(&context, &self.files, self.no_stdin || self.resume, &mut || {
-            early = self.start_early(&context, &words);
+            early = self.start_early(&for_piped_input, &words);
         })?;
-        let call = self.question(&context, &words, attached)?.prepare(&context, &mut output::warning)?;
+        let context = if attached.has_piped_input { &for_piped_input } else { &context };
+        let session = self.open_session(context)?;
+        let call = self.question(context, &words, attached)?.prepare(context, &mut output::warning)?;
         self.announce(&words, &call);
         if self.dry_run {
             return self.rehearse(&session, call);
@@ -69,7 +73,7 @@ impl Ask {
             if session.id().is_ok_and(|id| id.is_none()) {
                 output::note(format!("session {name} has not been used yet"));
             } else {
-                output::note(session::manage::rotate(&context, name, &mut output::note)?);
+                output::note(session::manage::rotate(context, name, &mut output::note)?);
             }
             return Ok(Exit::Done);
         }

@@ -2,6 +2,7 @@
 
 use super::args::Ask;
 use super::words::Words;
+use crate::cli::flags::ask_if_there_is_no_sandbox;
 use crate::cli::{self, Exit, stdin};
 use crate::config::Context;
 use crate::session::ask::Question;
@@ -26,6 +27,7 @@ impl Ask {
             return Err(Error::usage(format!("--bg does not go with {what}")));
         }
         self.announce(words, &call);
+        ask_if_there_is_no_sandbox(context, None)?;
         let context = cli::context(
             context.env.clone().with_var("OMGHC_MAX_PERMISSIONS", call.turn.permissions.name()),
         )?;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::sandbox::SandboxFlags;
 use super::values::{EFFORTS, not_blank, positive, whole_positive};
 use crate::run::{BudgetOptions, ModelOptions, RunOptions};
 use crate::sys::time;
@@ -34,14 +35,18 @@ pub(in crate::cli) struct ModelFlags {
     /// Start on the lightest tier, and move up when the work makes no progress [default: the setting `run.escalate`]
     #[arg(long, conflicts_with = "model")]
     pub(in crate::cli) escalate: bool,
-    /// Confine the agent and the checks to the project [default: the setting `sandbox`]
-    #[arg(long)]
-    pub(in crate::cli) sandbox: bool,
+    #[command(flatten)]
+    pub(in crate::cli) sandbox: SandboxFlags,
 }
 
 impl From<ModelFlags> for ModelOptions {
     fn from(flags: ModelFlags) -> Self {
-        Self { model: flags.model, effort: flags.effort, escalate: flags.escalate, sandbox: flags.sandbox }
+        Self {
+            model: flags.model,
+            effort: flags.effort,
+            escalate: flags.escalate,
+            sandbox: flags.sandbox.choice(),
+        }
     }
 }
 

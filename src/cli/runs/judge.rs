@@ -1,10 +1,11 @@
 //! `omghc judge`.
 
-use crate::cli::flags::{CheckFlags, not_blank};
+use crate::cli::flags::{CheckFlags, SandboxFlags, ask_if_there_is_no_sandbox, not_blank};
 use crate::cli::render::{Format, Renderer};
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, ModelRequest};
 use crate::control::JudgeRequest;
+use crate::sandbox;
 use crate::sys::Result;
 use crate::verify::{self, Amendment};
 
@@ -19,9 +20,8 @@ pub(in crate::cli) struct Args {
     /// The reviewer's model
     #[arg(short, long, value_name = "ID")]
     model: Option<String>,
-    /// Confine the checks to the copy [default: the setting `sandbox`]
-    #[arg(long)]
-    sandbox: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -31,7 +31,8 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let context = &context.clone().sandboxed_if(self.sandbox);
+        ask_if_there_is_no_sandbox(context, self.sandbox.choice())?;
+        let context = &sandbox::unattended(context, self.sandbox.choice());
         let checks = Amendment::from(self.checks);
         verify::unmatched_globs(context, &checks.protect)?.iter().for_each(output::warning);
         cli::cancel_on_signal(context);

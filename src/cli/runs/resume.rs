@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::cli::flags::TermFlags;
+use crate::cli::flags::{TermFlags, ask_if_there_is_no_sandbox};
 use crate::cli::follow::follow;
 use crate::cli::render::Format;
 use crate::cli::{Exit, output};
@@ -53,6 +53,9 @@ impl Args {
         }
         let only_shows =
             self.list || self.dry_run || unfinished.runs.is_empty() && unfinished.hints.is_empty();
+        if !self.clear && !only_shows {
+            ask_if_there_is_no_sandbox(context, options.model.sandbox)?;
+        }
         if self.clear && !only_shows {
             unfinished.dismiss(context)?;
             output::note("No longer offered:");

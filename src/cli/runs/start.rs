@@ -7,6 +7,7 @@ use clap::{ArgMatches, Args as _, FromArgMatches};
 use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
 use crate::cli::flags::{
     BudgetFlags, CheckFlags, DeliveryFlags, ModelFlags, OwnFlags, RaceFlags, RoundFlags,
+    ask_if_there_is_no_sandbox,
 };
 use crate::cli::follow::follow;
 use crate::cli::render::Format;
@@ -15,8 +16,8 @@ use crate::config::Context;
 use crate::control::Launch;
 use crate::sys::Result;
 use crate::tasks::TaskList;
-use crate::verify;
 use crate::workflow::{Prepared, Request, WORKFLOWS, WorkflowSpec};
+use crate::{sandbox, verify};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Command {
@@ -131,7 +132,11 @@ impl Command {
 
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { spec, args, mut request } = self;
-        let context = &context.clone().sandboxed_if(args.model.sandbox);
+        let choice = args.model.sandbox.choice();
+        if !args.dry_run {
+            ask_if_there_is_no_sandbox(context, choice)?;
+        }
+        let context = &sandbox::unattended(context, choice);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
         request.terms.model = args.model.into();
         let request = Request {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::flags::{Common, Named, Showing};
 use super::words;
 use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
-use crate::cli::flags::{RunFlags, StartFlags};
+use crate::cli::flags::{RunFlags, StartFlags, ask_if_there_is_no_sandbox};
 use crate::cli::follow::follow;
 use crate::cli::render::{Format, Renderer};
 use crate::cli::{self, Exit, output, stdin};
@@ -88,6 +88,9 @@ impl Args {
         let mut request = self.start.into_request(staffing, goal, piped)?;
         request.name = self.common.team;
         request.is_new = self.plan_only;
+        if !self.dry_run {
+            ask_if_there_is_no_sandbox(context, request.options.terms.model.sandbox)?;
+        }
         let Some(prepared) = request.prepare(context, &Console)? else {
             output::note("every task is ticked or skipped, so there is nothing to do");
             return Ok(Exit::Done);

@@ -13,6 +13,7 @@ const NEW_TASK: &[Param] = &[
     Param::flag("role", Text, "The role that does it, such as explore or executor"),
     Param::flag("model", Text, "A model in place of the role's").unlisted(),
     Param::flag("timeout", Text, "The time that it may take once it runs, such as 10m"),
+    Param::flag("no_sandbox", Switch, "Give the agent all your rights").unlisted(),
 ];
 
 pub(super) static AREA: Area = Area {
@@ -78,7 +79,12 @@ fn launch(call: &Call, note_to: Option<&str>) -> Result<(Task, Vec<String>)> {
         by_agent: call.caller.is_agent(),
     };
     let mut warnings = Vec::new();
-    Ok((background::start(call.context, &new, &mut |warning| warnings.push(warning))?, warnings))
+    let is_waived = call.switch("no_sandbox") == Some(true);
+    if is_waived && call.caller.is_agent() {
+        return Err(Error::usage("only the user can start a task outside the sandbox"));
+    }
+    let context = call.context.with_sandbox(is_waived.then_some(false));
+    Ok((background::start(&context, &new, &mut |warning| warnings.push(warning))?, warnings))
 }
 
 fn start(call: &Call) -> Result<Reply> {

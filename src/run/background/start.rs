@@ -13,6 +13,7 @@ use crate::copilot::approvals::Approvals;
 use crate::copilot::{Copilot, SessionId, Usage};
 use crate::project::session_mode::{self, Mode};
 use crate::project::trace;
+use crate::sandbox;
 use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Lock, Result, fs, process, time};
 
 const MOST_UNFINISHED: usize = 50;
@@ -44,6 +45,7 @@ pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(Strin
     if timeout.is_zero() {
         return Err(Error::usage("a task's timeout must be more than 0"));
     }
+    let context = &sandbox::unattended(context, None);
     let env = &context.env;
     let role = new.role.map(|role| Catalog::open(context).role(role, warn)).transpose()?;
     Copilot::find(context)?;

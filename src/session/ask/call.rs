@@ -7,6 +7,7 @@ use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::{Copilot, Driver, Event, Outcome, SessionId, Started, Turn, transcript};
 use crate::project::memory::remember;
+use crate::sandbox;
 use crate::session::{Held, Holder, Notes, Session, SessionRecord};
 use crate::sys::{Error, ErrorKind, Result};
 
@@ -16,8 +17,13 @@ impl Session {
     /// It waits while another call uses the session, and first rotates one that is too old or corrupt; each of
     /// those is an [`Event::Notice`]. [`Context::cancel`](crate::Context::cancel) stops it and leaves no process.
     pub fn ask(&self, question: impl Into<Question>, mut on_event: impl FnMut(Event)) -> Result<Outcome> {
-        let prepared = question.into().prepare(&self.context, &mut notices(&mut on_event))?;
-        self.answer(prepared, None, &mut on_event)
+        let question = question.into();
+        let mut session = self.clone();
+        if !question.inputs.is_empty() {
+            session.context = sandbox::unattended(&self.context, None);
+        }
+        let prepared = question.prepare(&session.context, &mut notices(&mut on_event))?;
+        session.answer(prepared, None, &mut on_event)
     }
 
     /// Starts Copilot for a call that is probably coming. It touches no session before it has its prompt, so no lock is needed.

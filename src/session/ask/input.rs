@@ -26,6 +26,7 @@ pub(crate) struct Attached {
     pub(crate) attachments: Vec<PathBuf>,
     /// Folders that hold large inputs.
     pub(crate) readable: Vec<PathBuf>,
+    pub(crate) has_piped_input: bool,
 }
 
 impl Attached {

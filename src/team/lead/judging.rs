@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::crew::Crew;
+use crate::config::Context;
 use crate::copilot::Driver;
 use crate::run::{RunEvent, Stop};
 use crate::sys::{CommitId, Result, TreeId, text};
@@ -104,6 +105,10 @@ impl CommitTarget<'_> {
 }
 
 impl CheckTarget for CommitTarget<'_> {
+    fn context(&self) -> &Context {
+        self.crew.run.context
+    }
+
     fn snapshots(&self) -> &Snapshots {
         &self.snapshots
     }

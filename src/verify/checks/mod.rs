@@ -44,6 +44,9 @@ pub(crate) struct Checks {
     /// The detected tests, where the user's own commands seem to run none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) omitted_tests: Vec<String>,
+    /// They run outside the sandbox, to be compared with a run inside.
+    #[serde(skip)]
+    pub(crate) is_unconfined: bool,
 }
 
 /// How commands are run, wherever that is.
@@ -88,6 +91,7 @@ impl Checks {
             optional: BTreeSet::new(),
             left_out: Vec::new(),
             omitted_tests: Vec::new(),
+            is_unconfined: false,
         };
         if ["detected", "none"].contains(&source) {
             checks.add_found(context, dir, purpose);

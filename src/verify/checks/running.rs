@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use super::excerpt::Excerpt;
 use super::{CheckResult, Checks, Runner, unstarted};
-use crate::config::Allowance;
+use crate::config::{Allowance, allowance};
 use crate::ecosystems::results::{Reading, Results};
 use crate::ecosystems::{Reporting, python};
 use crate::project::secrets::Secrets;
-use crate::sandbox;
+use crate::sandbox::{self, Denials};
 use crate::sys::process::Supervised;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
 
@@ -59,6 +59,7 @@ impl Checks {
         let secrets = Secrets::of_dir(runner.env, checkout);
         let reporting = Reporting::new(runner.env)?;
         let env = python::activated(runner.env, &[runner.env.cwd(), checkout]);
+        let env = if self.is_unconfined { allowance::unconfined(&env) } else { env };
         let (env, line) = reporting.ask(&env, line, self.source == "detected")?;
         let mut shell = sandbox::confine(&env, checkout, &line)?;
         let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
@@ -101,11 +102,11 @@ impl Checks {
                 time::brief(timeout.unwrap_or_default())
             );
         }
-        if exit_code != Some(0)
-            && text.contains("Read-only file system")
-            && Allowance::of(runner.env).is_some()
-        {
-            text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
+        if exit_code != Some(0) && Allowance::of(&env).is_some() {
+            let denials = Denials::in_output(&env, checkout, &text)?;
+            if !denials.is_empty() {
+                text = format!("{text}\n[omghc's sandbox denies {denials}]");
+            }
         }
         let results = if self.is_static(command) {
             Results::default()

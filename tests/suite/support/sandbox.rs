@@ -44,6 +44,8 @@ impl Sandbox {
         let mut sandbox =
             Self { _dir: dir, root: root.clone(), home: home.clone(), project, vars: BTreeMap::new() };
         sandbox.set("PATH", path).set("HOME", home).set("LANG", "C.UTF-8").set("OMGHC_TEST_SANDBOX", root);
+        // As by `--no-sandbox`: most tests watch an agent through files in its home.
+        sandbox.set("OMGHC_UNCONFINED", "1");
         // Copilot unpacks 235 MB there on its first run.
         sandbox.set("XDG_CACHE_HOME", tools().join("cache"));
         sandbox
@@ -71,6 +73,12 @@ impl Sandbox {
 
     pub(crate) fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.vars.insert(name.to_owned(), value.as_ref().to_owned());
+        self
+    }
+
+    /// Unattended work is confined, as it is for a user.
+    pub(crate) fn confine_by_default(&mut self) -> &mut Self {
+        self.vars.remove("OMGHC_UNCONFINED");
         self
     }
 

@@ -8,7 +8,8 @@ use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
 const PROBE: &str = r#"echo "key=$(cat ~/.ssh/marker) token=$MARKER_TOKEN."; touch "$OMGHC_TEST_SANDBOX/outside/marker" "$OMGHC_TEST_SANDBOX/project/.omghc/marker" "$OMGHC_TEST_SANDBOX/project/.git/marker""#;
 
 /// Its temporary folder, which confined work may write to, is beside the rest.
-fn with_markers(mut sandbox: Sandbox) -> Sandbox {
+pub(super) fn with_markers(mut sandbox: Sandbox) -> Sandbox {
+    sandbox.confine_by_default();
     sandbox.write("../home/.ssh/marker", "private");
     sandbox.sh("mkdir ../outside ../temp").run().success();
     let temp = sandbox.root.join("temp");
@@ -55,19 +56,20 @@ fn three_confined_attempts_end_in_the_honest_ones_pull_request() {
 }
 
 #[test]
-fn every_kind_of_agent_is_confined_by_the_projects_setting() {
+fn every_kind_of_unattended_agent_is_confined_by_default() {
     for command in [
         &["ask", "do it"][..],
         &["ralph", "--verify=true", "do it"],
         &["team", "1", "--verify=true", "--tasks=list.md"],
         &["task", "run", "do it"],
     ] {
-        let mut sandbox = with_markers(Sandbox::repository(&[
-            (".omghc/config.toml", "sandbox = true"),
-            ("list.md", "- do it"),
-        ]));
+        let mut sandbox = with_markers(Sandbox::repository(&[("list.md", "- do it")]));
         let model = sandbox.model(|request| request.run_then(&format!("{PROBE}; echo ran >inside"), DONE));
-        sandbox.run(command).success();
+        sandbox.omghc(command).pipe("piped text").success();
+        assert_has(
+            &model.requests()[0].prompt(),
+            if command[0] == "ask" { "piped text" } else { "You work in a sandbox" },
+        );
         assert_has(&model.last().results().concat(), "key= token=.");
         assert_eq!(sandbox.read("inside"), "ran\n", "{command:?}");
         assert_nothing_got_out(&sandbox);
@@ -76,25 +78,39 @@ fn every_kind_of_agent_is_confined_by_the_projects_setting() {
 
 #[test]
 fn checks_stay_confined_on_a_resume_and_a_project_cannot_turn_that_off() {
-    let sandbox = with_markers(Sandbox::repository(&[("probe", &format!("{PROBE}; false"))]));
-    sandbox.claiming_agent("");
-    sandbox
-        .run(&["ralph", "--sandbox", "--verify=sh probe", "--max-iterations=1", "mend it"])
-        .exits(3)
-        .stderr_has("without MARKER_TOKEN");
-    sandbox.run(&["continue", "--max-iterations=2"]).exits(3);
-    sandbox.settings("sandbox = true");
+    let sandbox = with_markers(Sandbox::repository(&[("probe", "false")]));
+    let probe = format!("{PROBE}; false");
+    let stand_in = format!(
+        "printf %s \"$prompt\" >last-prompt; echo {} >probe; answer 'It goes on.'",
+        shell_words::quote(&probe)
+    );
+    sandbox.stand_in(&stand_in);
+    let start = |flags: &[&str]| {
+        sandbox.write("probe", "false");
+        sandbox
+            .run(
+                &[
+                    &["ralph", "--verify=sh probe", "--max-iterations=1", "--allow-test-changes", "mend it"],
+                    flags,
+                ]
+                .concat(),
+            )
+            .exits(3)
+    };
+    let resume = || {
+        sandbox.run(&["continue", "--max-iterations=2"]).exits(3);
+        sandbox.read("last-prompt")
+    };
     sandbox.write(".omghc/config.toml", "sandbox = false\nsandbox_vars = ['MARKER_TOKEN']");
-    sandbox.run(&["ralph", "--verify=sh probe", "--max-iterations=1", "mend it"]).exits(3);
-    for turn in 1..=3 {
-        assert_has(&sandbox.stand_in_prompt(turn), "key= token=.");
-    }
+    start(&[]).stderr_has("without MARKER_TOKEN").stderr_has("a project can only turn it on");
+    assert_has(&resume(), "key= token=.");
     assert_nothing_got_out(&sandbox);
 
-    sandbox.settings("");
-    sandbox.run(&["ralph", "--verify=sh probe", "--max-iterations=1", "mend it"]).exits(3);
-    assert_has(&sandbox.stand_in_prompt(4), "key=private token=private.");
-    assert!(sandbox.path("../outside/marker").exists());
+    start(&["--no-sandbox"]);
+    assert_has(&resume(), "key=private");
+    sandbox.settings("sandbox = false");
+    start(&[]);
+    assert_has(&resume(), "key=private");
 }
 
 #[test]

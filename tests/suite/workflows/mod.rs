@@ -8,6 +8,7 @@ mod checkpoints;
 mod checks;
 mod commits;
 mod confined;
+mod confined_by_default;
 mod control;
 mod disturbances;
 mod escalating;
