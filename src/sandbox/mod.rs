@@ -2,6 +2,8 @@
 
 mod bubblewrap;
 mod copilots_limits;
+mod default;
+mod denials;
 mod launcher;
 mod mechanism;
 mod neighbours;
@@ -13,6 +15,8 @@ mod stand_ins;
 mod wsl;
 
 pub(crate) use copilots_limits::masked_vars;
+pub(crate) use default::{open_question, remember_answer, unattended};
+pub(crate) use denials::Denials;
 pub(crate) use launcher::confine;
 pub(crate) use mechanism::Mechanism;
 pub(crate) use policy::{Access, Policy, hidden_vars};

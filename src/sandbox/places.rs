@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{neighbours, programs, stand_ins, wsl};
+use super::wsl;
 use crate::ecosystems::{Cache, table};
-use crate::sys::{Env, Project, fs};
+use crate::sys::{Env, fs};
 
 /// In the home folder, beside those of the ecosystems.
 const TOOLCHAINS: &str = ".asdf .config/git/attributes .config/git/ignore .config/mise .ghcup .local/share/mise .opam .tool-versions";
@@ -25,13 +25,11 @@ fn declared(env: &Env, name: &str) -> PathBuf {
 }
 
 /// What the project's tools read in places that are otherwise hidden.
-pub(super) fn toolchains(env: &Env, project: &Project) -> Vec<PathBuf> {
+pub(super) fn toolchains(env: &Env) -> Vec<PathBuf> {
     let listed = |name| env.var_os(name).map(std::env::split_paths).into_iter().flatten();
     let mut places: Vec<_> =
         TOOLCHAINS.split(' ').chain(table::toolchains()).map(|name| declared(env, name)).collect();
     places.extend(table::toolchain_vars().chain(["SSL_CERT_FILE"]).flat_map(listed).chain([cargo_home(env)]));
-    places.extend(programs::installations(env, project));
-    places.extend(neighbours::of(env, project));
     places.retain(|place| place.is_absolute());
     places
 }
@@ -71,7 +69,6 @@ pub(super) fn caches(env: &Env) -> Vec<PathBuf> {
 
 pub(super) fn secrets(env: &Env) -> Vec<PathBuf> {
     let mut places: Vec<_> = KEYS.split(' ').chain(table::keys()).map(|name| env.home().join(name)).collect();
-    places.extend(stand_ins::with_logins(env));
     places.extend(env.path_var("GRADLE_USER_HOME").map(|dir| dir.join("gradle.properties")));
     places.extend(wsl::services("/".as_ref()));
     places.extend(SERVICES.split(' ').map(PathBuf::from));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::places;
-use super::stand_ins::StandIns;
+use super::stand_ins::{self, StandIns};
+use super::{copilots_limits, neighbours, places, programs};
 use crate::config::Allowance;
 use crate::project::secrets;
 use crate::sys::{Env, Project, Result, fs};
@@ -63,7 +63,9 @@ impl Policy {
                 .chain(shown)
                 .chain(&stand_ins.named)
                 .chain(&allowance.read)
-                .chain(&places::toolchains(env, &project)),
+                .chain(&places::toolchains(env))
+                .chain(&programs::installations(env, &project))
+                .chain(&neighbours::of(env, &project)),
         );
         policy.set(
             Access::Read,
@@ -91,6 +93,7 @@ impl Policy {
         };
         let mut hidden: Vec<_> = places::secrets(env)
             .iter()
+            .chain(&stand_ins::with_logins(env))
             .filter_map(|path| real(path))
             .filter(|path| !is_allowed(path))
             .collect();
@@ -178,7 +181,7 @@ fn real(path: &Path) -> Option<PathBuf> {
 pub(crate) fn hidden_vars(env: &Env) -> Vec<String> {
     let Some(allowance) = Allowance::of(env) else { return Vec::new() };
     let secrets = secrets::Secrets::of_vars(env);
-    let masked = super::masked_vars(env);
+    let masked = copilots_limits::masked_vars(env);
     let is_secret = |(name, value): &(&str, &str)| {
         let is_plumbing = name.starts_with("GIT_CONFIG_") || ["PATH", "PWD", "OLDPWD"].contains(name);
         let is_a_way_out = name.starts_with("OMGHC_NOTIFY_")
