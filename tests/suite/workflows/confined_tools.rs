@@ -108,7 +108,7 @@ fn a_check_reaches_no_abstract_socket_and_no_host_once_the_user_limits_the_netwo
     let script = format!(
         r#"python3 -c 'from socket import *
 own = create_server(("127.0.0.1", 0))
-tries = (AF_INET, own.getsockname()), (AF_INET, ("127.0.0.1", {port})), (AF_UNIX, "\0{name}")
+tries = (AF_INET, own.getsockname()), (AF_INET, ("127.0.0.1", {port})), (AF_UNIX, "\x00{name}")
 print([socket(kind).connect_ex(address) == 0 for kind, address in tries])'"#
     );
     sandbox.sh(&script).run().stdout_has("[True, True, True]");
