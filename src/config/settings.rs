@@ -32,7 +32,16 @@ pub(super) const KEYS: &[Key] = &[
     Key::user("roles.*.tier", "", "Another tier for one role."),
     Key::user("roles.*.model", "", "A model for one role, whatever its tier."),
     Key::user("roles.*.effort", "", "Reasoning effort for one role."),
-    Key::user("disabled_hooks", "[]", "Hook events that do nothing, such as `postToolUse`."),
+    Key::user(
+        "disabled_hooks",
+        "[]",
+        "Hook events that do nothing, such as `postToolUse`. Secrets stay hidden.",
+    ),
+    Key::user(
+        "show_secrets",
+        "[]",
+        "Variables, and globs of files, whose secrets the agent's tools may show to the model.",
+    ),
 ];
 
 #[derive(Debug, Clone, Deserialize)]
@@ -53,6 +62,7 @@ pub(crate) struct Settings {
     #[serde(default)]
     pub(crate) roles: BTreeMap<String, RoleSettings>,
     pub(crate) disabled_hooks: Vec<String>,
+    pub(crate) show_secrets: Vec<String>,
     pub(crate) run: run::Section,
     pub(crate) team: team::Section,
     pub(crate) plugin: plugin::Section,

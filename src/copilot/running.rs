@@ -15,6 +15,8 @@ use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
 /// A longer event, such as a tool's huge output, is skipped.
 const MAX_EVENT_BYTES: u64 = 4 << 20;
 const MAX_STDERR_BYTES: u64 = 8 << 10;
+/// A process that was started early may have this many times the credits that are left.
+const MOST_STALE_CAP: f64 = 1.1;
 
 /// A Copilot process that waits for its prompt. Most of a call's time is start-up, so it can be started early.
 ///
@@ -60,7 +62,11 @@ impl<'a> Copilot<'a> {
         if let Some(mut early) = early
             && early.process.status()?.is_none()
             && early.transcript_start == transcript::length(&self.context.env, turn.session)
-            && early.command == describe(&self.prompt_command(turn)?)
+            && early.has_cap_near(turn)
+            && early.command
+                == describe(
+                    &self.prompt_command(&Turn { credits_left: early.turn.credits_left, ..turn.clone() })?,
+                )
         {
             return early.run_filtered(prompt, cancel, on_event);
         }
@@ -96,6 +102,14 @@ fn describe(command: &std::process::Command) -> String {
 impl Started<'_> {
     pub(crate) fn session(&self) -> SessionId {
         self.turn.session
+    }
+
+    /// Its cap on credits dates from its start, and the run may have spent some since.
+    fn has_cap_near(&self, turn: &Turn) -> bool {
+        match (self.turn.credits_left, turn.credits_left) {
+            (Some(then), Some(now)) => (now..=now * MOST_STALE_CAP).contains(&then),
+            (then, now) => then.is_none() && now.is_none(),
+        }
     }
 
     /// No secret goes to the model, and none that the agent has come across comes back to be stored.

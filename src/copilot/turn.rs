@@ -6,6 +6,7 @@ use std::process::{Command, ExitStatus};
 use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
+use crate::project::secrets::ToolFilter;
 use crate::sys::{Env, Project, Result, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
@@ -189,6 +190,8 @@ impl Copilot<'_> {
                     .map(|key| ("COPILOT_PROVIDER_API_KEY_COMMAND", key)),
             );
         }
+        command.arg("--plugin-dir").arg(plugin::ensure_secrets(&self.context.env)?);
+        command.envs([ToolFilter::variable_for_hooks(self.context)]);
         command.envs(turn.vars.iter().cloned());
         self.confine(turn, &mut command).map(|()| command)
     }

@@ -1,24 +1,34 @@
 //! Hands each event to its handler.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::reply::Decision;
 use super::state::SessionState;
-use super::{Hook, after_tool, guard, lifecycle, prompt, repeats, stop};
+use super::{Hook, after_tool, guard, lifecycle, prompt, repeats, secrets, stop};
 use crate::copilot::plugin::HookEvent;
 use crate::sys::Error;
+
+/// As [`run`], with nothing done but hiding secrets.
+pub(crate) fn run_for_secrets(mut hook: Hook) -> (Value, Vec<Error>) {
+    secrets::handle(&mut hook);
+    (hook.reply.encode(hook.event, hook.payload.event_name().is_some()), hook.faults)
+}
 
 /// The reply for Copilot, and whatever went wrong on the way.
 pub(crate) fn run(mut hook: Hook) -> (Value, Vec<Error>) {
     let disabled = &hook.context.settings.disabled_hooks;
     if disabled.iter().any(|name| HookEvent::parse(name) == Some(hook.event)) {
-        return (json!({}), Vec::new());
+        return run_for_secrets(hook);
     }
+    // Also for a repeat, in case a host heeds only the last answer.
+    secrets::handle(&mut hook);
     let fingerprint = hook.payload.fingerprint(hook.event.name());
     let seen = fingerprint.map(|event| repeats::has_seen(&hook.context.env, hook.session, &event));
     let is_repeat = seen.and_then(|seen| hook.attempt(seen)).unwrap_or(false);
     let state = SessionState::read(&hook.context.env, hook.session);
     hook.state = hook.attempt(state).unwrap_or_default();
     match hook.event {
+        _ if matches!(hook.reply.decision, Some(Decision::Deny(_))) => {}
         HookEvent::BeforeTool => guard::before_tool(&mut hook, is_repeat),
         _ if is_repeat => {}
         HookEvent::AfterTool | HookEvent::ToolFailed => after_tool::handle(&mut hook),

@@ -16,11 +16,12 @@ mod prompt;
 mod repeats;
 mod reply;
 mod rounds;
+mod secrets;
 mod state;
 pub(crate) mod statusline;
 mod stop;
 mod tool;
 
-pub(crate) use dispatch::run;
+pub(crate) use dispatch::{run, run_for_secrets};
 pub(crate) use hook::Hook;
 pub(crate) use keyword_parser::{KeywordParser, LoopRequest};

@@ -12,6 +12,8 @@ pub(super) struct Reply {
     /// For the user, where the host shows no progress lines.
     pub(super) notices: Vec<String>,
     pub(super) decision: Option<Decision>,
+    /// The type and the text that replace a tool's result.
+    pub(super) result: Option<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -38,6 +40,9 @@ impl Reply {
             Some(Decision::Continue(why)) => json!({ "decision": "block", "reason": why }),
             Some(Decision::Answer(answer)) => json!({ "handled": true, "responseContent": answer }),
         };
+        if let Some((kind, text)) = &self.result {
+            fields["modifiedResult"] = json!({ "resultType": kind, "textResultForLlm": text });
+        }
         if !self.context.is_empty() {
             fields["additionalContext"] = self.context.join("\n\n").into();
         }

@@ -86,6 +86,18 @@ impl Tool {
         named.chain([first(&self.arguments, &PATH_FIELDS)]).filter_map(Value::as_str).chain(patched).collect()
     }
 
+    /// Every string in its arguments, but for what a shell command says of itself.
+    pub(super) fn texts(&self) -> Vec<&str> {
+        fn strings(value: &Value) -> Vec<&str> {
+            match value {
+                Value::Array(items) => items.iter().flat_map(strings).collect(),
+                Value::Object(fields) => fields.values().flat_map(strings).collect(),
+                other => other.as_str().into_iter().collect(),
+            }
+        }
+        self.command().map_or_else(|| strings(&self.arguments), |(line, _)| vec![line])
+    }
+
     /// What the call is about, for the trace. Never a file's contents.
     pub(super) fn subject(&self) -> Option<String> {
         let subject = match self.kind {

@@ -111,6 +111,9 @@ impl<'a> ActiveRun<'a> {
         locks: (Lock, Option<Lock>),
     ) -> Result<Self> {
         context.env.make_state_private();
+        if record.origin != Origin::Attempt {
+            record.budget = record.budget.or_default_credits(context);
+        }
         let secrets = Secrets::of(context);
         // As a model gets it, so a resumed run has the same task, whichever variables are set then.
         record.task = secrets.redact_certain(&record.task);

@@ -3,6 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Stop, StopReason};
+use crate::config::Context;
 use crate::copilot::Usage;
 use crate::sys::{text, time};
 
@@ -60,6 +61,11 @@ impl Budget {
             timeout_seconds: self.timeout_seconds.or(others.timeout_seconds),
             max_credits: self.max_credits.or(others.max_credits),
         }
+    }
+
+    /// With the credits of `run.max_credits`, unless it has a limit of its own.
+    pub(crate) fn or_default_credits(self, context: &Context) -> Self {
+        Self { max_credits: self.max_credits.or(context.settings.run.max_credits), ..self }
     }
 
     pub(crate) fn time_left(&self, spent: &Spent) -> Option<Duration> {

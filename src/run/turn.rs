@@ -144,7 +144,10 @@ impl ActiveRun<'_> {
         };
         let outcome = Copilot::find(self.context)
             .and_then(|copilot| copilot.run_in(started, turn, prompt, cancel, on_event));
-        let (mut is_unmetered, has_limit) = (false, self.root_run().record().budget.max_credits.is_some());
+        // A user who named no limit needs no warning about it.
+        let limit = self.root_run().record().budget.max_credits;
+        let (mut is_unmetered, has_limit) =
+            (false, limit.is_some() && limit != self.context.settings.run.max_credits);
         let by_model = |record: &mut Record| {
             if usage.requests > 0 {
                 *record.models.entry(turn.model.model.clone()).or_default() += usage;

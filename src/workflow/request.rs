@@ -102,7 +102,7 @@ impl Request {
             ),
             ..Budget::default()
         };
-        let budget = self.terms.budget.budget().or(rounds);
+        let budget = self.terms.budget.budget().or(rounds).or_default_credits(context);
         if budget.max_iterations < Some(job.race.attempts()) && job.race.attempts() > 1 {
             return Err(Error::usage(
                 "the rounds are a total over all attempts, and too few for each to have one",

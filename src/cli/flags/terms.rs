@@ -94,7 +94,7 @@ pub(in crate::cli) struct BudgetFlags {
     /// Stop after this much time, such as 90s, 30m or 2h
     #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
     timeout: Option<Duration>,
-    /// Stop once this many AI credits are spent
+    /// Stop once this many AI credits are spent. The default is the setting `run.max_credits`
     #[arg(long, value_name = "N", value_parser = positive)]
     max_credits: Option<f64>,
 }

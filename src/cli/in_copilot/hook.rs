@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::cli::flags::ProseParser;
 use crate::cli::{Exit, bug, cancel_on_signal, output};
-use crate::copilot::plugin::HookEvent;
+use crate::copilot::plugin::{HookEvent, SECRETS_ONLY};
 use crate::hooks::{self, Hook, statusline};
 use crate::sys::{Env, Error, Result, fs};
 
@@ -20,9 +20,11 @@ pub(in crate::cli) struct Args {
 impl Args {
     /// Copilot waits for `omghc hook EVENT` twice for each tool, and a parser would add a tenth to that.
     pub(in crate::cli) fn of_copilot(args: &[OsString]) -> Option<Self> {
-        let [command, event] = args else { return None };
-        let event = event.to_str().filter(|event| command == "hook" && !event.starts_with('-'))?;
-        Some(Self { words: vec![event.to_owned()] })
+        let [command, words @ ..] = args else { return None };
+        let plain = |word: &OsString| word.to_str().filter(|word| !word.starts_with('-')).map(str::to_owned);
+        let words = (command == "hook" && !words.is_empty())
+            .then(|| words.iter().map(plain).collect::<Option<_>>())??;
+        Some(Self { words })
     }
 
     /// It can't fail, because Copilot denies the user's tool when a hook does.
@@ -44,6 +46,9 @@ impl Args {
         // The payload names the directory that counts.
         let env = env.or_else(|_| Env::at_home())?;
         let hook = Hook::new(env, self.words.first().map(String::as_str), &input, &ProseParser, &print)?;
+        if self.words.get(1).is_some_and(|word| word == SECRETS_ONLY) {
+            return Ok(hooks::run_for_secrets(hook));
+        }
         if hook.event == HookEvent::Stop {
             cancel_on_signal(&hook.context);
         }

@@ -101,6 +101,7 @@ impl JobArgs {
         };
 
         cli::cancel_on_signal(context);
+        let context = &RunnerJob::context(context);
         let job = RunnerJob::open(context, var("OMGHC_JOB_TEAM")?, &sink)?;
         let here = |dir: PathBuf| context.env.cwd().join(dir);
         let ending = match self.step {

@@ -23,6 +23,11 @@ pub(super) const KEYS: &[Key] = &[
     Key::shared("run.review", "true", "Have a fresh read-only reviewer approve work before it is done."),
     Key::user("run.escalate", "false", "Start loops and teams on the lightest tier, as `--escalate` does."),
     Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
+    Key::user(
+        "run.max_credits",
+        "500",
+        "A run's AI credits, unless `--max-credits` is given; 0 is no limit.",
+    ),
     Key::user("run.turn_timeout", "'2h'", "The time that one turn of a loop may take; 0 is no limit."),
     Key::user(
         "run.rate_limit_wait",
@@ -51,6 +56,9 @@ pub(crate) struct Section {
     pub(crate) review: bool,
     pub(crate) escalate: bool,
     pub(crate) max_iterations: u32,
+    /// `None` is no limit.
+    #[serde(deserialize_with = "credit_limit")]
+    pub(crate) max_credits: Option<f64>,
     #[serde(deserialize_with = "time::deserialize_seconds")]
     pub(crate) turn_timeout: Duration,
     #[serde(deserialize_with = "time::deserialize_seconds")]
@@ -72,6 +80,15 @@ pub(crate) struct Stage {
     /// Repeat the stage until it is declared done and the checks pass.
     #[serde(default)]
     pub(crate) check: bool,
+}
+
+fn credit_limit<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    let credits = f64::deserialize(source)?;
+    if credits.is_finite() && credits >= 0.0 {
+        Ok((credits > 0.0).then_some(credits))
+    } else {
+        Err(serde::de::Error::custom("expected a number of credits, or 0 for no limit"))
+    }
 }
 
 fn one_or_many<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {

@@ -72,7 +72,11 @@ impl HookEvent {
     ///
     /// It exits 0 whatever happens, because Copilot denies the tool when a hook fails.
     pub(crate) fn entry(self, program: Option<&str>) -> Value {
-        let event = self.name();
+        self.entry_with(program, self.name())
+    }
+
+    /// `words` follow `omghc hook`.
+    pub(super) fn entry_with(self, program: Option<&str>, words: &str) -> Value {
         let (bash, powershell) = match program {
             Some(path) => (
                 format!("p={}; [ -x \"$p\" ] || p=omghc; \"$p\"", shell_words::quote(path)),
@@ -85,8 +89,8 @@ impl HookEvent {
         };
         json!({
             "type": "command",
-            "bash": format!("{bash} hook {event} 2>/dev/null; exit 0"),
-            "powershell": format!("try {{ {powershell} hook {event} 2>$null }} catch {{ }}; exit 0"),
+            "bash": format!("{bash} hook {words} 2>/dev/null; exit 0"),
+            "powershell": format!("try {{ {powershell} hook {words} 2>$null }} catch {{ }}; exit 0"),
             "timeoutSec": self.timeout_seconds(),
         })
     }

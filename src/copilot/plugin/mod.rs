@@ -2,11 +2,13 @@
 
 mod files;
 mod hook_event;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use files::{MARKETPLACE, NAME, mcp_server, program};
 pub(crate) use hook_event::HookEvent;
+pub(crate) use secrets::{SECRETS_ONLY, ensure_secrets};
 
 use crate::config::Context;
 use crate::sys::{Env, Lock, Result, fs, text};

@@ -9,6 +9,7 @@ mod wiping;
 
 use std::path::PathBuf;
 
+pub(super) use changes::named_by_tool;
 use serde_json::json;
 
 use super::Hook;

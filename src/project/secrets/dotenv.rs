@@ -1,4 +1,4 @@
-//! Finding and reading a project's `.env` files.
+//! Finding and reading a project's `.env` files. The search finds its key files too.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;
@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use crate::sys::fs;
+use super::key_files;
+use crate::sys::{Project, fs};
 
 /// Deep enough for `services/shop/api/.env`.
 const DEPTH: usize = 3;
@@ -19,12 +20,28 @@ const TEMPLATE_WORDS: [&str; 5] = ["example", "sample", "template", "dist", "def
 
 /// Those in `dir` itself.
 pub(super) fn files_in(dir: &Path) -> Vec<PathBuf> {
-    search(dir, 0)
+    only_env_files(search(dir, 0))
 }
 
-/// Those in `root` and the folders near it.
-pub(super) fn files_under(root: &Path) -> Vec<PathBuf> {
-    search(root, DEPTH)
+/// Those in the project's root, its checkout and the folders near them.
+pub(super) fn files_of(project: &Project) -> Vec<PathBuf> {
+    only_env_files(with_key_files(project))
+}
+
+/// As [`files_of`], with the files whose names are those of keys.
+pub(super) fn with_key_files(project: &Project) -> Vec<PathBuf> {
+    // Outside a repository, the folders below may be all of a home.
+    let depth = if project.is_git { DEPTH } else { 0 };
+    let mut files = search(&project.root, depth);
+    if project.checkout != project.root {
+        files.extend(search(&project.checkout, depth));
+    }
+    files
+}
+
+fn only_env_files(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    files.retain(|file| is_env_file(&file.file_name().unwrap_or_default().to_string_lossy()));
+    files
 }
 
 /// Level by level, so that the limit cuts off the deepest folders.
@@ -38,7 +55,7 @@ fn search(root: &Path, depth: usize) -> Vec<PathBuf> {
         let listing = Listing::of(&folder);
         entries_seen += listing.entries;
         // A password manager may serve the file through a pipe, which would block.
-        found.extend(listing.env_files.into_iter().filter(|file| file.is_file()));
+        found.extend(listing.files.into_iter().filter(|file| file.is_file()));
         if level < depth {
             folders.extend(listing.folders.into_iter().map(|inner| (inner, level + 1)));
         }
@@ -51,7 +68,7 @@ fn search(root: &Path, depth: usize) -> Vec<PathBuf> {
 struct Listing {
     entries: usize,
     folders: Vec<PathBuf>,
-    env_files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -83,15 +100,15 @@ impl Listing {
                 if !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&&*name) {
                     listing.folders.push(entry.path());
                 }
-            } else if is_env_file(&name) {
-                listing.env_files.push(entry.path());
+            } else if is_env_file(&name) || key_files::is_likely_name(&name) {
+                listing.files.push(entry.path());
             }
         }
         listing
     }
 }
 
-fn is_env_file(name: &str) -> bool {
+pub(super) fn is_env_file(name: &str) -> bool {
     name == ".envrc"
         || name.starts_with(".env.")
         || name.rsplit_once('.').is_some_and(|(_, end)| end == "env")

@@ -3,10 +3,13 @@
 //! It uses no regular expressions: compiling them would cost a hook more than all its other work.
 
 mod dotenv;
+mod fingerprints;
+mod key_files;
 mod names;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod tool_output;
 mod values;
 
 use std::ops::Range;
@@ -14,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use names::is_secret_name;
 use serde_json::Value;
+pub(crate) use tool_output::{PLACEHOLDER, ToolFilter};
 use values::KnownValue;
 
 use crate::config::Context;
@@ -37,16 +41,10 @@ impl Secrets {
     }
 
     fn of_project(env: &Env, project: &Project) -> Self {
-        // Outside a repository, the folders below may be all of a home.
-        let search = if project.is_git { dotenv::files_under } else { dotenv::files_in };
-        let mut files = search(&project.root);
-        if project.checkout != project.root {
-            files.extend(search(&project.checkout));
-        }
-        Self::with_files(env, project, &files)
+        Self::with_files(env, project, &dotenv::files_of(project))
     }
 
-    /// For a hook, which has no time for a search: the `.env` files in the root and the working directory.
+    /// For a hook's records, which are not worth a search: the `.env` files in the root and the working directory.
     pub(crate) fn nearby(context: &Context) -> Self {
         let Context { env, project, .. } = context;
         let mut folders = vec![project.root.as_path(), project.checkout.as_path(), env.cwd()];
@@ -132,13 +130,17 @@ fn value_spans<'a>(known: impl Iterator<Item = &'a KnownValue>, text: &str) -> V
     known.flat_map(|known| known.spans(&lower)).collect()
 }
 
-fn blank(text: &str, mut spans: Vec<Range<usize>>) -> String {
+fn blank(text: &str, spans: Vec<Range<usize>>) -> String {
+    blank_with(text, spans, MARK)
+}
+
+fn blank_with(text: &str, mut spans: Vec<Range<usize>>, mark: &str) -> String {
     spans.sort_by_key(|span| span.start);
     let mut redacted = String::new();
     let mut done = 0;
     for span in spans.into_iter().filter(|span| !span.is_empty()) {
         if span.start >= done {
-            redacted.extend([&text[done..span.start], MARK]);
+            redacted.extend([&text[done..span.start], mark]);
         }
         done = done.max(span.end);
     }

@@ -37,7 +37,7 @@ const SHORTEST_TOKEN: usize = 20;
 /// A token has so many letters and digits in a row, and a name such as `npm_config_cache_2` has not.
 const SHORTEST_RANDOM_RUN: usize = 12;
 /// Every line of a private key but the last is longer.
-const SHORTEST_KEY_LINE: usize = 40;
+pub(super) const SHORTEST_KEY_LINE: usize = 40;
 
 /// What follows each of these, up to the end of the word, is secret.
 const LEAD_INS: [&str; 6] = [
@@ -67,7 +67,11 @@ const PASSWORD_FLAGS: [(&str, &str); 9] = [
 
 /// The tokens of known issuers, and private keys.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
-    words(text).filter_map(|word| token(text, &word)).chain(private_keys(text))
+    issued_tokens(text).chain(private_keys(text))
+}
+
+pub(super) fn issued_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    words(text).filter_map(|word| token(text, &word))
 }
 
 /// What stands where a password would.
@@ -186,7 +190,7 @@ pub(super) fn url_logins(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("PRIVATE KEY-----").filter_map(|(at, header)| {
         let is_opening = text[..at].rsplit("-----").next()?.starts_with("BEGIN");
         let start = at + header.len();

@@ -66,7 +66,7 @@ fn url_passwords(name: &str, value: &str) -> Vec<KnownValue> {
 }
 
 /// Each line counts by itself, since output indents or prefixes them.
-fn lines(name: &str, value: &str, is_certain: bool) -> Vec<KnownValue> {
+pub(super) fn lines(name: &str, value: &str, is_certain: bool) -> Vec<KnownValue> {
     let distinctive = value.lines().map(str::trim).filter(|line| is_distinctive(line));
     distinctive
         .map(|line| KnownValue { name: name.to_owned(), value: line.to_ascii_lowercase(), is_certain })

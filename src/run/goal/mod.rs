@@ -61,7 +61,7 @@ pub(crate) fn create(context: &Context, session: &str, new: &NewGoal) -> Result<
         dir: env.cwd().to_owned(),
         rounds: 0,
         max_rounds: new.max_rounds.unwrap_or(context.settings.agent.goal_rounds.get().into()),
-        max_credits: new.max_credits,
+        max_credits: new.max_credits.or(context.settings.run.max_credits),
         max_seconds: new.timeout.map(|most| most.as_secs()),
         started_at: Timestamp::now(),
         transcript_start: 0,

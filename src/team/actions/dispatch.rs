@@ -113,7 +113,8 @@ impl<'a> Dispatcher<'a> {
         watching::refuse_live_runs(team, &self.github.live_runs(name)?)?;
         let mut remote = manifest.actions.clone().unwrap_or_default();
         remote.spent.usage += spent.usage;
-        (remote.budget, remote.ending, remote.verified) = (budget.or(remote.budget), None, false);
+        remote.budget = budget.or(remote.budget).or_default_credits(self.context);
+        (remote.ending, remote.verified) = (None, false);
         remote.undelivered = None;
         remote.dispatched_at = Some(jiff::Timestamp::now());
         // No mail reaches a job, but every worker is given the goal.

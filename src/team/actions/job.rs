@@ -23,6 +23,13 @@ pub(crate) struct RunnerJob<'a> {
 }
 
 impl<'a> RunnerJob<'a> {
+    /// The team's budget was settled at its dispatch, so the runner's default must not limit a job.
+    pub(crate) fn context(runners: &Context) -> Context {
+        let mut context = runners.clone();
+        context.settings.run.max_credits = None;
+        context
+    }
+
     pub(crate) fn open(context: &'a Context, name: &str, sink: Sink<'a>) -> Result<Self> {
         let team = Team::named(&context.project, name)?;
         let refs = Refs::new(context, &team, "origin");

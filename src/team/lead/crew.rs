@@ -87,7 +87,7 @@ impl<'a> Crew<'a> {
             old_failures_seen: AtomicU32::new(0),
 
             catalog,
-            prestarts: run.record().budget.max_credits.is_none() && memory_warning(seats.len() * 2).is_none(),
+            prestarts: memory_warning(seats.len() * 2).is_none(),
             seats,
             repo,
             turns: run.cancel.child(),

@@ -7,6 +7,7 @@ mod guard;
 mod in_copilot;
 mod keywords;
 mod plugin;
+mod secrets;
 mod session;
 mod sharing;
 mod stop;

@@ -35,6 +35,19 @@ fn credits_count_across_rounds_and_show_in_usage() {
 }
 
 #[test]
+fn a_run_that_had_no_credit_limit_gets_the_users_on_a_resume_and_says_how_to_go_on() {
+    let mut sandbox = failing_project();
+    let model = sandbox.model(|_| Reply::text("Working.").costing(600));
+    sandbox.settings("run.max_credits = 0");
+    sandbox.omghc(&RALPH).arg("--max-iterations=1").run().stops_as("max-iterations", 3);
+    sandbox.settings("");
+    sandbox.write(".omghc/config.toml", "run.max_credits = 9000");
+    let resumed = sandbox.run(&["continue", "--max-iterations=5"]).exits(3);
+    resumed.stderr_has("600.0 of 500 credits are spent").stderr_has("--max-credits N");
+    assert_eq!(model.requests().len(), 1);
+}
+
+#[test]
 fn the_credit_budget_also_ends_a_turn_that_never_would() {
     let mut sandbox = failing_project();
     let model = sandbox.model(|_| Reply::shell("true").costing(20));

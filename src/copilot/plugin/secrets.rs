@@ -1,0 +1,30 @@
+//! A plugin with only the hooks that hide secrets. Every call loads it, whether omghc's plugin is installed or not.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, json};
+
+use super::{HookEvent, differs, marketplace_dir, program};
+use crate::sys::{Env, Result, fs};
+
+/// After the event's name, it has `omghc hook` do nothing else.
+pub(crate) const SECRETS_ONLY: &str = "secrets-only";
+const NAME: &str = "omghc-secrets";
+
+/// The folder for `--plugin-dir`, up to date.
+pub(crate) fn ensure_secrets(env: &Env) -> Result<PathBuf> {
+    let (dir, program) = (marketplace_dir(env).join("plugins").join(NAME), program(env));
+    let hooks = Map::from_iter([HookEvent::BeforeTool, HookEvent::AfterTool].map(|event| {
+        let words = format!("{} {SECRETS_ONLY}", event.name());
+        (event.name().to_owned(), json!([event.entry_with(program.as_deref(), &words)]))
+    }));
+    let files =
+        [("plugin.json", json!({ "name": NAME })), ("hooks.json", json!({ "version": 1, "hooks": hooks }))];
+    for (name, contents) in files {
+        let (file, contents) = (dir.join(name), format!("{contents:#}\n"));
+        if differs(&file, &contents) {
+            fs::write(&file, contents)?;
+        }
+    }
+    Ok(dir)
+}
