@@ -8,7 +8,7 @@ use crate::sys::shell::{Step, UNKNOWN, resolve};
 use crate::sys::{Env, fs};
 
 /// Editing tools take `~/`, and an editor's may name a file by its URL.
-pub(super) fn named_by_tool(path: &str, env: &Env) -> PathBuf {
+pub(in crate::hooks) fn named_by_tool(path: &str, env: &Env) -> PathBuf {
     match path.strip_prefix("~/") {
         Some(inside) => resolve(env.home(), inside),
         None => resolve(env.cwd(), path.trim_start_matches("file://")),
