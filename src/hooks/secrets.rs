@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Hook;
-use super::guard::{Effects, named_by_tool};
+use super::guard::{Effects, expand, named_by_tool};
 use super::reply::Decision;
 use super::tool::{Kind, Tool};
 use crate::catalog::prompt;
@@ -14,6 +14,9 @@ use crate::sys::{fs, shell};
 
 /// They write only where their output is sent.
 const PRINTING_PROGRAMS: [&str; 8] = ["grep", "rg", "select-string", "cd", "cat", "head", "tail", "wc"];
+
+/// Of one command. A wildcard may name thousands, and a hook that takes too long is skipped.
+const MOST_FILES: usize = 100;
 
 pub(super) fn handle(hook: &mut Hook) {
     match hook.event {
@@ -45,10 +48,14 @@ fn saved_output(result: &str) -> Option<&Path> {
 /// Whatever may be a file that the tool has read: its arguments, and what starts the lines of a search.
 fn named_files(hook: &Hook, output: &str) -> Vec<PathBuf> {
     let (tool, env) = (hook.payload.tool(), &hook.context.env);
-    let mut files: Vec<_> = tool.paths().iter().map(|path| named_by_tool(path, env)).collect();
+    let arguments =
+        tool.paths().into_iter().chain(tool.texts().into_iter().filter(|text| !text.contains('\n')));
+    let mut files: Vec<_> = arguments.map(|path| named_by_tool(path, env)).collect();
     let mut folders = BTreeSet::from([env.cwd().to_owned()]);
     for step in Effects::of(&tool, env).steps {
-        files.extend(step.args.iter().map(|word| shell::resolve(&step.dir, word)));
+        files.extend(
+            step.args.iter().flat_map(|word| expand(&shell::resolve(&step.dir, word))).take(MOST_FILES),
+        );
         folders.insert(step.dir);
     }
     folders.extend(files.iter().filter(|file| file.is_dir()).cloned());

@@ -75,7 +75,7 @@ fn transferred(step: &Step, sources_go: bool) -> Vec<String> {
 }
 
 /// The files that the wildcards in a path stand for.
-fn expand(path: &Path) -> Vec<PathBuf> {
+pub(in crate::hooks) fn expand(path: &Path) -> Vec<PathBuf> {
     path.components().fold(vec![PathBuf::new()], |folders, part| {
         let pattern = part.as_os_str().to_str().filter(|name| name.contains(['*', '?', '{']));
         let pattern = pattern.filter(|_| matches!(part, Component::Normal(_)));

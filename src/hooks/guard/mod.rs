@@ -9,7 +9,7 @@ mod wiping;
 
 use std::path::PathBuf;
 
-pub(super) use changes::named_by_tool;
+pub(super) use changes::{expand, named_by_tool};
 use serde_json::json;
 
 use super::Hook;

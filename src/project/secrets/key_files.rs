@@ -60,6 +60,12 @@ pub(super) fn is_credential_file(file: &Path) -> bool {
     CREDENTIAL_FILES.iter().any(|end| file.ends_with(end))
 }
 
+pub(super) fn is_likely(file: &Path) -> bool {
+    is_credential_file(file)
+        || file.parent().is_some_and(|folder| folder.ends_with(".ssh"))
+        || is_likely_name(&file.file_name().unwrap_or_default().to_string_lossy())
+}
+
 /// Whether a file of this name in a project is worth reading for keys and logins.
 pub(super) fn is_likely_name(name: &str) -> bool {
     let has_ending = name.rsplit_once('.').is_some_and(|(_, end)| ["pem", "key", "p8"].contains(&end));

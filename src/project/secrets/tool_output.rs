@@ -14,6 +14,9 @@ use crate::config::Context;
 /// Unlike `[redacted]`, no project has a reason to write it, so a tool that would can be denied.
 pub(crate) const PLACEHOLDER: &str = "[redacted by omghc]";
 
+/// Once so much is read, only files with the name of a secret file are.
+const MOST_BYTES: usize = 16 << 20;
+
 #[derive(Default)]
 pub(crate) struct ToolFilter {
     known: Vec<KnownValue>,
@@ -44,8 +47,15 @@ impl ToolFilter {
         let mut variables: Vec<_> =
             env.text_vars().map(|(name, value)| (name.into(), value.into())).collect();
         let mut env_files = Vec::new();
+        // A wide search names thousands of files, and a hook that takes too long is skipped.
+        let mut bytes_read = 0;
         for file in files {
+            let is_likely = is_env_file(&file) || credentials.contains(&file) || key_files::is_likely(&file);
+            if !is_likely && bytes_read > MOST_BYTES {
+                continue;
+            }
             let Some(text) = key_files::read(&file) else { continue };
+            bytes_read += text.len();
             let in_project = file.strip_prefix(&project.checkout).ok();
             if shown_files.is_match(&file) || in_project.is_some_and(|path| shown_files.is_match(path)) {
                 filter.shown.push_str(&text);

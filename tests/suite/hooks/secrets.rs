@@ -7,7 +7,7 @@ use crate::support::{Model, Reply, Sandbox, assert_has, assert_lacks};
 const HIDDEN: &str = "[redacted by omghc]";
 const ENV: &str =
     "PORT=8080\nDEBUG=true\nDB_PASSWORD=leak-dotenv-1\nPIN_PASSWORD=leak7\nDEMO_TOKEN=shown-value-1\n";
-const SOURCE: &str = "password = request.password\nFAKE = 'ghp_A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1'\n";
+const SOURCE: &str = "password = request.password\nFAKE = 'hf_A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1A1'\n";
 
 /// Each secret has `leak` in it.
 fn with_secrets() -> Sandbox {
@@ -30,7 +30,7 @@ fn with_secrets() -> Sandbox {
         sandbox.write(sandbox.home.join(file), contents);
     }
     sandbox.write(".env", ENV);
-    sandbox.write("a/b/c/d/e/.env", "DEEP_SECRET=leak-deep-1\n");
+    sandbox.write("a/b/c/d/e/deep.env", "DEEP_SECRET=leak-deep-1\n");
     sandbox.write("deploy", key.replace("leak", "leakDeploy"));
     sandbox.set("AWS_SECRET_ACCESS_KEY", "leak-variable-1");
     sandbox
@@ -56,7 +56,10 @@ fn results_without_secrets(model: &Model) -> Vec<String> {
 #[test]
 fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_hooks_off() {
     let mut sandbox = with_secrets();
-    sandbox.settings("disabled_hooks = ['preToolUse', 'postToolUse']\nshow_secrets = ['DEMO_TOKEN']");
+    sandbox.settings(
+        "disabled_hooks = ['preToolUse', 'postToolUse']\nshow_secrets = ['DEMO_TOKEN', 'demo/*.env']",
+    );
+    sandbox.write("demo/one.env", "API_KEY=shown-value-2\n");
     sandbox.write(".omghc/config.toml", "show_secrets = ['.env']");
     let calls = vec![
         ("view", json!({ "path": sandbox.path(".env") })),
@@ -65,7 +68,7 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
         ("grep", json!({ "pattern": "DEEP_", "path": sandbox.path("a"), "output_mode": "content" })),
         bash("echo $AWS_SECRET_ACCESS_KEY; cat ~/.ssh/* | sed -n 3p"),
         bash("cd; cat .aws/* .netr? .npmr? .pypir? .config/gh/* .git-cred* .docker/* .kube/*"),
-        bash("cat a/b/c/d/e/.env; seq 30000"),
+        bash("cat a/b/c/d/e/*; seq 30000"),
         ("create", json!({ "path": sandbox.path(".env.local"), "file_text": format!("A={HIDDEN}") })),
         ("edit", json!({ "path": sandbox.path(".env"), "old_str": "PORT=8080", "new_str": "A=[redacted]" })),
         bash(&format!("echo 'DB_PASSWORD={HIDDEN}' > .env")),
@@ -74,6 +77,11 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
             json!({ "path": sandbox.path("own.py"), "old_str": "MARK", "new_str": format!("# {HIDDEN}\nM") }),
         ),
         ("edit", json!({ "path": sandbox.path(".env"), "old_str": "8080", "new_str": "9090" })),
+        bash("cat demo/one.env"),
+        (
+            "grep",
+            json!({ "pattern": "DeployB", "paths": [sandbox.path("deploy")], "output_mode": "content" }),
+        ),
     ];
     let model = calling(&mut sandbox, calls);
     sandbox.ask(&["look around"]).success();
@@ -82,6 +90,8 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
     for kept in ["PORT=8080", "DEBUG=true", "DEMO_TOKEN=shown-value-1"] {
         assert_has(&results[0], kept);
     }
+    assert_has(&results[12], "API_KEY=shown-value-2");
+    assert_has(&results[13], HIDDEN);
     assert_has(&results[1], SOURCE.trim());
     let hidden: Vec<_> = results[..7].iter().map(|result| result.matches(HIDDEN).count()).collect();
     assert_eq!(hidden, [2, 0, 1, 1, 2, 8, 1], "{results:#?}");
