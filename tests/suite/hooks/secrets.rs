@@ -137,3 +137,16 @@ fn the_installed_plugin_hides_secrets_from_a_subagent_in_copilot_itself() {
     assert_has(&results.concat(), &format!("DB_PASSWORD={HIDDEN}"));
     assert_lacks(&results.concat(), "leak");
 }
+
+#[test]
+fn a_confined_loop_hides_secrets_from_the_model_and_not_from_the_checks() {
+    let mut sandbox = with_secrets();
+    sandbox.confine_by_default();
+    sandbox.write("notes", "it is leak-variable-1\n");
+    let model = calling(&mut sandbox, vec![bash("cat .env notes; touch made")]);
+    let check = "--verify=grep -q 'DB_PASSWORD=l.*-1' .env";
+    sandbox.run(&["ralph", check, "--no-review", "make it"]).success().stderr_has("sandbox");
+    let seen = results_without_secrets(&model).concat();
+    assert_has(&seen, &format!("DB_PASSWORD={HIDDEN}"));
+    assert_has(&seen, &format!("it is {HIDDEN}"));
+}
