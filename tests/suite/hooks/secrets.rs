@@ -36,8 +36,14 @@ fn with_secrets() -> Sandbox {
     sandbox
 }
 
+/// The tool `saved` views the start of the large output that Copilot has saved.
 fn calling(sandbox: &mut Sandbox, calls: Vec<(&'static str, Value)>) -> Model {
     sandbox.model(move |request| match calls.get(request.results().len()) {
+        Some(("saved", _)) => {
+            let results = request.results().concat();
+            let file = results.split_once("Saved to: ").unwrap().1.lines().next().unwrap();
+            Reply::tool("view", &json!({ "path": file, "view_range": [1, 2] }))
+        }
         Some((tool, arguments)) => Reply::tool(tool, arguments),
         None => Reply::text("<promise>DONE</promise>"),
     })
@@ -78,6 +84,7 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
         ),
         ("edit", json!({ "path": sandbox.path(".env"), "old_str": "8080", "new_str": "9090" })),
         bash("cat demo/one.env"),
+        ("saved", Value::Null),
         (
             "grep",
             json!({ "pattern": "DeployB", "paths": [sandbox.path("deploy")], "output_mode": "content" }),
@@ -91,12 +98,11 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
         assert_has(&results[0], kept);
     }
     assert_has(&results[12], "API_KEY=shown-value-2");
-    assert_has(&results[13], HIDDEN);
+    assert_has(&results[14], HIDDEN);
     assert_has(&results[1], SOURCE.trim());
     let hidden: Vec<_> = results[..7].iter().map(|result| result.matches(HIDDEN).count()).collect();
     assert_eq!(hidden, [2, 0, 1, 1, 2, 8, 1], "{results:#?}");
-    let saved = results[6].split_once("Saved to: ").unwrap().1.lines().next().unwrap();
-    assert_has(&sandbox.read(saved), &format!("DEEP_SECRET={HIDDEN}\n1\n"));
+    assert_has(&results[13], &format!("DEEP_SECRET={HIDDEN}"));
     for denied in &results[7..10] {
         assert_has(denied, "stands for a secret");
     }
