@@ -9,7 +9,6 @@ use crate::support::{Call, Sandbox};
 
 const PACKAGES: &str = "maven default-jdk-headless libmaven-compiler-plugin-java libmaven-resources-plugin-java \
                         libsurefire-java junit5 libassertj-core-java libjgit-java";
-const SOURCES: &str = "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm main\n";
 
 /// Patterns in a `pom.xml` and their replacements: the versions that Debian 12 has, and no plugin for style or releases.
 const FOR_DEBIAN: [(&str, &str); 4] = [
@@ -25,9 +24,9 @@ const FOR_DEBIAN: [(&str, &str); 4] = [
 /// Leaves the upstream source in `folder`, as a gzipped tar file. The system's own lists of packages are not touched.
 pub(crate) fn download(sandbox: &Sandbox, name: &str, version: &str, folder: &Path) {
     let apt = sandbox.root.join("apt");
-    sandbox.write(apt.join("sources.list"), SOURCES);
     fs::create_dir_all(apt.join("lists/partial")).unwrap();
     let script = r#"set -e
+        apt-get indextargets --format 'deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main' | sort -u >sources.list
         own="-o Dir::Etc::SourceList=$PWD/sources.list -o Dir::Etc::SourceParts=- -o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD"
         apt-get $own update
         apt-get $own source --download-only "$1"
