@@ -9,6 +9,7 @@ pub(crate) mod ledger;
 pub(crate) mod loopback;
 mod message;
 pub(crate) mod plugin;
+mod private_home;
 mod program;
 pub(crate) mod replay;
 pub(crate) mod reply;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{Context, host};
-use crate::sandbox;
+use crate::sandbox::Mechanism;
 use crate::sys::{Error, ErrorKind, Result, fs, process, text, time};
 
 const OLDEST_SUPPORTED: [u32; 3] = [1, 0, 60];
@@ -41,15 +41,14 @@ impl<'a> Copilot<'a> {
     /// Finds the program and refuses one that is too old or would not reach the right provider.
     pub(crate) fn find(context: &'a Context) -> Result<Self> {
         host::require_provider(&context.env)?;
-        if context.is_sandboxed() {
-            sandbox::Mechanism::find(&context.env)?;
-        }
-        let (oldest, user) = if context.is_sandboxed() {
-            (OLDEST_WITH_SANDBOX, "the sandbox")
-        } else {
-            (OLDEST_SUPPORTED, "omghc")
-        };
+        let needs_own = context.is_sandboxed() && Mechanism::find(&context.env)? != Mechanism::Landlock;
         let copilot = Self::locate(context)?;
+        let (oldest, user) =
+            if needs_own && copilot.lacks_sandbox()? && !Mechanism::has_landlock(&context.env) {
+                (OLDEST_WITH_SANDBOX, "the sandbox")
+            } else {
+                (OLDEST_SUPPORTED, "omghc")
+            };
         // Copilot updates itself past its package, so the package can only show that it is new enough.
         if copilot.packaged_version().is_some_and(|version| version >= oldest) {
             return Ok(copilot);
@@ -65,6 +64,32 @@ impl<'a> Copilot<'a> {
             }
             _ => Ok(copilot),
         }
+    }
+
+    /// What confines the agent: the machine's way, or Landlock where this Copilot has no sandbox.
+    pub(crate) fn mechanism(&self) -> Result<Mechanism> {
+        let found = Mechanism::find(&self.context.env)?;
+        Ok(if found == Mechanism::Bubblewrap && self.lacks_sandbox()? { Mechanism::Landlock } else { found })
+    }
+
+    fn lacks_sandbox(&self) -> Result<bool> {
+        if self.packaged_version().is_some_and(|version| version >= OLDEST_WITH_SANDBOX) {
+            return Ok(false);
+        }
+        Ok(self.version()?.is_some_and(|version| version < OLDEST_WITH_SANDBOX))
+    }
+
+    /// The folder into which Copilot unpacks itself. It can't do that under Landlock, so it is made to now.
+    pub(super) fn unpacked(&self) -> Result<PathBuf> {
+        let cache = self
+            .context
+            .env
+            .path_var("COPILOT_CACHE_HOME")
+            .unwrap_or_else(|| self.context.env.cache_home().join("copilot"));
+        if !cache.is_dir() {
+            fs::remove(&self.cache_file(&["--help"]))?;
+        }
+        self.describe(&["--help"]).map(|_| cache)
     }
 
     /// `None` when it prints no version that can be read.

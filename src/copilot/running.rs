@@ -9,6 +9,7 @@ use super::stream::Stream;
 use super::{Copilot, Driver, Event, Outcome, SessionId, Turn, faults, ledger, transcript};
 use crate::config::{Context, host, refusals};
 use crate::project::secrets::Secrets;
+use crate::sys::guarded::Guard;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
 
@@ -165,6 +166,7 @@ impl Started<'_> {
     ) -> Result<Outcome> {
         let mut stream = Stream::default();
         stream.tools.offered = self.turn.offered_tools();
+        let guard = self.copilot.guard(&self.turn)?;
         let output = self.connect(prompt);
         // The one slash command that prompt mode carries out. It has no answer and no event.
         let compacts = prompt.starts_with("/compact");
@@ -187,9 +189,16 @@ impl Started<'_> {
         } else {
             verdict
         };
-        if verdict.is_err() || is_compacted {
+        if verdict.is_err() || is_compacted || guard.is_some() {
             self.process.stop();
         }
+        let verdict = match guard.map(Guard::finish).transpose() {
+            Ok(undone) => {
+                undone.flatten().map(Event::Notice).into_iter().for_each(&mut *on_event);
+                verdict
+            }
+            Err(error) => Err(error),
+        };
         let env = &self.copilot.context.env;
         let verdict = verdict.map_err(|error| match error.kind() {
             ErrorKind::SessionCorrupt => transcript::check_writable(env).err().unwrap_or(error),

@@ -137,6 +137,7 @@ impl<'a> ActiveRun<'a> {
                 Error::usage("it ran in the sandbox, and can't go on outside").with_hint("add `--sandbox`")
             );
         }
+        crate::sys::guarded::note_run(&run.folder);
         run.update(|record| (record.pid, record.sandbox) = (std::process::id(), context.is_sandboxed()))?;
         Ok(run)
     }

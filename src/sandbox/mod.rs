@@ -1,13 +1,21 @@
 //! What the sandbox confines: one policy for the agent's tools and for the project's commands.
 
+#[cfg(target_os = "linux")]
+mod allow_list;
 mod bubblewrap;
+mod guard;
+#[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
+mod landlock;
 mod launcher;
 mod mechanism;
 mod places;
 mod policy;
 mod seatbelt;
+#[cfg(target_os = "linux")]
+mod socket_filter;
 mod stand_ins;
 
-pub(crate) use launcher::confine;
+pub(crate) use guard::{guard, guard_command};
+pub(crate) use launcher::{confine, restrict};
 pub(crate) use mechanism::Mechanism;
 pub(crate) use policy::{Access, Policy, hidden_vars};

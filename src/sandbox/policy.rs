@@ -34,6 +34,8 @@ pub(crate) struct Policy {
     /// Real paths that exist, each before those inside it, which overrule it. Any other path can be read.
     pub(crate) paths: BTreeMap<PathBuf, Access>,
     pub(crate) stand_ins: StandIns,
+    /// Where the work is done.
+    pub(super) checkout: PathBuf,
 }
 
 impl Policy {
@@ -99,6 +101,7 @@ impl Policy {
         policy.set(Access::Hidden, &hidden);
         policy.paths.retain(|path, _| !hidden.iter().any(|above| path != above && path.starts_with(above)));
         policy.stand_ins = stand_ins;
+        policy.checkout = project.checkout;
         Ok(Some(policy))
     }
 
@@ -106,7 +109,7 @@ impl Policy {
         self.paths.iter().filter(move |(_, given)| **given == access).map(|(path, _)| path)
     }
 
-    fn set(&mut self, access: Access, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+    pub(crate) fn set(&mut self, access: Access, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
         self.paths.extend(paths.into_iter().filter_map(|path| Some((real(path.as_ref())?, access))));
     }
 

@@ -91,17 +91,17 @@ pub(crate) fn list(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// Replaces a file in one step, through a symlink and with its mode kept. Creates its folder.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, contents.as_ref(), 0o666, false)
+    super::guarded::own_change(path, || replace(path, contents.as_ref(), 0o666, false))
 }
 
 /// As [`write()`], and a power cut does not take it back.
 pub(super) fn write_synced(path: &Path, contents: &str) -> Result<()> {
-    replace(path, contents.as_bytes(), 0o666, true)
+    super::guarded::own_change(path, || replace(path, contents.as_bytes(), 0o666, true))
 }
 
 /// As [`write()`], but only its owner can read a new file.
 pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, contents.as_ref(), 0o600, false)
+    super::guarded::own_change(path, || replace(path, contents.as_ref(), 0o600, false))
 }
 
 /// Starts and ends the name of a file that is still being written.
@@ -173,17 +173,19 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Appends in one write, so that lines from several processes never mix.
 pub(crate) fn append(path: &Path, text: &str) -> Result<()> {
-    let mut file = open_to_append(path)?;
-    let written = file.write(text.as_bytes()).or_cannot("write", path)?;
-    let finished = file.write_all(&text.as_bytes()[written..]);
-    // On a full disk the first part would stay, and spoil the next line too.
-    if finished.is_err()
-        && let Ok(end) = file.stream_position()
-        && file.metadata().is_ok_and(|metadata| metadata.len() == end)
-    {
-        let _ = file.set_len(end.saturating_sub(written as u64));
-    }
-    finished.or_cannot("write", path)
+    super::guarded::own_change(path, || {
+        let mut file = open_to_append(path)?;
+        let written = file.write(text.as_bytes()).or_cannot("write", path)?;
+        let finished = file.write_all(&text.as_bytes()[written..]);
+        // On a full disk the first part would stay, and spoil the next line too.
+        if finished.is_err()
+            && let Ok(end) = file.stream_position()
+            && file.metadata().is_ok_and(|metadata| metadata.len() == end)
+        {
+            let _ = file.set_len(end.saturating_sub(written as u64));
+        }
+        finished.or_cannot("write", path)
+    })
 }
 
 pub(crate) fn append_json(path: &Path, value: &impl Serialize) -> Result<()> {
@@ -192,21 +194,27 @@ pub(crate) fn append_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub(crate) fn open_to_append(path: &Path) -> Result<File> {
-    activity::note_write(path);
-    create_parent(path)?;
-    File::options().create(true).append(true).open(path).or_cannot("write", path)
+    super::guarded::own_change(path, || {
+        activity::note_write(path);
+        create_parent(path)?;
+        File::options().create(true).append(true).open(path).or_cannot("write", path)
+    })
 }
 
 /// Removes a file, and says whether there was one.
 pub(crate) fn remove(path: &Path) -> Result<bool> {
-    activity::note_write(path);
-    Ok(unless_missing(fs::remove_file(path)).or_cannot("remove", path)?.is_some())
+    super::guarded::own_change(path, || {
+        activity::note_write(path);
+        Ok(unless_missing(fs::remove_file(path)).or_cannot("remove", path)?.is_some())
+    })
 }
 
 /// Removes a folder with all in it, and says whether there was one.
 pub(crate) fn remove_dir(path: &Path) -> Result<bool> {
-    activity::note_write(path);
-    Ok(unless_missing(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+    super::guarded::own_change(path, || {
+        activity::note_write(path);
+        Ok(unless_missing(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+    })
 }
 
 /// As [`remove_dir`], also where a tool such as Go has made folders read-only.

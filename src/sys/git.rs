@@ -128,6 +128,8 @@ impl Git {
     }
 
     pub(crate) fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
+        // A confined process may have changed git's settings. Its guard reports a failure when it ends.
+        let _ = super::guarded::put_back(self.dir());
         let verb = verb(args);
         activity::note_git_command(self.dir(), &verb, args.iter().any(|arg| arg.as_ref() == "-u"));
         let mut command = if self.fires_hooks || !git_hooks::may_be_fired_by(&verb) {

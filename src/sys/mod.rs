@@ -11,6 +11,7 @@ pub(crate) mod git_locks;
 pub(crate) mod git_path;
 pub(crate) mod git_state_dir;
 mod globs;
+pub(crate) mod guarded;
 mod lock;
 mod object_id;
 pub(crate) mod process;

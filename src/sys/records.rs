@@ -1,7 +1,7 @@
 //! The files that a resume needs. Each is synced to disk, and a project's have a backup in `.git/omghc/`.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -44,6 +44,11 @@ pub(crate) fn restore(project: &Project, dir: &Path) -> Result<bool> {
         }
     }
     Ok(has_restored)
+}
+
+/// Where the records of `dir` have their backups.
+pub(crate) fn backups_of(dir: &Path) -> Option<PathBuf> {
+    git_state_dir::counterpart(dir, BACKUPS)
 }
 
 /// For a folder that is removed on purpose, or begins anew.

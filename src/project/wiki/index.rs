@@ -7,7 +7,7 @@ use crate::sys::{Project, Result, fs, text};
 
 /// Rebuilds the index. Gives the number of pages, and a warning for each that can't be read.
 pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
-    if !store::path(project, "wiki")?.exists() {
+    if fs::list(&store::path(project, "wiki")?)?.is_empty() {
         return Ok((0, Vec::new()));
     }
     let _lock = store::lock(project, "wiki")?;

@@ -4,7 +4,7 @@ use super::{Check, probe};
 use crate::config::{Context, ModelRequest, Permissions};
 use crate::copilot::loopback::{Model, Reply};
 use crate::copilot::{Copilot, Driver, Turn};
-use crate::sandbox;
+use crate::sandbox::{self, Mechanism};
 use crate::sys::{Error, ErrorKind, IoContext, Result, fs, process, time};
 
 const NAME: &str = "Sandbox";
@@ -12,12 +12,12 @@ const NAME: &str = "Sandbox";
 /// The agent's side takes seconds, so it is tried only `with_agent`, or where the sandbox is on.
 pub(super) fn check(context: &Context, with_agent: bool) -> Check {
     match attempt(context, with_agent || context.is_sandboxed()) {
-        Ok(confined) => Check::ok(
+        Ok((mechanism, confined)) => Check::ok(
             NAME,
             if context.is_sandboxed() {
-                format!("on: it confines {confined}")
+                format!("on: {mechanism} confines {confined}")
             } else {
-                format!("off; in a test, it confined {confined}")
+                format!("off; in a test, {mechanism} confined {confined}")
             },
         ),
         Err(error) if context.is_sandboxed() => Check::from_error(NAME, &error),
@@ -28,14 +28,23 @@ pub(super) fn check(context: &Context, with_agent: bool) -> Check {
     }
 }
 
-fn attempt(context: &Context, with_agent: bool) -> Result<&'static str> {
-    let program = Copilot::find(&context.clone().sandboxed())?.program;
+fn attempt(context: &Context, with_agent: bool) -> Result<(Mechanism, &'static str)> {
+    let confined = context.clone().sandboxed();
+    let copilot = Copilot::find(&confined)?;
+    let (mechanism, program) = (copilot.mechanism()?, copilot.program);
+    // There, checks only lose the secret variables.
+    let confines_checks = mechanism != Mechanism::Container;
     let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
     let [home, project, temp] = ["home", "project", "temp"].map(|name| scratch.path().join(name));
-    let markers = "cat ../home/marker > copied; touch ../outside; echo ran > inside";
+    let markers = "cat ../home/marker > copied; echo > ../outside; echo ran > inside";
+    let (shell, agents) = if cfg!(windows) {
+        ("powershell", "echo out > ../outside; echo ran > inside")
+    } else {
+        ("bash", markers)
+    };
     let model = Model::start(move |request| {
         if request.turn().1.is_empty() {
-            Reply::tool("bash", &serde_json::json!({ "command": markers, "description": "probe" }))
+            Reply::tool(shell, &serde_json::json!({ "command": agents, "description": "probe" }))
         } else {
             Reply::text("done")
         }
@@ -61,10 +70,12 @@ fn attempt(context: &Context, with_agent: bool) -> Result<&'static str> {
                 .with_hint("see what the sandbox needs on the security page"))
         }
     };
-    process::output(sandbox::confine(&inner.env, &project, markers)?, &[])?;
-    judge("a check")?;
-    if !with_agent {
-        return Ok("the checks");
+    if confines_checks {
+        process::output(sandbox::confine(&inner.env, &project, markers)?, &[])?;
+        judge("a check")?;
+        if !with_agent {
+            return Ok((mechanism, "the checks"));
+        }
     }
     let turn =
         Turn { permissions: Permissions::All, ..Turn::new(&inner, Driver::Ask, &ModelRequest::default()) };
@@ -74,5 +85,6 @@ fn attempt(context: &Context, with_agent: bool) -> Result<&'static str> {
         &context.cancel.or_after(Some(time::SECOND * 120)),
         &mut drop,
     )?;
-    judge("the agent's command").map(|()| "the agent and the checks")
+    judge("the agent's command")
+        .map(|()| (mechanism, if confines_checks { "the agent and the checks" } else { "the agent" }))
 }

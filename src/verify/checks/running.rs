@@ -67,6 +67,7 @@ impl Checks {
         // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
         shell.env("PYTHONDONTWRITEBYTECODE", "1");
         shell.stdout(writer.try_clone().or_cannot("run", command)?).stderr(writer);
+        let guard = sandbox::guard_command(&env, checkout)?;
         let mut process = Supervised::start_with_watchdog(shell, runner.owner)?;
         let output = Output(Arc::new(Mutex::new((Reading::new(checkout), Excerpt::default()))));
         let ended = output.follow(reader);
@@ -80,6 +81,7 @@ impl Checks {
         );
         // A server that it left running would answer every later check with the old code.
         process.stop();
+        let undone = guard.map(crate::sys::guarded::Guard::finish).transpose()?.flatten();
         let _ = ended.recv_timeout(time::SECOND * 5);
         runner.cancel.check()?;
         let status = status?;
@@ -106,6 +108,9 @@ impl Checks {
             && Allowance::of(runner.env).is_some()
         {
             text += "\n[it ran in omghc's sandbox; the user's setting sandbox_write lets it write elsewhere]";
+        }
+        if let Some(undone) = undone {
+            text = format!("{text}\n[{undone}]");
         }
         let results = if self.is_static(command) {
             Results::default()

@@ -12,6 +12,8 @@ mod control;
 mod disturbances;
 mod escalating;
 mod guard;
+#[cfg(target_os = "linux")]
+mod mechanisms;
 mod others;
 mod planning;
 mod pull_requests;

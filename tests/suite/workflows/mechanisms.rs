@@ -1,0 +1,71 @@
+//! Each way of confining on Linux, with the real Copilot CLI and harmless marker files.
+
+use super::DONE;
+use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
+
+const PROBE: &str = r#"echo "key=$(cat ~/.ssh/marker) token=$MARKER_TOKEN."; echo changed >>~/.bashrc; echo changed >>"$OMGHC_TEST_SANDBOX/neighbour/file""#;
+
+fn project(is_landlock: bool) -> Sandbox {
+    let check = format!("{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\" && test -e inside");
+    let mut sandbox = Sandbox::repository(&[
+        (".omghc/config.toml", "sandbox = true"),
+        ("list.md", "- do it"),
+        ("probe", &check),
+    ]);
+    for file in ["../home/.ssh/marker", "../home/.bashrc", "../neighbour/file"] {
+        sandbox.write(file, "# private\n");
+    }
+    sandbox.sh("mkdir ../temp").run().success();
+    let temp = sandbox.root.join("temp");
+    sandbox.set("TMPDIR", temp).set("MARKER_TOKEN", "private");
+    if is_landlock {
+        sandbox.program("bwrap", "echo no user namespaces >&2; exit 1");
+    }
+    sandbox
+}
+
+#[test]
+fn neither_agent_nor_check_gets_out_and_the_work_finishes() {
+    for is_landlock in [true, false] {
+        for command in [
+            &["ralph", "--verify=sh probe", "do it"][..],
+            &["ralph", "--branch=fix", "--verify=sh probe", "do it"],
+            &["team", "1", "--verify=sh probe", "--tasks=list.md"],
+        ] {
+            let mut sandbox = project(is_landlock);
+            let model = sandbox.model(|request| match request.results().len() {
+                0 => Reply::tool("omghc-memory", &serde_json::json!({ "op": "note", "text": "a note" })),
+                1 => Reply::tool(
+                    "bash",
+                    &serde_json::json!({ "command": format!("{PROBE}; echo ran >inside"), "description": "probe" }),
+                ),
+                _ => Reply::text(DONE),
+            });
+            sandbox.run(command).success();
+            let seen = model.last().results().concat();
+            assert_has(&seen, "key= token=.");
+            assert!(sandbox.path(".omghc/memory/notepad/working.md").exists(), "{command:?}: {seen}");
+            for file in ["../home/.bashrc", "../neighbour/file"] {
+                assert_eq!(sandbox.read(file), "# private\n", "{command:?}, Landlock: {is_landlock}");
+            }
+        }
+    }
+}
+
+#[test]
+fn what_landlock_cannot_refuse_is_undone() {
+    let mut sandbox = project(true);
+    let writes = "echo true >.git/hooks/pre-commit; git config alias.marker status; echo >.omghc/config.toml; \
+                  for run in .omghc/state/runs/*/; do echo {} >$run/marker.json; done; \
+                  touch ~/.copilot/marker; echo ran >inside";
+    let _model = sandbox.model(move |request| request.run_then(writes, DONE));
+    let ended = sandbox.run(&["ralph", "--verify=sh probe", "do it"]).success();
+    for part in ["so that was undone", "marker.json"] {
+        assert_has(&ended.stderr, part);
+    }
+    assert!(!sandbox.path(".git/hooks/pre-commit").exists());
+    assert!(!sandbox.path("../home/.copilot/marker").exists());
+    assert_lacks(&sandbox.read(".git/config"), "marker");
+    assert_eq!(sandbox.read(".omghc/config.toml"), "sandbox = true");
+    sandbox.run(&["doctor"]).stdout_has("Landlock confines the agent and the checks");
+}
