@@ -51,17 +51,20 @@ pub(super) fn prepare(env: &Env, turn: &Turn, policy: &mut Policy, command: &mut
         used.is_ok_and(|at| at.elapsed().is_ok_and(|age| age > time::DAY * 2))
     };
     fs::list(&all)?.into_iter().filter(is_old).try_for_each(|old| fs::remove_dir(&old).map(drop))?;
+    let session = transcript::session_dir(env, turn.session);
+    fs::create_private_dir(&session)?;
     // Later, the agent may have left links there.
     if !room.join("used").exists() {
         fs::remove_dir(&room)?;
         fs::create_private_dir(&room)?;
         fill_copilots(&users, &copilots)?;
+        let link = copilots.join("session-state").join(turn.session.to_string());
+        fs::create_parent(&link)?;
+        fs::link(&session, &link, true).or_cannot("link", &link)?;
         fill_own(env, &own)?;
     }
     fs::write(&room.join("used"), "")?;
 
-    let session = transcript::session_dir(env, turn.session);
-    fs::create_private_dir(&session)?;
     let project = Project::find(&turn.dir);
     if project.root != project.checkout {
         project.runtime_dir("state")?;
@@ -87,7 +90,7 @@ fn fill_copilots(users: &Path, home: &Path) -> Result<()> {
         saved.retain(|key, _| !["sandbox", "trustedFolders", "trusted_folders"].contains(&key.as_str()));
         fs::write_private(&home.join(name), Value::Object(saved).to_string())?;
     }
-    for name in SHOWN.into_iter().chain(["session-state"]).filter(|name| users.join(name).exists()) {
+    for name in SHOWN.into_iter().filter(|name| users.join(name).exists()) {
         let (target, link) = (users.join(name), home.join(name));
         fs::link(&target, &link, target.is_dir()).or_cannot("link", &link)?;
     }

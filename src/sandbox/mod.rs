@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod allow_list;
 mod bubblewrap;
+mod default;
+mod denials;
 mod guard;
 #[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
 mod landlock;
@@ -15,6 +17,8 @@ mod seatbelt;
 mod socket_filter;
 mod stand_ins;
 
+pub(crate) use default::{open_question, remember_answer, unattended};
+pub(crate) use denials::Denials;
 pub(crate) use guard::{guard, guard_command};
 pub(crate) use launcher::{confine, restrict};
 pub(crate) use mechanism::Mechanism;

@@ -57,15 +57,35 @@ fn what_landlock_cannot_refuse_is_undone() {
     let mut sandbox = project(true);
     let writes = "echo true >.git/hooks/pre-commit; git config alias.marker status; echo >.omghc/config.toml; \
                   for run in .omghc/state/runs/*/; do echo {} >$run/marker.json; done; \
-                  touch ~/.copilot/marker; echo ran >inside";
+                  touch ~/.copilot/marker; omghc memory note child; echo ran >inside";
     let _model = sandbox.model(move |request| request.run_then(writes, DONE));
     let ended = sandbox.run(&["ralph", "--verify=sh probe", "do it"]).success();
     for part in ["so that was undone", "marker.json"] {
         assert_has(&ended.stderr, part);
     }
+    assert_has(&sandbox.read(".omghc/memory/notepad/working.md"), "child");
     assert!(!sandbox.path(".git/hooks/pre-commit").exists());
     assert!(!sandbox.path("../home/.copilot/marker").exists());
     assert_lacks(&sandbox.read(".git/config"), "marker");
     assert_eq!(sandbox.read(".omghc/config.toml"), "sandbox = true");
     sandbox.run(&["doctor"]).stdout_has("Landlock confines the agent and the checks");
+}
+
+#[test]
+fn from_the_home_folder_landlock_still_hides_keys_and_start_up_files() {
+    let sandbox = &mut project(true);
+    sandbox.settings("sandbox = true");
+    let [key, profile] = [".ssh/marker", ".profile"].map(|name| sandbox.home.join(name));
+    let model = sandbox.model(move |request| match request.results().len() {
+        0 => Reply::tool("view", &serde_json::json!({ "path": key })),
+        1 => Reply::tool("create", &serde_json::json!({ "path": profile, "file_text": "changed" })),
+        2 => Reply::tool("bash", &serde_json::json!({ "command": PROBE, "description": "probe" })),
+        _ => Reply::text(DONE),
+    });
+    sandbox.sh("cd && omghc ask 'do it'").run().success();
+    let seen = model.last().results().concat();
+    assert_has(&seen, "key= token=.");
+    assert_lacks(&seen, "private");
+    assert!(!sandbox.path("../home/.profile").exists());
+    assert_eq!(sandbox.read("../home/.bashrc"), "# private\n");
 }
