@@ -45,9 +45,15 @@ fn a_typed_question_keeps_the_users_rights_and_a_runs_denials_are_in_its_report(
     assert_has(&model.last().results().concat(), "a private plan");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_machine_with_no_sandbox_asks_once_at_a_terminal_and_stops_elsewhere() {
-    let mut sandbox = with_markers(failing_project());
+    super::mechanisms::refusing(libc::SYS_landlock_create_ruleset, Vec::new(), with_no_sandbox);
+}
+
+#[cfg(target_os = "linux")]
+fn with_no_sandbox() {
+    let sandbox = with_markers(failing_project());
     sandbox.program("bwrap", "echo no user namespaces >&2; exit 1");
     sandbox.stand_in(FIXING_AGENT);
     for command in [&["ralph", "x"][..], &["team", "1", "x"], &["task", "run", "x"], &["ask", "x"]] {

@@ -1,9 +1,28 @@
 //! Each way of confining on Linux, with the real Copilot CLI and harmless marker files.
 
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
+
 use super::DONE;
 use crate::support::{Call, Reply, Sandbox, assert_has, assert_lacks};
 
 const PROBE: &str = r#"echo "key=$(cat ~/.ssh/marker) token=$MARKER_TOKEN."; echo changed >>~/.bashrc; echo changed >>"$OMGHC_TEST_SANDBOX/neighbour/file""#;
+
+/// Runs `test` on a thread where the system call fails, as it does for every program started from there.
+pub(super) fn refusing(call: i64, rules: Vec<SeccompRule>, test: impl FnOnce() + Send + 'static) {
+    let refusal = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
+    let processor = std::env::consts::ARCH.try_into().unwrap();
+    let filter =
+        SeccompFilter::new([(call, rules)].into(), SeccompAction::Allow, refusal, processor).unwrap();
+    let filter: BpfProgram = filter.try_into().unwrap();
+    std::thread::spawn(move || {
+        seccompiler::apply_filter(&filter).unwrap();
+        test();
+    })
+    .join()
+    .unwrap();
+}
 
 fn project(is_landlock: bool) -> Sandbox {
     let check = format!("{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\" && test -e inside");
@@ -88,4 +107,25 @@ fn from_the_home_folder_landlock_still_hides_keys_and_start_up_files() {
     assert_lacks(&seen, "private");
     assert!(!sandbox.path("../home/.profile").exists());
     assert_eq!(sandbox.read("../home/.bashrc"), "# private\n");
+}
+
+#[test]
+fn a_copilot_without_a_sandbox_gets_landlock_and_needs_no_unix_socket() {
+    let unix = SeccompCondition::new(
+        0,
+        SeccompCmpArgLen::Dword,
+        SeccompCmpOp::Eq,
+        libc::AF_UNIX.unsigned_abs().into(),
+    );
+    refusing(libc::SYS_socket, vec![SeccompRule::new(vec![unix.unwrap()]).unwrap()], || {
+        for is_old in [true, false] {
+            let mut sandbox = project(!is_old);
+            if is_old {
+                sandbox.use_oldest_copilot();
+            }
+            let model = sandbox.model(|request| request.run_then(PROBE, DONE));
+            sandbox.run(&["ask", "do it"]).success();
+            assert_has(&model.last().results().concat(), "key= token=.");
+        }
+    });
 }
