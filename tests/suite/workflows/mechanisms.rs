@@ -36,7 +36,7 @@ fn project(is_landlock: bool) -> Sandbox {
     }
     sandbox.sh("mkdir ../temp").run().success();
     let temp = sandbox.root.join("temp");
-    sandbox.set("TMPDIR", temp).set("MARKER_TOKEN", "private");
+    sandbox.confine_by_default().set("TMPDIR", temp).set("MARKER_TOKEN", "private");
     if is_landlock {
         sandbox.program("bwrap", "echo no user namespaces >&2; exit 1");
     }
@@ -101,7 +101,7 @@ fn from_the_home_folder_landlock_still_hides_keys_and_start_up_files() {
         2 => Reply::tool("bash", &serde_json::json!({ "command": PROBE, "description": "probe" })),
         _ => Reply::text(DONE),
     });
-    sandbox.sh("cd && omghc ask 'do it'").run().success();
+    sandbox.sh("cd && echo text | omghc ask 'do it'").run().success();
     let seen = model.last().results().concat();
     assert_has(&seen, "key= token=.");
     assert_lacks(&seen, "private");
@@ -124,7 +124,7 @@ fn a_copilot_without_a_sandbox_gets_landlock_and_needs_no_unix_socket() {
                 sandbox.use_oldest_copilot();
             }
             let model = sandbox.model(|request| request.run_then(PROBE, DONE));
-            sandbox.run(&["ask", "do it"]).success();
+            sandbox.omghc(&["ask", "do it"]).pipe("text").success();
             assert_has(&model.last().results().concat(), "key= token=.");
         }
     });
