@@ -25,7 +25,8 @@ pub(super) fn refusing(call: i64, rules: Vec<SeccompRule>, test: impl FnOnce() +
 }
 
 fn project(is_landlock: bool) -> Sandbox {
-    let check = format!("{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\" && test -e inside");
+    // A check that fails at the start is compared with an unconfined run, so it probes only after the agent.
+    let check = format!("test -e inside || exit 1\n{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\"");
     let mut sandbox = Sandbox::repository(&[
         (".omghc/config.toml", "sandbox = true"),
         ("list.md", "- do it"),
