@@ -25,8 +25,10 @@ pub(super) fn refusing(call: i64, rules: Vec<SeccompRule>, test: impl FnOnce() +
 }
 
 fn project(is_landlock: bool) -> Sandbox {
-    // A check that fails at the start is compared with an unconfined run, so it probes only after the agent.
-    let check = format!("test -e inside || exit 1\n{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\"");
+    // The comparison at the start and the suite's witness run it unconfined on purpose, and must not probe.
+    let check = format!(
+        "test -e inside || exit 1\ntest -n \"$OMGHC_CONFINED\" || exit 0\n{PROBE}\ntest -z \"$(cat ~/.ssh/marker)$MARKER_TOKEN\""
+    );
     let mut sandbox = Sandbox::repository(&[
         (".omghc/config.toml", "sandbox = true"),
         ("list.md", "- do it"),
