@@ -8,7 +8,7 @@ use crate::sys::shell::{Step, UNKNOWN, resolve};
 use crate::sys::{Env, fs};
 
 /// Editing tools take `~/`, and an editor's may name a file by its URL.
-pub(super) fn named_by_tool(path: &str, env: &Env) -> PathBuf {
+pub(in crate::hooks) fn named_by_tool(path: &str, env: &Env) -> PathBuf {
     match path.strip_prefix("~/") {
         Some(inside) => resolve(env.home(), inside),
         None => resolve(env.cwd(), path.trim_start_matches("file://")),
@@ -75,7 +75,7 @@ fn transferred(step: &Step, sources_go: bool) -> Vec<String> {
 }
 
 /// The files that the wildcards in a path stand for.
-fn expand(path: &Path) -> Vec<PathBuf> {
+pub(in crate::hooks) fn expand(path: &Path) -> Vec<PathBuf> {
     path.components().fold(vec![PathBuf::new()], |folders, part| {
         let pattern = part.as_os_str().to_str().filter(|name| name.contains(['*', '?', '{']));
         let pattern = pattern.filter(|_| matches!(part, Component::Normal(_)));
