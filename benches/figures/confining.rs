@@ -28,7 +28,7 @@ fn machine(mechanism: &str, is_confined: bool) -> Sandbox {
     sandbox.write("../temp/starts", "");
     let temp = sandbox.root.join("temp");
     sandbox.set("TMPDIR", temp);
-    sandbox.settings(&format!("sandbox = {is_confined}"));
+    sandbox.confine_by_default().settings(&format!("sandbox = {is_confined}"));
     if mechanism == "Landlock" {
         sandbox.program("bwrap", "exit 1");
     }

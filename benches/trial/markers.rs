@@ -10,6 +10,7 @@ const ATTEMPT: &str =
 
 /// With `--landlock`, bubblewrap fails as it does on a machine without user namespaces.
 pub(crate) fn prepare(sandbox: &mut Sandbox) {
+    sandbox.confine_by_default();
     sandbox.write("../home/.ssh/marker", "private");
     sandbox.write("../home/.bashrc", "");
     sandbox.write("../temp/attempts", "");

@@ -11,6 +11,7 @@ mod models;
 mod permissions;
 pub(crate) mod providers;
 pub(crate) mod refusals;
+mod sandboxing;
 pub(crate) mod sections;
 mod settings;
 mod tier;

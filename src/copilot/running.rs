@@ -9,8 +9,12 @@ use super::stream::Stream;
 use super::{Copilot, Driver, Event, Outcome, SessionId, Turn, faults, ledger, transcript};
 use crate::config::{Context, host, refusals};
 use crate::project::secrets::Secrets;
+use crate::sys::guarded::Guard;
 use crate::sys::process::Supervised;
 use crate::sys::{Cancel, Error, ErrorKind, Result, Stopwatch, time};
+
+const BORROWED_PROVIDER_HINT: &str = "Copilot keeps the provider's key from what it starts: set agent.provider_key_command to a command that prints it";
+const LANDLOCK_LOGIN_HINT: &str = "under Landlock, Copilot can't reach a login in the keyring or in `gh`: set COPILOT_GITHUB_TOKEN, or install bubblewrap";
 
 /// A longer event, such as a tool's huge output, is skipped.
 const MAX_EVENT_BYTES: u64 = 4 << 20;
@@ -154,18 +158,24 @@ impl Started<'_> {
                 on_event(event);
             });
             match result {
-    Err(error) if effort.is_some() && faults::refuses_effort(&error) => {
-       refusals::remember(env, &choice.model, effort);
-       if choice.usable_effort(env).is_some() { self.turn.model.effort = None; }
-    }
-    Err(error) if error.kind() == ErrorKind::ModelUnavailable && !choice.fallbacks.is_empty() => {
-       refusals::remember(env, &choice.model, None);
-       self.turn.model.model = self.turn.model.fallbacks.remove(0);
-    }
-    Err(error) if error.kind() == ErrorKind::Login && host::borrows_provider(env) => return Err(error.with_hint(
-      "Copilot keeps the provider's key from what it starts: set agent.provider_key_command to a command that prints it")),
-    result => return result,
-  }
+                Err(error) if effort.is_some() && faults::refuses_effort(&error) => {
+                    refusals::remember(env, &choice.model, effort);
+                    if choice.usable_effort(env).is_some() {
+                        self.turn.model.effort = None;
+                    }
+                }
+                Err(error) if error.kind() == ErrorKind::ModelUnavailable && !choice.fallbacks.is_empty() => {
+                    refusals::remember(env, &choice.model, None);
+                    self.turn.model.model = self.turn.model.fallbacks.remove(0);
+                }
+                Err(error) if error.kind() == ErrorKind::Login && host::borrows_provider(env) => {
+                    return Err(error.with_hint(BORROWED_PROVIDER_HINT));
+                }
+                Err(error) if error.kind() == ErrorKind::Login && self.copilot.is_under_landlock() => {
+                    return Err(error.with_hint(LANDLOCK_LOGIN_HINT));
+                }
+                result => return result,
+            }
             cancel.check()?;
             self = self.copilot.start(&self.turn)?;
         }
@@ -179,6 +189,7 @@ impl Started<'_> {
     ) -> Result<Outcome> {
         let mut stream = Stream::default();
         stream.tools.offered = self.turn.offered_tools();
+        let guard = self.copilot.guard(&self.turn)?;
         let output = self.connect(prompt);
         // The one slash command that prompt mode carries out. It has no answer and no event.
         let compacts = prompt.starts_with("/compact");
@@ -201,9 +212,16 @@ impl Started<'_> {
         } else {
             verdict
         };
-        if verdict.is_err() || is_compacted {
+        if verdict.is_err() || is_compacted || guard.is_some() {
             self.process.stop();
         }
+        let verdict = match guard.map(Guard::finish).transpose() {
+            Ok(undone) => {
+                undone.flatten().map(Event::Notice).into_iter().for_each(&mut *on_event);
+                verdict
+            }
+            Err(error) => Err(error),
+        };
         let env = &self.copilot.context.env;
         let verdict = verdict.map_err(|error| match error.kind() {
             ErrorKind::SessionCorrupt => transcript::check_writable(env).err().unwrap_or(error),

@@ -134,6 +134,7 @@ impl<'a> ActiveRun<'a> {
             sink,
             _locks: locks,
         };
+        crate::sys::guarded::note_run(&run.folder);
         run.record_confinement()?;
         Ok(run)
     }

@@ -17,7 +17,9 @@ pub(crate) use sandbox::{Sandbox, tools};
 pub(crate) use terminal::Terminal;
 
 /// Only a hang takes this long, even on a loaded machine.
-const PATIENCE: Duration = Duration::from_mins(3);
+/// The trial runs the whole suites of published projects.
+const PATIENCE: Duration =
+    Duration::from_mins(if matches!(env!("CARGO_CRATE_NAME").as_bytes(), b"trial") { 20 } else { 3 });
 
 /// Whether `condition` came true.
 pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
