@@ -77,3 +77,10 @@ pub(crate) struct RoleSettings {
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
 }
+
+impl Settings {
+    /// Whether `show_secrets` names the variable, or with `*` all of them.
+    pub(crate) fn shows_secret(&self, variable: &str) -> bool {
+        self.show_secrets.iter().any(|shown| shown == variable || shown == "*")
+    }
+}

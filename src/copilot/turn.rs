@@ -7,7 +7,7 @@ use super::approvals::READING_TOOLS;
 use super::{Copilot, SessionId, plugin, transcript};
 use crate::config::{Context, ModelChoice, ModelRequest, Permissions, host};
 use crate::project::secrets::ToolFilter;
-use crate::sys::{Env, Project, Result, process};
+use crate::sys::{Env, Error, Project, Result, process};
 
 /// Copilot refuses a lower `--max-ai-credits`.
 const LOWEST_CREDIT_CAP: f64 = 30.0;
@@ -143,6 +143,16 @@ impl Copilot<'_> {
         process::interactive(self.interactive_command(turn, prompt)?)
     }
 
+    /// Only the `omghc` command can take secrets out of what tools return.
+    fn require_secrets_hook(&self) -> Result<()> {
+        let shows_all = self.context.settings.shows_secret("*");
+        if shows_all || plugin::program(&self.context.env).is_some() {
+            return Ok(());
+        }
+        Err(Error::not_found("the command `omghc`, which keeps secrets from the model, is not on PATH")
+            .with_hint("install it, or set `show_secrets = [\"*\"]` to do without"))
+    }
+
     fn session_command(&self, turn: &Turn) -> Result<Command> {
         let mut command = turn.env.as_ref().unwrap_or(&self.context.env).command(&self.program);
         command.current_dir(&turn.dir).arg("-C").arg(&turn.dir);
@@ -190,6 +200,7 @@ impl Copilot<'_> {
                     .map(|key| ("COPILOT_PROVIDER_API_KEY_COMMAND", key)),
             );
         }
+        self.require_secrets_hook()?;
         command.arg("--plugin-dir").arg(plugin::ensure_secrets(&self.context.env)?);
         command.envs([ToolFilter::variable_for_hooks(self.context)]);
         command.envs(turn.vars.iter().cloned());

@@ -78,7 +78,7 @@ impl ToolFilter {
             }
         }
         for (name, value) in variables {
-            if settings.show_secrets.contains(&name) {
+            if settings.shows_secret(&name) {
                 filter.shown.extend([&value, "\n"]);
             } else if is_secret_name(&name) {
                 filter.label(&name, &value);
@@ -91,7 +91,7 @@ impl ToolFilter {
     /// The variable that tells the hooks of a Copilot process about the secret variables.
     pub(crate) fn variable_for_hooks(context: &Context) -> (&'static str, String) {
         let secrets = Secrets::of_vars(&context.env);
-        let hidden = secrets.certain().filter(|known| !context.settings.show_secrets.contains(&known.name));
+        let hidden = secrets.certain().filter(|known| !context.settings.shows_secret(&known.name));
         let mut all: BTreeSet<_> = hidden.map(|known| fingerprints::of(&known.value)).collect();
         all.extend(fingerprints::inherited(&context.env).map(str::to_owned));
         (fingerprints::VARIABLE, Vec::from_iter(all).join(" "))
