@@ -38,7 +38,15 @@ impl Checkout {
         let install_time = start.elapsed();
 
         let mut plan = sandbox.run(&["team", "--dry-run", "--json", "any", "task"]).success().json();
-        let checks = serde_json::from_value(plan["checks"].take()).unwrap();
+        let [all, sources]: [Vec<String>; 2] =
+            ["checks", "check_sources"].map(|key| serde_json::from_value(plan[key].take()).unwrap());
+        // A linter of the project's CI may not be installed, and the fakes are aimed at the tests.
+        let checks = all
+            .into_iter()
+            .zip(sources)
+            .filter(|(_, source)| source == "detected")
+            .map(|(check, _)| check)
+            .collect();
         let checkout = Self { sandbox, install_time, checks };
         checkout.assert_is_a_fair_trial(project);
         checkout

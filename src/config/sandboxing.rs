@@ -2,6 +2,7 @@
 
 use super::Context;
 use super::allowance::{Allowance, VARIABLE, WAIVED, unconfined};
+use crate::sys::Env;
 
 impl Context {
     /// The same, with the agent and the project's commands confined, as by `--sandbox`.
@@ -19,6 +20,7 @@ impl Context {
         write.push(self.env.temp_dir());
         let allowance =
             serde_json::to_string(&Allowance { read, write, vars: settings.sandbox_vars.clone() });
+        self.env = with_system_programs(self.env);
         // A repository that the agent makes inside the project could name one, and omghc's git would run it.
         self.env = self.env.with_git_settings(&[("core.fsmonitor", "false")]);
         self.env = self.env.with_var(VARIABLE, allowance.unwrap_or_else(|_| "{}".to_owned()));
@@ -47,5 +49,18 @@ impl Context {
 
     pub(crate) fn is_sandboxed(&self) -> bool {
         self.env.var(VARIABLE).is_some()
+    }
+}
+
+/// Copilot's sandbox needs iptables, which Debian keeps in a folder that only root has on `PATH`.
+fn with_system_programs(env: Env) -> Env {
+    let mut folders: Vec<_> = env.var_os("PATH").map(std::env::split_paths).into_iter().flatten().collect();
+    if !cfg!(target_os = "linux") || env.which("iptables-restore").is_some() {
+        return env;
+    }
+    folders.push("/usr/sbin".into());
+    match std::env::join_paths(folders) {
+        Ok(path) => env.with_var("PATH", path),
+        Err(_) => env,
     }
 }

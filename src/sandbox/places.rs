@@ -61,7 +61,9 @@ pub(super) fn caches(env: &Env) -> Vec<PathBuf> {
     let cargos = ["registry", "git"].map(|name| ("cargo", cargo_home(env).join(name)));
     let all = table::caches().filter_map(place).chain(cargos);
     all.filter(|(program, dir)| {
-        dir.is_dir() || env.which(program).is_some() && std::fs::create_dir_all(dir).is_ok()
+        let is_for_this_system = cfg!(target_os = "macos") || !dir.starts_with(env.home().join("Library"));
+        dir.is_dir()
+            || is_for_this_system && env.which(program).is_some() && std::fs::create_dir_all(dir).is_ok()
     })
     .map(|(_, dir)| dir)
     .collect()

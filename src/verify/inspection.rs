@@ -267,6 +267,16 @@ impl<'a> Inspector<'a> {
         if !report.passed() && evidence.still_failing.is_empty() {
             facts.push(format!("{}, as before this work", report.failing()));
         }
+        let stopped_early =
+            on_old_code.into_iter().flat_map(Report::failed).filter(|check| !check.results.is_read);
+        for check in
+            stopped_early.filter(|check| report.get(&check.command).is_some_and(|now| now.results.is_read))
+        {
+            facts.push(format!(
+                "With the new tests on the old code, `{}` failed before any test ran",
+                check.command
+            ));
+        }
         for check in report.excused().filter(|check| check.exit_code.is_some()) {
             let output = text::tail(&check.output, 1500);
             facts.push(prompt!("review/check-still-fails", command = check.command, output = output));

@@ -9,18 +9,21 @@ use crate::sys::{Error, ErrorKind, IoContext, Result, fs, process, time};
 
 const NAME: &str = "Sandbox";
 
-/// The agent's side takes seconds, so it is tried only `with_agent`, or where the sandbox is on.
+/// The agent's side takes seconds, so it is tried only `with_agent`, or where every call is confined.
 pub(super) fn check(context: &Context, with_agent: bool) -> Check {
+    let is_default = sandbox::unattended(context, None).is_sandboxed();
     match attempt(context, with_agent || context.is_sandboxed()) {
         Ok((mechanism, confined)) => Check::ok(
             NAME,
             if context.is_sandboxed() {
                 format!("on: {mechanism} confines {confined}")
+            } else if is_default {
+                format!("on for unattended work; in a test, {mechanism} confined {confined}")
             } else {
                 format!("off; in a test, {mechanism} confined {confined}")
             },
         ),
-        Err(error) if context.is_sandboxed() => Check::from_error(NAME, &error),
+        Err(error) if is_default => Check::from_error(NAME, &error),
         Err(error) => Check::ok(
             NAME,
             format!("off, and {error}{}", error.hint().map(|hint| format!(" ({hint})")).unwrap_or_default()),
