@@ -109,6 +109,13 @@ fn a_plain_call_sends_no_secret_and_writes_no_placeholder_with_no_setup_and_the_
     assert!(!sandbox.path(".env.local").exists());
     assert_eq!(sandbox.read(".env"), ENV.replace("8080", "9090"));
     assert_eq!(sandbox.read("own.py").matches(HIDDEN).count(), 2);
+
+    // Copilot's transcript has the results as they were, and the next call is built from it.
+    let later = sandbox.model(|_| Reply::text("ok"));
+    sandbox.ask(&["and now?"]).success();
+    let history: String = later.last().messages().into_iter().map(|(_, text)| text).collect();
+    assert_has(&history, "PORT=8080");
+    assert_lacks(&history, "leak");
 }
 
 #[test]
