@@ -79,7 +79,7 @@ mod workspace;
 #[doc(hidden)]
 pub use cli::main;
 pub use config::{Context, Permissions};
-pub use control::{Judge, Ruling, Run, Running, Team, Terms, Workflow};
+pub use control::{Judge, Merge, Ruling, Run, Running, Team, Terms, Workflow};
 pub use copilot::{Event, Outcome, SessionId, Usage};
 pub use run::{Budget, RunEvent, RunKind, RunStatus, Spent, StopReason, Summary, TaskCounts};
 pub use session::Session;

@@ -16,7 +16,33 @@ pub(crate) fn figures() -> Vec<Figure> {
         beside_the_peer("`omghc status`", status),
         beside_the_peer("`omghc team api create-task`", create_task),
     ];
-    both.into_iter().chain(claims()).collect()
+    both.into_iter().chain(claims()).chain([global_status()]).collect()
+}
+
+/// Each project has 20 finished runs, and the branch of one is not merged.
+fn global_status() -> Figure {
+    const PROJECTS: usize = 100;
+    let sandbox = Sandbox::repository(&[("Makefile", "test:\n\t@true\n")]);
+    sandbox.stand_in("echo x >new; answer '<promise>DONE</promise>'");
+    sandbox.run(&["ralph", "--branch=work", "add a file"]).success();
+    let record = sandbox.read(".omghc/state/runs/ralph-1/run.json");
+    for number in 2..=20 {
+        let id = format!("ralph-{number}");
+        sandbox.write(format!(".omghc/state/runs/{id}/run.json"), record.replace("ralph-1", &id));
+    }
+    for number in 2..=PROJECTS {
+        let copy = sandbox.root.join(format!("project-{number}"));
+        assert!(sandbox.command("cp").arg("-R").arg(&sandbox.project).arg(&copy).status().unwrap().success());
+        let entry = sandbox.home.join(format!(".local/state/omghc/projects/{number}.path"));
+        sandbox.write(entry, copy.to_str().unwrap());
+    }
+    let status = |_| {
+        sandbox
+            .time("omghc", &["status", "--global"])
+            .proven_by(|status| status.stdout.matches("omghc merge").count() == PROJECTS)
+    };
+    let [time] = medians(RUNS, [&status]);
+    Figure::time("`omghc status --global` with 100 projects and 2,000 runs", time, 500.0)
 }
 
 /// Each has a project of its own, with one active mode.

@@ -43,9 +43,9 @@ fn detach(launch: &Launch, renderer: &Renderer, format: Format) -> Result<Exit> 
     if format.json {
         output::json(&json!({ "type": "detached", "run": run, "pid": pid }));
     } else {
-        output::line(run);
+        output::line(&run);
         output::note(format!(
-            "It runs as process {pid}. Follow it with `omghc logs -f`, or stop it with `omghc cancel`."
+            "It runs as process {pid}. Follow it with `omghc logs {run} -f`, or stop it with `omghc cancel {run}`."
         ));
     }
     if let Launch::Team(prepared) = launch {

@@ -23,13 +23,13 @@ const GROUPS: [(&str, &str); 8] = [
     ("Ask", "ask session list skill"),
     ("Work until the checks pass", "editing team judge"),
     ("Plan", "planning"),
-    ("Watch and steer a run", "status logs hud tell cancel continue diff undo report usage prune"),
+    ("Watch and steer a run", "status logs hud tell cancel continue diff merge undo report usage prune"),
     ("Project knowledge", "memory wiki trace"),
     ("In a Copilot session", "goal mode task advisor claim release notify"),
     ("Install and configure", "setup doctor config update uninstall init completions man version"),
     ("Plumbing", "hook mcp-serve state"),
 ];
-const DAILY: &str = "ask list ralph ultraqa ultrawork team judge plan review status logs tell cancel continue diff undo report setup doctor";
+const DAILY: &str = "ask list ralph ultraqa ultrawork team judge plan review status logs tell cancel continue diff merge undo report setup doctor";
 
 /// Whether all commands are wanted, if `args` ask for this help.
 pub(super) fn is_asked_for(args: &[OsString]) -> Option<bool> {

@@ -26,7 +26,7 @@ pub(super) fn recent(context: &Context, most: usize, warn: &mut dyn FnMut(String
 }
 
 pub(super) fn find(context: &Context, name: &str) -> Result<Record> {
-    match Record::find(&context.project, name) {
+    match super::naming::find(&context.project, name) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let mut others = elsewhere(context, Some(name), &mut drop)?;
             others.sort_by_key(|record| std::cmp::Reverse((record.is_live(), record.updated_at)));

@@ -26,7 +26,7 @@ impl Run {
         Ok(records.into_iter().map(|record| Self { context: context.clone(), record }).collect())
     }
 
-    /// By its id, its number or a team's name.
+    /// By its id, its number, a team's name, its branch, or its pull request as `12`, `#12` or a URL.
     pub fn find(context: &Context, name: &str) -> Result<Self> {
         Ok(Self { context: context.clone(), record: listing::find(context, name)? })
     }

@@ -1,16 +1,17 @@
 //! Who hears a message.
 
 use super::run::{Run, check_message};
+use super::{listing, naming};
 use crate::config::Context;
 use crate::project::live;
-use crate::run::{Record, RunKind, RunStatus, StopReason};
-use crate::sys::{Error, Result};
+use crate::run::{Record, RunKind};
+use crate::sys::{Error, ErrorKind, Result};
 use crate::team::Team;
 use crate::workflow::WorkflowSpec;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Recipient<'a> {
-    /// Whatever is going, else the newest run that can be resumed.
+    /// Whatever is going, else the run that can be resumed. Several candidates are refused.
     Current,
     Run(&'a str),
     /// One worker of the team, or all.
@@ -52,7 +53,14 @@ fn tell_runs(
 ) -> Result<Told> {
     let (mut runs, sessions) = match named {
         Some(_) => (Vec::new(), 0),
-        None => (Run::going(context, warn)?, live::tell(context, message)?),
+        None => {
+            let has_own_rounds =
+                |run: &Record| matches!(run.kind(), RunKind::Workflow | RunKind::Team | RunKind::Actions);
+            refuse_several(context, |run| {
+                has_own_rounds(run) && (run.is_live() || run.is_resumable() && has_asked(run))
+            })?;
+            (Run::going(context, warn)?, live::tell(context, message)?)
+        }
     };
     // Their sessions have been told.
     runs.retain(|run| sessions == 0 || !matches!(run.kind(), RunKind::Mode | RunKind::Goal));
@@ -60,6 +68,9 @@ fn tell_runs(
         let awaits = |run: &Record| {
             run.is_resumable() && run.kind() != RunKind::Task && (sessions == 0 || has_asked(run))
         };
+        if named.is_none() && sessions == 0 {
+            refuse_several(context, awaits)?;
+        }
         runs.extend(Run::pick(context, named, awaits, &mut drop)?.filter(|run| !run.record.is_done()));
     }
     if runs.is_empty() && sessions == 0 {
@@ -70,8 +81,22 @@ fn tell_runs(
     Ok(Told { runs, sessions, workers: Vec::new() })
 }
 
+fn refuse_several(context: &Context, is_candidate: impl Fn(&Record) -> bool) -> Result<()> {
+    let mut candidates = listing::recent(context, listing::RECENT, &mut drop)?;
+    candidates.retain(is_candidate);
+    naming::refuse_several(&candidates, "tell", " \"…\"")
+}
+
+/// Whether the first of the words names a run. A message may begin with a word that is a branch's name too.
+pub(crate) fn starts_with_run(context: &Context, words: &[String]) -> bool {
+    let Some((first, rest)) = words.split_first() else { return false };
+    let is_set_apart = rest.len() == 1 || !rest.is_empty() && first.contains(['/', '#']);
+    let is_known = || !Run::find(context, first).is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    is_run_id(context, first) || is_set_apart && is_known()
+}
+
 /// A mistyped id counts too, so that its message does not go to another run.
-pub(crate) fn is_run_id(context: &Context, word: &str) -> bool {
+fn is_run_id(context: &Context, word: &str) -> bool {
     let has_the_form = word.rsplit_once('-').is_some_and(|(mode, number)| {
         number.parse::<u64>().is_ok()
             && (["team", "task"].contains(&mode) || WorkflowSpec::find(mode).is_some())
@@ -81,6 +106,5 @@ pub(crate) fn is_run_id(context: &Context, word: &str) -> bool {
 
 /// A run that stopped to ask is waiting for a message, whatever else is open.
 fn has_asked(run: &Record) -> bool {
-    matches!(run.status(), RunStatus::Stopped(StopReason::Blocked | StopReason::NeedsInput))
-        && run.kind() != RunKind::Mode
+    run.question().is_some() && run.kind() != RunKind::Mode
 }

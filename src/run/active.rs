@@ -83,7 +83,10 @@ impl<'a> ActiveRun<'a> {
                 ErrorKind::Busy,
                 format!("{} is still running, as process {}", stored.title(), stored.pid),
             )
-            .with_hint("follow it with `omghc logs -f`, or stop it with `omghc cancel`")
+            .with_hint(format!(
+                "follow it with `omghc logs {0} -f`, or stop it with `omghc cancel {0}`",
+                stored.id
+            ))
         })?;
         let mut record = Record::read(&stored.folder)?.unwrap_or_else(|| stored.clone());
         record.edits = record.edits.map(|_| context.project.checkout.clone());
@@ -112,6 +115,8 @@ impl<'a> ActiveRun<'a> {
         context.env.make_state_private();
         if record.origin != Origin::Attempt {
             record.budget = record.budget.or_default_credits(context);
+            // Only `status --global` needs it, so it must not stop the work.
+            let _ = super::projects::add(context);
         }
         let secrets = Secrets::of(context);
         // As a model gets it, so a resumed run has the same task, whichever variables are set then.
@@ -263,6 +268,9 @@ impl<'a> ActiveRun<'a> {
         let record = self.record();
         let mut stop = self.stop_of(ending);
         stop.detail = self.secrets.redact(&stop.detail);
+        if record.origin == Origin::Project {
+            stop.hint = stop.hint.map(|hint| super::hints::naming(&hint, &record.id));
+        }
         process::stop_tagged(&record.owner());
         let recorded = self.restore_swept_records().and_then(|()| {
             self.update(|record| {

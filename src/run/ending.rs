@@ -43,6 +43,8 @@ impl ActiveRun<'_> {
                 self.notice(warning);
             }
         }
+        // Where git can't tell, `status` shows no size.
+        let _ = self.store_size_of_checkpoints();
         trace::record(context, "run.end", json!({ "run": self.record().id, "stop_reason": reason }));
         self.finish(ending)
     }

@@ -239,20 +239,21 @@ fn conclusion(
     let totals = places.chain([totals]).collect::<Vec<_>>().join("\n");
     let command = match team {
         Some(team) => format!("omghc team resume {team}"),
-        None if branch.is_some() || ["task", "goal"].contains(&mode.as_str()) => {
-            format!("omghc continue {run}")
-        }
-        None => "omghc continue".to_owned(),
+        None => format!("omghc continue {run}"),
     };
     let resume = match stop_reason {
         StopReason::Done => {
             let lines = evidence.iter().flat_map(Evidence::lines);
+            let revise =
+                if team.is_some() { String::new() } else { format!(", and `{command} \"…\"` revises it") };
+            let next = branch.as_ref().map(|_| format!("next: `omghc merge {run}` takes it{revise}"));
             return evidence
                 .iter()
                 .map(Evidence::strength)
                 .chain([format!("done: {detail}")])
                 .chain(lines)
                 .chain([totals])
+                .chain(next)
                 .collect::<Vec<_>>()
                 .join("\n");
         }
@@ -264,11 +265,13 @@ fn conclusion(
             format!("read `omghc diff {run}`, and accept it with `{command} --allow-test-changes`")
         }
         StopReason::NeedsReview => {
-            format!("read `omghc diff`, then `{command} --allow-test-changes` or `omghc undo`")
+            format!("read `omghc diff {run}`, then `{command} --allow-test-changes` or `omghc undo {run}`")
         }
-        StopReason::Stalled => format!("read `omghc logs`, advise with `omghc tell \"…\"`, then `{command}`"),
+        StopReason::Stalled => {
+            format!("read `omghc logs {run}`, advise with `omghc tell {run} \"…\"`, then `{command}`")
+        }
         StopReason::Blocked | StopReason::NeedsInput => {
-            format!("answer with `omghc tell \"…\"`, then `{command}`")
+            format!("answer with `omghc tell {run} \"…\"`, then `{command}`")
         }
         _ => format!("`{command}` resumes it"),
     };

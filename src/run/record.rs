@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::diff_size::DiffSize;
 use super::rebasing::{self, Move};
 use super::{Budget, RunEvent, RunKind, RunStatus, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
@@ -51,6 +52,9 @@ pub(crate) struct Record {
     /// How strong the result is, once work on the code is done.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) strength: Option<String>,
+    /// As of its last end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) diff_size: Option<DiffSize>,
     /// For the closing summary and the report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) warnings: Vec<String>,
@@ -137,6 +141,7 @@ impl Record {
             spent: Spent::default(),
             stop: None,
             strength: None,
+            diff_size: None,
             warnings: Vec::new(),
             dismissed: false,
             sandbox: false,
@@ -167,6 +172,12 @@ impl Record {
             Some(name) if self.mode == "team" => format!("team {name}"),
             _ => self.id.clone(),
         }
+    }
+
+    /// The branch that has its work, or that is to get it.
+    pub(crate) fn branch(&self) -> Option<&str> {
+        let ordered = || self.state.get("job")?.pointer("/delivery/branch")?.as_str();
+        self.delivered.branch.as_deref().or_else(|| ordered().filter(|_| !self.is_done()))
     }
 
     /// Its name in the usage ledger.
@@ -416,7 +427,7 @@ impl Record {
     pub(crate) fn lock_stopped(&self) -> Result<Lock> {
         Lock::try_acquire(&self.folder.join("lock"))?.ok_or_else(|| {
             Error::new(ErrorKind::Busy, format!("{} is running", self.title()))
-                .with_hint("stop it with `omghc cancel`")
+                .with_hint(format!("stop it with `omghc cancel {}`", self.id))
         })
     }
 

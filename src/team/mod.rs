@@ -7,6 +7,7 @@ pub(crate) mod cleaned;
 mod control;
 mod git;
 mod lead;
+mod merging;
 mod options;
 mod validate;
 
@@ -18,6 +19,7 @@ mod store;
 mod undo;
 
 pub(crate) use build::{Assignment, build};
+pub(crate) use merging::prepare_merge;
 pub(crate) use options::TeamOptions;
 pub(crate) use prepared::Prepared;
 pub(crate) use request::{Engine, NoTerminal, Request, TaskSource, Terminal};

@@ -5,6 +5,7 @@ mod diff;
 mod judge;
 mod logs;
 mod lookup;
+mod merge;
 mod prune;
 mod report;
 mod resume;
@@ -30,7 +31,7 @@ pub(super) enum Command {
     Start(Box<start::Command>),
     /// Judge work that omghc did not do: a branch, a pull request or the uncommitted changes
     Judge(judge::Args),
-    /// Show everything that is going, what can be resumed, and how the latest run ended
+    /// Show what waits for you, what is going, and how the latest run ended
     Status(status::Args),
     /// Stop a run and every process that it started
     Cancel(cancel::Args),
@@ -44,6 +45,8 @@ pub(super) enum Command {
     Continue(resume::Args),
     /// Show what a run changed
     Diff(diff::Args),
+    /// Take finished runs' branches into the current one, checked together
+    Merge(merge::Args),
     /// Put back the files that a run changed
     Undo(undo::Args),
     /// Remove finished runs and their checkpoints
@@ -64,7 +67,7 @@ impl Command {
     }
 
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        if matches!(self, Self::Continue(_) | Self::Undo(_)) {
+        if matches!(self, Self::Continue(_) | Self::Merge(_) | Self::Undo(_)) {
             control::restore_records(context, &mut output::note)?;
         }
         match self {
@@ -77,6 +80,7 @@ impl Command {
             Self::Report(args) => args.run(context),
             Self::Continue(args) => args.run(context),
             Self::Diff(args) => args.run(context),
+            Self::Merge(args) => args.run(context),
             Self::Undo(args) => args.run(context),
             Self::Prune(args) => args.run(context),
             Self::Usage(args) => args.run(context),

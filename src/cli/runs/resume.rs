@@ -14,7 +14,7 @@ use crate::verify;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The run [default: the latest that is unfinished]
+    /// The run [default: the one that is unfinished]
     run: Option<String>,
     /// Take only runs of this workflow
     #[arg(long, conflicts_with = "run")]
@@ -49,6 +49,7 @@ impl Args {
             None => Unfinished::of(context, self.mode.as_deref(), &mut output::warning)?,
         };
         if !self.list && !self.clear {
+            control::refuse_several(&unfinished.runs, "continue", "")?;
             unfinished.keep_latest();
         }
         let only_shows =

@@ -8,6 +8,9 @@ pub(in crate::cli) struct Args {
     /// Show finished and old runs too
     #[arg(long)]
     all: bool,
+    /// Show every project, as is the default outside one
+    #[arg(long)]
+    global: bool,
     /// Print JSON
     #[arg(long)]
     pub(super) json: bool,
@@ -15,7 +18,8 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let overview = Overview::of(context, self.all, &mut output::warning)?;
+        let read = if self.global { Overview::of_every_project } else { Overview::from_here };
+        let overview = read(context, self.all, &mut output::warning)?;
         if self.json {
             output::json(&overview.json());
         } else {

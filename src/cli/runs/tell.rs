@@ -6,10 +6,10 @@ use crate::sys::{Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// What to say, perhaps after a run's id
+    /// What to say, perhaps after a run's id, branch or pull request
     #[arg(required = true)]
     message: Vec<String>,
-    /// Tell this run alone [default: whatever is going, else the newest run that can be resumed]
+    /// Tell this run alone [default: whatever is going, else the run that can be resumed]
     #[arg(long)]
     run: Option<String>,
     /// Print JSON
@@ -19,7 +19,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(mut self, context: &Context) -> Result<Exit> {
-        if self.run.is_none() && control::is_run_id(context, &self.message[0]) {
+        if self.run.is_none() && control::starts_with_run(context, &self.message) {
             self.run = Some(self.message.remove(0));
         }
         let message = self.message.join(" ");
@@ -36,7 +36,11 @@ impl Args {
             output::line(format!(
                 "{} will hear it {}.",
                 run.record.title(),
-                if is_listening { "in its next round" } else { "after `omghc continue`" }
+                if is_listening {
+                    "in its next round".to_owned()
+                } else {
+                    format!("after `omghc continue {}`", run.id())
+                }
             ));
         }
         if sessions > 0 {

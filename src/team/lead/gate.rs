@@ -7,7 +7,7 @@ use super::queue::{Entry, Link};
 use super::reviews::Reviews;
 use super::{Crew, task_review};
 use crate::catalog::prompt;
-use crate::delivery::{HookCopy, NewCommit, Shell};
+use crate::delivery::{HookCopy, NewCommit, Shell, commits};
 use crate::sys::{CommitId, ErrorKind, Git, Result, TreeId, text};
 use crate::team::git::{CHECK_COPY, Repo, WorkerCopy};
 use crate::verify::review::InspectedWork;
@@ -44,13 +44,20 @@ impl<'r, 'a> Gate<'r, 'a> {
             return Ok(link.commit.clone());
         }
         let tree = repo.merged_tree(parent, &entry.work)?.ok_or(Setback::Overtaken)?;
-        let commit = if repo.have_same_tree(parent, &tree)? {
+        let mut commit = if repo.have_same_tree(parent, &tree)? {
             parent.to_owned()
         } else {
             let new = NewCommit { tree: &tree, parent, message: &job.message() };
             startable(crew.committer().commit(&new, &TaskHookCopy { gate: self, job }, &crew.run.cancel))?
                 .map_err(|refusal| Setback::Failed(refusal.into_text()))?
         };
+        if let Some(branch) = &job.task.merges
+            && !repo.contains(parent, branch)?
+        {
+            let message =
+                if commit == *parent { job.message() } else { commits::message_of(&repo.git, &commit)? };
+            commit = crew.committer().sign(&commit, &[parent, branch], &message, &crew.run.cancel)?;
+        }
         entry.link = Some(Link { parent: parent.to_owned(), commit: commit.clone() });
         Ok(commit)
     }
@@ -60,7 +67,10 @@ impl<'r, 'a> Gate<'r, 'a> {
         let (crew, head) = (self.crew, batch.last().map_or(base, Entry::head));
         let mut check_target = crew.check_target_at(self.repo, CHECK_COPY, head);
         check_target.is_announced = false;
-        let own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
+        let mut own: Vec<_> = batch.iter().flat_map(|entry| crew.own_checks(&entry.job.task)).collect();
+        if batch.iter().any(|entry| entry.job.task.merges.is_some()) {
+            own.extend(self.checks_of_branches_in(base)?);
+        }
         let teams = crew.contract_at(self.repo, base, &crew.options.contract.checks)?;
         let mut contract = teams.clone().with_own_checks(crew.run.context, &own);
         contract.is_interim = true;
@@ -79,6 +89,20 @@ impl<'r, 'a> Gate<'r, 'a> {
         };
         contract.advance(&check_target, &check_run)?;
         Ok(work)
+    }
+
+    /// A later branch must not break what an earlier one was held to.
+    fn checks_of_branches_in(&self, base: &CommitId) -> Result<Vec<String>> {
+        let mut checks = Vec::new();
+        for task in self.crew.team.tasks()? {
+            let task = task?;
+            if let Some(branch) = &task.merges
+                && self.repo.contains(base, branch)?
+            {
+                checks.extend(self.crew.own_checks(&task));
+            }
+        }
+        Ok(checks)
     }
 
     /// Runs those of the checks that have not been run on this tree. `trial` is that of the base.

@@ -112,7 +112,11 @@ impl HeldTask<'_> {
             Setback::ClaimLost | Setback::Stop(_) => return Err(setback),
         };
         let attempts = self.task.attempts + 1;
-        let is_last = is_final || attempts >= ATTEMPTS;
+        // A finished branch is not reworked unasked. Only its conflict is tried again.
+        let stays_out = self.task.merges.is_some()
+            && self.task.retries == 0
+            && !matches!(setback, Setback::Unresolved(_));
+        let is_last = is_final || stays_out || attempts >= ATTEMPTS;
         let is_guarded = matches!(setback, Setback::Guarded(_) | Setback::NeedsPerson(_));
         // Work that only awaits a person's review needs no model once they have allowed it.
         let keeps_build = matches!(setback, Setback::Unresolved(_)) || is_guarded && is_last;
@@ -123,6 +127,7 @@ impl HeldTask<'_> {
             (task.blocked_at, task.merged_commit) = (blocked_at, None);
             if !keeps_build {
                 task.built_commit = None;
+                task.approval.take_if(|_| task.merges.is_some());
             }
             if is_last {
                 task.set_status(Status::Failed);

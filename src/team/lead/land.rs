@@ -40,6 +40,9 @@ impl Crew<'_> {
         let base = self.base()?;
         let candidate = self.candidate(&base, &verified.contract);
         let (title, branch) = (base.title(), self.team.branch());
+        let users = repo.users_commit(&base)?.filter(|_| !self.options.no_merge && verified.clash.is_none());
+        let start = users.filter(|users| *users != candidate.tip).unwrap_or_else(|| base.commit.clone());
+        self.run.store_diff_size(&repo.git, &start, &candidate.tip)?;
         if self.options.no_merge {
             // Whoever merges the branch later installs first.
             let check_copy = repo.worker_copy(CHECK_COPY);

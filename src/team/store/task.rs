@@ -95,6 +95,9 @@ pub(crate) struct Task {
     /// Finished work that waits to be merged, so that a resumed team does not ask for it again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) built_commit: Option<CommitId>,
+    /// For `omghc merge`: the tip of the branch that it takes in, which becomes its commit's second parent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) merges: Option<CommitId>,
     /// Its commit on the team's branch. A task that changed nothing has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) merged_commit: Option<CommitId>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::verify::evidence::Review;
+use crate::verify::evidence::{Evidence, Review};
 
 /// Who has accepted a piece of work.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,15 @@ pub(crate) struct Refusal {
 }
 
 impl Approval {
+    /// That of work which another run has finished.
+    pub(crate) fn of(evidence: &Evidence) -> Self {
+        Self {
+            review: evidence.review,
+            findings: evidence.reviews.join("\n\n"),
+            covers: evidence.reviewed.clone(),
+        }
+    }
+
     pub(crate) fn by_person() -> Self {
         Self { review: Some(Review::Person), ..Self::default() }
     }

@@ -37,7 +37,7 @@ fn old_failures_stall_a_loop_until_they_are_allowed() {
         .fix_tests(PYTEST, &[])
         .exits(3)
         .stderr_has("stalled")
-        .stderr_has("`omghc continue --allow-old-failures`");
+        .stderr_has("`omghc continue ralph-1 --allow-old-failures`");
     sandbox
         .run(&["continue", "--allow-old-failures"])
         .success()

@@ -2,6 +2,7 @@
 
 mod kinds;
 mod library;
+mod morning;
 mod released;
 
 use crate::support::Sandbox;

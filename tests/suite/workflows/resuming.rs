@@ -131,7 +131,7 @@ fn continue_lists_previews_and_clears_without_running() {
     sandbox
         .run(&["ralph", "fix tests", "--max-iterations=1"])
         .exits(3)
-        .stderr_has("omghc continue --max-iterations 2");
+        .stderr_has("omghc continue ralph-1 --max-iterations 2");
     sandbox.run(&["continue", "--list"]).stdout_has("max-iterations: ralph-1");
     sandbox.run(&["continue", "--dry-run", "--max-iterations=9"]).stdout_has("ralph-1");
     sandbox.run(&["continue", "--clear"]).success();

@@ -83,7 +83,10 @@ fn status_and_cancel_see_a_team_on_actions_and_a_run_that_died() {
     };
     has_run("queued");
     sandbox.run(&["status"]).stdout_has("team [on Actions]");
-    sandbox.run(&["tell", "use tabs"]).success().stdout_has("team t will hear it after `omghc continue`");
+    sandbox
+        .run(&["tell", "use tabs"])
+        .success()
+        .stdout_has("team t will hear it after `omghc continue actions-t`");
     sandbox.run(&["cancel"]).success().stdout_has("Cancelled team t.");
     assert_has(&sandbox.gh_calls(), "run cancel 7");
 
