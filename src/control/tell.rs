@@ -71,7 +71,13 @@ fn tell_runs(
         if named.is_none() && sessions == 0 {
             refuse_several(context, awaits)?;
         }
-        runs.extend(Run::pick(context, named, awaits, &mut drop)?.filter(|run| !run.record.is_done()));
+        runs.extend(Run::pick(context, named, awaits, &mut drop)?);
+        if let Some(run) = runs.first().filter(|run| run.record.is_done()) {
+            let error = Error::not_found(format!("{} is already done", run.record.title()));
+            let hint = (run.kind() == RunKind::Workflow)
+                .then(|| format!("`omghc continue {} \"…\"` revises it", run.id()));
+            return Err(hint.into_iter().fold(error, Error::with_hint));
+        }
     }
     if runs.is_empty() && sessions == 0 {
         return Err(Error::not_found("there is no unfinished run or live session to tell")

@@ -8,7 +8,7 @@ use super::staffing::Staffing;
 use super::store::{Manifest, Task, Team};
 use super::validate;
 use crate::config::Context;
-use crate::delivery::commits;
+use crate::delivery::{LandingState, commits};
 use crate::run::Record;
 use crate::sys::{CommitId, Error, Git, Project, Result, text};
 use crate::verify::Evidence;
@@ -32,7 +32,7 @@ pub(crate) fn prepare_merge(
     validate::refuse_nesting(context)?;
     let git = commits::repository(context)?;
     commits::require_calm(&git)?;
-    let (branches, warnings) = unmerged(&git, runs)?;
+    let (branches, warnings) = unmerged(&context.project, &git, runs)?;
     let names_checks = !options.terms.checks.verify.is_empty();
     let subdir = Some(branches[0].subdir.as_path())
         .filter(|first| branches.iter().all(|branch| branch.subdir == *first))
@@ -66,10 +66,11 @@ pub(crate) fn prepare_merge(
 }
 
 /// At least one, and a warning for each that the current branch has already.
-fn unmerged<'a>(git: &Git, runs: &'a [Record]) -> Result<(Vec<Branch<'a>>, Vec<String>)> {
+fn unmerged<'a>(project: &Project, git: &Git, runs: &'a [Record]) -> Result<(Vec<Branch<'a>>, Vec<String>)> {
     let (mut branches, mut merged) = (Vec::<Branch>::new(), Vec::new());
     for run in runs {
         let branch = Branch::of(git, run)?;
+        branch.refuse_if_reverted(project, git)?;
         if commits::contains(git, "HEAD", &branch.tip)? {
             merged.push(format!("{} is already in the current branch", branch.name));
         } else if branches.iter().all(|other| other.tip != branch.tip) {
@@ -125,6 +126,29 @@ impl<'a> Branch<'a> {
         let dir = dunce::canonicalize(&run.dir).unwrap_or_else(|_| run.dir.clone());
         let subdir = dir.strip_prefix(Project::find(&dir).checkout).map(Path::to_owned).unwrap_or_default();
         Ok(Self { run, name, tip, evidence, subdir })
+    }
+
+    /// Where `undo` had to add a commit, git still counts the work as merged, and would leave it out.
+    fn refuse_if_reverted(&self, project: &Project, git: &Git) -> Result<()> {
+        for team in Team::all(project)? {
+            let Ok(Some(manifest)) = team.manifest() else { continue };
+            if manifest.landings.iter().all(|landing| landing.state != LandingState::Undone) {
+                continue;
+            }
+            for task in team.tasks()?.flatten() {
+                if let (Some(work), Some(merge)) = (&task.merges, &task.merged_commit)
+                    && commits::contains(git, "HEAD", merge)?
+                    && commits::contains(git, &self.tip, work)?
+                {
+                    return Err(Error::usage(format!(
+                        "{} has work whose merge a later commit took back",
+                        self.name
+                    ))
+                    .with_hint(format!("`omghc undo {} --redo` brings that merge back", team.name)));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn task(&self, rank: u64) -> Task {

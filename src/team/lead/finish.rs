@@ -294,6 +294,13 @@ impl Crew<'_> {
                     "see `omghc team diff {name} --task ID`, and accept it with `omghc team resume {name} --allow-test-changes`"
                 ),
             ),
+            (_, false) if self.team.task(&failed[0])?.is_some_and(|task| task.merges.is_some()) => (
+                StopReason::TasksFailed,
+                format!(
+                    "see `omghc report {name}`, and revise it with `omghc continue {0} \"…\"` before `omghc merge {0}`; or have an agent fit it in with `omghc team retry --team {name}` and `omghc team resume {name}`",
+                    failed[0]
+                ),
+            ),
             (_, false) => (
                 StopReason::TasksFailed,
                 format!(

@@ -8,7 +8,7 @@ use omghc::{
 use super::project;
 use crate::support::{Sandbox, assert_has};
 
-fn context(sandbox: &Sandbox) -> Context {
+pub(super) fn context(sandbox: &Sandbox) -> Context {
     let env =
         sandbox.vars.iter().fold(Env::current().unwrap(), |env, (name, value)| env.with_var(name, value));
     let env = env

@@ -1,5 +1,6 @@
 //! After the work: `status` over projects, a run's names, and `merge`.
 
+use omghc::{Merge, StopReason, Terms};
 use serde_json::{Value, json};
 
 use crate::support::{Call, Sandbox, assert_has, assert_lacks};
@@ -57,6 +58,11 @@ fn a_conflict_goes_to_an_agent_and_only_its_work_is_reviewed() {
     sandbox.run(&["merge", "b", "c"]).success();
     assert_eq!((sandbox.read("line"), calls(&sandbox)), ("a b c\n".to_owned(), (turns + 1, reviews + 1)));
     assert_eq!(sandbox.git(&["branch", "--no-merged"]), "");
+
+    sandbox.git(&["commit", "--allow-empty", "--message=Later"]);
+    sandbox.run(&["undo"]).success();
+    assert_eq!(sandbox.read("line"), "a\n");
+    sandbox.run(&["merge", "b"]).exits(2).stderr_has("--redo` brings that merge back");
 }
 
 #[test]
@@ -65,7 +71,10 @@ fn a_merge_keeps_the_checks_that_an_earlier_branch_was_held_to() {
     sandbox.write(sandbox.home.join("work"), "echo x >own");
     sandbox.run(&["ralph", "--branch=one", "--verify=test -e own && test ! -e other", "own"]).success();
     finish(&sandbox, "two", "echo x >other");
-    sandbox.run(&["merge", "one", "two"]).exits(3);
+    let context = super::library::context(&sandbox);
+    let merged = Merge::new(["one", "two"]).start(&context, &Terms::default()).unwrap().wait().unwrap();
+    assert_eq!(merged.stop_reason, StopReason::TasksFailed, "{}", merged.detail);
+    assert_has(&merged.hint.unwrap(), "`omghc merge ralph-2`");
     assert_eq!(sandbox.git(&["ls-files"]), "Makefile\nline\nown");
 }
 
