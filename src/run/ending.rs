@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
-use super::{ActiveRun, Done, Stop, StopReason, Summary};
+use super::checkpoints::END;
+use super::diff_size::DiffSize;
+use super::{ActiveRun, Checkpoints, Done, Stop, StopReason, Summary};
 use crate::project::trace;
-use crate::sys::text;
+use crate::sys::{Git, Result, text};
 use crate::{notify, session};
 
 /// Who hears of a run's end, and in which words.
@@ -47,5 +49,22 @@ impl ActiveRun<'_> {
         let _ = self.store_size_of_checkpoints();
         trace::record(context, "run.end", json!({ "run": self.record().id, "stop_reason": reason }));
         self.finish(ending)
+    }
+
+    pub(crate) fn store_diff_size(&self, git: &Git, from: &str, to: &str) -> Result<()> {
+        let size = DiffSize::between(git, from, to)?;
+        self.update(|record| record.diff_size = Some(size))
+    }
+
+    /// Does nothing for a run without checkpoints.
+    fn store_size_of_checkpoints(&self) -> Result<()> {
+        let author = match self.record() {
+            record if record.has_attempts() => record.leading_attempt()?,
+            record => Some(record).filter(|record| record.edits.is_some()),
+        };
+        let Some(author) = author else { return Ok(()) };
+        let checkpoints = Checkpoints::of(self.context, &author);
+        let Some(end) = checkpoints.find(END)? else { return Ok(()) };
+        self.store_diff_size(checkpoints.git()?, &checkpoints.round(0)?, &end)
     }
 }
