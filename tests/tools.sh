@@ -87,6 +87,8 @@ need_program go
 need_program cargo-nextest
 need_program git-lfs
 need_program make
+# Not on PATH: only the tests with a mock of GitHub run it.
+need_conda gh-2.102.0 gh=2.102.0
 # The sandbox's programs. Debian keeps some of them in a folder that only root has on PATH.
 export PATH=$PATH:/usr/sbin
 if [[ $(uname) == Linux ]] && ! type bwrap slirp4netns iptables-restore >/dev/null 2>&1; then

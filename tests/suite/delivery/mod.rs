@@ -1,6 +1,7 @@
 //! What becomes of finished work, in every kind of run.
 
 mod git_rules;
+mod github_mock;
 mod group_kills;
 mod idle_copies;
 mod moves;

@@ -1,5 +1,6 @@
 //! What every test uses.
 
+pub(crate) mod github;
 #[path = "../../../src/copilot/loopback.rs"]
 pub(crate) mod loopback;
 mod model;
