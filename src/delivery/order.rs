@@ -6,9 +6,10 @@ use super::commits;
 use super::committer::Committer;
 use super::issue::Issue;
 use super::pull_request::PullRequest;
+use super::remote_heads::names_clash;
 use crate::config::Context;
 use crate::project::secrets::Secrets;
-use crate::sys::{Error, Git, Result, text};
+use crate::sys::{CommitId, Error, Git, Result, text};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct DeliveryOptions {
@@ -32,6 +33,9 @@ pub(crate) struct Delivery {
     pub(crate) branch: Option<String>,
     pub(crate) pull_request: Option<PullRequest>,
     pub(crate) issue: Option<Issue>,
+    /// The commit that the work starts from, if that is not HEAD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) start: Option<CommitId>,
 }
 
 impl Delivery {
@@ -92,9 +96,8 @@ fn require_new(git: &Git, branch: &str) -> Result<()> {
     {
         return Err(Error::usage(format!("git does not take {branch:?} as a branch's name")));
     }
-    let is_within = |inner: &str, outer: &str| format!("{inner}/").starts_with(&format!("{outer}/"));
     let all = git.run(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
-    all.lines().find(|other| is_within(other, branch) || is_within(branch, other)).map_or(Ok(()), |other| {
+    all.lines().find(|other| names_clash(other, branch)).map_or(Ok(()), |other| {
         Err(Error::usage(format!("there is already a branch {other}"))
             .with_hint("name a new one; `omghc continue` goes on with a run that has stopped"))
     })

@@ -3,21 +3,31 @@
 use serde::{Deserialize, Serialize};
 
 use super::hook_copy::FreshHookCopy;
-use super::{Github, Issue, hooks};
+use super::remote_heads::{RemoteHeads, names_clash, reach};
+use super::{Body, Github, Issue, Offer, Offered, Route, hooks};
 use crate::config::Context;
 use crate::run::{ActiveRun, Done, RunReport, Stop, StopReason};
-use crate::sys::{Cancel, CommitId, Error, ErrorKind, Git, Result, process, text};
+use crate::sys::{Cancel, CommitId, Error, Git, Result};
 use crate::verify::Checks;
-
-/// GitHub takes 65,536 characters.
-const BODY_BYTES: usize = 60_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct PullRequest {
+    /// The remote that has the pull request.
     pub(super) remote: String,
     pub(crate) branch: String,
     /// `None` for the default branch.
     base: Option<String>,
+    /// The remote that has the branch, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    push_remote: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fork_owner: Option<String>,
+    /// The user's latest commit that the base had at the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) start: Option<CommitId>,
+    /// Names the user's commits that `start` lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) start_notice: Option<String>,
 }
 
 /// What a pull request offers.
@@ -32,32 +42,33 @@ impl PullRequest {
     /// Refuses a `gh`, a login, a remote or a name with which it could not be opened.
     pub(super) fn prepare(context: &Context, branch: &str) -> Result<Self> {
         let git = Git::new(&context.env, &context.project.checkout);
-        let current = git.run(&["branch", "--show-current"])?;
-        let mut request =
-            Self { remote: Github::remote_of(&git, Some(&current)), branch: branch.to_owned(), base: None };
-        Github::open(context, &request.remote)?.require_write_access("pushing a branch")?;
+        let Route { target, push_remote, fork_owner, base, start, notice } = Route::find(context)?;
+        let request = Self {
+            push_remote: Some(push_remote).filter(|remote| *remote != target),
+            remote: target,
+            branch: branch.to_owned(),
+            base,
+            fork_owner,
+            start: Some(start.clone()),
+            start_notice: notice,
+        };
         let heads = request.remote_heads(&git, &context.cancel)?;
-        let has = |branch: &str| heads.lines().any(|line| line.ends_with(&format!("\trefs/heads/{branch}")));
-        if has(branch) {
-            return Err(Error::usage(format!("{} already has a branch {branch}", request.remote))
+        if let Some(other) = heads.commits.keys().find(|other| names_clash(other, branch)) {
+            return Err(Error::usage(format!("{} already has a branch {other}", request.push_remote()))
                 .with_hint("name a new one"));
         }
-        if heads.is_empty() {
-            return Err(Error::usage(format!(
-                "{} has no branch to open a pull request against",
-                request.remote
-            ))
-            .with_hint("push yours first"));
-        }
-        request.base = has(&current).then_some(current);
-        request.push(&git, &git.head()?, &["--dry-run"], &context.cancel).map(|()| request)
+        request.push(&git, &start, &["--dry-run"], &context.cancel).map(|()| request)
+    }
+
+    /// The remote that has the branch.
+    pub(crate) fn push_remote(&self) -> &str {
+        self.push_remote.as_deref().unwrap_or(&self.remote)
     }
 
     /// Refuses the default branch, which may have changed since the start.
-    fn remote_heads(&self, git: &Git, cancel: &Cancel) -> Result<String> {
-        let heads =
-            reach(git, &["ls-remote", "--symref", "--", &self.remote, "HEAD", "refs/heads/*"], cancel)?;
-        if heads.contains(&format!("ref: refs/heads/{}\tHEAD", self.branch)) {
+    fn remote_heads(&self, git: &Git, cancel: &Cancel) -> Result<RemoteHeads> {
+        let heads = RemoteHeads::for_push(git, self.push_remote(), cancel)?;
+        if heads.default.as_ref() == Some(&self.branch) {
             return Err(Error::usage(format!(
                 "{} is the default branch, to which omghc never pushes",
                 self.branch
@@ -72,24 +83,15 @@ impl PullRequest {
         let target = format!("{commit}:refs/heads/{}", self.branch);
         reach(
             git,
-            &[&["push", "--quiet", "--no-follow-tags", "--no-verify"], flags, &["--", &self.remote, &target]]
-                .concat(),
+            &[
+                &["push", "--quiet", "--no-follow-tags", "--no-verify"],
+                flags,
+                &["--", self.push_remote(), &target],
+            ]
+            .concat(),
             cancel,
         )
         .map(drop)
-    }
-
-    /// Says which commits of the user's it would publish along with the work on top of `start`.
-    pub(crate) fn notice_unpushed(&self, run: &ActiveRun, start: &str) {
-        let git = Git::new(&run.context.env, &run.context.project.checkout);
-        let count = git.run(&["rev-list", "--count", start, "--not", &format!("--remotes={}", self.remote)]);
-        if let Some(count @ 1..) = count.ok().and_then(|count| count.parse().ok()) {
-            run.notice(format!(
-                "the pull request will also hold {} of yours that {} lacks",
-                text::count(count, "commit"),
-                self.remote
-            ));
-        }
     }
 
     /// Pushes the work, and opens the pull request or brings it up to date. A failure leaves the run resumable.
@@ -113,58 +115,78 @@ impl PullRequest {
     }
 
     fn publish(&self, run: &ActiveRun, work: &Proposal, ending: &Result<Done, Stop>) -> Result<()> {
-        let Proposal { commit, title, issue, checks } = *work;
+        let Proposal { commit, title, checks, .. } = *work;
         let (context, cancel) = (run.context, run.overtime());
         let (git, github) =
             (Git::new(&context.env, &context.project.checkout), Github::open(context, &self.remote)?);
         run.phase("opening the pull request")?;
+        let record = run.record();
+        let known = record.delivered.pull_request.as_deref();
+        if let Some(url) = known
+            && let Some(end) = github.end_of(url)?
+        {
+            run.notice(format!(
+                "{url} is {end}, so nothing more was pushed. The work is on the branch {0}: to offer it again, run `git push {1} {0}` and `gh pr create --head {0}`",
+                self.branch,
+                self.push_remote()
+            ));
+            return Ok(());
+        }
         let heads = self.remote_heads(&git, &cancel)?;
-        let old = heads.lines().find_map(|line| line.strip_suffix(&format!("\trefs/heads/{}", self.branch)));
+        let old = heads.commits.get(&self.branch).map(String::as_str);
         if old != Some(commit) {
             let copy = FreshHookCopy { run, checks, branch: &self.branch, cancel: &cancel };
-            hooks::pass_push(&copy, &git, &self.remote, commit, old)?;
+            hooks::pass_push(&copy, &git, self.push_remote(), commit, old)?;
             if context.env.which("git-lfs").is_some()
                 && git.succeeds(&["grep", "--quiet", "filter=lfs", commit, "--", "*.gitattributes"])?
             {
-                reach(&git, &["lfs", "push", &self.remote, commit], &cancel)?;
+                reach(&git, &["lfs", "push", self.push_remote(), commit], &cancel)?;
             }
             self.push(&git, commit, &[], &cancel)?;
         }
-        let report = RunReport::at_end(&run.record(), ending)?.markdown_within(BODY_BYTES);
-        let body =
-            text::paragraphs(&[&issue.map(Issue::link).unwrap_or_default(), &text::printable(&report)]);
-        // A kill may have come before its URL was stored.
-        let known = run
-            .record()
-            .delivered
-            .pull_request
-            .map_or_else(|| github.pull_request_of(&self.branch), |url| Ok(Some(url)))?;
-        let open =
-            || github.open_pull_request(&self.branch, self.base.as_deref(), title, &body, ending.is_err());
-        let url = known.clone().map_or_else(open, Ok)?;
-        run.update(|record| record.delivered.pull_request = Some(url.clone()))?;
-        if known.is_some() {
-            github.run(&["pr", "edit", &url, "--body-file", "-"], &body)?;
-            if ending.is_ok() {
-                github.run(&["pr", "ready", &url], "")?;
+        let offer = Offer {
+            github: &github,
+            maker: &record.refs,
+            branch: &self.branch,
+            fork_owner: self.fork_owner.as_deref(),
+            base: self.base.as_deref(),
+            title,
+            body: &self.body(run, &git, work, ending)?,
+            is_done: ending.is_ok(),
+        };
+        if let Some(url) = known {
+            return offer.update(url);
+        }
+        match offer.make()? {
+            Offered::Own(url) => run.update(|record| record.delivered.pull_request = Some(url.clone()))?,
+            Offered::Others(url) => {
+                run.notice(format!(
+                    "the work is pushed to {url}, which this run did not open and leaves as it is"
+                ));
             }
         }
         Ok(())
     }
-}
 
-/// With no terminal, so that a question about a password is an error.
-fn reach(git: &Git, args: &[&str], cancel: &Cancel) -> Result<String> {
-    let output = process::output_unattended(git.command(args), cancel)?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    fn body(
+        &self,
+        run: &ActiveRun,
+        git: &Git,
+        work: &Proposal,
+        ending: &Result<Done, Stop>,
+    ) -> Result<String> {
+        let report = RunReport::at_end(&run.record(), ending)?;
+        let since = self.start.as_ref().map_or("--max-count=1".to_owned(), |start| format!("^{start}"));
+        let flags = ["--reverse", "--first-parent", "--no-merges", "--no-show-signature", "--format=%B"];
+        let changes = git.run(&[&["log"], &flags[..], &[&since, work.commit, "--"]].concat())?;
+        let body = Body {
+            issue: work.issue,
+            task: report.task(),
+            changes: &changes,
+            unfinished: ending.as_ref().err().map(|stop| stop.detail.as_str()),
+            evidence: ending.as_ref().ok().and_then(|done| done.evidence.as_ref()),
+            history: report.history_and_cost(),
+        };
+        body.markdown(git, self.start.as_deref())
     }
-    Err(Error::new(
-        ErrorKind::Git,
-        format!(
-            "`git {}` failed: {}",
-            args[0],
-            text::tail(String::from_utf8_lossy(&output.stderr).trim(), 2000)
-        ),
-    ))
 }

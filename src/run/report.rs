@@ -249,15 +249,13 @@ impl RunReport {
         Self { status: reason.to_string(), detail: Some(detail.clone()), hint, strength, evidence, ..self }
     }
 
-    /// Leaves out whole parts from the end, since a code block that is cut would let its text out.
-    pub(crate) fn markdown_within(&self, bytes: usize) -> String {
-        let mut used = 0;
-        let kept = self.parts().into_iter().filter(|part| {
-            used += part.len() + 2;
-            used <= bytes
-        });
-        let shown = kept.collect::<Vec<_>>().join("\n\n");
-        if used <= bytes { shown } else { format!("{shown}\n\n`omghc report {}` has the rest.", self.run) }
+    pub(crate) fn task(&self) -> &str {
+        &self.task
+    }
+
+    /// As parts of Markdown.
+    pub(crate) fn history_and_cost(&self) -> Vec<String> {
+        [self.cost(), self.history()].concat()
     }
 
     pub(crate) fn markdown(&self) -> String {
@@ -274,15 +272,7 @@ impl RunReport {
         parts.extend(self.detail.as_deref().map(text::fenced));
         parts.extend(self.hint.as_deref().map(text::fenced));
         parts.extend(listing("Warnings", &self.warnings));
-        parts.push(format!("{:.1} credits, {}.", self.spent.usage.credits, time::brief(self.spent.time())));
-        let by_model = |(model, usage): (&String, &Usage)| {
-            format!(
-                "{model}: {:.1} credits, {}",
-                usage.credits,
-                text::count(usize::try_from(usage.requests).unwrap_or(usize::MAX), "request")
-            )
-        };
-        parts.extend(listing("By model", &self.models.iter().map(by_model).collect::<Vec<_>>()));
+        parts.extend(self.cost());
         if let Some(evidence) = &self.evidence {
             parts.extend(["## Evidence".to_owned(), evidence.totals()]);
             parts.extend(listing("Failing without this change", &evidence.proof_lines()));
@@ -294,6 +284,26 @@ impl RunReport {
         } else if self.shows_last_seen {
             parts.extend(self.last_seen());
         }
+        parts.extend(self.history());
+        parts
+    }
+
+    fn cost(&self) -> Vec<String> {
+        let mut parts =
+            vec![format!("{:.1} credits, {}.", self.spent.usage.credits, time::brief(self.spent.time()))];
+        let by_model = |(model, usage): (&String, &Usage)| {
+            format!(
+                "{model}: {:.1} credits, {}",
+                usage.credits,
+                text::count(usize::try_from(usage.requests).unwrap_or(usize::MAX), "request")
+            )
+        };
+        parts.extend(listing("By model", &self.models.iter().map(by_model).collect::<Vec<_>>()));
+        parts
+    }
+
+    fn history(&self) -> Vec<String> {
+        let mut parts = Vec::new();
         let ended = |attempt: &Attempt| {
             format!(
                 "{}: {}, {}, {:.1} credits: {}",

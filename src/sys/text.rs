@@ -27,7 +27,9 @@ pub(crate) fn one_line(text: &str, columns: usize) -> String {
 
 /// A Markdown code block that nothing in `text` can close.
 pub(crate) fn fenced(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    // Taking out a control character later must not make a longer run.
+    let longest_run =
+        printable(text).split(|c| c != '`').chain(text.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
 }

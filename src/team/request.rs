@@ -9,7 +9,7 @@ use super::staffing::Staffing;
 use super::store::{Manifest, Remote, Team};
 use super::validate::{self, Work};
 use crate::config::Context;
-use crate::delivery::{Delivery, DeliveryOptions, Issue};
+use crate::delivery::{Delivery, DeliveryOptions, Issue, Route};
 use crate::session;
 use crate::sys::{Error, Result, fs, text};
 use crate::tasks::{ListFile, TaskList};
@@ -132,9 +132,21 @@ impl Request {
         if moves {
             manifest.actions = Some(Remote::default());
         }
+        let is_new = manifest.base.is_none();
         let mut prepared = Prepared::new(context, team, manifest, &self.options)?;
+        let route = (moves && self.pr).then(|| Route::find(&prepared.context)).transpose()?;
+        let start = match (&route, &prepared.manifest.pull_request) {
+            (Some(route), _) => Some((route.start.clone(), route.notice.clone())),
+            (None, Some(request)) => request.start.clone().map(|start| (start, request.start_notice.clone())),
+            (None, None) => None,
+        };
+        // A pull request must not publish the user's own commits.
+        if let (true, Some(base), Some((start, notice))) = (is_new, &mut prepared.manifest.base, start) {
+            base.commit = start;
+            prepared.warnings.extend(notice);
+        }
         if moves {
-            prepared.manifest.actions = Some(Remote::new(&prepared.context, &prepared.manifest, self.pr)?);
+            prepared.manifest.actions = Some(Remote::new(&prepared.context, &prepared.manifest, route)?);
         }
         prepared.warnings.splice(..0, warnings);
         prepared.list = list;

@@ -46,18 +46,23 @@ fn base(flow: &Flow) -> Result<Base, Stop> {
     Ok(Base { branch: Some(branch).filter(|name| !name.is_empty()), commit, landed: None })
 }
 
-/// Work that is to be committed starts from `head`. Any other starts from the files as they are, as a loop would.
+/// Work that is to be committed starts from the delivery's start, else from `head`.
+/// Any other starts from the files as they are, as a loop would.
 fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
     let (git, checkpoints) = (commits::repository(flow.run.context)?, &flow.timeline.checkpoints);
-    let mut commit = head;
+    let mut commit = flow.job.delivery.start.clone().unwrap_or(head);
     if !flow.job.delivery.commits {
         let files = checkpoints.start_tree()?;
         if files != git.tree_of(&commit)? {
             commit = commits::carrier(&git, &files, &commit)?;
         }
     }
-    if let Some(request) = &flow.job.delivery.pull_request {
-        request.notice_unpushed(flow.run, &commit);
+    // A pull request must not publish the user's own commits.
+    if let (Some(request), None) = (&flow.job.delivery.pull_request, &flow.job.delivery.start) {
+        commit = request.start.clone().unwrap_or(commit);
+        if let Some(notice) = &request.start_notice {
+            flow.run.notice(notice.clone());
+        }
     }
     checkpoints.keep_commit(BASE, &commit)?;
     Ok(commit)

@@ -4,7 +4,7 @@ use super::refs::{Refs, STATE};
 use super::state::SharedState;
 use super::{MAX_WAVE, watching, workflow};
 use crate::config::Context;
-use crate::delivery::Github;
+use crate::delivery::{Github, Route};
 use crate::project::secrets::Secrets;
 use crate::run::{Budget, Record, RunEvent, Spent};
 use crate::sys::{Error, ErrorKind, Git, Result, text};
@@ -23,8 +23,8 @@ pub(crate) struct Dispatcher<'a> {
 }
 
 impl Remote {
-    /// For a new team, on the remote that its branch follows.
-    pub(crate) fn new(context: &Context, manifest: &Manifest, pull_request: bool) -> Result<Self> {
+    /// For a new team, on the remote that its branch follows. `route` is that of its pull request.
+    pub(crate) fn new(context: &Context, manifest: &Manifest, route: Option<Route>) -> Result<Self> {
         let base = manifest
             .base
             .as_ref()
@@ -36,8 +36,22 @@ impl Remote {
             )
             .with_hint("run it on this machine, without `--engine actions`"));
         }
-        let name = Github::remote_of(&git, base.branch.as_deref());
-        Ok(Self { name, pull_request, tip: base.commit.clone(), ..Self::default() })
+        let tip = base.commit.clone();
+        let Some(route) = route else {
+            return Ok(Self {
+                name: Github::remote_of(&git, base.branch.as_deref()),
+                tip,
+                ..Self::default()
+            });
+        };
+        if route.fork_owner.is_some() {
+            return Err(Error::usage(format!(
+                "a workflow in your fork can't open a pull request on {}",
+                route.target
+            ))
+            .with_hint("leave `--pr` out, or run the team on this machine, without `--engine actions`"));
+        }
+        Ok(Self { name: route.target, pull_request: true, base_branch: route.base, tip, ..Self::default() })
     }
 }
 
@@ -47,7 +61,8 @@ impl<'a> Dispatcher<'a> {
         let remote = manifest.actions.clone().unwrap_or_default();
         let github = Github::open(context, &remote.name)?;
         let refs = Refs::new(context, team, &remote.name);
-        let base = manifest.base.as_ref().and_then(|base| base.branch.as_deref()).unwrap_or("HEAD");
+        let users = manifest.base.as_ref().and_then(|base| base.branch.as_deref());
+        let base = remote.base_branch.as_deref().or(users).unwrap_or("HEAD");
         let listed = refs.git.run(&[
             "ls-remote",
             "--symref",

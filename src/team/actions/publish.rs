@@ -6,12 +6,10 @@ use super::RunnerJob;
 use super::refs::{RESULTS, STATE};
 use super::state::SharedState;
 use crate::delivery::commits::{self, branch_ref};
-use crate::delivery::{Github, Issue};
+use crate::delivery::{Base, Body, Github, Offer, Offered};
 use crate::run::{Stop, StopReason};
 use crate::sys::{CommitId, Error, ErrorKind, Result, fs, text};
 use crate::team::store::Status;
-
-const MAX_BODY_BYTES: usize = 60_000;
 
 impl RunnerJob<'_> {
     /// Tells the workflow its first wave.
@@ -97,32 +95,43 @@ impl RunnerJob<'_> {
             .find_commit(&remote.tip)?
             .ok_or_else(|| Error::not_found("the team's last commit is missing"))?;
         self.refs.push_with(&[], &format!("{tip}:{}", branch_ref(&branch)))?;
-        let base = asked.manifest.base.as_ref();
-        if asked.remote.pull_request && base.is_some_and(|base| base.commit != tip) {
-            let untitled = format!("Work of team {}", self.team.name);
-            let title = asked.manifest.goal.lines().next().unwrap_or(&untitled);
-            let is_partial = remote.ending.as_ref().is_none_or(|ending| ending.reason != StopReason::Done);
-            let github = Github::open(self.context, "origin")?;
-            let body = text::paragraphs(&[
-                &asked.manifest.issue.as_ref().map(Issue::link).unwrap_or_default(),
-                &self.description(),
-            ]);
-            let open = || {
-                github.open_pull_request(
-                    &branch,
-                    base.and_then(|base| base.branch.as_deref()),
-                    title,
-                    &body,
-                    is_partial,
-                )
-            };
-            self.notice(github.pull_request_of(&branch)?.map_or_else(open, Ok)?);
+        match &asked.manifest.base {
+            Some(base) if asked.remote.pull_request && base.commit != tip => self.offer(asked, base),
+            _ => Ok(()),
         }
+    }
+
+    /// Opens the team's pull request, or brings it up to date.
+    fn offer(&self, asked: &SharedState, base: &Base) -> Result<()> {
+        let (branch, ending) = (self.team.branch(), self.state.remote.ending.as_ref());
+        let is_done = ending.is_some_and(|ending| ending.reason == StopReason::Done);
+        let issue = asked.manifest.issue.as_ref();
+        let body = Body {
+            issue,
+            task: &asked.manifest.goal,
+            changes: &self.task_lines(),
+            unfinished: (!is_done).then(|| ending.map_or("tasks are left", |ending| &ending.detail)),
+            evidence: self.state.manifest.evidence.as_ref(),
+            history: Vec::new(),
+        };
+        let untitled = format!("Work of team {}", self.team.name);
+        let subject = issue.map_or(&asked.manifest.goal, |issue| &issue.title);
+        let offer = Offer {
+            github: &Github::open(self.context, "origin")?,
+            maker: &branch,
+            branch: &branch,
+            fork_owner: None,
+            base: asked.remote.base_branch.as_deref().or(base.branch.as_deref()),
+            title: subject.lines().next().unwrap_or(&untitled),
+            body: &body.markdown(&self.refs.git, Some(&base.commit))?,
+            is_done,
+        };
+        let (Offered::Own(url) | Offered::Others(url)) = offer.make()?;
+        self.notice(url);
         Ok(())
     }
 
-    /// In a code block, where a task's text mentions nobody and closes no issue.
-    fn description(&self) -> String {
+    fn task_lines(&self) -> String {
         let line = |task: &crate::team::store::Task| {
             format!(
                 "[{}] {} {}",
@@ -131,15 +140,7 @@ impl RunnerJob<'_> {
                 text::one_line(&task.subject, 100)
             )
         };
-        let lines: Vec<_> = self
-            .state
-            .remote
-            .ending
-            .iter()
-            .map(|ending| ending.detail.clone())
-            .chain(self.state.tasks.iter().map(line))
-            .collect();
-        text::fenced(&text::abridge(&lines.join("\n"), MAX_BODY_BYTES))
+        self.state.tasks.iter().map(line).collect::<Vec<_>>().join("\n")
     }
 
     /// Only ids, which hold nothing but letters, digits, `-` and `_`, pass through the workflow's expressions.

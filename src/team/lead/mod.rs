@@ -110,9 +110,6 @@ impl Leadership {
         let tip = commits::repository(run.context)?.find_commit(&commits::branch_ref(&self.team.branch()))?;
         let tip = tip.filter(|tip| *tip != base.commit);
         let pull_request = manifest.pull_request.as_ref();
-        if let (Some(request), Some(_)) = (pull_request, &tip) {
-            request.notice_unpushed(run, &base.commit);
-        }
         let issue = manifest.issue.as_ref();
         let title = issue.map_or(run.record().task, |issue| issue.title.clone());
         let title = title.lines().next().unwrap_or_default();

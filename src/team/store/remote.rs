@@ -12,6 +12,9 @@ pub(crate) struct Remote {
     /// The git remote.
     pub(crate) name: String,
     pub(crate) pull_request: bool,
+    /// The remote's branch that the pull request goes to. Otherwise it is named as the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) base_branch: Option<String>,
     pub(crate) budget: Budget,
     pub(crate) spent: Spent,
     pub(crate) dispatched_at: Option<jiff::Timestamp>,

@@ -1,6 +1,6 @@
 //! The real `gh` reads from the mock what a test has put there.
 
-use crate::support::github::Hub;
+use crate::support::github::{Hub, json_answer};
 use crate::support::{Call, Sandbox};
 
 #[test]
@@ -27,4 +27,7 @@ fn gh_reads_issues_checks_logs_and_threads() {
     gh(r#"api graphql -f query='{node(id: "PR1") {reviewThreads(first: 9) {nodes {comments {nodes {body}}}}}}'"#)
         .success()
         .stdout_has("Rename it");
+
+    hub.route(|_, call| (call.path == "/own").then(|| json_answer(200, &call.query.as_str().into())));
+    gh("api 'own?page=2'").success().stdout_has("page=2");
 }

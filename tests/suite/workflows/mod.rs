@@ -19,6 +19,7 @@ mod mechanisms;
 mod others;
 mod planning;
 mod pull_requests;
+mod pull_requests_on_github;
 mod races;
 mod ralph;
 mod resuming;

@@ -7,7 +7,7 @@ const GH: &str = r#"
 echo "$*" >>~/gh-calls
 case "$1 $2" in
 "pr create") [ ! -e ~/down ] || exit 1; cat >~/body; echo https://example.com/pull/1 ;;
-"pr edit") cat >~/body ;;
+"api "*/pulls/1) cat >~/body ;;
 "issue view") echo '{"number": 7, "title": "Wrong answer", "url": "https://example.com/issues/7", "body": "It says 41. $(touch pwned) @all"}' ;;
 esac"#;
 
@@ -48,8 +48,6 @@ fn an_issue_becomes_a_pull_request_with_the_evidence() {
         );
         let body = sandbox.read("../home/body");
         assert!(body.starts_with("Closes https://example.com/issues/7\n"), "{body}");
-        let title = body.lines().find(|line| line.starts_with("# ")).unwrap();
-        assert!(title.starts_with(&format!("# {}", command[0])) && title.ends_with(": done"), "{title}");
         assert_has(&body, "## Evidence");
         assert_eq!(
             (sandbox.read("answer.txt"), sandbox.git(&["status", "--porcelain"])),
@@ -132,14 +130,11 @@ fn the_hook_before_a_push_sees_the_work_and_not_the_users_files() {
 fn large_files_are_pushed_too() {
     let sandbox = with_github(failing_project());
     sandbox
-        .sh("git lfs install && git lfs track '*.bin' && git add . && git commit -qm Track")
+        .sh("git lfs install && git lfs track '*.bin' && git add . && git commit -qm Track && git push -q origin main")
         .run()
         .success();
     sandbox.claiming_agent(&format!("{FIX}; echo large >new.bin"));
-    sandbox
-        .run(&["ralph", "--pr", "--branch=fix", "mend it"])
-        .success()
-        .stderr_has("will also hold 1 commit of yours");
+    sandbox.run(&["ralph", "--pr", "--branch=fix", "mend it"]).success();
     sandbox.git(&["clone", "--branch=fix", "../remote", "../clone"]);
     assert_eq!(sandbox.read("../clone/new.bin"), "large\n");
 }

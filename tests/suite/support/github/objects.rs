@@ -94,6 +94,7 @@ fn repository(state: &State, owner: &str, name: &str) -> Value {
     json!({
         "__typename": "Repository", "id": full, "name": name, "nameWithOwner": full, "owner": { "login": owner },
         "url": format!("https://{}/{full}", state.host), "hasIssuesEnabled": true,
+        "isFork": owner == VIEWER,
         "viewerPermission": state.viewer_permissions.get(&full).map_or("WRITE", String::as_str),
         "defaultBranchRef": { "name": "main" },
     })

@@ -15,7 +15,9 @@ pub(super) fn answer(state: &mut State, call: &ApiCall) -> Option<Answer> {
     let found = match (call.method.as_str(), &parts[2..]) {
         ("PATCH", ["pulls", number]) => {
             let pull = state.pulls.get_mut(index(number)?)?;
-            pull["body"] = body.into();
+            for (key, value) in call.body.as_object()? {
+                pull[key] = value.clone();
+            }
             json!({ "html_url": pull["url"] })
         }
         ("POST", ["issues", number, "comments"]) => state.add_comment(number.parse().ok()?, VIEWER, body),
