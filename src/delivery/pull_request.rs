@@ -184,7 +184,7 @@ impl PullRequest {
             task: report.task(),
             changes: &changes,
             unfinished: ending.as_ref().err().map(|stop| stop.detail.as_str()),
-            evidence: ending.as_ref().ok().and_then(|done| done.evidence.as_ref()),
+            evidence: report.evidence(),
             history: report.history_and_cost(),
         };
         body.markdown(git, self.start.as_deref())

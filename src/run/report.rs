@@ -253,6 +253,10 @@ impl RunReport {
         &self.task
     }
 
+    pub(crate) fn evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref()
+    }
+
     /// As parts of Markdown.
     pub(crate) fn history_and_cost(&self) -> Vec<String> {
         [self.cost(), self.history()].concat()

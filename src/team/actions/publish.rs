@@ -7,6 +7,7 @@ use super::refs::{RESULTS, STATE};
 use super::state::SharedState;
 use crate::delivery::commits::{self, branch_ref};
 use crate::delivery::{Base, Body, Github, Offer, Offered};
+use crate::project::secrets::Secrets;
 use crate::run::{Stop, StopReason};
 use crate::sys::{CommitId, Error, ErrorKind, Result, fs, text};
 use crate::team::store::Status;
@@ -108,7 +109,8 @@ impl RunnerJob<'_> {
         let issue = asked.manifest.issue.as_ref();
         let body = Body {
             issue,
-            task: &asked.manifest.goal,
+            // Wrapped, a secret would no longer be recognized.
+            task: &Secrets::of(self.context).redact(&asked.manifest.goal),
             changes: &self.task_lines(),
             unfinished: (!is_done).then(|| ending.map_or("tasks are left", |ending| &ending.detail)),
             evidence: self.state.manifest.evidence.as_ref(),

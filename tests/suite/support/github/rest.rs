@@ -6,6 +6,9 @@ use super::state::{TIME, VIEWER, word};
 use super::{Answer, ApiCall, State, json_answer};
 
 pub(super) fn answer(state: &mut State, call: &ApiCall) -> Option<Answer> {
+    if call.path == "/meta" {
+        return Some(json_answer(200, &json!({ "installed_version": "3.17.0" })));
+    }
     let path = percent_encoding::percent_decode_str(call.path.strip_prefix("/repos/")?).decode_utf8_lossy();
     let parts: Vec<_> = path.split('/').collect();
     let repository = parts.get(..2)?.join("/");

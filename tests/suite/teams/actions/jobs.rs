@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::github::{Hub, json_answer};
 use crate::support::{Call, Finished, Sandbox};
 use crate::teams::WRITE;
 
@@ -162,4 +163,34 @@ fn no_commit_of_a_workers_takes_a_secret_to_the_remote() {
         crate::support::assert_lacks(&pushed, secret);
         assert_eq!(pushed.contains("+fine"), work != leak);
     }
+}
+
+#[test]
+fn the_real_gh_opens_the_pull_request_on_an_enterprise_host_against_the_followed_branch() {
+    let mut sandbox = Sandbox::repository(&[]);
+    let hub = Hub::start(&mut sandbox);
+    hub.state().host = "git.example.com".into();
+    hub.route(|_, call| {
+        let is_about_runs = call.path.ends_with("/runs") || call.path.ends_with("/dispatches");
+        is_about_runs.then(|| json_answer(200, &json!({ "workflow_runs": [] })))
+    });
+    sandbox.write(
+        "../github/hosts.yml",
+        "github.com: {oauth_token: made-up}\ngit.example.com: {oauth_token: made-up}\n",
+    );
+    sandbox.run(&["team", "workflow"]).success();
+    sandbox.push_all();
+    let setup = "git remote set-url origin git@git.example.com:acme/calc.git
+        git push -q origin main:develop && git switch -qc dev --track origin/develop
+        touch private && git add private && git commit -qm Private";
+    sandbox.sh(setup).run().success();
+    sandbox.workers(WRITE);
+    sandbox.team("1", "- a", &["--engine=actions", "--pr"]).success().stderr_has("without 1 commit of yours");
+    sandbox.work_job("1", &json!(["1"]), "../one").success();
+    sandbox.gather_and_publish(&json!(["1"]), "../one").success();
+
+    let state = hub.state();
+    assert_eq!(state.pulls[0]["baseRefName"], "develop");
+    crate::support::assert_has(state.pulls[0]["body"].as_str().unwrap(), "## Evidence");
+    assert_eq!(state.git("acme/calc", &["log", "--format=%s", "develop..omghc-team/t/merged"]), "a");
 }

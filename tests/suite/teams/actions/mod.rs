@@ -53,7 +53,8 @@ impl Sandbox {
         let dir = self.root.join(format!("runner-{}", uuid::Uuid::new_v4()));
         self.command("git")
             .args(["clone", "--quiet", "--no-local"])
-            .args([&self.root.join("remote"), &dir])
+            .arg(self.git(&["remote", "get-url", "origin"]))
+            .arg(&dir)
             .run()
             .success();
         dir
