@@ -54,7 +54,9 @@ impl Hub {
             dir.join("config.yml"),
             format!("version: \"1\"\nhttp_unix_socket: {}\n", socket.display()),
         );
-        std::os::unix::fs::symlink(tools().join("gh-2.102.0/bin/gh"), sandbox.root.join("bin/gh")).unwrap();
+        // gh keeps some answers for a day, and the tests share their cache folder.
+        let gh = tools().join("gh-2.102.0/bin/gh");
+        sandbox.program("gh", &format!("XDG_CACHE_HOME='{}' exec '{}' \"$@\"", dir.display(), gh.display()));
         // gh asks `ssh -G` what a host's name stands for. `github-work` is an alias.
         let ssh = sandbox.program(
             "ssh",
