@@ -126,7 +126,7 @@ impl PullRequest {
             && let Some(end) = github.end_of(url)?
         {
             run.notice(format!(
-                "{url} is {end}, so nothing more was pushed. The work is on the branch {0}: to offer it again, run `git push {1} {0}` and `gh pr create --head {0}`",
+                "{url} is {end}, so nothing more was pushed. The work is on the branch {0}: to offer it again, run `git push {1} {0}` and open a new pull request",
                 self.branch,
                 self.push_remote()
             ));
