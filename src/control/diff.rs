@@ -55,6 +55,10 @@ fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]
         }
         return actions::find(context, Some(team))?.diff(context, None, flags);
     }
+    if let (Some((from, to)), None) = (workflow::revised_range(&run)?, round) {
+        let git = crate::delivery::commits::repository(context)?;
+        return Ok(git.command(&[&["diff-tree", "--find-renames"], flags, &[&from, &to]].concat()));
+    }
     // Only the work that has arrived in the checkout is among the run's own checkpoints.
     if run.has_attempts() && (round.is_some() || !run.state.contains_key(workflow::FILES_WRITTEN)) {
         run = run.leading_attempt()?.unwrap_or(run);

@@ -8,14 +8,16 @@ use crate::config::Context;
 use crate::run::{ActiveRun, Record, RunEvent, RunOptions, Sink, Summary, background};
 use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, fs, process};
 use crate::team;
-use crate::workflow::{self, AskUser, Job};
+use crate::workflow::{self, AskUser, Job, Sequel};
 
 /// Each look at a team on Actions is a fetch.
 const ACTIONS_POLL: Duration = Duration::from_secs(15);
 
 pub(crate) enum Launch {
     New(Context, Box<workflow::Prepared>, Option<Box<Predecessor>>),
-    Resumed(Context, Box<Record>, RunOptions),
+    Resumed(Context, Box<Record>, RunOptions, Sequel),
+    /// A new loop that goes on from a finished run.
+    Revision(Context, Box<workflow::Prepared>, Box<Record>, Sequel),
     Task(Context, u64, RunOptions),
     Team(Box<team::Prepared>),
 }
@@ -23,7 +25,10 @@ pub(crate) enum Launch {
 impl Launch {
     pub(crate) fn context(&self) -> &Context {
         match self {
-            Self::New(context, ..) | Self::Resumed(context, ..) | Self::Task(context, ..) => context,
+            Self::New(context, ..)
+            | Self::Resumed(context, ..)
+            | Self::Revision(context, ..)
+            | Self::Task(context, ..) => context,
             Self::Team(prepared) => &prepared.context,
         }
     }
@@ -66,8 +71,17 @@ impl Launch {
                 let run = prepared.start(context, sink)?;
                 predecessor.iter().try_for_each(|predecessor| predecessor.retire(&run)).map(|()| run)
             }
-            Self::Resumed(context, record, terms) => {
-                let run = ActiveRun::resume(context, record, terms.budget.budget(), sink)?;
+            Self::Revision(context, prepared, earlier, sequel) => {
+                let run = prepared.start(context, sink)?;
+                sequel.store(&run, earlier, &RunOptions::default()).map(|()| run)
+            }
+            Self::Resumed(context, record, terms, sequel) => {
+                let mut budget = terms.budget.budget();
+                if record.is_done() {
+                    budget = budget.or(workflow::renewed_budget(record)?);
+                }
+                let run = ActiveRun::resume(context, record, budget, sink)?;
+                sequel.store(&run, record, terms)?;
                 if let Some(mut job) = run.load::<Job>(Job::KEY)? {
                     job.contract.amend(context, &terms.checks)?;
                     job.contract.allow_old_failures |= context.settings.run.allow_old_failures;

@@ -8,6 +8,7 @@ mod judging_commits;
 mod launch;
 mod listing;
 mod logs;
+mod message;
 mod overview;
 mod requests;
 mod resuming;

@@ -147,6 +147,12 @@ impl Workflow {
         self
     }
 
+    /// Waits for the pull request's checks, and fixes their failures and reviewers' comments until they pass.
+    pub fn follow(mut self) -> Self {
+        self.delivery.follow = true;
+        self
+    }
+
     /// Skips the repository's commit hooks, in a run that commits.
     pub fn no_commit_hooks(mut self) -> Self {
         self.delivery.no_commit_hooks = true;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::launch::Launch;
+use super::message::check_message;
 use super::{handing_over, listing};
 use crate::config::Context;
 use crate::project::modes::hints::Hint;
@@ -12,6 +13,7 @@ use crate::run::{Origin, Record, RunKind, RunOptions};
 use crate::sandbox;
 use crate::sys::{Error, ErrorKind, Project, Result, fs, records};
 use crate::team::{self, Team, TeamOptions, actions};
+use crate::workflow::Sequel;
 
 /// The one last worked on comes first in each list.
 #[derive(Default)]
@@ -58,18 +60,68 @@ impl Unfinished {
         self.hints.iter().try_for_each(|hint| hints::clear(&context.project, &hint.mode).map(drop))
     }
 
-    pub(crate) fn launch(&self, context: &Context, terms: &RunOptions) -> Result<Option<Launch>> {
+    pub(crate) fn launch(
+        &self,
+        context: &Context,
+        terms: &RunOptions,
+        sequel: &Sequel,
+    ) -> Result<Option<Launch>> {
         match (self.runs.first(), self.hints.first()) {
-            (Some(run), _) => launch(context, run, terms).map(Some),
+            (Some(run), _) => launch(context, run, terms, sequel).map(Some),
+            (None, Some(_)) if sequel.follow => Err(Error::usage("a mode has no pull request to follow")),
             (None, hint) => hint.map(|hint| from_hint(context, hint, terms)).transpose(),
         }
     }
 }
 
-pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions) -> Result<Launch> {
-    if run.is_done() {
+pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions, sequel: &Sequel) -> Result<Launch> {
+    sequel.words.as_deref().map(check_message).transpose()?;
+    if let Some(later) = later_run_on_branch(context, run)? {
+        return launch(context, &later, terms, sequel);
+    }
+    if run.is_done() && run.origin != Origin::Project {
         return Err(Error::usage(format!("{} is already done", run.title())));
     }
+    sequel.check(context, run)?;
+    if run.is_done() {
+        return reopen(context, run, terms, sequel);
+    }
+    if run.is_live() && sequel.words.is_some() {
+        return Err(Error::new(ErrorKind::Busy, format!("{} is still running", run.title()))
+            .with_hint(format!("`omghc tell {} \"…\"` reaches it", run.id)));
+    }
+    let launch = resume(context, run, terms, sequel)?;
+    // A workflow stores the words itself, once it holds the run.
+    if let Some(words) = &sequel.words
+        && !matches!(launch, Launch::Resumed(..))
+    {
+        run.tell(words)?;
+    }
+    Ok(launch)
+}
+
+/// The loop that has taken over a finished team's branch.
+fn later_run_on_branch(context: &Context, run: &Record) -> Result<Option<Record>> {
+    if run.kind() != RunKind::Team || !run.is_done() || run.delivered.branch.is_none() {
+        return Ok(None);
+    }
+    let mut later = Record::list(&context.project)?.flatten().take_while(|other| other.id != run.id);
+    Ok(later.find(|other| other.delivered.branch == run.delivered.branch && other.task == run.task))
+}
+
+fn reopen(context: &Context, run: &Record, terms: &RunOptions, sequel: &Sequel) -> Result<Launch> {
+    let context = at(
+        &sandbox::unattended(context, terms.model.sandbox.or(run.sandbox_choice(&context.env))),
+        &run.dir,
+    )?;
+    if run.kind() == RunKind::Workflow && run.delivered.branch.is_some() {
+        return Ok(Launch::Resumed(context, run.clone().into(), terms.clone(), sequel.clone()));
+    }
+    let prepared = sequel.prepare(&context, run, terms)?;
+    Ok(Launch::Revision(context, prepared.into(), run.clone().into(), sequel.clone()))
+}
+
+fn resume(context: &Context, run: &Record, terms: &RunOptions, sequel: &Sequel) -> Result<Launch> {
     // A team decides for itself, since it may be on Actions.
     let context = &if run.mode == "team" {
         context.clone()
@@ -101,7 +153,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions) -> Res
         _ if run.mode == "team" => {
             launch_team(context, actions::find(context, run.name.as_deref())?, &terms.clone().into())
         }
-        _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone())),
+        _ => Ok(Launch::Resumed(at(context, &run.dir)?, run.clone().into(), terms.clone(), sequel.clone())),
     }
 }
 

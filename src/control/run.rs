@@ -1,3 +1,4 @@
+use super::message::check_message;
 use super::requests::Terms;
 use super::running::Running;
 use super::{listing, resuming};
@@ -9,8 +10,7 @@ use crate::run::{
 use crate::sys::{Error, Result};
 use crate::team::{self, Team};
 use crate::verify::Evidence;
-
-const MAX_MESSAGE_BYTES: usize = 8 << 10;
+use crate::workflow::Sequel;
 
 /// A piece of work of any [`RunKind`], whichever program started it. What it shows is as of when it was found.
 #[derive(Debug, Clone)]
@@ -95,7 +95,12 @@ impl Run {
     pub fn tell(&self, message: &str) -> Result<()> {
         check_message(message)?;
         if self.record.is_done() {
-            return Err(Error::not_found(format!("{} is already done", self.record.title())));
+            let error = Error::not_found(format!("{} is already done", self.record.title()));
+            return Err(if self.record.has_changes() {
+                error.with_hint(self.record.revise_hint())
+            } else {
+                error
+            });
         }
         self.record.tell(message)
     }
@@ -108,9 +113,27 @@ impl Run {
     /// Goes on with it in this process. Whatever `terms` does not name stays as it was.
     ///
     /// A mode or a goal leaves its Copilot session for a new run, with the same contract.
+    ///
+    /// For a finished run with a pull request, it takes in the failed checks and the comments there.
     pub fn resume(&self, terms: &Terms) -> Result<Running> {
+        self.go_on(terms, &Sequel::default())
+    }
+
+    /// Revises finished work as `words` ask, in its conversation and by its contract, or answers a stopped run.
+    ///
+    /// A loop's branch gets a commit from the same run. Other finished work gets a new one: see [`Running::id`].
+    pub fn revise(&self, words: &str, terms: &Terms) -> Result<Running> {
+        self.go_on(terms, &Sequel { words: Some(words.to_owned()), follow: false })
+    }
+
+    fn go_on(&self, terms: &Terms, sequel: &Sequel) -> Result<Running> {
         let context = self.context.with_own_switch();
-        Running::start(resuming::launch(&context, &listing::find(&context, self.id())?, terms.options()?)?)
+        Running::start(resuming::launch(
+            &context,
+            &listing::find(&context, self.id())?,
+            terms.options()?,
+            sequel,
+        )?)
     }
 
     /// Takes back what a workflow or a local team changed, and gives the files. `omghc undo --redo` reverses it.
@@ -179,14 +202,4 @@ impl Run {
             ))),
         }
     }
-}
-
-pub(super) fn check_message(message: &str) -> Result<()> {
-    if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
-        return Err(Error::usage(format!(
-            "a message needs between 1 byte and {} KB",
-            MAX_MESSAGE_BYTES >> 10
-        )));
-    }
-    Ok(())
 }

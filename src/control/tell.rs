@@ -1,6 +1,7 @@
 //! Who hears a message.
 
-use super::run::{Run, check_message};
+use super::message::check_message;
+use super::run::Run;
 use crate::config::Context;
 use crate::project::live;
 use crate::run::{Record, RunKind, RunStatus, StopReason};
@@ -60,7 +61,7 @@ fn tell_runs(
         let awaits = |run: &Record| {
             run.is_resumable() && run.kind() != RunKind::Task && (sessions == 0 || has_asked(run))
         };
-        runs.extend(Run::pick(context, named, awaits, &mut drop)?.filter(|run| !run.record.is_done()));
+        runs.extend(Run::pick(context, named, awaits, &mut drop)?);
     }
     if runs.is_empty() && sessions == 0 {
         return Err(Error::not_found("there is no unfinished run or live session to tell")

@@ -1,6 +1,7 @@
 //! The one way from accepted work to the user: its commits, its last check, and the landing, branch or pull request.
 
 mod candidate;
+mod ci_checks;
 pub(crate) mod commits;
 mod committer;
 mod github;
@@ -12,13 +13,17 @@ mod leaks;
 mod leftovers;
 pub(crate) mod message;
 mod new_branch;
+mod open_pull_request;
 mod order;
 mod pull_request;
+mod review_comments;
+mod revised_branch;
 mod run_landings;
 mod undo;
 mod users_branch;
 
 pub(crate) use candidate::{Candidate, Checked};
+pub(crate) use ci_checks::{PullRequestState, PullRequestStatus};
 pub(crate) use committer::{Committer, NewCommit};
 pub(crate) use github::Github;
 pub(crate) use hook_copy::{FreshHookCopy, HookCopy, Shell};
@@ -26,8 +31,11 @@ pub(crate) use issue::Issue;
 pub(crate) use landing::{Landing, LandingLog, LandingState, MOST_LANDING_TRIES};
 pub(crate) use leftovers::Leftovers;
 pub(crate) use new_branch::NewBranch;
+pub(crate) use open_pull_request::OpenPullRequest;
 pub(crate) use order::{Delivery, DeliveryOptions};
 pub(crate) use pull_request::{Proposal, PullRequest};
+pub(crate) use review_comments::Conversation;
+pub(crate) use revised_branch::RevisedBranch;
 pub(crate) use run_landings::{RunLandings, last_check_store};
 pub(crate) use undo::Undo;
 pub(crate) use users_branch::{Base, Owner, UsersBranch};

@@ -17,6 +17,8 @@ pub(crate) struct DeliveryOptions {
     /// A new branch for the commits.
     pub(crate) branch: Option<String>,
     pub(crate) pr: bool,
+    /// Stay with the pull request until its checks pass.
+    pub(crate) follow: bool,
     pub(crate) no_commit_hooks: bool,
     /// The number or URL of the GitHub issue that has the task.
     pub(crate) issue: Option<String>,
@@ -31,6 +33,8 @@ pub(crate) struct Delivery {
     pub(crate) no_commit_hooks: bool,
     pub(crate) branch: Option<String>,
     pub(crate) pull_request: Option<PullRequest>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) follow: bool,
     pub(crate) issue: Option<Issue>,
 }
 

@@ -1,6 +1,6 @@
 //! What `omghc tell` has sent to a run, and how much of it an agent has heard.
 
-use super::ActiveRun;
+use super::{ActiveRun, Record};
 use crate::catalog::prompt;
 use crate::sys::{Result, text};
 
@@ -37,6 +37,11 @@ impl Inbox<'_> {
             self.0.save(HEARD, &messages.len())?;
         }
         Ok(messages)
+    }
+
+    /// How many messages the agents of a stopped run or attempt have heard.
+    pub(crate) fn count_heard(record: &Record) -> Result<usize> {
+        Ok(record.load(HEARD)?.unwrap_or(0))
     }
 
     pub(crate) fn has_unheard(self) -> Result<bool> {

@@ -169,6 +169,11 @@ impl Record {
         }
     }
 
+    /// For a run that is done.
+    pub(crate) fn revise_hint(&self) -> String {
+        format!("`omghc continue {} \"what to change\"` revises its work", self.handle())
+    }
+
     /// Its name in the usage ledger.
     pub(crate) fn payer(&self, project: &Project) -> String {
         format!(

@@ -158,7 +158,16 @@ impl Attempt<'_> {
                 self.run.emit(&RunEvent::Attempt { attempt: self.number, event: event.clone().into() });
             }
             RunEvent::End(_) => {}
-            _ => self.run.emit(event),
+            _ => {
+                // A revision's rounds are counted on from the run's.
+                let mut event = event.clone();
+                if let (RunEvent::RoundStart { round } | RunEvent::RoundEnd { round, .. }, Some(revision)) =
+                    (&mut event, &self.job.revision)
+                {
+                    *round += revision.rounds_before;
+                }
+                self.run.emit(&event);
+            }
         }
     }
 }

@@ -91,7 +91,8 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
 
 /// A copy's work should not be out of sight, so it is committed as far as it has come. The hooks still decide.
 pub(super) fn commit_unfinished(flow: &Flow, stop: &Stop) {
-    let is_wanted = new_branch(flow).is_ok_and(|branch| branch.is_some());
+    // A branch that has accepted work gets no other.
+    let is_wanted = flow.job.revision.is_none() && new_branch(flow).is_ok_and(|branch| branch.is_some());
     if !is_wanted
         || [StopReason::Interrupted, StopReason::Cancelled, StopReason::Disturbed, StopReason::NotMerged]
             .contains(&stop.reason)

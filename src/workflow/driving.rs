@@ -8,7 +8,7 @@ use super::job::Job;
 use super::proof::Proof;
 use super::table::WorkflowSpec;
 use super::timeline::Timeline;
-use super::{attempt, committing, in_copies};
+use super::{attempt, branch_revisions, committing, following, in_copies};
 use crate::catalog::{Catalog, prompt};
 use crate::project::trace;
 use crate::run::{ActiveRun, Audience, Done, Inbox, Stop, StopReason, Summary};
@@ -56,13 +56,27 @@ fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUse
     }
     if job.works_in_copies() {
         run.show_copy_setup(&CopySettings::of(run.context));
-        return in_copies::work(&mut flow, &|attempt, job| work(attempt, spec, job, None));
+        return work_in_copies(&mut flow, &|attempt, job| work(attempt, spec, job, None));
     }
     let ending = if spec.edits { edit(&mut flow, spec) } else { (spec.body)(&flow).map(Done::without_code) };
     if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {
         run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
     }
     ending
+}
+
+/// Work that has reached its branch goes on with its revisions.
+fn work_in_copies(flow: &mut Flow, attempt: attempt::JobRunner) -> Result<Done, Stop> {
+    if flow.run.record().state.contains_key(branch_revisions::ACCEPTED) {
+        return following::go_on(flow, attempt, None);
+    }
+    let done = in_copies::work(flow, attempt)?;
+    let delivered = flow.run.record().delivered;
+    if delivered.branch.is_none() {
+        return Ok(done);
+    }
+    branch_revisions::accept_first(flow, &in_copies::base(flow)?, done)?;
+    following::go_on(flow, attempt, delivered.commit)
 }
 
 fn edit(flow: &mut Flow, spec: &WorkflowSpec) -> Result<Done, Stop> {
@@ -74,10 +88,17 @@ fn edit(flow: &mut Flow, spec: &WorkflowSpec) -> Result<Done, Stop> {
     flow.timeline.catch_up()?;
     flow.proof.update_baseline(&flow.timeline)?;
     committing::begin(flow)?;
-    let mut ending = attempt::require_true_copy(flow).and_then(|()| (spec.body)(flow)).and_then(|detail| {
+    let body = || match &flow.job.revision {
+        Some(revision) => revision.work(flow),
+        None => (spec.body)(flow),
+    };
+    let mut ending = attempt::require_true_copy(flow).and_then(|()| body()).and_then(|detail| {
         flow.proof.evidence()?;
         attempt::refuse_work_in_submodules(flow.run)?;
-        committing::commit(flow, flow.job.delivery.title(&flow.run.record().task), &flow.task)?;
+        let task = flow.run.record().task;
+        let title =
+            flow.job.revision.as_ref().map_or(flow.job.delivery.title(&task), |revision| &revision.title);
+        committing::commit(flow, title, &flow.task)?;
         Ok(Done::proven(detail, flow.proof.evidence()?))
     });
     if let Err(stop) = &ending {

@@ -11,7 +11,7 @@ use crate::sys::{CommitId, Error, Git, Result, both, text};
 use crate::workspace;
 
 /// The commit that the attempts start from.
-const BASE: &str = "base";
+pub(super) const BASE: &str = "base";
 
 pub(super) fn work(flow: &mut Flow, attempt: JobRunner) -> Result<Done, Stop> {
     if flow.run.record().edits.is_some() {
@@ -38,7 +38,7 @@ pub(super) fn work(flow: &mut Flow, attempt: JobRunner) -> Result<Done, Stop> {
     ending
 }
 
-fn base(flow: &Flow) -> Result<Base, Stop> {
+pub(super) fn base(flow: &Flow) -> Result<Base, Stop> {
     let run = flow.run;
     let here = Base::here(run.context)?.ok_or_else(|| Error::not_found("HEAD has no commit"))?;
     let branch: String = run.step(BRANCH, || Ok(here.branch.unwrap_or_default()))?;
@@ -82,18 +82,28 @@ fn deliver_winner(flow: &Flow, base: &Base, winner: &Record) -> Result<Done, Sto
         // The checks may have passed only with what no commit can hold.
         (None, _) => work.check(&base.commit),
     };
-    if let Some(copy) = &copy {
-        let git = flow.run.check_target().git()?.inside(&copy.dir);
-        let since = attempt::working_time(copy, winner)?;
-        let (written, checked) = both(|| workspace::ignored_since(&git, &[], since), deliver);
-        keep_leftovers(flow, &git, written?, &checked?)?;
-    } else {
-        deliver()?;
-    }
+    keeping_leftovers(&work, deliver)?;
     match &flow.job.delivery.branch {
         Some(name) => delivering::to_new_branch(flow, name, base, tip, Ok(done)),
         None => Ok(done),
     }
+}
+
+/// The last check of a revision.
+pub(super) fn check_for_branch(work: &AcceptedWork, tip: &CommitId) -> Result<(), Stop> {
+    keeping_leftovers(work, || work.check(tip))
+}
+
+/// Runs `deliver`, and keeps the files that only the work's copy has.
+fn keeping_leftovers(
+    work: &AcceptedWork,
+    deliver: impl FnOnce() -> Result<Checked, Stop>,
+) -> Result<(), Stop> {
+    let Some(copy) = work.copy else { return deliver().map(drop) };
+    let git = work.flow.run.check_target().git()?.inside(&copy.dir);
+    let since = attempt::working_time(copy, work.author)?;
+    let (written, checked) = both(|| workspace::ignored_since(&git, &[], since), deliver);
+    Ok(keep_leftovers(work.flow, &git, written?, &checked?)?)
 }
 
 /// A new branch gets the work as far as it has come. The user's own gets only what was accepted, such as the first stories.
@@ -119,7 +129,7 @@ fn deliver_unfinished(flow: &Flow, base: &Base, stop: Stop) -> Result<Done, Stop
     Err(stop)
 }
 
-fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
+pub(super) fn achievement(flow: &Flow, winner: &Record) -> Result<Done> {
     let events = winner.events()?;
     if let Some(answer) = events.iter().rfind(|event| matches!(event, RunEvent::Answer { .. })) {
         flow.run.emit(answer);
@@ -153,7 +163,7 @@ fn keep_leftovers(flow: &Flow, git: &Git, written: Vec<String>, checked: &Checke
     Ok(())
 }
 
-fn remove_copies(flow: &Flow) -> Result<()> {
+pub(super) fn remove_copies(flow: &Flow) -> Result<()> {
     flow.run.phase("removing the copies")?;
     workspace::remove_copies(&flow.run.record().copies(flow.run.context)?)
 }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::race_options::Race;
 use crate::config::{ModelRequest, Permissions};
+use crate::copilot::SessionId;
 use crate::delivery::Delivery;
 use crate::sys::{Error, ErrorKind, Result};
 use crate::verify::Contract;
@@ -33,6 +34,26 @@ pub(crate) struct Job {
     pub(crate) delivery: Delivery,
     #[serde(default)]
     pub(crate) race: Race,
+    /// In place of the workflow's own work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) revision: Option<Revision>,
+}
+
+/// A change to work that was accepted.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Revision {
+    /// The commit's subject, if the agent writes none.
+    pub(super) title: String,
+    /// What the accepted work was for.
+    pub(super) earlier_task: String,
+    pub(super) request: String,
+    pub(super) session: Option<SessionId>,
+    /// No agent is needed if the checks pass.
+    #[serde(default)]
+    pub(super) only_if_failing: bool,
+    /// The rounds that its run had before it.
+    #[serde(default)]
+    pub(super) rounds_before: u32,
 }
 
 /// A workflow, and what only it was started with.

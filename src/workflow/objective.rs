@@ -33,6 +33,8 @@ pub(super) struct Objective<'a> {
     pub(super) contract: Contract,
     /// Whether a read-only agent looks for the cause before each turn.
     pub(super) diagnose: bool,
+    /// Whether its session has a history from earlier work, and so has yet to hear the brief.
+    pub(super) inherits_session: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -73,6 +75,7 @@ impl<'a> Objective<'a> {
             expected: if until == Until::Green { Expected::PassingChecks } else { Expected::Changes },
             contract: flow.job.contract.clone(),
             diagnose: false,
+            inherits_session: false,
         }
     }
 }

@@ -52,7 +52,16 @@ pub(crate) struct Prepared {
 impl Request {
     /// Refuses what can't work, and fills in the defaults.
     pub(crate) fn prepare(self, context: &Context, spec: &WorkflowSpec) -> Result<Prepared> {
-        let delivery = Delivery::prepare(context, &self.delivery, &self.task)?;
+        if let Some(branch) = &self.delivery.branch {
+            refuse_finished_branch(context, branch)?;
+        }
+        if self.delivery.follow && !self.delivery.pr {
+            return Err(Error::usage("only a pull request can be followed").with_hint("add `--pr`"));
+        }
+        let delivery = Delivery {
+            follow: self.delivery.follow,
+            ..Delivery::prepare(context, &self.delivery, &self.task)?
+        };
         let contract = match self.inherited {
             Some(mut contract) => contract.amend(context, &self.terms.checks).map(|_| contract)?,
             None => Contract::new(context, spec.purpose, &self.terms.checks)?,
@@ -76,6 +85,7 @@ impl Request {
             readable: self.attached.readable,
             delivery,
             race: self.race.checked()?,
+            revision: None,
         };
         self.terms.model.lay_over(&mut job.model);
         let (mode, mut task) = (spec.name, self.task.trim().to_owned());
@@ -110,6 +120,22 @@ impl Request {
         }
         let edits = spec.edits && !job.delivery.commits;
         Ok(Prepared { job, run: NewRun { mode: mode.to_owned(), task, budget, edits, ..NewRun::default() } })
+    }
+}
+
+/// Whoever names the branch of a finished run most likely wants to revise its work.
+fn refuse_finished_branch(context: &Context, branch: &str) -> Result<()> {
+    let is_there = commits::repository(context)?
+        .find_commit(&commits::branch_ref(branch))
+        .is_ok_and(|tip| tip.is_some());
+    if !is_there {
+        return Ok(());
+    }
+    let made_it = |run: &Record| run.is_done() && run.delivered.branch.as_deref() == Some(branch);
+    match Record::list(&context.project)?.flatten().find(made_it) {
+        Some(run) => Err(Error::usage(format!("there is already a branch {branch}, from {}", run.title()))
+            .with_hint(format!("name a new one; {}", run.revise_hint()))),
+        None => Ok(()),
     }
 }
 

@@ -126,7 +126,9 @@ fn take_turn(
         &flow.inbox.hear()?,
     ]);
 
-    let answer = agent.go_on(&prompt, &rest)?;
+    let is_first_turn = progress.transcript.as_os_str().is_empty();
+    let answer =
+        agent.go_on(&prompt, if objective.inherits_session && is_first_turn { &prompt } else { &rest })?;
 
     let notes = format!("## Round {round}\n\n{}\n\n", text::abridge(&reply::without_marks(&answer), 3000));
     fs::append(&flow.run.folder.join("progress.md"), &notes)?;

@@ -32,6 +32,9 @@ pub(in crate::cli) struct DeliveryFlags {
     /// Push that branch, which omghc can name itself, and open a pull request
     #[arg(long)]
     pr: bool,
+    /// Wait for the pull request's checks, and fix their failures and reviewers' comments until they pass
+    #[arg(long, requires = "pr")]
+    follow: bool,
     /// Skip the repository's commit hooks
     #[arg(long)]
     no_commit_hooks: bool,
@@ -46,6 +49,7 @@ impl From<DeliveryFlags> for DeliveryOptions {
             commit: flags.commit,
             branch: flags.branch,
             pr: flags.pr,
+            follow: flags.follow,
             no_commit_hooks: flags.no_commit_hooks,
             issue: flags.issue,
         }

@@ -11,11 +11,18 @@ use crate::control::{self, Launch, Run, Unfinished};
 use crate::run::RunOptions;
 use crate::sys::{Result, text};
 use crate::verify;
+use crate::workflow::Sequel;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
     /// The run [default: the latest that is unfinished]
     run: Option<String>,
+    /// What to change in its finished work, or the answer to its question
+    #[arg(conflicts_with_all = ["list", "clear"])]
+    words: Vec<String>,
+    /// Wait for the pull request's checks, and fix their failures and reviewers' comments until they pass
+    #[arg(long, conflicts_with_all = ["list", "clear"])]
+    follow: bool,
     /// Take only runs of this workflow
     #[arg(long, conflicts_with = "run")]
     mode: Option<String>,
@@ -44,6 +51,8 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let options = RunOptions::from(self.terms);
+        let words = (!self.words.is_empty()).then(|| self.words.join(" "));
+        let sequel = Sequel { words, follow: self.follow };
         let mut unfinished = match &self.run {
             Some(name) => Unfinished { runs: vec![Run::find(context, name)?.record], hints: Vec::new() },
             None => Unfinished::of(context, self.mode.as_deref(), &mut output::warning)?,
@@ -59,7 +68,7 @@ impl Args {
         if self.clear && !only_shows {
             unfinished.dismiss(context)?;
             output::note("No longer offered:");
-        } else if !only_shows && let Some(launch) = unfinished.launch(context, &options)? {
+        } else if !only_shows && let Some(launch) = unfinished.launch(context, &options, &sequel)? {
             // A team has these among its own warnings.
             if !matches!(launch, Launch::Team(_)) {
                 verify::unmatched_globs(launch.context(), &options.checks.protect)?

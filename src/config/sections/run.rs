@@ -21,6 +21,7 @@ pub(super) const KEYS: &[Key] = &[
         "Finish although tests that failed at the start still do.",
     ),
     Key::shared("run.review", "true", "Have a fresh read-only reviewer approve work before it is done."),
+    Key::user("run.review_bots", "[]", "The bots whose comments on a pull request go to the agent."),
     Key::user("run.escalate", "false", "Start loops and teams on the lightest tier, as `--escalate` does."),
     Key::user("run.max_iterations", "50", "A loop's rounds, unless `--max-iterations` is given."),
     Key::user(
@@ -54,6 +55,8 @@ pub(crate) struct Section {
     pub(crate) junit: Vec<String>,
     pub(crate) allow_old_failures: bool,
     pub(crate) review: bool,
+    #[serde(deserialize_with = "one_or_many")]
+    pub(crate) review_bots: Vec<String>,
     pub(crate) escalate: bool,
     pub(crate) max_iterations: u32,
     /// `None` is no limit.
