@@ -53,6 +53,16 @@ impl PullRequest {
         request.push(&git, &git.head()?, &["--dry-run"], &context.cancel).map(|()| request)
     }
 
+    /// The repository that it is opened in.
+    pub(super) fn github(&self, context: &Context) -> Result<Github> {
+        Github::open(context, self.base_remote())
+    }
+
+    /// The remote that has its base.
+    pub(super) fn base_remote(&self) -> &str {
+        &self.remote
+    }
+
     /// Refuses the default branch, which may have changed since the start.
     fn remote_heads(&self, git: &Git, cancel: &Cancel) -> Result<String> {
         let heads =
@@ -154,7 +164,7 @@ impl PullRequest {
 }
 
 /// With no terminal, so that a question about a password is an error.
-fn reach(git: &Git, args: &[&str], cancel: &Cancel) -> Result<String> {
+pub(super) fn reach(git: &Git, args: &[&str], cancel: &Cancel) -> Result<String> {
     let output = process::output_unattended(git.command(args), cancel)?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());

@@ -219,7 +219,9 @@ impl RunReport {
     }
 
     fn with_attempts(mut self, record: &Record) -> Result<Self> {
-        let attempts = record.attempts()?;
+        let mut attempts = record.attempts()?;
+        // A revision is no competitor in a race.
+        attempts.retain(|(_, attempt)| attempt.state.get("job").is_none_or(|job| job["revision"].is_null()));
         if attempts.len() > 1 {
             let ended = |(_, attempt): (u32, Record)| Attempt {
                 status: attempt.status().to_string(),

@@ -132,6 +132,10 @@ impl Attempt<'_> {
             ..self.job.clone()
         };
         job.model.model = self.job.race.model_of(self.number).map(str::to_owned).or(job.model.model);
+        if let Some(revision) = &mut job.revision {
+            revision.request = copy.redirect(&revision.request)?;
+            revision.earlier_task = copy.redirect(&revision.earlier_task)?;
+        }
         for command in &mut job.contract.checks.commands {
             *command = copy.redirect(command)?;
         }

@@ -1,5 +1,6 @@
 //! What becomes of finished work, in every kind of run.
 
+mod following;
 mod git_rules;
 mod github_mock;
 mod group_kills;
@@ -7,6 +8,7 @@ mod idle_copies;
 mod moves;
 mod odd_files;
 mod orphans;
+mod revising;
 mod secrets;
 mod table;
 mod ways;
