@@ -162,7 +162,7 @@ fn teams_job(context: &Context, record: &Record) -> Result<Job> {
     };
     let manifest = Team::find(&context.project, record.name.as_deref())?.manifest()?.ok_or_else(unknown)?;
     let options = manifest.options.ok_or_else(unknown)?;
-    if options.no_merge {
+    if options.no_merge && manifest.branch.is_none() {
         return Err(Error::usage(format!("{} has merged nothing, so it can't be revised", record.title()))
             .with_hint("merge its branch, then start a new run"));
     }
