@@ -6,6 +6,9 @@ use super::state::{TIME, VIEWER, word};
 use super::{Answer, ApiCall, State, json_answer};
 
 pub(super) fn answer(state: &mut State, call: &ApiCall) -> Option<Answer> {
+    if call.path == "/meta" {
+        return Some(json_answer(200, &json!({ "installed_version": "3.17.0" })));
+    }
     let path = percent_encoding::percent_decode_str(call.path.strip_prefix("/repos/")?).decode_utf8_lossy();
     let parts: Vec<_> = path.split('/').collect();
     let repository = parts.get(..2)?.join("/");
@@ -15,7 +18,9 @@ pub(super) fn answer(state: &mut State, call: &ApiCall) -> Option<Answer> {
     let found = match (call.method.as_str(), &parts[2..]) {
         ("PATCH", ["pulls", number]) => {
             let pull = state.pulls.get_mut(index(number)?)?;
-            pull["body"] = body.into();
+            for (key, value) in call.body.as_object()? {
+                pull[key] = value.clone();
+            }
             json!({ "html_url": pull["url"] })
         }
         ("POST", ["issues", number, "comments"]) => state.add_comment(number.parse().ok()?, VIEWER, body),
