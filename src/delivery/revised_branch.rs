@@ -1,8 +1,8 @@
 //! A run's branch after its first delivery, when others may have added to it, here or on the remote.
 
 use super::open_pull_request::OpenPullRequest;
-use super::pull_request::reach;
-use super::{Committer, PullRequest, commits};
+use super::remote_heads::reach;
+use super::{Committer, Github, PullRequest, commits};
 use crate::run::{ActiveRun, Checkpoints, Stop, StopReason};
 use crate::sys::{CommitId, Error, Git, Result, text};
 use crate::workspace::Delta;
@@ -20,7 +20,9 @@ impl RevisedBranch<'_> {
 
     pub(crate) fn open_pull_request(&self) -> Result<OpenPullRequest> {
         match (self.pull_request, self.run.record().delivered.pull_request) {
-            (Some(request), Some(url)) => OpenPullRequest::at(request.github(self.run.context)?, &url),
+            (Some(request), Some(url)) => {
+                OpenPullRequest::at(Github::open(self.run.context, &request.remote)?, &url)
+            }
             _ => Err(Error::not_found(format!("{} has no pull request", self.name))),
         }
     }
@@ -32,13 +34,14 @@ impl RevisedBranch<'_> {
 
     /// The remote's commit, which is fetched. `None` if the branch is not there.
     pub(crate) fn pushed(&self) -> Result<Option<CommitId>> {
-        self.pull_request.map_or(Ok(None), |request| self.fetch(&request.remote, self.name, "pushed"))
+        let Some(remote) = self.pull_request.map(PullRequest::push_remote) else { return Ok(None) };
+        let own_url = self.git()?.run(&["config", &format!("remote.{remote}.pushurl")]).ok();
+        self.fetch(own_url.as_deref().unwrap_or(remote), self.name, "pushed")
     }
 
     pub(crate) fn fetch_base(&self, base: &str) -> Result<CommitId> {
-        let found = self
-            .pull_request
-            .map_or(Ok(None), |request| self.fetch(request.base_remote(), base, "pull-base"))?;
+        let found =
+            self.pull_request.map_or(Ok(None), |request| self.fetch(&request.remote, base, "pull-base"))?;
         found.ok_or_else(|| Error::not_found(format!("the pull request's base {base} is gone")))
     }
 

@@ -30,7 +30,7 @@ const CONFLICT_BYTES: usize = 60 << 10;
 /// `pushed` is the commit that this process has just delivered.
 pub(super) fn go_on(flow: &Flow, work: JobRunner, pushed: Option<CommitId>) -> Result<Done, Stop> {
     let run = flow.run;
-    let follows = flow.job.delivery.follow;
+    let follows = flow.job.delivery.follow && run.record().delivered.pull_request.is_some();
     // A revision that was under way is the one that a single look has led to.
     let mut looks = follows || run.load(LOOKS_ONCE)? == Some(true) && run.load::<Pending>(PENDING)?.is_none();
     let mut follower = Follower { flow, expected: pushed, tried: None };
@@ -142,7 +142,7 @@ impl Follower<'_> {
                         last_checks = Some(status.checks);
                     }
                 }
-                Err(error) if failed_looks == MOST_FAILED_LOOKS || last_checks.is_none() => {
+                Err(error) if failed_looks == MOST_FAILED_LOOKS || !self.flow.job.delivery.follow => {
                     return Err(error.into());
                 }
                 Err(_) => failed_looks += 1,

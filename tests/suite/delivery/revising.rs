@@ -27,6 +27,7 @@ fn words_revise_finished_work_wherever_it_went() {
         }
         sandbox.write(sandbox.home.join("dies"), "");
         sandbox.run(&["continue", "1", "Add a note"]);
+        assert!(!sandbox.home.join("dies").exists(), "{way:?}");
         sandbox.run(&["continue"]).success();
 
         let result = way.clone_result(&sandbox);
