@@ -10,6 +10,7 @@ mod listing;
 mod logs;
 mod merge;
 mod naming;
+mod message;
 mod overview;
 mod requests;
 mod resuming;

@@ -1,6 +1,7 @@
 //! Who hears a message.
 
-use super::run::{Run, check_message};
+use super::message::check_message;
+use super::run::Run;
 use super::{listing, naming};
 use crate::config::Context;
 use crate::project::live;
@@ -72,12 +73,6 @@ fn tell_runs(
             refuse_several(context, awaits)?;
         }
         runs.extend(Run::pick(context, named, awaits, &mut drop)?);
-        if let Some(run) = runs.first().filter(|run| run.record.is_done()) {
-            let error = Error::not_found(format!("{} is already done", run.record.title()));
-            let hint = (run.kind() == RunKind::Workflow)
-                .then(|| format!("`omghc continue {} \"…\"` revises it", run.id()));
-            return Err(hint.into_iter().fold(error, Error::with_hint));
-        }
     }
     if runs.is_empty() && sessions == 0 {
         return Err(Error::not_found("there is no unfinished run or live session to tell")

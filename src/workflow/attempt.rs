@@ -132,6 +132,10 @@ impl Attempt<'_> {
             ..self.job.clone()
         };
         job.model.model = self.job.race.model_of(self.number).map(str::to_owned).or(job.model.model);
+        if let Some(revision) = &mut job.revision {
+            revision.request = copy.redirect(&revision.request)?;
+            revision.earlier_task = copy.redirect(&revision.earlier_task)?;
+        }
         for command in &mut job.contract.checks.commands {
             *command = copy.redirect(command)?;
         }
@@ -158,7 +162,16 @@ impl Attempt<'_> {
                 self.run.emit(&RunEvent::Attempt { attempt: self.number, event: event.clone().into() });
             }
             RunEvent::End(_) => {}
-            _ => self.run.emit(event),
+            _ => {
+                // A revision's rounds are counted on from the run's.
+                let mut event = event.clone();
+                if let (RunEvent::RoundStart { round } | RunEvent::RoundEnd { round, .. }, Some(revision)) =
+                    (&mut event, &self.job.revision)
+                {
+                    *round += revision.rounds_before;
+                }
+                self.run.emit(&event);
+            }
         }
     }
 }
