@@ -8,7 +8,7 @@ use super::issue::Issue;
 use super::pull_request::PullRequest;
 use crate::config::Context;
 use crate::project::secrets::Secrets;
-use crate::sys::{Error, Git, Result, text};
+use crate::sys::{CommitId, Error, Git, Result, text};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct DeliveryOptions {
@@ -32,6 +32,9 @@ pub(crate) struct Delivery {
     pub(crate) branch: Option<String>,
     pub(crate) pull_request: Option<PullRequest>,
     pub(crate) issue: Option<Issue>,
+    /// The commit that the work starts from, if that is not HEAD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) start: Option<CommitId>,
 }
 
 impl Delivery {

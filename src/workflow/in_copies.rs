@@ -46,10 +46,11 @@ fn base(flow: &Flow) -> Result<Base, Stop> {
     Ok(Base { branch: Some(branch).filter(|name| !name.is_empty()), commit, landed: None })
 }
 
-/// Work that is to be committed starts from `head`. Any other starts from the files as they are, as a loop would.
+/// Work that is to be committed starts from the delivery's start, else from `head`.
+/// Any other starts from the files as they are, as a loop would.
 fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
     let (git, checkpoints) = (commits::repository(flow.run.context)?, &flow.timeline.checkpoints);
-    let mut commit = head;
+    let mut commit = flow.job.delivery.start.clone().unwrap_or(head);
     if !flow.job.delivery.commits {
         let files = checkpoints.start_tree()?;
         if files != git.tree_of(&commit)? {
