@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -13,6 +14,9 @@ use crate::run::RunEvent;
 use crate::sys::{Cancel, Result};
 use crate::team::{Phase, Prepared};
 use crate::workflow::AskUser;
+
+/// After this long, the user has probably turned to something else.
+const LONG_RUN: Duration = Duration::from_mins(1);
 
 /// Works on it here, unless that is left to another process or to Actions.
 pub(super) fn follow(launch: &Launch, format: Format, in_background: bool) -> Result<Exit> {
@@ -34,6 +38,9 @@ pub(super) fn follow(launch: &Launch, format: Format, in_background: bool) -> Re
     let summary =
         launch.drive(&|event| renderer.show(event), io::stdin().is_terminal().then_some::<AskUser>(&ask))?;
     let exit = summary.stop_reason.into();
+    if exit != Exit::Interrupted && summary.spent.time() >= LONG_RUN {
+        output::bell();
+    }
     renderer.close(summary);
     Ok(exit)
 }

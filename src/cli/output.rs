@@ -77,6 +77,13 @@ pub(super) fn milestone(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", text::printable(&message.to_string()));
 }
 
+/// Rings the terminal's bell, if there is a terminal.
+pub(super) fn bell() {
+    if io::IsTerminal::is_terminal(&io::stderr()) {
+        let _ = write!(io::stderr(), "\x07");
+    }
+}
+
 pub(super) fn warning(message: impl Display) {
     labelled(&Style::new().yellow(), "warning: ", message);
 }

@@ -52,6 +52,12 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
             process::stop_tagged(&killed.owner());
         }
     }
+    // A list stops the tasks that it works on.
+    let lists: Vec<_> =
+        chosen.iter().filter(|run| run.is_list()).map(|run| (run.id.clone(), run.pid)).collect();
+    let stops_with_list =
+        |run: &Record| lists.iter().any(|(id, pid)| run.list_id() == Some(id) && run.pid == *pid);
+    chosen.retain(|run| !stops_with_list(run));
     let ids: Vec<_> = chosen.iter().filter(|run| run.kind() != RunKind::Mode).map(Record::handle).collect();
     if ids.len() > 1 && !all {
         return Err(Error::usage(format!("several runs are going: {}", ids.join(", ")))
@@ -60,7 +66,9 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
     // One that can't be stopped must not leave the rest running.
     let stopped: Vec<_> = chosen.iter().map(|run| stop(context, run)).collect();
     stopped.into_iter().collect::<Result<()>>()?;
-    let left = others.iter().filter(|run| run.is_live() && chosen.iter().all(|stopped| stopped.id != run.id));
+    let left = others.iter().filter(|run| {
+        run.is_live() && !stops_with_list(run) && chosen.iter().all(|stopped| stopped.id != run.id)
+    });
     Ok(Cancelled {
         names: chosen
             .iter()

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::handing_over::Predecessor;
+use super::list::{self, PreparedList};
 use super::listing;
 use crate::config::Context;
 use crate::run::{ActiveRun, Record, RunEvent, RunOptions, Sink, Summary, background};
-use crate::sys::{Cancel, Error, ErrorKind, IoContext, Result, fs, process};
+use crate::sys::{Awake, Cancel, Error, ErrorKind, IoContext, Result, fs, process};
 use crate::team;
 use crate::workflow::{self, AskUser, Job};
 
@@ -18,23 +19,31 @@ pub(crate) enum Launch {
     Resumed(Context, Box<Record>, RunOptions),
     Task(Context, u64, RunOptions),
     Team(Box<team::Prepared>),
+    List(Context, Box<PreparedList>),
 }
 
 impl Launch {
     pub(crate) fn context(&self) -> &Context {
         match self {
-            Self::New(context, ..) | Self::Resumed(context, ..) | Self::Task(context, ..) => context,
+            Self::New(context, ..)
+            | Self::Resumed(context, ..)
+            | Self::Task(context, ..)
+            | Self::List(context, _) => context,
             Self::Team(prepared) => &prepared.context,
         }
     }
 
     /// Works until the run ends.
     pub(crate) fn drive(&self, sink: Sink, ask_user: Option<AskUser>) -> Result<Summary> {
+        let _awake = Awake::hold(&self.context().env);
         match self {
             Self::Task(context, id, terms) => background::work(context, *id, Some(terms), sink),
             Self::Team(prepared) if prepared.manifest.actions.is_some() => follow_on_actions(prepared, sink),
             Self::Team(prepared) => Ok(prepared.open(sink)?.lead()),
-            _ => workflow::drive(self.record(sink)?, ask_user),
+            _ => match self.record(sink)? {
+                run if run.record().is_list() => list::drive(run),
+                run => workflow::drive(run, ask_user),
+            },
         }
     }
 
@@ -68,6 +77,9 @@ impl Launch {
             }
             Self::Resumed(context, record, terms) => {
                 let run = ActiveRun::resume(context, record, terms.budget.budget(), sink)?;
+                if record.is_list() {
+                    list::amend(&run, terms)?;
+                }
                 if let Some(mut job) = run.load::<Job>(Job::KEY)? {
                     job.contract.amend(context, &terms.checks)?;
                     job.contract.allow_old_failures |= context.settings.run.allow_old_failures;
@@ -80,6 +92,7 @@ impl Launch {
                 background::reopen(context, *id, terms, sink).map(|(run, _)| run)
             }
             Self::Team(prepared) => Ok(prepared.open(sink)?.into_run()),
+            Self::List(context, prepared) => prepared.start(context, sink),
         }
     }
 }

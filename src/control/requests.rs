@@ -1,8 +1,10 @@
 //! What a program can ask for.
 
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use super::launch::Launch;
+use super::list::{ListOptions, ListSource};
 use super::running::Running;
 use crate::config::Context;
 use crate::delivery::DeliveryOptions;
@@ -116,6 +118,7 @@ pub struct Workflow {
     task: String,
     delivery: DeliveryOptions,
     race: Race,
+    list: ListOptions,
 }
 
 impl Workflow {
@@ -126,6 +129,7 @@ impl Workflow {
             task: task.into(),
             delivery: DeliveryOptions::default(),
             race: Race::default(),
+            list: ListOptions::default(),
         }
     }
 
@@ -159,6 +163,33 @@ impl Workflow {
         self
     }
 
+    /// Gives each task in this file a run and a branch of its own. The workflow's own task adds to each, and may be empty.
+    ///
+    /// The credits and the time of the [`Terms`] cover all tasks together.
+    pub fn each(mut self, file: impl Into<PathBuf>) -> Self {
+        self.list.source = Some(ListSource::File(file.into()));
+        self
+    }
+
+    /// As [`Self::each`], for the open GitHub issues that have this label and no pull request from omghc.
+    pub fn label(mut self, name: impl Into<String>) -> Self {
+        self.list.source = Some(ListSource::Label(name.into()));
+        self
+    }
+
+    /// Runs this many tasks of a list at once, instead of one.
+    pub fn jobs(mut self, count: usize) -> Self {
+        self.list.jobs = Some(count);
+        self
+    }
+
+    /// Stops a list at this time.
+    pub fn until(mut self, time: SystemTime) -> Self {
+        let limit = if time > SystemTime::now() { jiff::Timestamp::MAX } else { jiff::Timestamp::MIN };
+        self.list.until = Some(time.try_into().unwrap_or(limit));
+        self
+    }
+
     /// Makes this many attempts at once, each in a true copy. The first that is accepted wins.
     pub fn race(mut self, attempts: u32) -> Self {
         self.race.attempts = Some(attempts);
@@ -184,7 +215,7 @@ impl Workflow {
             Error::usage(format!("there is no workflow {:?}", self.name))
                 .with_hint(format!("use one of: {}", names.join(", ")))
         })?;
-        let request = workflow::Request {
+        let mut request = workflow::Request {
             task: self.task.clone(),
             terms: terms.options()?.clone(),
             delivery: self.delivery.clone(),
@@ -192,6 +223,9 @@ impl Workflow {
             ..workflow::Request::default()
         };
         let context = sandbox::unattended(&context.with_own_switch(), terms.0.model.sandbox);
+        if let Some(list) = self.list.prepare(&context, spec, &mut request)? {
+            return Running::start(Launch::List(context, list.into()));
+        }
         let prepared = request.prepare(&context, spec)?;
         Running::start(Launch::New(context, prepared.into(), None))
     }

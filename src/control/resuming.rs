@@ -31,6 +31,9 @@ impl Unfinished {
                 && run.kind() != RunKind::Mode
                 && (run.kind() != RunKind::Task || mode.is_some())
         });
+        // A list stands for its tasks.
+        let lists: Vec<_> = runs.iter().filter(|run| run.is_list()).map(|run| run.id.clone()).collect();
+        runs.retain(|run| !lists.iter().any(|list| run.list_id() == Some(list)));
         let (mut hints, warnings) = hints::list(&context.project);
         warnings.into_iter().for_each(warn);
         hints.retain(|hint| is_wanted(&hint.mode));

@@ -83,7 +83,7 @@ impl Delivery {
     }
 }
 
-fn unused_name(context: &Context, title: &str) -> String {
+pub(crate) fn unused_name(context: &Context, title: &str) -> String {
     let words = text::slug(&Secrets::of(context).redact(title), "work");
     format!("omghc/{words}-{}", &text::digest(uuid::Uuid::new_v4())[..4])
 }

@@ -29,6 +29,11 @@ pub(crate) struct Proposal<'a> {
 }
 
 impl PullRequest {
+    /// For work that builds on another run's pushed branch.
+    pub(crate) fn set_base(&mut self, branch: String) {
+        self.base = Some(branch);
+    }
+
     /// Refuses a `gh`, a login, a remote or a name with which it could not be opened.
     pub(super) fn prepare(context: &Context, branch: &str) -> Result<Self> {
         let git = Git::new(&context.env, &context.project.checkout);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::checkout_watch::CheckoutWatch;
+use super::pool::CreditPool;
 use super::record::NewRun;
 use super::{Budget, Done, Origin, Record, RunEvent, Sink, Spent, Stop, StopReason, Summary};
 use crate::config::Context;
@@ -27,6 +28,8 @@ pub(crate) struct ActiveRun<'a> {
     pub(crate) cancel: Cancel,
     pub(crate) folder: PathBuf,
     pub(crate) secrets: Secrets,
+    /// While a list works on it, its credits are the list's.
+    pub(crate) pool: Option<Arc<CreditPool>>,
     pub(super) paused_until: Mutex<Option<Instant>>,
     /// Each turn since the last look at the files, with its transcript's length at the start.
     pub(super) turns: Mutex<Vec<(SessionId, u64)>>,
@@ -125,6 +128,7 @@ impl<'a> ActiveRun<'a> {
                 .or_after(record.budget.time_left(&record.spent)),
             folder: record.folder.clone(),
             secrets,
+            pool: None,
             paused_until: Mutex::new(None),
             turns: Mutex::default(),
             opened: (Stopwatch::start(), record.spent.seconds),
@@ -156,7 +160,11 @@ impl<'a> ActiveRun<'a> {
     }
 
     pub(crate) fn record(&self) -> Record {
-        self.locked().clone()
+        let mut record = self.locked().clone();
+        if let Some(pool) = &self.pool {
+            record.budget.max_credits = pool.report(&record.id, record.spent.usage.credits);
+        }
+        record
     }
 
     pub(crate) fn spent(&self) -> Spent {

@@ -36,8 +36,8 @@ impl ActiveRun<'_> {
                 self.notice(format!("the session {session} will not hear of this run: {error}"));
             }
         }
-        // Whoever stopped it knows.
-        if ![StopReason::Interrupted, StopReason::Cancelled].contains(&reason) {
+        // Whoever stopped it knows, and a list sends one message for all its tasks.
+        if self.pool.is_none() && ![StopReason::Interrupted, StopReason::Cancelled].contains(&reason) {
             let title = format!("{} {reason}", audience.title);
             for warning in notify::run_ended(context, &title, &format!("{task}\n{detail}"), ending.is_ok()) {
                 self.notice(warning);

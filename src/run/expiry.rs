@@ -10,7 +10,12 @@ pub(crate) const KEPT_RUNS: usize = 20;
 
 pub(super) fn expire(context: &Context) -> Result<()> {
     if Record::folders(&context.project)?.len() > KEPT_RUNS {
-        expired(context, KEPT_RUNS, false)?.iter().try_for_each(|run| remove(context, run))?;
+        // A task stays for as long as its list does.
+        let has_list =
+            |run: &Record| run.list_id().is_some_and(|list| run.folder.with_file_name(list).exists());
+        let mut runs = expired(context, 0, false)?;
+        runs.retain(|run| !has_list(run));
+        runs.iter().skip(KEPT_RUNS).try_for_each(|run| remove(context, run))?;
     }
     workspace::sweep(&context.env, &context.project)
 }

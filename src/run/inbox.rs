@@ -1,6 +1,6 @@
 //! What `omghc tell` has sent to a run, and how much of it an agent has heard.
 
-use super::ActiveRun;
+use super::{ActiveRun, Record};
 use crate::catalog::prompt;
 use crate::sys::{Result, text};
 
@@ -37,6 +37,15 @@ impl Inbox<'_> {
             self.0.save(HEARD, &messages.len())?;
         }
         Ok(messages)
+    }
+
+    /// Whether a stopped run has a message that none of its attempts has heard.
+    pub(crate) fn has_news_for(run: &Record) -> Result<bool> {
+        let mut heard = 0;
+        for (_, attempt) in run.attempts()? {
+            heard = heard.max(attempt.load(HEARD)?.unwrap_or(0));
+        }
+        Ok(run.told()?.len() > heard)
     }
 
     pub(crate) fn has_unheard(self) -> Result<bool> {

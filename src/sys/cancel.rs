@@ -27,6 +27,12 @@ pub(crate) trait Watch:
     fn check(&self) -> Result<()>;
 }
 
+impl Watch for Cancel {
+    fn check(&self) -> Result<()> {
+        Self::check(self)
+    }
+}
+
 impl Cancel {
     /// How often waiting code looks at the switch.
     pub(crate) const POLL: Duration = Duration::from_millis(50);

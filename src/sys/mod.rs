@@ -1,6 +1,7 @@
 //! The operating system: errors, paths, files, locks, processes and git.
 
 pub(crate) mod activity;
+mod awake;
 mod cancel;
 mod env;
 mod error;
@@ -25,6 +26,7 @@ mod threads;
 pub(crate) mod time;
 mod truncation;
 
+pub(crate) use awake::Awake;
 pub use cancel::Cancel;
 pub(crate) use cancel::Watch;
 pub use env::Env;

@@ -21,6 +21,13 @@ fn spawn(command: &mut Command) -> Result<Child> {
     })
 }
 
+/// Starts a silent command away from the terminal. Its input closes when it is waited for, or when omghc ends.
+#[cfg(not(any(windows, target_os = "macos")))]
+pub(super) fn start_with_open_input(mut command: Command) -> Result<Child> {
+    leave_terminal(&mut command);
+    spawn(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()))
+}
+
 /// Runs a short command to its end, with `input` on its stdin.
 pub(crate) fn output(mut command: Command, input: &[u8]) -> Result<Output> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };

@@ -69,6 +69,10 @@ impl std::fmt::Display for Form {
 }
 
 impl Item {
+    pub(crate) fn titled(id: String, subject: String) -> Self {
+        Self { id, subject, ..Self::default() }
+    }
+
     pub(crate) fn is_open(&self) -> bool {
         self.state == State::Open
     }

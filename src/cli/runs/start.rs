@@ -6,14 +6,14 @@ use clap::{ArgMatches, Args as _, FromArgMatches};
 
 use crate::cli::ask_flags::{AskFlags, move_switch, move_value, refuse_both};
 use crate::cli::flags::{
-    BudgetFlags, CheckFlags, DeliveryFlags, ModelFlags, OwnFlags, RaceFlags, RoundFlags,
+    BudgetFlags, CheckFlags, DeliveryFlags, ListFlags, ModelFlags, OwnFlags, RaceFlags, RoundFlags,
     ask_if_there_is_no_sandbox,
 };
 use crate::cli::follow::follow;
 use crate::cli::render::Format;
 use crate::cli::{Exit, output, permissions, stdin};
 use crate::config::Context;
-use crate::control::Launch;
+use crate::control::{Launch, ListOptions, PreparedList};
 use crate::sys::Result;
 use crate::tasks::TaskList;
 use crate::workflow::{Prepared, Request, WORKFLOWS, WorkflowSpec};
@@ -25,6 +25,7 @@ pub(in crate::cli) struct Command {
     args: Args,
     /// From the flags that are not in `args`.
     request: Request,
+    list: ListOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -76,6 +77,7 @@ impl clap::Subcommand for Command {
             if spec.edits {
                 command = CheckFlags::augment_args(RoundFlags::augment_args(command));
                 command = RaceFlags::augment_args(DeliveryFlags::augment_args(command));
+                command = ListFlags::augment_args(command);
             }
             command.about(spec.about)
         }))
@@ -99,13 +101,15 @@ impl FromArgMatches for Command {
         let options = OwnFlags::of(spec.name).map(|own| (own.read)(typed)).transpose()?;
         let mut request = Request { options, ..Request::default() };
         request.terms.budget = BudgetFlags::from_arg_matches(typed)?.into();
+        let mut list = ListOptions::default();
         if spec.edits {
+            list = ListFlags::from_arg_matches(typed)?.into();
             request.rounds = RoundFlags::from_arg_matches(typed)?.into();
             request.delivery = DeliveryFlags::from_arg_matches(typed)?.into();
             request.race = RaceFlags::from_arg_matches(typed)?.into();
             request.terms.checks = CheckFlags::from_arg_matches(typed)?.into();
         }
-        Ok(Self { spec, args, request })
+        Ok(Self { spec, args, request, list })
     }
 
     fn update_from_arg_matches(&mut self, omghc: &ArgMatches) -> Result<(), clap::Error> {
@@ -131,7 +135,7 @@ impl Command {
     }
 
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let Self { spec, args, mut request } = self;
+        let Self { spec, args, mut request, list } = self;
         let choice = args.model.sandbox.choice();
         if !args.dry_run {
             ask_if_there_is_no_sandbox(context, choice)?;
@@ -139,7 +143,7 @@ impl Command {
         let context = &sandbox::unattended(context, choice);
         verify::unmatched_globs(context, &request.terms.checks.protect)?.iter().for_each(output::warning);
         request.terms.model = args.model.into();
-        let request = Request {
+        let mut request = Request {
             task: args.task.join(" "),
             role: args.role,
             eco: args.eco,
@@ -148,6 +152,15 @@ impl Command {
             attached: stdin::piped(context, &args.file, args.no_stdin, &mut || {})?,
             ..request
         };
+        let format = Format { json: args.json, verbose: args.verbose };
+        if let Some(list) = list.prepare(context, spec, &mut request)? {
+            if args.dry_run {
+                show_list(&list, args.json);
+                return Ok(Exit::Done);
+            }
+            permissions::explain_permissions_once(context, context.settings.permissions);
+            return follow(&Launch::List(context.clone(), list.into()), format, args.detach);
+        }
         let prepared = request.prepare(context, spec)?;
         if args.dry_run {
             show(&prepared, prepared.job.task_list()?.as_ref(), args.json);
@@ -159,7 +172,7 @@ impl Command {
         if spec.edits {
             permissions::explain_permissions_once(context, prepared.job.permissions);
         }
-        let format = Format { json: args.json, verbose: args.verbose };
+
         follow(&Launch::New(context.clone(), prepared.into(), None), format, args.detach)
     }
 }
@@ -184,4 +197,13 @@ fn show(Prepared { job, run: new }: &Prepared, list: Option<&TaskList>, json: bo
         output::line(format!("form: {}", list.form));
         output::table(list.rows());
     }
+}
+
+fn show_list(list: &PreparedList, json: bool) {
+    if json {
+        return output::json(&list.outline());
+    }
+    list.notices.iter().for_each(output::warning);
+    list.lines().into_iter().for_each(output::line);
+    output::table(list.rows());
 }

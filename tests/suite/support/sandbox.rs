@@ -44,6 +44,9 @@ impl Sandbox {
         let mut sandbox =
             Self { _dir: dir, root: root.clone(), home: home.clone(), project, vars: BTreeMap::new() };
         sandbox.set("PATH", path).set("HOME", home).set("LANG", "C.UTF-8").set("OMGHC_TEST_SANDBOX", root);
+        // No run asks the machine's own bus to keep it awake.
+        let no_bus = format!("unix:path={}/no-bus", sandbox.root.display());
+        sandbox.set("DBUS_SYSTEM_BUS_ADDRESS", no_bus);
         // As by `--no-sandbox`: most tests watch an agent through files in its home.
         sandbox.set("OMGHC_UNCONFINED", "1");
         // Copilot unpacks 235 MB there on its first run.
