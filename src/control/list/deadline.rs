@@ -2,7 +2,7 @@
 
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, Zoned};
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::sys::{Error, ErrorKind, Result, Watch};
 
@@ -11,7 +11,7 @@ pub(super) struct Deadline(pub(super) Timestamp);
 
 impl std::fmt::Display for Deadline {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}", self.0.to_zoned(TimeZone::system()).strftime("%a %H:%M"))
+        write!(formatter, "{}", self.0.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M"))
     }
 }
 
@@ -20,20 +20,21 @@ impl Watch for Deadline {
         if Timestamp::now() < self.0 {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Timeout, format!("the list's time ended at {self}")))
+        Err(Error::new(ErrorKind::Timeout, format!("the list's time ended at {self}"))
+            .with_hint("`omghc continue` goes on without that limit"))
     }
 }
 
 /// When the local clock next shows `typed`, such as `07:00`.
 pub(crate) fn next_time_of_day(typed: &str) -> Result<Timestamp> {
-    next_after(&Zoned::now(), typed)
+    next_after(&ZonedDateTime::now(), typed)
         .map_err(|_| Error::usage(format!("{typed:?} is not a time of day such as 07:00 or 18:30")))
 }
 
-fn next_after(now: &Zoned, typed: &str) -> Result<Timestamp, jiff::Error> {
+fn next_after(now: &ZonedDateTime, typed: &str) -> Result<Timestamp, jiff::Error> {
     let time = Time::strptime("%H:%M", typed.trim())?;
     let day = if time > now.time() { now.date() } else { now.date().tomorrow()? };
-    Ok(day.to_datetime(time).to_zoned(now.time_zone().clone())?.timestamp())
+    Ok(day.to_datetime(time).to_zoned_datetime(now.time_zone().clone())?.timestamp())
 }
 
 #[cfg(test)]
@@ -42,7 +43,7 @@ mod tests {
 
     #[test]
     fn a_time_that_has_passed_today_is_tomorrows() {
-        let now = "2026-03-01T20:00:00Z".parse::<Timestamp>().unwrap().to_zoned(TimeZone::UTC);
+        let now = "2026-03-01T20:00:00Z".parse::<Timestamp>().unwrap().to_zoned_datetime(TimeZone::UTC);
         let next = |typed| next_after(&now, typed).map(|time| time.to_string()).ok();
         assert_eq!(next("7:00").unwrap(), "2026-03-02T07:00:00Z");
         assert_eq!(next("23:30").unwrap(), "2026-03-01T23:30:00Z");

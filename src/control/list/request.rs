@@ -64,6 +64,9 @@ impl ListOptions {
         spec: &WorkflowSpec,
         request: &mut Request,
     ) -> Result<Option<PreparedList>> {
+        if self.until.is_some_and(|until| until <= Timestamp::now()) {
+            return Err(Error::usage("the list's end is in the past"));
+        }
         let found = match &self.source {
             None if self.jobs.is_none() && self.until.is_none() => return Ok(None),
             None => {
@@ -115,9 +118,6 @@ impl ListOptions {
         }
         if self.jobs == Some(0) {
             return Err(Error::usage("jobs must be a number above 0"));
-        }
-        if self.until.is_some_and(|until| until <= Timestamp::now()) {
-            return Err(Error::usage("the list's end is in the past"));
         }
         match found.items.len() {
             0 => {

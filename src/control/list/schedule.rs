@@ -18,8 +18,8 @@ const COMMON_OBSTACLES: [StopReason; 4] =
 
 pub(in crate::control) fn drive(mut list: ActiveRun<'_>) -> Result<Summary> {
     let mut plan = Plan::load(&list)?;
+    let has_begun = list.record().log().exists();
     list.announce();
-    let has_begun = plan.tasks.iter().any(|task| task.standing.is_some());
     if let Some(passed) = plan.until.take_if(|until| has_begun && Deadline(*until).check().is_err()) {
         list.notice(format!("{} has passed, so the list goes on without that limit", Deadline(passed)));
     }

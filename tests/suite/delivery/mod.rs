@@ -4,6 +4,7 @@ mod git_rules;
 mod github_mock;
 mod group_kills;
 mod idle_copies;
+mod lists;
 mod moves;
 mod odd_files;
 mod orphans;

@@ -86,3 +86,14 @@ fn a_project_cannot_set_a_webhook() {
     sandbox.run(&["notify", "--message", "hi"]).success();
     assert_eq!(webhook.received().len(), 1);
 }
+
+#[test]
+fn a_list_sends_one_message_for_all_its_tasks() {
+    let webhook = Webhook::working();
+    let sandbox = sandbox_with(Some(&webhook), None).with_repository(&[("TODO.md", "- One\n- Two\n")]);
+    sandbox.stand_in("echo 42 >answer.txt; answer '<promise>DONE</promise>'");
+    sandbox.run(&["ralph", "--each=TODO.md", "--verify=true"]).success();
+    let received = webhook.received();
+    assert_eq!(received.len(), 1);
+    assert_has(&received[0].1.to_string(), "2 of 2 tasks done");
+}

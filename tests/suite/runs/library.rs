@@ -123,3 +123,21 @@ fn a_team_and_a_loop_leave_a_branch_past_a_hook_that_refuses() {
     }
     assert_eq!(sandbox.git(&["rev-parse", "HEAD"]), head);
 }
+
+#[test]
+fn a_list_stops_at_its_time_and_a_resume_goes_on_without_it() {
+    let sandbox = Sandbox::repository(&[("TODO.md", "- One\n- Two\n")]);
+    sandbox.stand_in("[ -e ~/go ] || sleep 600; echo 42 >answer.txt; answer '<promise>DONE</promise>'");
+    let (context, terms) = (context(&sandbox), Terms::default().verify("true"));
+    let end = std::time::SystemTime::now() + std::time::Duration::from_secs(2);
+    let list = Workflow::new("ralph", "").each("TODO.md").until(end);
+    let stopped = list.start(&context, &terms).unwrap().wait().unwrap();
+    assert_eq!(stopped.stop_reason, StopReason::Timeout);
+    assert!(stopped.detail.contains("task 2 (Two): not started"), "{}", stopped.detail);
+    assert!(list.start(&context, &terms).is_err());
+
+    sandbox.write(sandbox.home.join("go"), "");
+    let done = Run::find(&context, &stopped.run).unwrap().resume(&terms).unwrap().wait().unwrap();
+    assert_eq!(done.stop_reason, StopReason::Done, "{}", done.detail);
+    assert_eq!(sandbox.git(&["branch", "--list", "omghc/*"]).lines().count(), 2);
+}
