@@ -57,8 +57,12 @@ fn first_commit(flow: &Flow, head: CommitId) -> Result<CommitId> {
             commit = commits::carrier(&git, &files, &commit)?;
         }
     }
-    if let Some(request) = &flow.job.delivery.pull_request {
-        request.notice_unpushed(flow.run, &commit);
+    // A pull request must not publish the user's own commits.
+    if let (Some(request), None) = (&flow.job.delivery.pull_request, &flow.job.delivery.start) {
+        commit = request.start.clone().unwrap_or(commit);
+        if let Some(notice) = &request.start_notice {
+            flow.run.notice(notice.clone());
+        }
     }
     checkpoints.keep_commit(BASE, &commit)?;
     Ok(commit)
