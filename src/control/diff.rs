@@ -45,6 +45,7 @@ impl Changes {
 }
 
 fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]) -> Result<Command> {
+    run.refuse_list()?;
     if let (Some(team), None) = (&run.name, &run.edits) {
         if round.is_some() {
             return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.title()))
@@ -54,6 +55,10 @@ fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]
             return cleaned::diff(context, &run, flags);
         }
         return actions::find(context, Some(team))?.diff(context, None, flags);
+    }
+    if let (Some((from, to)), None) = (workflow::revised_range(&run)?, round) {
+        let git = crate::delivery::commits::repository(context)?;
+        return Ok(git.command(&[&["diff-tree", "--find-renames"], flags, &[&from, &to]].concat()));
     }
     // Only the work that has arrived in the checkout is among the run's own checkpoints.
     if run.has_attempts() && (round.is_some() || !run.state.contains_key(workflow::FILES_WRITTEN)) {

@@ -9,6 +9,7 @@ mod launch;
 mod list;
 mod listing;
 mod logs;
+mod message;
 mod overview;
 mod requests;
 mod resuming;

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Github, Issue};
+use super::{Github, Issue, Route};
 use crate::config::Context;
-use crate::sys::{Error, ErrorKind, Git, Result};
+use crate::sys::{Error, ErrorKind, Result};
 
 /// How many issues, and how many of the latest pull requests, are read.
 const MOST: &str = "1000";
@@ -20,9 +20,7 @@ pub(crate) struct LabelledIssue {
 impl LabelledIssue {
     /// The oldest comes first.
     pub(crate) fn all(context: &Context, label: &str) -> Result<Vec<Self>> {
-        let git = Git::new(&context.env, &context.project.checkout);
-        let remote = Github::remote_of(&git, git.run(&["branch", "--show-current"]).ok().as_deref());
-        let github = Github::open(context, &remote)?;
+        let github = Github::open(context, &Route::target(context)?)?;
         // gh reads the value as a line of CSV.
         let label = format!("--label=\"{}\"", label.replace('"', "\"\""));
         let issues = ["issue", "list", &label, "--state=open", "--limit", MOST, "--json", "number,title,url"];
@@ -48,7 +46,8 @@ impl LabelledIssue {
 fn is_omghcs_for(request: &Value, issue: &Issue) -> bool {
     let [branch, body] = ["headRefName", "body"].map(|field| request[field].as_str().unwrap_or_default());
     let link = issue.link();
-    (branch.starts_with("omghc/") || body.contains("omghc")) && body.lines().any(|line| line.trim() == link)
+    (branch.starts_with("omghc/") || body.contains("<!-- omghc "))
+        && body.lines().any(|line| line.trim() == link)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

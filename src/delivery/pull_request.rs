@@ -39,9 +39,12 @@ pub(crate) struct Proposal<'a> {
 }
 
 impl PullRequest {
-    /// For work that builds on another run's pushed branch.
-    pub(crate) fn set_base(&mut self, branch: String) {
-        self.base = Some(branch);
+    /// For work that starts at `start`, on top of another run's pushed branch. A fork's branch can't be a base.
+    pub(crate) fn build_on(&mut self, branch: String, start: CommitId) {
+        if self.fork_owner.is_none() {
+            self.base = Some(branch);
+            self.start = Some(start);
+        }
     }
 
     /// Refuses a `gh`, a login, a remote or a name with which it could not be opened.
@@ -68,6 +71,16 @@ impl PullRequest {
     /// The remote that has the branch.
     pub(crate) fn push_remote(&self) -> &str {
         self.push_remote.as_deref().unwrap_or(&self.remote)
+    }
+
+    /// The repository that it is opened in.
+    pub(super) fn github(&self, context: &Context) -> Result<Github> {
+        Github::open(context, self.base_remote())
+    }
+
+    /// The remote that has its base.
+    pub(super) fn base_remote(&self) -> &str {
+        &self.remote
     }
 
     /// Refuses the default branch, which may have changed since the start.

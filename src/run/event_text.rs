@@ -239,7 +239,7 @@ fn conclusion(
     let totals = places.chain([totals]).collect::<Vec<_>>().join("\n");
     let command = match team {
         Some(team) => format!("omghc team resume {team}"),
-        None if branch.is_some() || ["task", "goal"].contains(&mode.as_str()) => {
+        None if branch.is_some() || ["task", "goal", Record::LIST].contains(&mode.as_str()) => {
             format!("omghc continue {run}")
         }
         None => "omghc continue".to_owned(),

@@ -39,13 +39,18 @@ impl Inbox<'_> {
         Ok(messages)
     }
 
-    /// Whether a stopped run has a message that none of its attempts has heard.
+    /// Whether a stopped run has a message that no agent has heard.
     pub(crate) fn has_news_for(run: &Record) -> Result<bool> {
-        let mut heard = 0;
+        let mut heard = Self::count_heard(run)?;
         for (_, attempt) in run.attempts()? {
-            heard = heard.max(attempt.load(HEARD)?.unwrap_or(0));
+            heard = heard.max(Self::count_heard(&attempt)?);
         }
         Ok(run.told()?.len() > heard)
+    }
+
+    /// How many messages the agents of a stopped run or attempt have heard.
+    pub(crate) fn count_heard(record: &Record) -> Result<usize> {
+        Ok(record.load(HEARD)?.unwrap_or(0))
     }
 
     pub(crate) fn has_unheard(self) -> Result<bool> {

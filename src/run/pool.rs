@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::Record;
+use crate::sys::{Error, Result};
 
 /// One limit for several runs.
 #[derive(Debug)]
@@ -39,5 +40,14 @@ impl Record {
 
     pub(crate) fn is_list(&self) -> bool {
         self.mode == Self::LIST
+    }
+
+    /// For whatever needs a run's own changes.
+    pub(crate) fn refuse_list(&self) -> Result<()> {
+        if !self.is_list() {
+            return Ok(());
+        }
+        Err(Error::usage(format!("{} is a list, and its work is in its tasks' runs", self.id))
+            .with_hint(format!("name one of those; `omghc report {}` has their ids", self.id)))
     }
 }

@@ -20,8 +20,7 @@ impl Watch for Deadline {
         if Timestamp::now() < self.0 {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Timeout, format!("the list's time ended at {self}"))
-            .with_hint("`omghc continue` goes on without that limit"))
+        Err(Error::new(ErrorKind::Timeout, format!("the list's time ended at {self}")))
     }
 }
 

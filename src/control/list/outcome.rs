@@ -1,11 +1,12 @@
 //! How a list ended, with a line for each task.
 
+use super::deadline::Deadline;
 use super::plan::{Plan, Task};
 use crate::run::{Done, Stop, StopReason};
-use crate::sys::text;
+use crate::sys::{Watch, text};
 
 /// `obstacle` is what kept further tasks from starting.
-pub(super) fn of(plan: &Plan, obstacle: Option<Stop>) -> Result<Done, Stop> {
+pub(super) fn of(id: &str, plan: &Plan, obstacle: Option<Stop>) -> Result<Done, Stop> {
     let done = plan.tasks.iter().filter(|task| task.is_done()).count();
     let count = format!("{done} of {} done", text::count(plan.tasks.len(), "task"));
     let rows: Vec<_> = plan.tasks.iter().map(|task| format!("- {}", row(plan, task))).collect();
@@ -13,7 +14,10 @@ pub(super) fn of(plan: &Plan, obstacle: Option<Stop>) -> Result<Done, Stop> {
     if done == plan.tasks.len() {
         return Ok(Done::without_code(detail));
     }
-    if let Some(stop) = obstacle {
+    if let Some(mut stop) = obstacle {
+        if plan.until.is_some_and(|until| Deadline(until).check().is_err()) {
+            stop.hint = Some(format!("`omghc continue {id}` goes on without that limit"));
+        }
         return Err(Stop { detail: format!("{}; {detail}", stop.detail), ..stop });
     }
     let has_failed = |task: &Task| {
@@ -22,7 +26,9 @@ pub(super) fn of(plan: &Plan, obstacle: Option<Stop>) -> Result<Done, Stop> {
     let asking = plan.tasks.iter().filter(|task| task.has_asked()).find_map(|task| task.standing.as_ref());
     let reason =
         if plan.tasks.iter().any(has_failed) { StopReason::TasksFailed } else { StopReason::Blocked };
-    let hint = asking.map(|standing| format!("answer with `omghc tell {} \"…\"`", standing.run));
+    let hint = asking.map(|standing| {
+        format!("answer with `omghc tell {} \"…\"`, then `omghc continue {id}`", standing.run)
+    });
     Err(Stop { hint, ..Stop::new(reason, detail) })
 }
 

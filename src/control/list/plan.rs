@@ -6,10 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::config::Context;
 use crate::run::{ActiveRun, Record, RunOptions, Spent, Stop, StopReason};
 use crate::sys::{CommitId, Error, Result};
-use crate::workflow::Job;
+use crate::workflow::{Job, WAITING_FOR_CHECKS};
 
-/// The phase of a run that takes none of the list's jobs, and whose work others can build on.
-const WAITING_FOR_CHECKS: &str = "waiting for the pull request's checks";
 /// The key of a task's id in its run's state.
 pub(super) const TASK_ID: &str = "list_task";
 
@@ -50,6 +48,7 @@ pub(super) struct Standing {
     pub(super) pull_request: Option<String>,
     #[serde(skip)]
     pub(super) is_live: bool,
+    /// It takes none of the list's jobs then, and others can build on its work.
     #[serde(skip)]
     pub(super) waits_for_checks: bool,
 }

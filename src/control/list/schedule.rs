@@ -83,7 +83,7 @@ impl<'a> Schedule<'a> {
             }
         });
         self.plan.save(self.list)?;
-        outcome::of(&self.plan, self.obstacle)
+        outcome::of(&self.list.record().id, &self.plan, self.obstacle)
     }
 
     /// Reads where the tasks stand, and passes the list's messages on.

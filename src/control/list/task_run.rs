@@ -21,9 +21,9 @@ impl TaskRun {
         let mut job = task.job.clone();
         job.contract = job.contract.with_own_checks(list.context, &task.verify);
         if let Some(start) = start_point::of(list, plan, task)? {
-            job.delivery.start = Some(start.commit);
+            job.delivery.start = Some(start.commit.clone());
             if let Some(request) = &mut job.delivery.pull_request {
-                request.set_base(start.branch);
+                request.build_on(start.branch, start.commit);
             }
         }
         let Record { id, budget, .. } = list.record();

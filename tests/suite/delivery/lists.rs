@@ -64,6 +64,8 @@ fn a_blocked_task_keeps_its_question_until_it_is_answered() {
     sandbox.run(&["tell", "ralph-2", "Blue"]).success();
     sandbox.run(&["continue"]).success();
     assert_eq!(turns(&sandbox), "a c a b");
+    sandbox.run(&["diff", "list-1"]).exits(2).stderr_has("list-1 is a list");
+    sandbox.run(&["continue", "list-1", "More"]).exits(2).stderr_has("list-1 is a list");
     assert_eq!(files(&sandbox, "b"), "a.txt b.txt");
 }
 
@@ -141,4 +143,21 @@ fn a_list_is_shown_or_refused_before_anything_is_stored() {
     }
     sandbox.run(&["ralph", "Fix it", "--jobs=2"]).exits(2).stderr_has("--each FILE");
     assert!(!sandbox.path(".omghc").exists());
+}
+
+#[test]
+fn a_task_that_waits_for_its_checks_lets_its_dependant_start() {
+    let mut sandbox = project("- make-a\n- make-b (after 1)\n", "");
+    let hub = Hub::start(&mut sandbox);
+    // No check ends until both pull requests are open.
+    hub.route(|state, _| {
+        let conclusion = (state.pulls.len() == 2).then_some("SUCCESS");
+        for pull in state.pulls.clone() {
+            let head = state.head_of(&pull);
+            state.set_check(&head, "test", conclusion, "");
+        }
+        None
+    });
+    sandbox.run(&each(&["--pr", "--follow"])).success().stderr_has("2 of 2 tasks done");
+    assert_eq!(files(&sandbox, "b"), "a.txt b.txt");
 }

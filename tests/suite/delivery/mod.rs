@@ -1,5 +1,6 @@
 //! What becomes of finished work, in every kind of run.
 
+mod following;
 mod git_rules;
 mod github_mock;
 mod group_kills;
@@ -8,6 +9,7 @@ mod lists;
 mod moves;
 mod odd_files;
 mod orphans;
+mod revising;
 mod secrets;
 mod table;
 mod ways;
