@@ -73,16 +73,6 @@ impl PullRequest {
         self.push_remote.as_deref().unwrap_or(&self.remote)
     }
 
-    /// The repository that it is opened in.
-    pub(super) fn github(&self, context: &Context) -> Result<Github> {
-        Github::open(context, self.base_remote())
-    }
-
-    /// The remote that has its base.
-    pub(super) fn base_remote(&self) -> &str {
-        &self.remote
-    }
-
     /// Refuses the default branch, which may have changed since the start.
     fn remote_heads(&self, git: &Git, cancel: &Cancel) -> Result<RemoteHeads> {
         let heads = RemoteHeads::for_push(git, self.push_remote(), cancel)?;
