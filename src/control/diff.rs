@@ -45,6 +45,7 @@ impl Changes {
 }
 
 fn of_run(context: &Context, mut run: Record, round: Option<u32>, flags: &[&str]) -> Result<Command> {
+    run.refuse_list()?;
     if let (Some(team), None) = (&run.name, &run.edits) {
         if round.is_some() {
             return Err(Error::usage(format!("{} is a team, which has tasks and no rounds", run.title()))

@@ -145,6 +145,7 @@ impl Run {
         let Rewind { round, only_lists, .. } = rewind;
 
         let (context, record) = (&self.context, &self.record);
+        record.refuse_list()?;
         match (self.kind(), &record.name, &record.edits) {
             (RunKind::Team, _, None) if round > Some(0) => {
                 Err(Error::usage(format!("{} is a team, which has tasks and no rounds", record.title()))

@@ -39,6 +39,14 @@ pub(crate) struct Proposal<'a> {
 }
 
 impl PullRequest {
+    /// For work that starts at `start`, on top of another run's pushed branch. A fork's branch can't be a base.
+    pub(crate) fn build_on(&mut self, branch: String, start: CommitId) {
+        if self.fork_owner.is_none() {
+            self.base = Some(branch);
+            self.start = Some(start);
+        }
+    }
+
     /// Refuses a `gh`, a login, a remote or a name with which it could not be opened.
     pub(super) fn prepare(context: &Context, branch: &str) -> Result<Self> {
         let git = Git::new(&context.env, &context.project.checkout);

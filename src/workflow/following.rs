@@ -14,7 +14,7 @@ use crate::workspace::Delta;
 /// Set by a `continue` without words: one look at the pull request, and one revision at most.
 pub(super) const LOOKS_ONCE: &str = "looks_once";
 /// The phase of a run that only waits.
-const WAITING_FOR_CHECKS: &str = "waiting for the pull request's checks";
+pub(crate) const WAITING_FOR_CHECKS: &str = "waiting for the pull request's checks";
 
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
