@@ -42,6 +42,12 @@ impl Unfinished {
         Ok(Self { runs, hints })
     }
 
+    /// A list that is resumed takes up its tasks.
+    pub(crate) fn leave_tasks_to_their_lists(&mut self) {
+        let lists: Vec<_> = self.runs.iter().filter(|run| run.is_list()).map(|run| run.id.clone()).collect();
+        self.runs.retain(|run| !lists.iter().any(|list| run.list_id() == Some(list)));
+    }
+
     pub(crate) fn keep_latest(&mut self) {
         self.hints.truncate(1);
         self.runs.truncate(1);

@@ -1,5 +1,6 @@
 //! One lifecycle for every kind of work: its record, status, events, budget and report.
 
+pub(crate) mod accepted;
 mod active;
 mod agent_commits;
 mod attempt;

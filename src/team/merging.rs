@@ -98,7 +98,8 @@ fn unmerged<'a>(project: &Project, git: &Git, runs: &'a [Record]) -> Result<(Vec
 impl<'a> Branch<'a> {
     fn of(git: &Git, run: &'a Record) -> Result<Self> {
         let id = &run.id;
-        if run.is_live() || !run.is_done() {
+        run.refuse_list()?;
+        if !run.has_finished_work() {
             let next = run.next_commands(false).pop().unwrap_or_else(|| format!("omghc continue {id}"));
             return Err(Error::usage(format!(
                 "{id} is not finished ({}), so it is not merged",

@@ -9,12 +9,10 @@ use super::flow::Flow;
 use super::in_copies;
 use super::job::Revision;
 use crate::delivery::{Base, Committer, Conversation, RevisedBranch};
+use crate::run::accepted::{ACCEPTED, PENDING};
 use crate::run::{Checkpoints, Done, Inbox, Record, Stop};
 use crate::sys::{CommitId, Error, Result, text};
 use crate::verify::{Amendment, Evidence};
-
-pub(super) const ACCEPTED: &str = "accepted";
-pub(super) const PENDING: &str = "pending_revision";
 
 const CI_FILES: &[&str] = &[
     ".github/workflows/**",

@@ -67,7 +67,7 @@ fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUse
 
 /// Work that has reached its branch goes on with its revisions.
 fn work_in_copies(flow: &mut Flow, attempt: attempt::JobRunner) -> Result<Done, Stop> {
-    if flow.run.record().state.contains_key(branch_revisions::ACCEPTED) {
+    if flow.run.record().state.contains_key(crate::run::accepted::ACCEPTED) {
         return following::go_on(flow, attempt, None);
     }
     let done = in_copies::work(flow, attempt)?;

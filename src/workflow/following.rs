@@ -3,18 +3,17 @@
 use std::time::{Duration, Instant};
 
 use super::attempt::JobRunner;
-use super::branch_revisions::{self, Accepted, Merge, PENDING, Pending};
+use super::branch_revisions::{self, Accepted, Merge, Pending};
 use super::flow::Flow;
 use crate::catalog::prompt;
 use crate::delivery::{OpenPullRequest, PullRequestState, PullRequestStatus, commits};
+use crate::run::accepted::{PENDING, WAITING_FOR_CHECKS};
 use crate::run::{Done, Stop, StopReason};
 use crate::sys::{CommitId, Result, text, time};
 use crate::workspace::Delta;
 
 /// Set by a `continue` without words: one look at the pull request, and one revision at most.
 pub(super) const LOOKS_ONCE: &str = "looks_once";
-/// The phase of a run that only waits.
-pub(crate) const WAITING_FOR_CHECKS: &str = "waiting for the pull request's checks";
 
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);

@@ -48,7 +48,6 @@ pub(crate) use branch_revisions::revised_range;
 pub(crate) use delivering::FILES_WRITTEN;
 pub(crate) use driving::drive;
 pub(crate) use flow::AskUser;
-pub(crate) use following::WAITING_FOR_CHECKS;
 pub(crate) use job::Job;
 pub(crate) use options::Options;
 pub(crate) use pipeline::PipelineOptions;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::branch_revisions::{ACCEPTED, Accepted, PENDING, Pending};
+use super::branch_revisions::{Accepted, Pending};
 use super::following::LOOKS_ONCE;
 use super::in_copies::BASE;
 use super::job::{Choice, Job, Revision};
@@ -12,6 +12,7 @@ use super::revision::whole_task;
 use super::table::WorkflowSpec;
 use crate::config::Context;
 use crate::delivery::{Delivery, commits};
+use crate::run::accepted::{ACCEPTED, PENDING};
 use crate::run::{ActiveRun, Budget, NewRun, Record, RunOptions};
 use crate::session;
 use crate::sys::{CommitId, Error, Result};

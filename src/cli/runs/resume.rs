@@ -58,6 +58,7 @@ impl Args {
             None => Unfinished::of(context, self.mode.as_deref(), &mut output::warning)?,
         };
         if !self.list && !self.clear {
+            unfinished.leave_tasks_to_their_lists();
             control::refuse_several(&unfinished.runs, "continue", "")?;
             unfinished.keep_latest();
         }

@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Context;
+use crate::run::accepted::WAITING_FOR_CHECKS;
 use crate::run::{ActiveRun, Record, RunOptions, Spent, Stop, StopReason};
 use crate::sys::{CommitId, Error, Result};
-use crate::workflow::{Job, WAITING_FOR_CHECKS};
+use crate::workflow::Job;
 
 /// The key of a task's id in its run's state.
 pub(super) const TASK_ID: &str = "list_task";

@@ -14,7 +14,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
-
 pub(crate) use state::State;
 
 use super::{Call, Sandbox, tools};
