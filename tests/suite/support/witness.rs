@@ -35,7 +35,9 @@ impl Witness {
         });
         for manifest in manifests.filter(|manifest| manifest["actions"].is_null()) {
             let checks = &manifest["options"]["checks"];
-            for line in checks["commands"].as_array().into_iter().flatten() {
+            let is_required =
+                |line: &&Value| !said.contains(&format!("not required: `{}`", line.as_str().unwrap()));
+            for line in checks["commands"].as_array().into_iter().flatten().filter(is_required) {
                 let mut check = Command::new("sh");
                 check
                     .env_clear()
