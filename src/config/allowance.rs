@@ -33,3 +33,16 @@ pub(crate) fn is_waived(env: &Env) -> bool {
 pub(crate) fn unconfined(env: &Env) -> Env {
     env.clone().without_var(VARIABLE)
 }
+
+/// Copilot's sandbox needs iptables, which Debian keeps in a folder that only root has on `PATH`.
+pub(crate) fn with_system_programs(env: Env) -> Env {
+    let mut folders: Vec<_> = env.var_os("PATH").map(std::env::split_paths).into_iter().flatten().collect();
+    if !cfg!(target_os = "linux") || env.which("iptables-restore").is_some() {
+        return env;
+    }
+    folders.push("/usr/sbin".into());
+    match std::env::join_paths(folders) {
+        Ok(path) => env.with_var("PATH", path),
+        Err(_) => env,
+    }
+}

@@ -1,8 +1,7 @@
 //! Turns the sandbox on or off for a context.
 
 use super::Context;
-use super::allowance::{Allowance, VARIABLE, WAIVED, unconfined};
-use crate::sys::Env;
+use super::allowance::{Allowance, VARIABLE, WAIVED, unconfined, with_system_programs};
 
 impl Context {
     /// The same, with the agent and the project's commands confined, as by `--sandbox`.
@@ -49,18 +48,5 @@ impl Context {
 
     pub(crate) fn is_sandboxed(&self) -> bool {
         self.env.var(VARIABLE).is_some()
-    }
-}
-
-/// Copilot's sandbox needs iptables, which Debian keeps in a folder that only root has on `PATH`.
-fn with_system_programs(env: Env) -> Env {
-    let mut folders: Vec<_> = env.var_os("PATH").map(std::env::split_paths).into_iter().flatten().collect();
-    if !cfg!(target_os = "linux") || env.which("iptables-restore").is_some() {
-        return env;
-    }
-    folders.push("/usr/sbin".into());
-    match std::env::join_paths(folders) {
-        Ok(path) => env.with_var("PATH", path),
-        Err(_) => env,
     }
 }

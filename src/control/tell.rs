@@ -52,16 +52,15 @@ fn tell_runs(
     message: &str,
     warn: &mut dyn FnMut(String),
 ) -> Result<Told> {
-    let (mut runs, sessions) = match named {
-        Some(_) => (Vec::new(), 0),
-        None => {
-            let has_own_rounds =
-                |run: &Record| matches!(run.kind(), RunKind::Workflow | RunKind::Team | RunKind::Actions);
-            refuse_several(context, |run| {
-                has_own_rounds(run) && (run.is_live() || run.is_resumable() && has_asked(run))
-            })?;
-            (Run::going(context, warn)?, live::tell(context, message)?)
-        }
+    let (mut runs, sessions) = if named.is_some() {
+        (Vec::new(), 0)
+    } else {
+        let has_own_rounds =
+            |run: &Record| matches!(run.kind(), RunKind::Workflow | RunKind::Team | RunKind::Actions);
+        refuse_several(context, |run| {
+            has_own_rounds(run) && (run.is_live() || run.is_resumable() && has_asked(run))
+        })?;
+        (Run::going(context, warn)?, live::tell(context, message)?)
     };
     // Their sessions have been told.
     runs.retain(|run| sessions == 0 || !matches!(run.kind(), RunKind::Mode | RunKind::Goal));

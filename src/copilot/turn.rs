@@ -68,6 +68,8 @@ pub(crate) struct Turn {
     pub(crate) run: Option<String>,
     /// A recorded tag by which [`process::stop_tagged`] finds this call's processes later.
     pub(crate) owner: Option<String>,
+    /// Its command is only shown.
+    pub(crate) is_dry_run: bool,
 }
 
 impl Turn {
@@ -88,6 +90,7 @@ impl Turn {
             credits_left: None,
             run: None,
             owner: None,
+            is_dry_run: false,
         }
     }
 
@@ -201,7 +204,12 @@ impl Copilot<'_> {
             );
         }
         self.require_secrets_hook()?;
-        command.arg("--plugin-dir").arg(plugin::ensure_secrets(&self.context.env)?);
+        let env = &self.context.env;
+        command.arg("--plugin-dir").arg(if turn.is_dry_run {
+            plugin::secrets_dir(env)
+        } else {
+            plugin::ensure_secrets(env)?
+        });
         command.envs([ToolFilter::variable_for_hooks(self.context)]);
         command.envs(turn.vars.iter().cloned());
         self.confine(turn, &mut command).map(|()| command)

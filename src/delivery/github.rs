@@ -6,7 +6,8 @@ use crate::config::Context;
 use crate::project::secrets::Secrets;
 use crate::sys::{Env, Error, ErrorKind, Git, Result, process};
 
-const LOG_IN: &str = "log in with `gh auth login`";
+/// The exit code of gh without a login.
+const NO_LOGIN: i32 = 4;
 
 pub(crate) struct Github {
     env: Env,
@@ -57,8 +58,7 @@ impl Github {
         git.run(&["config", "--file=config", "--", "remote.origin.url", &self.url])?;
         let env = self.env.clone().with_var("GIT_DIR", dir.path()).with_var("GH_REPO", "");
         let alone = Self { env, url: String::new(), secrets: Secrets::of(context) };
-        let found =
-            alone.json(&["repo", "view", "--json", "url"]).map_err(|error| error.with_hint(LOG_IN))?;
+        let found = alone.json(&["repo", "view", "--json", "url"])?;
         Ok(found["url"].as_str().unwrap_or(&self.url).to_owned())
     }
 
@@ -90,14 +90,13 @@ impl Github {
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
         }
-        Err(Error::new(
-            ErrorKind::Io,
-            format!(
-                "`gh {}` failed: {}",
-                args[..2].join(" "),
-                String::from_utf8_lossy(&output.stderr).trim()
-            ),
-        ))
+        let cause = String::from_utf8_lossy(&output.stderr);
+        let error =
+            Error::new(ErrorKind::Io, format!("`gh {}` failed: {}", args[..2].join(" "), cause.trim()));
+        if output.status.code() == Some(NO_LOGIN) || cause.contains("HTTP 401") {
+            return Err(error.with_hint("log in with `gh auth login`"));
+        }
+        Err(error)
     }
 
     pub(crate) fn json(&self, args: &[&str]) -> Result<Value> {
@@ -105,7 +104,7 @@ impl Github {
     }
 
     fn about(&self, field: &str) -> Result<Value> {
-        self.json(&["repo", "view", &self.url, "--json", field]).map_err(|error| error.with_hint(LOG_IN))
+        self.json(&["repo", "view", &self.url, "--json", field])
     }
 
     pub(super) fn is_fork(&self) -> Result<bool> {

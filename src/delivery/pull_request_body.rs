@@ -134,7 +134,7 @@ fn list(title: &str, names: &[String]) -> Option<String> {
 }
 
 fn block(title: &str, words: &str) -> Option<String> {
-    let words = text::abridge(text::printable(words).trim(), BLOCK_BYTES).to_string();
+    let words = text::abridge(text::printable(words).trim(), BLOCK_BYTES);
     (!words.is_empty()).then(|| text::paragraphs(&[title, &text::fenced(&words)]))
 }
 

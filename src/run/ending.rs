@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::accepted::ACCEPTED;
 use super::checkpoints::END;
 use super::diff_size::DiffSize;
 use super::{ActiveRun, Checkpoints, Done, Stop, StopReason, Summary};
@@ -58,6 +59,10 @@ impl ActiveRun<'_> {
 
     /// Does nothing for a run without checkpoints.
     fn store_size_of_checkpoints(&self) -> Result<()> {
+        // A branch was measured when it was delivered, with all its revisions.
+        if self.record().state.contains_key(ACCEPTED) && self.record().diff_size.is_some() {
+            return Ok(());
+        }
         let author = match self.record() {
             record if record.has_attempts() => record.leading_attempt()?,
             record => Some(record).filter(|record| record.edits.is_some()),

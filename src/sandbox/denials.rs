@@ -138,7 +138,7 @@ impl fmt::Display for Denials {
         let named = kinds.into_iter().filter(|(_, names)| !names.is_empty());
         let parts: Vec<_> = named
             .map(|(kind, names)| {
-                format!("{kind} {}", text::listed(&Vec::from_iter(names.iter().cloned()), NAMES_SHOWN))
+                format!("{kind} {}", text::listed(&names.iter().cloned().collect::<Vec<_>>(), NAMES_SHOWN))
             })
             .collect();
         out.write_str(&parts.join("; "))

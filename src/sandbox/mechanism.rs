@@ -6,6 +6,7 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use super::{bubblewrap, landlock};
+use crate::config::allowance::with_system_programs;
 use crate::sys::{Env, Error, Result};
 
 /// By the `bwrap` that was tried, since a program may use the library with several environments.
@@ -28,7 +29,7 @@ impl Mechanism {
         if let Some(known) = found.get(&key) {
             return Ok(*known);
         }
-        let mechanism = Self::probe(env)?;
+        let mechanism = Self::probe(&with_system_programs(env.clone()))?;
         found.insert(key, mechanism);
         Ok(mechanism)
     }

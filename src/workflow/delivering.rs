@@ -175,14 +175,10 @@ pub(super) fn to_new_branch(
     let (run, delivery) = (flow.run, &flow.job.delivery);
     let branch = NewBranch { run, name, pull_request: delivery.pull_request.as_ref() };
     let Some(commit) = tip else { return branch.deliver(None, ending) };
+    let git = commits::repository(run.context)?;
+    run.store_diff_size(&git, &base.commit, commit)?;
     let range = format!("{}..{commit}", base.commit);
-    let subjects = commits::repository(run.context)?.run(&[
-        "log",
-        "--no-show-signature",
-        "--format=%s",
-        &range,
-        "--",
-    ])?;
+    let subjects = git.run(&["log", "--no-show-signature", "--format=%s", &range, "--"])?;
     let task = run.record().task;
     let title = if subjects.lines().count() == 1 { &subjects } else { delivery.title(&task) };
     let checks = &flow.job.contract.checks;

@@ -16,11 +16,11 @@ use crate::workspace::Delta;
 pub(super) const LOOKS_ONCE: &str = "looks_once";
 
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const LONGEST_PAUSE: Duration = Duration::from_mins(1);
 /// The time that GitHub may take to show a push and to report its first check.
-const TIME_TO_APPEAR: Duration = Duration::from_secs(5 * 60);
+const TIME_TO_APPEAR: Duration = Duration::from_mins(5);
 /// GitHub ends a job of its own after this long.
-const LONGEST_WAIT: Duration = Duration::from_secs(6 * 60 * 60);
+const LONGEST_WAIT: Duration = Duration::from_hours(6);
 const MOST_FAILED_LOOKS: u32 = 8;
 const CONFLICT_BYTES: usize = 60 << 10;
 

@@ -138,7 +138,7 @@ impl Found {
         let list = ListFile::open(&context.env.cwd().join(file))?.list;
         Ok(Self {
             title: format!("task in {}", file.display()),
-            shared_text: text::abridge(list.goal.trim(), SHARED_TEXT_BYTES).to_string(),
+            shared_text: text::abridge(list.goal.trim(), SHARED_TEXT_BYTES),
             items: list.open().cloned().collect(),
             are_issues: false,
             notices: list.notices(),

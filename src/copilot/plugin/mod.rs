@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use files::{MARKETPLACE, NAME, mcp_server, program};
 pub(crate) use hook_event::HookEvent;
-pub(crate) use secrets::{SECRETS_ONLY, ensure_secrets};
+pub(crate) use secrets::{SECRETS_ONLY, ensure_secrets, secrets_dir};
 
 use crate::config::Context;
 use crate::sys::{Env, Lock, Result, fs, text};

@@ -26,7 +26,10 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     tests: |folder| dotnet(folder, "test"),
     build: |folder| dotnet(folder, "build"),
     tools: TOOLS,
-    ask_for_reports,
+    ask_for_reports: |check| {
+        ask_for_reports(check);
+        Ok(())
+    },
     readers: || vec![Box::new(output::Output::default())],
     read_reports,
     source_kinds: &["cs", "fs"],
@@ -99,7 +102,7 @@ fn uses_testing_platform(dir: &Path) -> bool {
     settings.is_some_and(|text| text.to_lowercase().contains("\"microsoft.testing.platform\""))
 }
 
-fn ask_for_reports(check: &mut Invocation) -> Result<()> {
+fn ask_for_reports(check: &mut Invocation) {
     static DOTNET_TEST: LazyLock<Regex> = LazyLock::new(|| program("dotnet test"));
     // MSBuild takes a variable as a property, so this reaches a `dotnet test` in a script too. `%3B` is its `;`.
     if check.env.var("VSTestLogger").is_none() {
@@ -112,7 +115,6 @@ fn ask_for_reports(check: &mut Invocation) -> Result<()> {
             check.line = add_flags(&check.line, &DOTNET_TEST, "--output Detailed");
         }
     }
-    Ok(())
 }
 
 /// The reports go to the project's own folder for results, where a script may expect its coverage files.

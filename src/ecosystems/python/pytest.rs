@@ -68,7 +68,7 @@ impl Reader for Pytest {
             }
             _ if self.part == Part::Failures => self.failure_line(line),
             _ if self.part == Part::Progress && line.starts_with("rootdir: ") => {
-                self.run.has_no_report = true
+                self.run.has_no_report = true;
             }
             _ if self.part == Part::Progress && line.starts_with("plugins: ") => {
                 self.run.has_no_report = !line.contains("omghc-report");

@@ -160,6 +160,7 @@ impl Session {
                 add_notes(&mut call.prompt, &Notes::waiting(&context.env, name)?);
             }
         }
+        call.turn.is_dry_run = true;
         let copilot = Copilot::locate(context).unwrap_or_else(|_| Copilot::unchecked(context));
         let command = if interactive {
             copilot.interactive_command(

@@ -58,7 +58,8 @@ pub(super) fn about_checks(manifest: &Manifest) -> String {
         return String::new();
     };
     let before = match manifest.started_green {
-        Some(true) => prompt!("team/started-green"),
+        Some(true) if manifest.first_failure.is_empty() => prompt!("team/started-green"),
+        Some(true) => prompt!("team/started-excused", failures = manifest.first_failure),
         Some(false) => prompt!("team/started-red", failures = manifest.first_failure),
         None => String::new(),
     };

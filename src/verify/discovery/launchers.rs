@@ -38,14 +38,11 @@ impl Launch {
                 }
                 from(1)?
             }
-            ("bundle", "exec") | ("poetry" | "pipenv", "run") => {
+            ("bundle", "exec") | ("go", "tool") | ("poetry" | "pipenv", "run") => {
                 self.prefix.extend([first, second.to_owned()]);
                 from(2)?
             }
-            ("go", "tool") => {
-                self.prefix.extend([first, second.to_owned()]);
-                from(2)?
-            }
+
             ("pnpm" | "yarn" | "composer", "exec") if positions[1] == 1 && positions.get(2) == Some(&2) => {
                 from(2)?
             }
@@ -75,7 +72,8 @@ impl Launch {
             _ => return None,
         };
         if let Some((name, _version)) = inner[0].rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
-            inner[0] = name.to_owned();
+            let length = name.len();
+            inner[0].truncate(length);
         }
         Some(inner)
     }
