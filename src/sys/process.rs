@@ -109,7 +109,8 @@ pub(crate) struct Supervised {
     pub(crate) child: Child,
     tag: String,
     ended: bool,
-    watchdog: Option<Child>,
+    #[cfg(unix)]
+    watchdog: Option<Watchdog>,
     _running: Running,
 }
 
@@ -128,27 +129,35 @@ impl Supervised {
             child: spawn(&mut command)?,
             tag,
             ended: false,
+            #[cfg(unix)]
             watchdog: None,
         })
     }
 
     /// The same, and its whole process group is stopped if omghc is killed, which a shell would not pass on.
-    pub(crate) fn start_with_watchdog(command: Command, owner: Option<&str>) -> Result<Self> {
-        if !cfg!(unix) {
-            return Self::start(command, owner);
-        }
+    #[cfg(unix)]
+    pub(crate) fn start_with_watchdog(mut command: Command, owner: Option<&str>) -> Result<Self> {
+        use std::os::unix::process::CommandExt;
         // It starts first, so that a kill finds it waiting. The second read ends when the pipe's other end closes.
         let script = r#"read -r group || exit; read -r _; kill -s TERM -- "-$group" && sleep 1 && kill -s KILL -- "-$group""#;
-        let mut watchdog = Command::new("/bin/sh");
-        watchdog.env_clear().current_dir("/").args(["-c", script]);
-        watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        leave_terminal(&mut watchdog);
-        let mut watchdog = spawn(&mut watchdog)?;
-        let mut process = Self::start(command, owner).inspect_err(|_| drop(watchdog.wait()))?;
-        let told = watchdog.stdin.as_mut().map(|stdin| writeln!(stdin, "{}", process.child.id()));
+        let (input, pipe) = std::io::pipe().or_cannot("start", "a watchdog")?;
+        let mut childs_end = pipe.try_clone().or_cannot("start", "a watchdog")?;
+        let mut shell = Command::new("/bin/sh");
+        shell.env_clear().current_dir("/").args(["-c", script]);
+        shell.stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
+        leave_terminal(&mut shell);
+        let watchdog = Watchdog { process: spawn(&mut shell)?, _pipe: pipe };
+        // The child names its own group, since omghc may be killed the moment that it has started it.
+        // SAFETY: the closure only makes system calls and does not allocate.
+        unsafe { command.pre_exec(move || writeln!(childs_end, "{}", std::process::id())) };
+        let mut process = Self::start(command, owner)?;
         process.watchdog = Some(watchdog);
-        told.transpose().or_cannot("start", "a watchdog")?;
         Ok(process)
+    }
+
+    #[cfg(not(unix))]
+    pub(crate) fn start_with_watchdog(command: Command, owner: Option<&str>) -> Result<Self> {
+        Self::start(command, owner)
     }
 
     /// Its status, if it has ended.
@@ -196,10 +205,22 @@ impl Drop for Supervised {
         if !self.ended {
             self.stop();
         }
-        if let Some(watchdog) = &mut self.watchdog {
-            let _ = watchdog.kill();
-            let _ = watchdog.wait();
-        }
+    }
+}
+
+/// A shell that stops a process group when its pipe closes. Dropped, it ends without doing so.
+#[cfg(unix)]
+#[derive(Debug)]
+struct Watchdog {
+    process: Child,
+    _pipe: std::io::PipeWriter,
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 

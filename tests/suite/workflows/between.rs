@@ -68,14 +68,14 @@ fn a_reverted_experiment_spares_the_users_edits() {
 }
 
 #[test]
-fn the_default_run_is_the_one_last_worked_on() {
+fn undo_takes_the_run_last_worked_on_and_continue_does_not_guess() {
     let sandbox = failing_project();
     sandbox.claiming_agent("touch made-$turn");
     for task in ["first", "second"] {
         sandbox.run(&["ralph", task, "--max-iterations=1"]).exits(3);
     }
     sandbox.run(&["continue", "ralph-1", "--max-iterations=2"]).exits(3);
-    sandbox.run(&["continue", "--dry-run"]).stdout_has("ralph-1");
+    sandbox.run(&["continue", "--dry-run"]).exits(2).stderr_has("several runs").stderr_has("ralph-1");
     assert_eq!(sandbox.run(&["undo"]).stdout, "made-1\nmade-3\n");
 }
 

@@ -97,20 +97,20 @@ fn checks_stay_confined_on_a_resume_and_a_project_cannot_turn_that_off() {
             )
             .exits(3)
     };
-    let resume = || {
-        sandbox.run(&["continue", "--max-iterations=2"]).exits(3);
+    let resume = |run: &str| {
+        sandbox.run(&["continue", run, "--max-iterations=2"]).exits(3);
         sandbox.read("last-prompt")
     };
     sandbox.write(".omghc/config.toml", "sandbox = false\nsandbox_vars = ['MARKER_TOKEN']");
     start(&[]).stderr_has("without MARKER_TOKEN").stderr_has("a project can only turn it on");
-    assert_has(&resume(), "key= token=.");
+    assert_has(&resume("ralph-1"), "key= token=.");
     assert_nothing_got_out(&sandbox);
 
     start(&["--no-sandbox"]);
-    assert_has(&resume(), "key=private");
+    assert_has(&resume("ralph-2"), "key=private");
     sandbox.settings("sandbox = false");
     start(&[]);
-    assert_has(&resume(), "key=private");
+    assert_has(&resume("ralph-3"), "key=private");
 }
 
 #[test]
