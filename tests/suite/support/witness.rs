@@ -29,14 +29,17 @@ impl Witness {
         if ended.code != Some(0) || !has_ended_team || said.contains("a fresh copy") {
             return;
         }
+        let excused = excused_in_events(&ended.stdout);
         let teams = std::fs::read_dir(self.dir.join(".omghc/state")).into_iter().flatten().flatten();
         let manifests = teams.filter_map(|team| {
             serde_json::from_slice::<Value>(&std::fs::read(team.path().join("team.json")).ok()?).ok()
         });
         for manifest in manifests.filter(|manifest| manifest["actions"].is_null()) {
             let checks = &manifest["options"]["checks"];
-            let is_required =
-                |line: &&Value| !said.contains(&format!("not required: `{}`", line.as_str().unwrap()));
+            let is_required = |line: &&Value| {
+                !excused.contains(line)
+                    && !said.contains(&format!("not required: `{}`", line.as_str().unwrap()))
+            };
             for line in checks["commands"].as_array().into_iter().flatten().filter(is_required) {
                 let mut check = Command::new("sh");
                 check
@@ -48,4 +51,11 @@ impl Witness {
             }
         }
     }
+}
+
+/// The commands that the events of `--json` name as not required.
+fn excused_in_events(stdout: &str) -> Vec<Value> {
+    let events = stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let checks = events.flat_map(|event| event["checks"].as_array().cloned().unwrap_or_default());
+    checks.filter(|check| check["excused"] == true).map(|check| check["command"].clone()).collect()
 }
