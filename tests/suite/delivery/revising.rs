@@ -70,3 +70,12 @@ fn words_answer_a_blocked_loop_and_revise_it_once_it_is_done() {
     assert!(!sandbox.path("note.txt").exists());
     assert_eq!(sandbox.read("answer.txt"), "42\n");
 }
+
+#[test]
+fn status_measures_a_branch_with_its_revisions() {
+    let sandbox = project(AGENT);
+    Way::Branch.start(&sandbox, &["--max-iterations=1"]).success();
+    sandbox.run(&["status"]).stdout_has("1 file +1 -1");
+    sandbox.run(&["continue", "ralph-1", "Add a note"]).success();
+    sandbox.run(&["status"]).stdout_has("2 files +2 -1");
+}

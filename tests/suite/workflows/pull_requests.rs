@@ -152,3 +152,12 @@ fn a_teams_resume_delivers_what_is_left() {
         .stderr_has("pull request: https://example.com/pull/1");
     assert_eq!(sandbox.read("../home/turns"), "\n");
 }
+
+#[test]
+fn a_network_failure_of_gh_is_not_blamed_on_the_login() {
+    let sandbox = with_github(failing_project());
+    sandbox.claiming_agent(FIX);
+    sandbox.sh("echo 'echo connection refused >&2; exit 1' >>../bin/gh").run().success();
+    let refused = sandbox.run(&["ralph", "--pr", "--branch=fix", "mend it"]).stderr_has("connection refused");
+    assert_lacks(&refused.stderr, "gh auth login");
+}
