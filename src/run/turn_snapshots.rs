@@ -52,18 +52,29 @@ impl Checkpoints {
 
     /// Takes one whenever `progress` has grown and then holds still, until `end` is thrown.
     pub(super) fn snapshot_in_pauses(&self, mut tree: TreeId, progress: impl Fn() -> u64, end: &Cancel) {
-        let (mut snapshotted, mut last, mut wait) = (0, 0, PAUSE);
+        let mut progress_at_snapshot = 0;
+        let mut last_progress = 0;
+        let mut wait = PAUSE;
         while end.sleep(wait).is_ok() {
-            let (now, started) = (progress(), Instant::now());
-            if std::mem::replace(&mut last, now) == now && std::mem::replace(&mut snapshotted, now) != now
-      && let Ok(snapshot) = TurnSnapshot::take(&self.snapshots, &tree)
-      // A tool that ran meanwhile would make the times later than the contents.
-      && progress() == now && fs::append_json(&self.turn_snapshots_file(), &snapshot).is_ok()
-            {
-                tree = snapshot.tree;
+            let now = progress();
+            let is_paused = now == last_progress;
+            last_progress = now;
+            wait = PAUSE;
+            if !is_paused || now == progress_at_snapshot {
+                continue;
             }
+            progress_at_snapshot = now;
+            let started = Instant::now();
+            let Ok(snapshot) = TurnSnapshot::take(&self.snapshots, &tree) else { continue };
             // A large tree gets fewer.
             wait = PAUSE.max(started.elapsed() * 4);
+            // A tool that ran meanwhile would make the times later than the contents.
+            if progress() != now {
+                continue;
+            }
+            if fs::append_json(&self.turn_snapshots_file(), &snapshot).is_ok() {
+                tree = snapshot.tree;
+            }
         }
     }
 }

@@ -1,6 +1,9 @@
 //! What the user does in the checkout while a loop runs, and what an agent does to their work.
 
-use serde_json::json;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
 
 use super::{DONE, FIX, failing_project};
 use crate::support::{Call, Gate, Reply, Running, Sandbox, assert_has, assert_lacks, wait_until};
@@ -190,6 +193,23 @@ fn old_finished_runs_expire_and_prune_removes_the_rest() {
     assert_eq!(runs_with_refs(), 0);
 }
 
+fn json_lines(file: &Path) -> Vec<Value> {
+    let lines = std::fs::read_to_string(file).unwrap_or_default();
+    lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+}
+
+fn end_of_command(sandbox: &Sandbox) -> Option<SystemTime> {
+    let sessions = std::fs::read_dir(sandbox.home.join(".copilot/session-state")).ok()?;
+    let mut events = sessions.flatten().flat_map(|session| json_lines(&session.path().join("events.jsonl")));
+    let event = events.find(|event| event["type"] == "tool.execution_complete")?;
+    event["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()
+}
+
+fn last_snapshot(sandbox: &Sandbox) -> Option<SystemTime> {
+    let snapshot = json_lines(&sandbox.path(".omghc/state/runs/ralph-1/glimpses.jsonl")).pop()?;
+    serde_json::from_value(snapshot["began"].clone()).ok()
+}
+
 /// Holds the agent's answer back after its one command, which names no file.
 fn thinking_after_an_edit() -> (Sandbox, Gate, Running) {
     let (mut sandbox, gate) = (Sandbox::repository(&[("shared", LINES), ("old", "")]), Gate::default());
@@ -203,9 +223,10 @@ fn thinking_after_an_edit() -> (Sandbox, Gate, Running) {
     });
     let running = sandbox.omghc(&["ralph", "x", "--verify=true", "--json"]).start();
     gate.wait_for_arrival();
-    let glimpses = sandbox.path(".omghc/state/runs/ralph-1/glimpses.jsonl");
-    wait_until("the agent's edit is in a snapshot", || {
-        std::fs::read_to_string(&glimpses).is_ok_and(|lines| lines.contains("shared"))
+    // With only a snapshot from during the command, a file that goes later could be the command's doing.
+    wait_until("a snapshot is taken after the agent's command", || {
+        let ended = end_of_command(&sandbox).map(|end| end + Duration::from_millis(50));
+        ended.zip(last_snapshot(&sandbox)).is_some_and(|(ended, snapshot)| snapshot > ended)
     });
     (sandbox, gate, running)
 }
