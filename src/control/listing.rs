@@ -4,8 +4,8 @@ use crate::config::Context;
 use crate::project::modes::{self, ModeState};
 use crate::run::goal::Goal;
 use crate::run::in_session::InSession;
-use crate::run::{Budget, Origin, Record, Stop, StopReason, background};
-use crate::sys::{ErrorKind, Result};
+use crate::run::{Budget, Origin, Record, Stop, StopReason, background, projects};
+use crate::sys::{Error, ErrorKind, Project, Result, text};
 use crate::team::{Snapshot, Team, actions};
 
 /// Older runs must be named, or asked for with `--all`.
@@ -35,10 +35,21 @@ pub(super) fn find(context: &Context, name: &str) -> Result<Record> {
                 .find(|record| {
                     record.id == name || record.mode == name || record.name.as_deref() == Some(name)
                 })
-                .ok_or(error)
+                .ok_or_else(|| with_other_projects(context, name, error))
         }
         found => settled(found?),
     }
+}
+
+/// `status` shows every project's runs, so the user may have read the name in another folder.
+fn with_other_projects(context: &Context, name: &str, error: Error) -> Error {
+    let mut roots = projects::list(&context.env).unwrap_or_default();
+    roots.retain(|root| super::naming::find(&Project::find(root), name).is_ok());
+    if roots.is_empty() {
+        return error;
+    }
+    let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
+    error.with_hint(format!("change to a project that has it: {}", text::listed(&roots, 5)))
 }
 
 /// The project's teams, or only the named one. One that can't be read is a warning.

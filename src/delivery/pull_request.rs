@@ -127,9 +127,9 @@ impl PullRequest {
         let (context, cancel) = (run.context, run.overtime());
         let (git, github) =
             (Git::new(&context.env, &context.project.checkout), Github::open(context, &self.remote)?);
-        run.phase("opening the pull request")?;
         let record = run.record();
         let known = record.delivered.pull_request.as_deref();
+        run.phase(if known.is_some() { "updating the pull request" } else { "opening the pull request" })?;
         if let Some(url) = known
             && let Some(end) = github.end_of(url)?
         {
@@ -190,6 +190,8 @@ impl PullRequest {
         let body = Body {
             issue: work.issue,
             task: report.task(),
+            // Wrapped, a secret would no longer be recognized.
+            later_requests: &run.secrets.redact(&run.record().told()?.join("\n\n")),
             changes: &changes,
             unfinished: ending.as_ref().err().map(|stop| stop.detail.as_str()),
             evidence: report.evidence(),

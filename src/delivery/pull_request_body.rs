@@ -13,6 +13,8 @@ const TASK_COLUMNS: usize = 100;
 pub(crate) struct Body<'a> {
     pub(crate) issue: Option<&'a Issue>,
     pub(crate) task: &'a str,
+    /// What the user has asked for since the task.
+    pub(crate) later_requests: &'a str,
     /// The commits' messages, or a team's tasks.
     pub(crate) changes: &'a str,
     /// Why the work is not done, if it is not.
@@ -70,7 +72,9 @@ impl Body<'_> {
     fn topics(&self) -> [Topic; 4] {
         let evidence = self.evidence.filter(|_| self.unfinished.is_none());
         let files = evidence.and_then(|evidence| list("files changed", &evidence.files_changed));
-        let task = textwrap::fill(self.task, textwrap::Options::new(TASK_COLUMNS).break_words(false));
+        let wrapped = |words| textwrap::fill(words, textwrap::Options::new(TASK_COLUMNS).break_words(false));
+        let task = block("The task:", &wrapped(self.task));
+        let later_requests = block("Asked for later:", &wrapped(self.later_requests));
         let (proof, gaps) = evidence.map(proof_and_gaps).unwrap_or_default();
         [
             Topic {
@@ -81,7 +85,7 @@ impl Body<'_> {
             Topic {
                 heading: "Why",
                 asked_by: &["why", "motivation", "context", "purpose", "problem", "reason"],
-                parts: block("The task:", &task).into_iter().collect(),
+                parts: task.into_iter().chain(later_requests).collect(),
             },
             Topic {
                 heading: "Evidence",
@@ -110,15 +114,17 @@ fn proof_and_gaps(evidence: &Evidence) -> (Vec<String>, Vec<String>) {
     proof.extend(list("checks that were run", &evidence.checks));
     proof.extend(list("failing without this change", &evidence.proof_lines()));
     let doubtful = [
-        &evidence.not_checked,
         &evidence.still_failing,
         &evidence.tests_skipped,
         &evidence.flaky,
         &evidence.silenced,
         &evidence.unreviewed,
     ];
-    let mut gaps = Vec::new();
+    let mut gaps = Vec::from_iter(block("", &evidence.not_checked.join("\n")));
     for (title, names) in evidence.lists() {
+        if std::ptr::eq(evidence.not_checked.as_slice(), names) {
+            continue;
+        }
         let is_doubtful = doubtful.iter().any(|list| std::ptr::eq(list.as_slice(), names));
         if is_doubtful { &mut gaps } else { &mut proof }.extend(list(title, names));
     }

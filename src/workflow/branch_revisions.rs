@@ -8,12 +8,13 @@ use super::delivering::{self, AcceptedWork};
 use super::flow::Flow;
 use super::in_copies;
 use super::job::Revision;
-use crate::delivery::{Base, Committer, Conversation, RevisedBranch};
+use crate::delivery::{Base, Committer, Conversation, RevisedBranch, commits};
 use crate::run::accepted::{ACCEPTED, PENDING};
 use crate::run::{Checkpoints, Done, Inbox, Record, Stop};
 use crate::sys::{CommitId, Error, Result, text};
 use crate::verify::{Amendment, Evidence};
 
+const REPLY_BYTES: usize = 600;
 const CI_FILES: &[&str] = &[
     ".github/workflows/**",
     ".github/actions/**",
@@ -225,7 +226,11 @@ fn reply(flow: &Flow, conversations: &[Conversation], commit: Option<&CommitId>)
             continue;
         }
         let words = match commit {
-            Some(commit) => format!("omghc revised the work for this in {}.", text::head(commit, 12)),
+            Some(commit) => {
+                let message = commits::message_of(&commits::repository(flow.run.context)?, commit)?;
+                let message = text::fenced(&text::abridge(text::printable(&message).trim(), REPLY_BYTES));
+                format!("omghc revised the work for this in {}:\n\n{message}", text::head(commit, 12))
+            }
             None => "omghc read this, and made no change.".to_owned(),
         };
         branch(flow)?.open_pull_request()?.reply(conversation, &words)?;

@@ -21,7 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_mins(1);
 const TIME_TO_APPEAR: Duration = Duration::from_mins(5);
 /// GitHub ends a job of its own after this long.
 const LONGEST_WAIT: Duration = Duration::from_hours(6);
-const MOST_FAILED_LOOKS: u32 = 8;
+const MOST_RETRIES: u32 = 8;
 const CONFLICT_BYTES: usize = 60 << 10;
 
 /// For work that is on its branch: revises it as the user asks, and as the pull request does if that is wanted.
@@ -67,7 +67,8 @@ impl Follower<'_> {
     /// Says how the pull request has ended well. `None` when there is something to revise.
     fn look(&mut self) -> Result<Option<String>, Stop> {
         let flow = self.flow;
-        let request = branch_revisions::branch(flow)?.open_pull_request()?;
+        let branch = branch_revisions::branch(flow)?;
+        let request = self.with_retries(|| branch.open_pull_request())?;
         let Some(status) = self.wait(&request)? else { return Ok(None) };
         match status.state {
             PullRequestState::Merged => return Ok(Some("the pull request is merged".to_owned())),
@@ -77,7 +78,7 @@ impl Follower<'_> {
         }
         flow.run.phase("reading the pull request")?;
         let (mut findings, mut left) = (Vec::new(), Vec::new());
-        for failure in request.failures(&status)? {
+        for failure in self.with_retries(|| request.failures(&status))? {
             let is_tried = self.tried.as_ref() == Some(&status.head);
             match failure.excuse.or(is_tried.then_some("the agent found nothing to change")) {
                 Some(excuse) => left.push(format!("{} ({excuse})", text::one_line(&failure.name, 80))),
@@ -88,7 +89,8 @@ impl Follower<'_> {
             }
         }
         let bots = &flow.run.context.settings.run.review_bots;
-        let comments = request.comments(bots, &Accepted::of(flow)?.answered)?;
+        let answered = Accepted::of(flow)?.answered;
+        let comments = self.with_retries(|| request.comments(bots, &answered))?;
         if !comments.left_out.is_empty() {
             flow.run.notice(format!(
                 "comments by {} are left out: only those of people with write access, and of the bots in run.review_bots, are taken",
@@ -115,6 +117,20 @@ impl Follower<'_> {
         Ok(None)
     }
 
+    /// With `--follow` nobody is there to try again, so a short outage of GitHub must not end the run.
+    fn with_retries<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
+        let retries = if self.flow.job.delivery.follow { MOST_RETRIES } else { 0 };
+        let mut pause = FIRST_PAUSE;
+        for _ in 0..retries {
+            if let Ok(answer) = read() {
+                return Ok(answer);
+            }
+            self.flow.run.cancel.sleep(pause)?;
+            pause = next_pause(pause);
+        }
+        read()
+    }
+
     /// Until every check has ended, or waiting is of no use. `None` when the user has sent a message meanwhile.
     fn wait(&mut self, request: &OpenPullRequest) -> Result<Option<PullRequestStatus>, Stop> {
         let run = self.flow.run;
@@ -122,29 +138,20 @@ impl Follower<'_> {
         let began = Instant::now();
         let mut pause = FIRST_PAUSE;
         let mut last_checks = None;
-        let mut failed_looks = 0;
         loop {
-            match request.status() {
-                Ok(status) if status.state != PullRequestState::Open => return Ok(Some(status)),
-                Ok(status) => {
-                    failed_looks = 0;
-                    let is_early = began.elapsed() < TIME_TO_APPEAR;
-                    if self.is_current(&status, is_early)? {
-                        let may_get_checks =
-                            status.checks.is_empty() && is_early && self.flow.job.delivery.follow;
-                        // A quick check may end before a slow one is reported, so two looks must agree.
-                        let is_steady = last_checks.as_ref() == Some(&status.checks);
-                        if is_steady && (status.has_conflict || status.have_checks_ended() && !may_get_checks)
-                        {
-                            return Ok(Some(status));
-                        }
-                        last_checks = Some(status.checks);
-                    }
+            let status = self.with_retries(|| request.status())?;
+            if status.state != PullRequestState::Open {
+                return Ok(Some(status));
+            }
+            let is_early = began.elapsed() < TIME_TO_APPEAR;
+            if self.is_current(&status, is_early)? {
+                let may_get_checks = status.checks.is_empty() && is_early && self.flow.job.delivery.follow;
+                // A quick check may end before a slow one is reported, so two looks must agree.
+                let is_steady = last_checks.as_ref() == Some(&status.checks);
+                if is_steady && (status.has_conflict || status.have_checks_ended() && !may_get_checks) {
+                    return Ok(Some(status));
                 }
-                Err(error) if failed_looks == MOST_FAILED_LOOKS || !self.flow.job.delivery.follow => {
-                    return Err(error.into());
-                }
-                Err(_) => failed_looks += 1,
+                last_checks = Some(status.checks);
             }
             if began.elapsed() > LONGEST_WAIT {
                 let detail =
@@ -152,7 +159,7 @@ impl Follower<'_> {
                 return Err(Stop::new(StopReason::Timeout, detail));
             }
             run.cancel.sleep(pause)?;
-            pause = LONGEST_PAUSE.min(pause + pause / 2);
+            pause = next_pause(pause);
             if branch_revisions::new_words(self.flow)?.is_some() {
                 return Ok(None);
             }
@@ -163,12 +170,12 @@ impl Follower<'_> {
     fn is_current(&mut self, status: &PullRequestStatus, is_early: bool) -> Result<bool, Stop> {
         let branch = branch_revisions::branch(self.flow)?;
         if self.expected.is_none() {
-            self.expected = branch.pushed()?;
+            self.expected = self.with_retries(|| branch.pushed())?;
         }
         if self.expected.as_ref() == Some(&status.head) {
             return Ok(true);
         }
-        if is_early && branch.pushed()? == self.expected {
+        if is_early && self.with_retries(|| branch.pushed())? == self.expected {
             return Ok(false);
         }
         Err(self.pushed_by_another(branch.name))
@@ -182,7 +189,8 @@ impl Follower<'_> {
     /// The commit that a fix starts from. A fix must not publish what the user has not.
     fn pushed_tip(&self) -> Result<CommitId, Stop> {
         let branch = branch_revisions::branch(self.flow)?;
-        let pushed = branch.pushed()?.filter(|pushed| Some(pushed) == self.expected.as_ref());
+        let pushed = self.with_retries(|| branch.pushed())?;
+        let pushed = pushed.filter(|pushed| Some(pushed) == self.expected.as_ref());
         let pushed = pushed.ok_or_else(|| self.pushed_by_another(branch.name))?;
         if !commits::contains(&commits::repository(self.flow.run.context)?, &pushed, &branch.local()?)? {
             let detail = format!("{} has commits of yours that are not pushed", branch.name);
@@ -198,7 +206,7 @@ impl Follower<'_> {
         let branch = branch_revisions::branch(flow)?;
         let git = commits::repository(flow.run.context)?;
         let (ours, base) = (self.pushed_tip()?, &status.base);
-        let theirs = branch.fetch_base(base)?;
+        let theirs = self.with_retries(|| branch.fetch_base(base))?;
         if commits::contains(&git, &ours, &theirs)? {
             let detail = format!("GitHub reports a conflict with {base}, although that is merged");
             return Err(Stop::new(StopReason::Blocked, detail));
@@ -222,6 +230,10 @@ impl Follower<'_> {
         pending.merge = Some(Merge { ours, theirs });
         Ok(pending.store(flow)?)
     }
+}
+
+fn next_pause(pause: Duration) -> Duration {
+    LONGEST_PAUSE.min(pause + pause / 2)
 }
 
 /// For a pull request in which nothing is left for an agent. `left` are the checks that have failed.

@@ -111,6 +111,7 @@ impl RunnerJob<'_> {
             issue,
             // Wrapped, a secret would no longer be recognized.
             task: &Secrets::of(self.context).redact(&asked.manifest.goal),
+            later_requests: "",
             changes: &self.task_lines(),
             unfinished: (!is_done).then(|| ending.map_or("tasks are left", |ending| &ending.detail)),
             evidence: self.state.manifest.evidence.as_ref(),

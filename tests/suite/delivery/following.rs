@@ -1,9 +1,11 @@
 //! A pull request's checks, comments and conflicts, through the real `gh`.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::support::github::{Hub, State};
-use crate::support::{Call, Sandbox};
+use crate::support::{Call, Sandbox, assert_has};
 
 const AGENT: &str = r#"printf %s "$prompt" >>~/prompts
 case $prompt in
@@ -64,7 +66,8 @@ fn a_failed_check_and_trusted_comments_are_fixed_until_green() {
         state.set_check(head, "lint", Some(if is_fixed { "SUCCESS" } else { "FAILURE" }), log);
     });
     let run = sandbox.run(&[&START[..], &["--follow", "--json"]].concat()).success();
-    run.stdout_has("waiting for the pull request's checks").stdout_has("the pull request's checks pass");
+    let run =
+        run.stdout_has("waiting for the pull request's checks").stdout_has("the pull request's checks pass");
 
     let prompts = sandbox.read(sandbox.home.join("prompts"));
     for heard in ["lint.txt is missing", "Words of ann.", "Words of helper[bot]."] {
@@ -81,7 +84,27 @@ fn a_failed_check_and_trusted_comments_are_fixed_until_green() {
         replies(&hub).iter().map(names_commit).collect::<Vec<_>>(),
         [true, true, false, false, false, false]
     );
+    let subject = sandbox.git(&["log", "-1", "--format=%s", "fix"]);
+    assert_has(replies(&hub)[0].as_str().unwrap(), &subject);
+    run.stdout_has("updating the pull request");
     sandbox.run(&["diff", "ralph-1"]).success().stdout_has("+42").stdout_has("+fixed");
+}
+
+#[test]
+fn following_outlasts_a_failed_request_and_the_body_says_what_was_asked_for_later() {
+    let (sandbox, hub) = project();
+    on_look(&hub, |state, head| state.set_check(head, "lint", Some("SUCCESS"), ""));
+    let has_failed = AtomicBool::new(false);
+    hub.route(move |_, call| {
+        let asks_for_comments =
+            call.body["query"].as_str().is_some_and(|query| query.contains("reviewThreads"));
+        (asks_for_comments && !has_failed.swap(true, Ordering::Relaxed)).then(|| (502, Vec::new()))
+    });
+    sandbox.run(&START).success();
+    let revised = sandbox.run(&["continue", "fix", "A check failed, so look at it", "--follow"]).success();
+    revised.stderr_has("the pull request's checks pass");
+    let body = hub.state().pulls[0]["body"].clone();
+    assert_has(body.as_str().unwrap(), "Asked for later:\n\n```\nA check failed, so look at it");
 }
 
 #[test]

@@ -74,6 +74,15 @@ fn a_check_that_fails_already_or_cannot_start_blocks_nothing_and_is_named() {
 }
 
 #[test]
+fn a_teams_worker_hears_which_check_failed_before_the_work() {
+    let sandbox = project(&[LINT_ERROR], MUL);
+    sandbox.omghc(&["team", "1", "--tasks=-"]).pipe("- add mul").success();
+    let prompt = sandbox.read("../home/prompt-1");
+    assert_has(&prompt, "The required ones passed before the team began.");
+    assert_has(&prompt, "`ruff check --no-fix .` failed before the work");
+}
+
+#[test]
 fn a_check_that_failed_and_is_only_silenced_is_an_objection() {
     let scripts = [("ci.sh", "set -e\nsh \"$(dirname \"$0\")/lint.sh\"\n"), ("lint.sh", "ruff check .\n")];
     let settings = [("ruff.toml", "extend = 'base.toml'\n"), ("base.toml", "")];

@@ -98,6 +98,8 @@ fn status_at_home_shows_what_waits_with_commands_that_work_from_there() {
     sandbox.run(&["tell", "asks", "port 80"]).success().stdout_has("ralph-2 will hear it");
     sandbox.run(&["merge", "asks"]).exits(2).stderr_has("ralph-2 is not finished");
 
+    let elsewhere = sandbox.sh("omghc merge fix/a").current_dir(&sandbox.home).run().exits(1);
+    elsewhere.stderr_has(&format!("change to a project that has it: {}", sandbox.project.display()));
     at_home(row["next"][0].as_str().unwrap());
     assert_eq!(sandbox.read("new"), "c\n");
     assert_lacks(&at_home("omghc status").stdout, "omghc merge");
