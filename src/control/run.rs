@@ -142,6 +142,14 @@ impl Run {
     }
 
     pub(crate) fn rewind(&self, rewind: Rewind) -> Result<Undone> {
+        let undone = self.restore(rewind)?;
+        if !rewind.only_lists && !undone.restored.is_empty() {
+            self.record.set_undone(rewind.round == Some(0))?;
+        }
+        Ok(undone)
+    }
+
+    fn restore(&self, rewind: Rewind) -> Result<Undone> {
         let Rewind { round, only_lists, .. } = rewind;
 
         let (context, record) = (&self.context, &self.record);

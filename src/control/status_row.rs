@@ -74,6 +74,7 @@ impl Row {
             run.branch().map(|branch| format!("branch {branch}")),
             run.delivered.pull_request.clone(),
             run.diff_size.filter(|_| !run.is_live()).map(|size| size.to_string()),
+            run.is_undone.then(|| "undone".to_owned()),
         ];
         let places = places.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         let question = run.question().map(|question| format!("asks: {}", text::one_line(question, 400)));
@@ -107,6 +108,7 @@ pub(crate) fn as_json(run: &Record) -> Value {
         "branch": run.branch(),
         "pull_request": run.delivered.pull_request,
         "diff": run.diff_size,
+        "undone": run.is_undone,
         "question": run.question(),
         "pid": (run.is_live() && matches!(run.origin, Origin::Project | Origin::Task(_))).then_some(run.pid),
         "dir": run.dir.to_string_lossy(),

@@ -30,6 +30,7 @@ impl Undo<'_> {
             order.reverse();
         }
 
+        let before = branch.commit()?;
         let mut files = BTreeSet::new();
         let mut undone = Undone::default();
         for at in order {
@@ -39,7 +40,7 @@ impl Undo<'_> {
                 continue;
             }
             if self.is_redo {
-                self.land_again(branch, landing)?;
+                self.land_again(branch, landing, &mut undone)?;
                 landing.state = LandingState::Confirmed;
             } else {
                 self.take_back(branch, landing, &mut undone)?;
@@ -48,6 +49,12 @@ impl Undo<'_> {
             log.save_landings(landings.clone())?;
         }
 
+        // Later commits may have made some of the changes already.
+        if let (Some(before), Some(after), false) = (before, branch.commit()?, self.only_lists)
+            && before != after
+        {
+            files = Delta::between(&branch.git, &before, &after)?.paths().cloned().collect();
+        }
         let manifests: Vec<_> =
             files.iter().filter(|path| dependencies::is_manifest(path)).cloned().collect();
         if !manifests.is_empty() {
@@ -86,10 +93,16 @@ impl Undo<'_> {
         Ok(())
     }
 
-    fn land_again(&self, branch: &UsersBranch, Landing { from, to, .. }: &Landing) -> Result<()> {
+    fn land_again(
+        &self,
+        branch: &UsersBranch,
+        Landing { from, to, .. }: &Landing,
+        undone: &mut Undone,
+    ) -> Result<()> {
         let landed = if branch.commit()?.as_ref() == Some(from) {
             branch.fast_forward(from, to)?
         } else {
+            undone.notes.push("the branch has moved since, so a new commit brings the work back".to_owned());
             branch.add_commit(self.context, from, to, &format!("Redo the work of {}\n", self.title))?
         };
         landed.map_err(|reason| refusal(from, to, &reason))

@@ -197,8 +197,13 @@ impl UsersBranch {
                 changed.conflicts.join(", ")
             )));
         }
+        // Without `to` among its parents, git would still count the branches that `to` merged as unmerged.
+        let mut parents = vec![&now];
+        if !commits::contains(&self.git, &now, to)? {
+            parents.push(to);
+        }
         let commit =
-            super::Committer::new(context)?.sign(&changed.tree, &[&now], message, &context.cancel)?;
+            super::Committer::new(context)?.sign(&changed.tree, &parents, message, &context.cancel)?;
         self.fast_forward(&now, &commit)
     }
 }

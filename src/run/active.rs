@@ -106,6 +106,7 @@ impl<'a> ActiveRun<'a> {
         }
         record.strength = None;
         record.dismissed = false;
+        record.is_undone = false;
         Ok(Self { turns: Mutex::new(killed), ..Self::open(context, record, sink, (lock, editing))? })
     }
 

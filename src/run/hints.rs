@@ -36,6 +36,7 @@ impl Record {
             RunStatus::Stopped(reason) => reason,
         };
         match reason {
+            StopReason::Done if self.is_undone => vec![format!("omghc undo {} --redo", self.handle())],
             StopReason::Done if is_unmerged => {
                 [format!("omghc merge {id}")].into_iter().chain(is_workflow.then_some(with_words)).collect()
             }

@@ -61,6 +61,9 @@ pub(crate) struct Record {
     /// Set by `omghc continue --clear`.
     #[serde(default)]
     pub(crate) dismissed: bool,
+    /// `omghc undo` has taken all of its work back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_undone: bool,
     /// It stays confined on every resume.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) sandbox: bool,
@@ -144,6 +147,7 @@ impl Record {
             diff_size: None,
             warnings: Vec::new(),
             dismissed: false,
+            is_undone: false,
             sandbox: false,
             models: BTreeMap::new(),
             shares: BTreeMap::new(),
@@ -426,6 +430,12 @@ impl Record {
         let Some(_lock) = Lock::try_acquire(&self.folder.join("lock"))? else { return Ok(()) };
         process::stop_tagged(&self.owner());
         Self::read(&self.folder)?.map_or(Ok(()), |record| Self { dismissed: true, ..record }.write())
+    }
+
+    /// For `status` and the report.
+    pub(crate) fn set_undone(&self, is_undone: bool) -> Result<()> {
+        let Some(_lock) = Lock::try_acquire(&self.folder.join("lock"))? else { return Ok(()) };
+        Self::read(&self.folder)?.map_or(Ok(()), |record| Self { is_undone, ..record }.write())
     }
 
     /// Keeps the run from being resumed meanwhile.

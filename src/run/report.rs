@@ -20,6 +20,8 @@ pub(crate) struct RunReport {
     /// A pull request has an Evidence section only for work that is done.
     #[serde(skip)]
     shows_last_seen: bool,
+    #[serde(rename = "undone")]
+    is_undone: bool,
     mode: String,
     task: String,
     status: String,
@@ -89,6 +91,7 @@ impl RunReport {
             run: record.id.clone(),
             title: record.title(),
             shows_last_seen: record.stop.is_some() && !record.is_done(),
+            is_undone: record.is_undone,
             warnings: record.all_warnings(),
             refusals: BTreeMap::new(),
             mode: record.mode.clone(),
@@ -271,6 +274,7 @@ impl RunReport {
     /// Whatever a user or a model wrote is in a code block, where it stays text.
     fn parts(&self) -> Vec<String> {
         let mut parts = vec![format!("# {}: {}", self.title, self.status)];
+        parts.extend(self.is_undone.then(|| "This work has since been undone.".to_owned()));
         // Only a check's command in it is not omghc's own text.
         let as_text = |line: &str| if line.contains('`') { text::fenced(line) } else { line.to_owned() };
         parts.extend(self.strength.as_deref().map(as_text));
@@ -344,11 +348,12 @@ impl RunReport {
             );
             parts.extend(failures(&round.checks));
         }
-        for Review { role, approved, findings, task_id } in &self.reviews {
+        for (Review { role, approved, findings, task_id }, number) in self.reviews.iter().zip(1..) {
+            let which = if self.reviews.len() > 1 { format!(" (review {number})") } else { String::new() };
             let role = if role == review::ROLE { "reviewer" } else { role };
             let task = task_id.as_ref().map(|id| format!("Task {id}: ")).unwrap_or_default();
             parts.push(format!(
-                "## {task}The {role} {}\n\n{}",
+                "## {task}The {role} {}{which}\n\n{}",
                 if *approved { "approved" } else { "objected" },
                 text::fenced(findings)
             ));

@@ -41,6 +41,8 @@ enum Fate {
     Dropped,
     Unreported,
     Rewritten,
+    /// It passes, but its original did not get to run, as when a renamed function stops a whole package.
+    NotLoaded,
     Skipped,
     Gone,
 }
@@ -49,13 +51,23 @@ pub(super) fn compare(runs: &Runs, changes: &Changes) -> Findings {
     let [before, now, originals] = [runs.before, runs.now, runs.originals].map(Report::results);
     let mut findings = Findings::default();
     for (fate, names) in fates([&before, &now, &originals], runs, changes) {
-        findings.changed.extend_from_slice(&names);
+        if fate != Fate::NotLoaded {
+            findings.changed.extend_from_slice(&names);
+        }
         let (list, what) = match fate {
             Fate::MadeToPass => {
                 (&mut findings.objections, "failed at the start, and passing only in changed form")
             }
             Fate::Dropped => (&mut findings.objections, "failed at the start, and now gone or skipped"),
             Fate::Unreported => (&mut findings.objections, "ran at the start, and no longer reported"),
+            Fate::NotLoaded => {
+                findings.questions.push(format!(
+                    "the original tests no longer build or load, so {} ran only with the changes to {}",
+                    text::count(names.len(), "test"),
+                    text::listed(&changes.test_files, NAMES_SHOWN)
+                ));
+                continue;
+            }
             Fate::Rewritten => {
                 (&mut findings.questions, "passed at the start, and no longer in the original form")
             }
@@ -96,6 +108,7 @@ fn fates(
             (Status::Failed, ..) => Fate::Dropped,
             (_, None, _) if have_run && !is_explained() => Fate::Unreported,
             (.., Some(Status::Skipped)) => Fate::Skipped,
+            (_, None, Some(Status::Passed)) if !have_run && !may_be_lost => Fate::NotLoaded,
             _ => Fate::Rewritten,
         };
         fates.entry(fate).or_default().push(name.clone());

@@ -12,7 +12,7 @@ const REASONS_KEPT: usize = 200;
 
 /// What omghc itself saw before it called work done. Only the judge makes one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[expect(clippy::manual_non_exhaustive, reason = "the rest of this crate must not make one either")]
+
 pub struct Evidence {
     /// The commands that were run. With none, nothing was verified.
     pub checks: Vec<String>,
@@ -49,6 +49,9 @@ pub struct Evidence {
     pub tests_skipped: Vec<String>,
     /// The tests that are renamed, gone or skipped, or pass only in changed form. Where changes were allowed, their files too.
     pub tests_changed: Vec<String>,
+    /// The tests from before the work that are no longer reported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tests_gone: Vec<String>,
     /// The tests that passed at the start, failed once, and then passed twice.
     pub flaky: Vec<String>,
     /// The tests were changed, so the original ones were run on the new code too.
@@ -62,8 +65,6 @@ pub struct Evidence {
     pub unreviewed: Vec<String>,
     /// What the reviewers said.
     pub reviews: Vec<String>,
-    #[serde(skip)]
-    _sealed: (),
 }
 
 /// Who accepted work besides the checks. Work of several pieces has the last of these that any piece has.
@@ -105,7 +106,7 @@ impl Evidence {
         let added = || now.tests.iter().filter(|(name, _)| is_added(name));
         let now_passing =
             before.failing().filter(|(name, test)| now.status_of(name, test) == Some(Status::Passed));
-        let gone = before.tests.iter().filter(|(name, test)| now.status_of(name, test).is_none());
+        let gone = names(before.tests.iter().filter(|(name, test)| now.status_of(name, test).is_none()));
         Self {
             checks: contract
                 .checks
@@ -123,14 +124,14 @@ impl Evidence {
             files_changed,
             tests_added: names(added()),
             tests_skipped: names(added().filter(|(_, test)| test.status == Status::Skipped)),
-            tests_changed: names(gone),
+            tests_changed: gone.clone(),
+            tests_gone: gone,
             flaky: Vec::new(),
             ran_originals: false,
             allowed_test_changes: contract.allows_test_changes(),
             reviewed: Vec::new(),
             unreviewed: Vec::new(),
             reviews: Vec::new(),
-            _sealed: (),
         }
     }
 
@@ -171,9 +172,24 @@ impl Evidence {
         self.reviews.extend(findings);
     }
 
+    /// A test that is gone proves nothing.
+    fn forget(&mut self, gone: &[String]) {
+        let gone: HashSet<_> = gone.iter().collect();
+        self.why_failed.retain(|name, _| !gone.contains(name));
+        for list in
+            [&mut self.fail_without, &mut self.now_passing, &mut self.tests_added, &mut self.tests_skipped]
+        {
+            list.retain(|name| !gone.contains(name));
+        }
+    }
+
     /// The evidence for `earlier` work and this, which followed it.
     pub(crate) fn following(mut self, earlier: Option<Self>) -> Self {
-        let Some(earlier) = earlier else { return self };
+        let Some(mut earlier) = earlier else { return self };
+        // The user has never had a test that the earlier work added, so a change to it is no change to theirs.
+        let added: HashSet<_> = earlier.tests_added.iter().collect();
+        self.tests_changed.retain(|name| !added.contains(name));
+        earlier.forget(&self.tests_gone);
         self.before = earlier.before;
         self.ran_originals |= earlier.ran_originals;
         self.review = self.review.max(earlier.review);
@@ -185,6 +201,7 @@ impl Evidence {
             (&mut self.tests_added, earlier.tests_added),
             (&mut self.tests_skipped, earlier.tests_skipped),
             (&mut self.tests_changed, earlier.tests_changed),
+            (&mut self.tests_gone, earlier.tests_gone),
             (&mut self.flaky, earlier.flaky),
             (&mut self.silenced, earlier.silenced),
             (&mut self.reviewed, earlier.reviewed),

@@ -9,7 +9,7 @@ use crate::catalog::prompt;
 use crate::delivery::{OpenPullRequest, PullRequestState, PullRequestStatus, commits};
 use crate::run::accepted::{PENDING, WAITING_FOR_CHECKS};
 use crate::run::{Done, Stop, StopReason};
-use crate::sys::{CommitId, Result, text, time};
+use crate::sys::{CommitId, ErrorKind, Result, text, time};
 use crate::workspace::Delta;
 
 /// Set by a `continue` without words: one look at the pull request, and one revision at most.
@@ -77,15 +77,18 @@ impl Follower<'_> {
             PullRequestState::Open => {}
         }
         flow.run.phase("reading the pull request")?;
-        let (mut findings, mut left) = (Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut causes = Vec::new();
+        let mut left = Vec::new();
         for failure in self.with_retries(|| request.failures(&status))? {
             let is_tried = self.tried.as_ref() == Some(&status.head);
             match failure.excuse.or(is_tried.then_some("the agent found nothing to change")) {
                 Some(excuse) => left.push(format!("{} ({excuse})", text::one_line(&failure.name, 80))),
-                None => findings.push(format!(
-                    "A check failed:\n\n{}",
-                    text::fenced(&format!("{}\n\n{}", failure.name, failure.log))
-                )),
+                None => {
+                    causes.push(format!("the failed check {}", text::one_line(&failure.name, 80)));
+                    let log = text::fenced(&format!("{}\n\n{}", failure.name, failure.log));
+                    findings.push(format!("A check failed:\n\n{log}"));
+                }
             }
         }
         let bots = &flow.run.context.settings.run.review_bots;
@@ -106,6 +109,10 @@ impl Follower<'_> {
         if !left.is_empty() {
             flow.run.notice(format!("these failed checks go to no agent: {}", left.join(", ")));
         }
+        if !comments.conversations.is_empty() {
+            causes.push(text::count(comments.conversations.len(), "review thread"));
+        }
+        flow.run.notice(format!("the work is revised for {}", causes.join(", ")));
         let brief = prompt!("workflow/pull-request", findings = findings.join("\n\n"));
         let mut pending = Pending::new(flow, self.pushed_tip()?, flow.run.secrets.redact(&brief))?;
         "Address the pull request's checks and comments".clone_into(&mut pending.revision.title);
@@ -122,8 +129,12 @@ impl Follower<'_> {
         let retries = if self.flow.job.delivery.follow { MOST_RETRIES } else { 0 };
         let mut pause = FIRST_PAUSE;
         for _ in 0..retries {
-            if let Ok(answer) = read() {
-                return Ok(answer);
+            match read() {
+                Ok(answer) => return Ok(answer),
+                Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+                Err(error) => {
+                    self.flow.run.notice(format!("trying again in {}: {error}", time::brief(pause)))
+                }
             }
             self.flow.run.cancel.sleep(pause)?;
             pause = next_pause(pause);

@@ -12,7 +12,10 @@ pub(super) fn pick_run(
     named: Option<&str>,
     wanted: impl Fn(&Record) -> bool,
 ) -> Result<Run> {
-    let missing =
-        || Error::not_found("this project has no such run").with_hint("`omghc status --all` lists its runs");
+    let missing = || {
+        Error::not_found("this project has no such run").with_hint(
+            "`omghc status --all` lists its runs, and `omghc status --global` those of every project",
+        )
+    };
     Run::pick(context, named, wanted, &mut output::warning)?.ok_or_else(missing)
 }

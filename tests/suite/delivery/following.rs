@@ -86,7 +86,8 @@ fn a_failed_check_and_trusted_comments_are_fixed_until_green() {
     );
     let subject = sandbox.git(&["log", "-1", "--format=%s", "fix"]);
     assert_has(replies(&hub)[0].as_str().unwrap(), &subject);
-    run.stdout_has("updating the pull request");
+    run.stdout_has("updating the pull request")
+        .stdout_has("revised for the failed check CI / lint, 2 review threads");
     sandbox.run(&["diff", "ralph-1"]).success().stdout_has("+42").stdout_has("+fixed");
 }
 

@@ -1,7 +1,9 @@
 //! `omghc continue RUN "words"`.
 
+use serde_json::json;
+
 use super::ways::{Way, project};
-use crate::support::Call;
+use crate::support::{Call, Sandbox, assert_has};
 
 /// It keeps a transcript, as Copilot does, so that its session has a history.
 const AGENT: &str = r#"for word; do case $word in --session-id=*) id=${word#*=} ;; esac; done
@@ -78,4 +80,26 @@ fn status_measures_a_branch_with_its_revisions() {
     sandbox.run(&["status"]).stdout_has("1 file +1 -1");
     sandbox.run(&["continue", "ralph-1", "Add a note"]).success();
     sandbox.run(&["status"]).stdout_has("2 files +2 -1");
+}
+
+#[test]
+fn a_revision_that_renames_its_own_test_leaves_no_proof_by_the_old_name_and_changes_no_other_test() {
+    let tests = "from calc import *\n\ndef test_one():\n    assert ONE == 1\n";
+    let sandbox = Sandbox::judged(&[("calc.py", "ONE = 1\n"), ("test_calc.py", tests)], "");
+    sandbox.stand_in(
+        r#"case $prompt in
+*Rename*) sed -i s/two/pair/g calc.py test_calc.py ;;
+*) echo 'two = 2' >>calc.py; printf 'from calc import two\ndef test_two():\n    assert two == 2\n' >>test_calc.py ;;
+esac
+answer '<promise>DONE</promise>'"#,
+    );
+    sandbox.run(&["ralph", "add two", "--branch=b", "--verify=python3 -m pytest"]).success();
+    let evidence = sandbox.run(&["continue", "b", "Rename it", "--json"]).success().json()["evidence"].take();
+    assert_eq!(evidence["fail_without"], json!(["test_calc.py::test_pair"]));
+    assert_eq!(evidence["tests_added"], json!(["test_calc.py::test_pair"]));
+    assert!(!evidence["tests_changed"].to_string().contains("::"), "{evidence}");
+    assert_has(
+        &evidence["reviewed"].to_string(),
+        "the original tests no longer build or load, so 1 test ran",
+    );
 }

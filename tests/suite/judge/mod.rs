@@ -62,7 +62,7 @@ impl Sandbox {
     }
 
     /// The agent will do `edit`.
-    fn judged(files: &[(&str, &str)], edit: &str) -> Self {
+    pub(crate) fn judged(files: &[(&str, &str)], edit: &str) -> Self {
         let mut sandbox = Self::repository(files);
         let real_python = std::process::Command::new("python3")
             .args(["-c", "import sys; print(sys.executable)"])

@@ -45,7 +45,24 @@ fn branches_are_merged_without_a_model_and_one_that_breaks_with_them_stays_out()
     sandbox.run(&["merge", "left"]).exits(2).stderr_has("already in the current branch");
     sandbox.run(&["undo"]).success();
     assert_eq!(sandbox.git(&["rev-parse", "main"]), start);
-    sandbox.run(&["status"]).stdout_has("omghc merge ralph-1");
+    sandbox.run(&["status"]).stdout_has("omghc merge ralph-1").stdout_has("undone");
+    sandbox.run(&["report"]).stdout_has("has since been undone");
+}
+
+#[test]
+fn a_merge_that_is_redone_on_a_moved_branch_counts_as_merged() {
+    let sandbox = project();
+    for name in ["one", "two"] {
+        finish(&sandbox, name, &format!("echo x >{name}"));
+    }
+    sandbox.run(&["merge", "one", "two"]).success();
+    sandbox.run(&["undo", "3"]).success();
+    sandbox.git(&["merge", "one"]);
+    let redone =
+        sandbox.run(&["undo", "3", "--redo"]).success().stderr_has("a new commit brings the work back");
+    assert_eq!(redone.stdout, "two\n");
+    assert_eq!(sandbox.git(&["branch", "--no-merged"]), "");
+    assert_lacks(&sandbox.run(&["status"]).stdout, "undone");
 }
 
 #[test]
