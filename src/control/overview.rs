@@ -149,7 +149,8 @@ impl Display for Overview {
             let detail = run.stop.as_ref().and_then(|stop| stop.detail.lines().next());
             let detail =
                 run.strength.as_deref().or(detail).map(|line| format!(": {}", text::one_line(line, 120)));
-            write!(out, "\nLatest: {} ended as {}{}", run.title(), run.status(), detail.unwrap_or_default())?;
+            let rest = if run.is_undone { ", and was undone".to_owned() } else { detail.unwrap_or_default() };
+            write!(out, "\nLatest: {} ended as {}{rest}", run.title(), run.status())?;
         }
         let unlisted = latest.filter(|latest| self.stopped.iter().all(|row| row.run.id != latest.run.id));
         if let Some(row) = unlisted {

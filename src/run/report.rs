@@ -273,8 +273,8 @@ impl RunReport {
 
     /// Whatever a user or a model wrote is in a code block, where it stays text.
     fn parts(&self) -> Vec<String> {
-        let mut parts = vec![format!("# {}: {}", self.title, self.status)];
-        parts.extend(self.is_undone.then(|| "This work has since been undone.".to_owned()));
+        let undone = if self.is_undone { ", and undone since" } else { "" };
+        let mut parts = vec![format!("# {}: {}{undone}", self.title, self.status)];
         // Only a check's command in it is not omghc's own text.
         let as_text = |line: &str| if line.contains('`') { text::fenced(line) } else { line.to_owned() };
         parts.extend(self.strength.as_deref().map(as_text));

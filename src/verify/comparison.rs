@@ -119,6 +119,10 @@ fn fates(
             continue;
         }
         let has_passed = runs.before.passed() || before.status_of(name, test) == Some(Status::Passed);
+        // The file or package that did not load is the cause of that finding, and no test.
+        if has_passed && test.suite.is_some() && fates.contains_key(&Fate::NotLoaded) {
+            continue;
+        }
         fates
             .entry(if has_passed { Fate::Rewritten } else { Fate::MadeToPass })
             .or_default()

@@ -97,7 +97,7 @@ answer '<promise>DONE</promise>'"#,
     let evidence = sandbox.run(&["continue", "b", "Rename it", "--json"]).success().json()["evidence"].take();
     assert_eq!(evidence["fail_without"], json!(["test_calc.py::test_pair"]));
     assert_eq!(evidence["tests_added"], json!(["test_calc.py::test_pair"]));
-    assert!(!evidence["tests_changed"].to_string().contains("::"), "{evidence}");
+    assert_eq!(evidence["tests_changed"], json!([]));
     assert_has(
         &evidence["reviewed"].to_string(),
         "the original tests no longer build or load, so 1 test ran",
