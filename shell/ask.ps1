@@ -62,7 +62,10 @@ $_omPlaces = foreach ($_omAt in 0..($_omWords.Count - 1)) {
 }
 $_omPipe = if ($MyInvocation.ExpectingInput) { '$args[0] | ' }
 $OutputEncoding = [Text.UTF8Encoding]::new($false)
+$_omConsoleEncoding = [Console]::OutputEncoding
 try {
+    # PowerShell reads a program's output by this. A host with no console can't set it.
+    try { [Console]::OutputEncoding = $OutputEncoding } catch { $_omConsoleEncoding = $null }
     if ($_omWords -cmatch '^\$why(?![\w-])') {
         # The start of this line if `__` follows a command there, else the line before.
         $_omSameLine = $MyInvocation.Line -match '^(.*[^ ;&|]) *(;|&&|\|\||\|) *__ '
@@ -75,6 +78,7 @@ try {
         [Console]::Error.WriteLine('Press Up to edit or run it.')
     }
 } finally {
+    if ($_omConsoleEncoding) { [Console]::OutputEncoding = $_omConsoleEncoding }
     $env:OMGHC_LAST_COMMAND = $env:OMGHC_LAST_STATUS = $null
     if ($_omOffer) { [IO.File]::Delete($_omOffer) }
 }

@@ -9,6 +9,9 @@ fn main() -> ExitCode {
     command.arg("ask").args(std::env::args_os().skip(1));
     #[cfg(unix)]
     let cause = std::os::unix::process::CommandExt::exec(&mut command);
+    // Ctrl-C reaches omghc too, which has to clean up before the shell goes on.
+    #[cfg(not(unix))]
+    let _ = ctrlc::set_handler(|| {});
     #[cfg(not(unix))]
     let cause = match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),

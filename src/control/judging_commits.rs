@@ -42,7 +42,10 @@ impl JudgeRequest {
     pub(crate) fn judge(&self, context: &Context, sink: Sink) -> Result<(StopReason, RunReport)> {
         let (room, _lock) = take_room(context)?;
         let judged = self.judge_in(context, &room, sink);
-        workspace::remove_copies(&room).and(judged)
+        if let Err(error) = workspace::remove_copies(&room) {
+            sink(&RunEvent::Notice { message: format!("a copy was not removed: {error}") });
+        }
+        judged
     }
 
     fn judge_in(&self, context: &Context, room: &Path, sink: Sink) -> Result<(StopReason, RunReport)> {

@@ -8,6 +8,8 @@ use crate::sys::{Error, ErrorKind};
 
 const OUTAGE_WORDS: [&str; 5] = ["could not connect", "connection", "timed out", "error: 50", "error: 52"];
 
+const NO_SANDBOX_WORDS: &str = "sandboxing is enabled but not supported";
+
 /// Known by its words, in an event or on stderr.
 struct Known {
     words: &'static [&'static str],
@@ -16,7 +18,13 @@ struct Known {
     hint: &'static str,
 }
 
-const KNOWN: [Known; 7] = [
+const KNOWN: [Known; 8] = [
+    Known {
+        words: &[NO_SANDBOX_WORDS],
+        kind: ErrorKind::Policy,
+        cause: "Copilot's sandbox can't run here",
+        hint: "`--no-sandbox` runs the work with all your rights",
+    },
     Known {
         words: &["classic personal access token"],
         kind: ErrorKind::Login,
@@ -79,6 +87,10 @@ fn lacks_model(said: &str) -> bool {
 
 fn names_effort(said: &str) -> bool {
     ["reasoning effort", "reasoning_effort"].iter().any(|words| said.contains(words))
+}
+
+pub(super) fn lacks_sandbox(error: &Error) -> bool {
+    error.to_string().to_lowercase().contains(NO_SANDBOX_WORDS)
 }
 
 pub(super) fn refuses_effort(error: &Error) -> bool {

@@ -174,6 +174,9 @@ impl Started<'_> {
                 Err(error) if error.kind() == ErrorKind::Login && self.copilot.is_under_landlock() => {
                     return Err(error.with_hint(LANDLOCK_LOGIN_HINT));
                 }
+                Err(error) if faults::lacks_sandbox(&error) => {
+                    return crate::sandbox::remember_refusal(env).and(Err(error));
+                }
                 result => return result,
             }
             cancel.check()?;

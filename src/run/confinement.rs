@@ -43,7 +43,11 @@ impl ActiveRun<'_> {
         let hidden = sandbox::hidden_vars(&self.context.env);
         let without =
             if hidden.is_empty() { String::new() } else { format!(", without {}", text::listed(&hidden, 6)) };
-        self.notice(format!("the agent and the checks run in the sandbox ({mechanism}){without}"));
+        self.notice(if mechanism == Mechanism::Container {
+            format!("the agent runs in the sandbox ({mechanism}), and the checks outside it{without}")
+        } else {
+            format!("the agent and the checks run in the sandbox ({mechanism}){without}")
+        });
     }
 
     /// An agent that can write hears of the sandbox in its first prompt.

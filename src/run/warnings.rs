@@ -9,6 +9,17 @@ use crate::sys::{git_path, text};
 const FILES_WITH_A_COMMAND: usize = 5;
 
 impl ActiveRun<'_> {
+    /// For work that is delivered, whose result a failed removal must not change.
+    pub(crate) fn clean_up(&self, remove: impl FnOnce() -> crate::sys::Result<()>) {
+        // On Windows, a folder that a process works in can't be removed.
+        crate::sys::process::stop_tagged(&self.record().owner());
+        if let Err(error) = remove() {
+            self.warn(&format!(
+                "the run's copies were not all removed, which `omghc prune` does later: {error}"
+            ));
+        }
+    }
+
     /// Keeps `message` for the closing summary and the report.
     pub(crate) fn warn(&self, message: &str) {
         let message = self.secrets.redact(message);

@@ -46,7 +46,7 @@ impl Mechanism {
                     .map(|()| Self::Landlock)
                     .map_err(|second| Error::not_found(format!("{first}, and {second}")))
             }),
-            "windows" => Ok(Self::Container),
+            "windows" => super::container::probe(env).map(|()| Self::Container),
             "macos" => super::seatbelt::probe(env).map(|()| Self::Seatbelt),
             _ => Err(Error::not_found("it needs Linux, macOS or Windows")),
         };

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod allow_list;
 mod bubblewrap;
+mod container;
 mod copilots_limits;
 mod default;
 mod denials;
@@ -21,6 +22,7 @@ mod socket_filter;
 mod stand_ins;
 mod wsl;
 
+pub(crate) use container::remember_refusal;
 pub(crate) use copilots_limits::masked_vars;
 pub(crate) use default::{open_question, remember_answer, unattended};
 pub(crate) use denials::Denials;

@@ -60,6 +60,8 @@ pub(super) fn take(env: &Env, root: &Path, origin: &str, version: &str) -> Resul
         .arg(dir.path().join(name))
         .args(["--release-of", origin, version])
         .env("CARGO_INSTALL_ROOT", root);
+    // With the module path that PowerShell 7 leaves its children, 5.1 can't load `Get-FileHash`.
+    command.env_remove("PSModulePath");
     match process::interactive(command)?.code() {
         Some(0) => Ok(true),
         Some(NO_RELEASE) => Ok(false),

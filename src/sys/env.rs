@@ -132,21 +132,11 @@ impl Env {
         command
     }
 
-    /// A command line that the user wrote, for the platform's shell.
+    /// A command line for `sh`.
     pub(crate) fn shell_command(&self, line: &str) -> Command {
-        #[cfg(windows)]
-        {
-            use std::os::windows::process::CommandExt;
-            let mut command = self.command("cmd");
-            command.raw_arg(format!("/d /s /c \"{line}\""));
-            command
-        }
-        #[cfg(not(windows))]
-        {
-            let mut command = self.command("/bin/sh");
-            command.args(["-c", line]);
-            command
-        }
+        let mut command = self.command("/bin/sh");
+        command.args(["-c", line]);
+        command
     }
 }
 

@@ -243,6 +243,16 @@ pub(crate) fn create_private_dir(dir: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Also of a file that is read-only.
+pub(crate) fn set_modified(path: &Path, time: std::time::SystemTime) -> io::Result<()> {
+    let mut options = File::options();
+    options.read(true);
+    // Windows wants a handle with the right to write attributes.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::access_mode(&mut options, 0x100);
+    options.open(path)?.set_modified(time)
+}
+
 /// Makes a symbolic link. Windows has one kind for folders and one for files.
 pub(crate) fn link(target: &Path, link: &Path, is_dir: bool) -> io::Result<()> {
     activity::note_write(link);

@@ -13,6 +13,8 @@ pub(crate) mod git_path;
 pub(crate) mod git_state_dir;
 mod globs;
 pub(crate) mod guarded;
+#[cfg(windows)]
+mod job;
 mod lock;
 mod object_id;
 pub(crate) mod process;

@@ -5,6 +5,9 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
+#[cfg(windows)]
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED};
+
 use super::activity::Running;
 use super::process_tree::{self, TAGS};
 pub(crate) use super::process_tree::{stop_tagged, wake};
@@ -103,7 +106,7 @@ pub(crate) fn tagged(env: &Env, owner: &str) -> Env {
 
 /// A child that is stopped, with all that it started, unless it ends by itself first.
 ///
-/// On Linux it is also told to stop when the thread that started it ends, `kill -9` included.
+/// It also stops when omghc is killed. On Linux that happens as soon as the thread that started it ends.
 #[derive(Debug)]
 pub(crate) struct Supervised {
     pub(crate) child: Child,
@@ -111,12 +114,23 @@ pub(crate) struct Supervised {
     ended: bool,
     #[cfg(unix)]
     watchdog: Option<Watchdog>,
+    #[cfg(windows)]
+    job: super::job::Job,
     _running: Running,
 }
 
 impl Supervised {
     /// `owner` is a tag that the caller has recorded, so that [`stop_tagged`] can find survivors later.
-    pub(crate) fn start(mut command: Command, owner: Option<&str>) -> Result<Self> {
+    pub(crate) fn start(command: Command, owner: Option<&str>) -> Result<Self> {
+        // Only Linux tells a child of its parent's end.
+        if cfg!(target_os = "linux") {
+            Self::spawn(command, owner)
+        } else {
+            Self::start_with_watchdog(command, owner)
+        }
+    }
+
+    fn spawn(mut command: Command, owner: Option<&str>) -> Result<Self> {
         let tag = uuid::Uuid::new_v4().simple().to_string();
         let inherited =
             command.get_envs().find(|(name, _)| *name == TAGS).and_then(|(_, tags)| tags?.to_str());
@@ -124,9 +138,16 @@ impl Supervised {
         command.env(TAGS, tags);
         leave_terminal(&mut command);
         end_with_parent(&mut command);
+        let running = Running::begin();
+        #[cfg(unix)]
+        let child = spawn(&mut command)?;
+        #[cfg(windows)]
+        let (child, job) = spawn_in_job(&mut command)?;
         Ok(Self {
-            _running: Running::begin(),
-            child: spawn(&mut command)?,
+            _running: running,
+            child,
+            #[cfg(windows)]
+            job,
             tag,
             ended: false,
             #[cfg(unix)]
@@ -150,14 +171,15 @@ impl Supervised {
         // The child names its own group, since omghc may be killed the moment that it has started it.
         // SAFETY: the closure only makes system calls and does not allocate.
         unsafe { command.pre_exec(move || writeln!(childs_end, "{}", std::process::id())) };
-        let mut process = Self::start(command, owner)?;
+        let mut process = Self::spawn(command, owner)?;
         process.watchdog = Some(watchdog);
         Ok(process)
     }
 
-    #[cfg(not(unix))]
+    /// The job object does a watchdog's work.
+    #[cfg(windows)]
     pub(crate) fn start_with_watchdog(command: Command, owner: Option<&str>) -> Result<Self> {
-        Self::start(command, owner)
+        Self::spawn(command, owner)
     }
 
     /// Its status, if it has ended.
@@ -193,6 +215,8 @@ impl Supervised {
         // What has cleared its environment is still in the group.
         #[cfg(unix)]
         process_tree::terminate_group(&self.child);
+        #[cfg(windows)]
+        self.job.terminate();
         process_tree::stop_tagged(&self.tag);
         let _ = self.child.kill();
         let _ = self.child.wait();
@@ -235,9 +259,16 @@ fn leave_terminal(command: &mut Command) {
 #[cfg(windows)]
 fn leave_terminal(command: &mut Command) {
     use std::os::windows::process::CommandExt;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+#[cfg(windows)]
+fn spawn_in_job(command: &mut Command) -> Result<(Child, super::job::Job)> {
+    use std::os::windows::process::CommandExt;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW | CREATE_SUSPENDED);
+    let mut child = spawn(command)?;
+    let job = super::job::Job::around(&child).inspect_err(|_| drop(child.kill()));
+    Ok((child, job.or_cannot("start", command.get_program())?))
 }
 
 /// A child inherits every handle that allows it, and whoever reads our output would wait for that child's end.

@@ -174,6 +174,6 @@ impl<'a> Branch<'a> {
             return checks.cloned().collect();
         }
         let own = self.subdir.to_string_lossy();
-        checks.map(|command| format!("cd {} && {command}", shell_words::quote(&own))).collect()
+        checks.map(|command| format!("cd {} && {command}", crate::sys::shell::quote(&own))).collect()
     }
 }

@@ -9,8 +9,22 @@ use crate::ecosystems;
 use crate::sys::shell::{self, Dialect, Step};
 use crate::sys::{Env, fs};
 
-const INTERPRETERS: [&str; 13] =
-    ["sh", "bash", "dash", "zsh", "source", ".", "python", "node", "ruby", "perl", "pwsh", "deno", "tsx"];
+const INTERPRETERS: [&str; 14] = [
+    "sh",
+    "bash",
+    "dash",
+    "zsh",
+    "source",
+    ".",
+    "python",
+    "node",
+    "ruby",
+    "perl",
+    "pwsh",
+    "powershell",
+    "deno",
+    "tsx",
+];
 /// They run the rest of their line.
 const LAUNCHERS: [&str; 6] = ["uv", "poetry", "pipenv", "npx", "bundle", "cross-env"];
 
@@ -43,13 +57,16 @@ impl CheckScripts {
             if step.typed.contains(['/', '\\']) {
                 self.scripts.extend(in_checkout(&step.typed));
             }
+            if cfg!(windows) {
+                self.scripts.extend(local_programs(&env.clone().with_dir(&step.dir), &step.typed, checkout));
+            }
             let unversioned = step.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             if let Some(tasks) = Tasks::of(&step) {
                 self.follow_tasks(&tasks, env, checkout);
             } else if LAUNCHERS.contains(&step.program.as_str()) {
                 let own = |word: &&String| word.starts_with('-') || ["run", "exec"].contains(&word.as_str());
-                let rest = shell_words::join(step.args.iter().skip_while(own));
-                self.follow(&rest, &env.clone().with_dir(&step.dir), checkout);
+                let rest: Vec<_> = step.args.iter().skip_while(own).map(|word| shell::quote(word)).collect();
+                self.follow(&rest.join(" "), &env.clone().with_dir(&step.dir), checkout);
             } else if [unversioned, &step.program].iter().any(|name| INTERPRETERS.contains(name)) {
                 // What follows `python -m pytest` are tests, which may grow.
                 let mut before_module = step.args.iter().take_while(|arg| *arg != "-m");
@@ -86,6 +103,17 @@ impl CheckScripts {
             }
         }
     }
+}
+
+/// The files that Windows could start for a name. A new one with another ending would take the old one's place.
+fn local_programs(env: &Env, typed: &str, checkout: &Path) -> Vec<String> {
+    let candidates = shell::local_programs(env, typed);
+    let mut files: Vec<_> = candidates.iter().filter_map(|file| file_in(checkout, file)).collect();
+    if !files.is_empty() {
+        let inside = candidates.iter().filter_map(|file| file.strip_prefix(checkout).ok()?.to_str());
+        files.extend(inside.map(|path| path.replace('\\', "/")));
+    }
+    files
 }
 
 /// What a task runner is asked to run.
@@ -151,7 +179,8 @@ pub(super) fn file_in(checkout: &Path, file: &Path) -> Option<String> {
 pub(super) fn shell_script(checkout: &Path, script: &str) -> Option<String> {
     let text = fs::read_text(&checkout.join(script)).ok()??;
     let first_line = text.lines().next().unwrap_or_default();
-    let has_shell_name =
-        Path::new(script).extension().is_some_and(|ending| ending == "sh" || ending == "bash");
+    let ending = Path::new(script).extension().unwrap_or_default();
+    let endings: &[&str] = if cfg!(windows) { &["sh", "bash", "cmd", "bat", "ps1"] } else { &["sh", "bash"] };
+    let has_shell_name = endings.iter().any(|known| ending.eq_ignore_ascii_case(known));
     (has_shell_name || first_line.starts_with("#!") && first_line.contains("sh")).then_some(text)
 }

@@ -170,5 +170,6 @@ fn keep_leftovers(flow: &Flow, git: &Git, written: Vec<String>, checked: &Checke
 
 pub(super) fn remove_copies(flow: &Flow) -> Result<()> {
     flow.run.phase("removing the copies")?;
-    workspace::remove_copies(&flow.run.record().copies(flow.run.context)?)
+    flow.run.clean_up(|| workspace::remove_copies(&flow.run.record().copies(flow.run.context)?));
+    Ok(())
 }

@@ -1,12 +1,12 @@
 //! Copies files that git does not track, so that they work in their new place.
 
-use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::launchers;
 use super::redirects::Redirects;
 use crate::ecosystems::cmake;
 use crate::sys::{Cancel, IoContext, Result, fs, in_shares, shell};
@@ -125,9 +125,9 @@ fn clone_backdated(from: &Path, to: &Path, redirects: Option<&Redirects>, by: Du
         || from.file_name().is_some_and(|name| cmake::is_build_script(&name.to_string_lossy()));
     let redirected = match redirects {
         Some(redirects) if metadata.len() <= MAX_REDIRECTED_BYTES || is_build_script() => {
-            Some(std::fs::read(from)?)
-                .filter(|bytes| memchr::memchr(0, bytes).is_none())
-                .and_then(|text| redirects.bytes(&text))
+            let bytes = std::fs::read(from)?;
+            let is_text = memchr::memchr(0, &bytes).is_none();
+            if is_text { redirects.bytes(&bytes) } else { launchers::redirected(&bytes, redirects) }
         }
         _ => None,
     };
@@ -140,7 +140,7 @@ fn clone_backdated(from: &Path, to: &Path, redirects: Option<&Redirects>, by: Du
     }
     // Builds and Python's bytecode go by this time. Without it they are only made again.
     if let Some(modified) = metadata.modified().ok().and_then(|modified| modified.checked_sub(by)) {
-        let _ = File::open(to).and_then(|file| file.set_modified(modified));
+        let _ = fs::set_modified(to, modified);
     }
     Ok(())
 }

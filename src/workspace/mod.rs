@@ -17,6 +17,7 @@ mod index_listing;
 mod installations;
 mod kept_packages;
 mod large_files;
+mod launchers;
 
 mod location;
 mod locks;

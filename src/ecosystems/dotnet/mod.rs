@@ -91,7 +91,10 @@ fn dotnet(folder: &Folder, verb: &str) -> Vec<String> {
             let (files, flag) =
                 if solutions.is_empty() { (projects, "--project ") } else { (solutions, "--solution ") };
             let flag = if verb == "test" && uses_testing_platform(folder.dir) { flag } else { "" };
-            files.iter().map(|file| format!("dotnet {verb} {flag}{}", shell_words::quote(file))).collect()
+            files
+                .iter()
+                .map(|file| format!("dotnet {verb} {flag}{}", crate::sys::shell::quote(file)))
+                .collect()
         }
     }
 }

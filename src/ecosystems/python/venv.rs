@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::{Env, fs};
+use crate::sys::{Env, fs, shell};
 
 pub(crate) const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
@@ -36,7 +36,7 @@ pub(crate) fn pip_install(dir: &Path) -> String {
 /// Its Python, as a word for a command that runs in `dir`.
 pub(crate) fn local_python(dir: &Path) -> Option<String> {
     let python = interpreter_in(Path::new(local_venv(dir)?.file_name()?)).to_string_lossy().into_owned();
-    Some(if cfg!(windows) { python } else { shell_words::quote(&python).into_owned() })
+    Some(shell::quote(&python.replace(std::path::MAIN_SEPARATOR, "/")))
 }
 
 /// `env` with the first virtual environment in one of `dirs` active, unless the user has activated one.

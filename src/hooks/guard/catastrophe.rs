@@ -23,11 +23,7 @@ pub(super) fn find(steps: &[Step], env: &Env) -> Option<String> {
 fn wiped(step: &Step, home: &Path) -> Option<PathBuf> {
     let has_switch = |switch: &str| step.args.iter().any(|arg| arg.eq_ignore_ascii_case(switch));
     let targets = match step.program.as_str() {
-        "rm" | "remove-item" | "ri" | "rmdir" | "rd" | "del"
-            if step.has_flag("rR", "--r") || has_switch("/s") =>
-        {
-            step.operands()
-        }
+        "rm" if step.has_flag("rR", "--r") => step.operands(),
         "find" => {
             let exec = step.args.windows(2).position(|pair| pair[0].starts_with("-exec") && pair[1] == "rm");
             let search = &step.args[..exec.unwrap_or(step.args.len())];
@@ -42,6 +38,10 @@ fn wiped(step: &Step, home: &Path) -> Option<PathBuf> {
         let mut folder = resolve(&step.dir, target);
         while folder.ends_with("*") || folder.ends_with("**") {
             folder.pop();
+        }
+        // There, a path may be typed in any case.
+        if cfg!(windows) {
+            folder = dunce::canonicalize(&folder).unwrap_or(folder);
         }
         (folder.parent().is_none() || home.starts_with(&folder) || real_home.starts_with(&folder))
             .then_some(folder)

@@ -33,17 +33,12 @@ pub(super) fn by_commands(steps: &[Step]) -> Vec<PathBuf> {
 fn written(step: &Step) -> Vec<String> {
     let operands = step.operands();
     let named = match step.program.as_str() {
-        "rm" | "unlink" | "rmdir" | "shred" | "truncate" | "touch" | "tee" | "remove-item" | "del" => {
-            operands
-        }
+        "rm" | "unlink" | "rmdir" | "shred" | "truncate" | "touch" | "tee" => operands,
         "chmod" | "chown" => operands.into_iter().skip(1).collect(),
         "sed" | "perl" if step.has_flag("i", "--in-place") => operands.into_iter().skip(1).collect(),
-        "set-content" | "add-content" | "out-file" | "clear-content" => {
-            operands.into_iter().take(1).collect()
-        }
         "dd" => step.args.iter().filter_map(|arg| arg.strip_prefix("of=")).collect(),
-        "mv" | "move-item" => return transferred(step, true),
-        "cp" | "ln" | "install" | "copy-item" => return transferred(step, false),
+        "mv" => return transferred(step, true),
+        "cp" | "ln" | "install" => return transferred(step, false),
         _ => Vec::new(),
     };
     named.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()

@@ -74,7 +74,9 @@ fn attempt(context: &Context, with_agent: bool) -> Result<(Mechanism, &'static s
         }
     };
     if confines_checks {
-        process::output(sandbox::confine(&inner.env, &project, markers)?, &[])?;
+        for part in sandbox::confine(&inner.env, &project, markers)? {
+            process::output(part.command, &[])?;
+        }
         judge("a check")?;
         if !with_agent {
             return Ok((mechanism, "the checks"));

@@ -181,7 +181,7 @@ impl<'a> Lexer<'a> {
     fn expanding(&mut self, word: &mut String, closer: Option<char>) {
         while let Some(next) = self.rest.next().filter(|&c| Some(c) != closer) {
             if next == self.escape() {
-                word.push(self.rest.next_if(|c| "$`\"\\".contains(*c)).unwrap_or(next));
+                word.push(self.rest.next_if(|&c| c == next || "$`\"".contains(c)).unwrap_or(next));
             } else {
                 self.plain(next, word);
             }

@@ -2,13 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Dialect, Lexer, UNKNOWN};
+use super::{Dialect, Lexer, UNKNOWN, cmdlets};
 use crate::sys::Env;
 
 const MAX_NESTING: usize = 4;
 const KEYWORDS: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "!", "{"];
 /// Each with its flags that take a value.
-const WRAPPERS: [(&str, &[&str]); 12] = [
+const WRAPPERS: [(&str, &[&str]); 13] = [
     ("sudo", &["-u", "-g", "-h", "-p", "-C", "--user", "--group"]),
     ("doas", &["-u"]),
     ("env", &["-u", "--unset"]),
@@ -21,12 +21,13 @@ const WRAPPERS: [(&str, &[&str]); 12] = [
     ("timeout", &["-k", "-s"]),
     ("xargs", &["-I", "-n", "-P", "-d", "-L"]),
     ("busybox", &[]),
+    ("call", &[]),
 ];
 
 /// One program that a command line starts.
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
-    /// In lower case, without its folder or `.exe`.
+    /// In lower case, without its folder or an ending such as `.exe`. A cmdlet has the name of its POSIX counterpart.
     pub(crate) program: String,
     /// The program as it was written.
     pub(crate) typed: String,
@@ -96,12 +97,19 @@ fn nested_steps(line: &str, dialect: Dialect, home: &Path, start: &Path, nesting
     let (mut steps, mut dirs) = (Vec::new(), vec![start.to_owned()]);
     for command in Lexer::split(line, dialect, &home.to_string_lossy()) {
         dirs.resize(command.depth + 1, dirs[dirs.len() - 1].clone());
-        let (typed, args) = unwrap(&command.words)
+        let words = match &command.words[..] {
+            [_, assign, rest @ ..] if assign == "=" && dialect == Dialect::PowerShell => rest,
+            words => words,
+        };
+        let (typed, args) = unwrap(words)
             .split_first()
             .map_or_else(Default::default, |(typed, args)| (typed.clone(), args.to_vec()));
         let (program, dir) = (program_name(&typed), dirs[command.depth].clone());
-        let step = Step { program, typed, args, outputs: command.outputs, dir };
-        if matches!(step.program.as_str(), "cd" | "pushd" | "set-location") {
+        let mut step = Step { program, typed, args, outputs: command.outputs, dir };
+        if dialect == Dialect::PowerShell {
+            translate(&mut step, steps.last());
+        }
+        if matches!(step.program.as_str(), "cd" | "pushd") {
             let target = step.operands().first().map(|target| resolve(&step.dir, target));
             let bare =
                 if step.args.is_empty() { home.to_owned() } else { step.dir.join(UNKNOWN.to_string()) };
@@ -113,6 +121,23 @@ fn nested_steps(line: &str, dialect: Dialect, home: &Path, start: &Path, nesting
         steps.push(step);
     }
     steps
+}
+
+/// Makes a step of PowerShell's the POSIX one that does the same.
+fn translate(step: &mut Step, before: Option<&Step>) {
+    for output in &mut step.outputs {
+        *output = output.replace('\\', "/");
+    }
+    if let Some(file) = before.and_then(|before| cmdlets::written_by_method(&before.typed, &step.typed)) {
+        step.outputs.push(file);
+    }
+    let listed = before.filter(|before| before.program == "ls").map(Step::operands).unwrap_or_default();
+    let listed: Vec<_> = listed.into_iter().map(str::to_owned).collect();
+    // With its ending or its folder, it is a program and no alias.
+    if let Some((program, args)) = cmdlets::as_posix(&step.typed.to_lowercase(), &step.args, &listed) {
+        step.program = program;
+        step.args = args;
+    }
 }
 
 fn unwrap(mut words: &[String]) -> &[String] {
@@ -137,7 +162,9 @@ fn unwrap(mut words: &[String]) -> &[String] {
 
 fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
-    name.trim_end_matches(".exe").to_owned()
+    let bare = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending));
+    // In a batch file, `@` only hides the line.
+    bare.unwrap_or(&name).trim_start_matches('@').to_owned()
 }
 
 /// The command line that a step hands to another shell.
@@ -152,8 +179,19 @@ fn script(step: &Step, input: String) -> Option<(String, Dialect)> {
             let given = after(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c'));
             Some((given.and_then(|args| args.first().cloned()).unwrap_or(input), Dialect::Posix))
         }
-        "pwsh" | "powershell" | "cmd" => {
-            Some((after(|arg| matches!(arg, "-c" | "-command" | "/c"))?.join(" "), Dialect::PowerShell))
+        "invoke-expression" | "iex" => Some((step.operands().join(" "), Dialect::PowerShell)),
+        "pwsh" | "powershell" => {
+            let given = after(|arg| arg.len() > 1 && "-command".starts_with(arg));
+            // Without the flag, Windows PowerShell takes its last argument for a command too.
+            let line = given.map(|words| words.join(" ")).or_else(|| step.args.last().cloned())?;
+            Some((line, Dialect::PowerShell))
+        }
+        "cmd" => {
+            let line = match after(|arg| matches!(arg, "/c" | "/k"))? {
+                [whole] => whole.clone(),
+                words => words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" "),
+            };
+            Some((cmdlets::with_powershells_variables(&line), Dialect::PowerShell))
         }
         _ => None,
     }

@@ -39,7 +39,7 @@ impl Crew<'_> {
             let verified = self.verify(true)?;
             if let Some(place) = self.land(repo, &verified)? {
                 let achieved = self.summarize(&verified, &place)?;
-                self.tidy(repo)?;
+                self.run.clean_up(|| self.tidy(repo));
                 return Ok(achieved);
             }
             self.run.notice("your branch has moved meanwhile, so the work is merged and checked again");

@@ -1,6 +1,6 @@
 //! Runs one check to its end, and leaves nothing of it running.
 
-use std::io::Read;
+use std::io::{PipeWriter, Read};
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -14,6 +14,7 @@ use crate::ecosystems::{Reporting, python};
 use crate::project::secrets::Secrets;
 use crate::sandbox::{self, Denials};
 use crate::sys::process::Supervised;
+use crate::sys::shell::Part;
 use crate::sys::{Error, ErrorKind, IoContext, Result, time};
 
 /// How long a check must be silent before its last words can mean that it waits for changes.
@@ -61,27 +62,18 @@ impl Checks {
         let env = python::activated(runner.env, &[runner.env.cwd(), checkout]);
         let env = if self.is_unconfined { allowance::unconfined(&env) } else { env };
         let (env, line) = reporting.ask(&env, line, self.source == "detected")?;
-        let mut shell = sandbox::confine(&env, checkout, &line)?;
-        let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
-        // `CI` keeps test runners out of their watch mode.
-        shell.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1").stdin(Stdio::null());
-        // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
-        shell.env("PYTHONDONTWRITEBYTECODE", "1");
-        shell.stdout(writer.try_clone().or_cannot("run", command)?).stderr(writer);
+        let parts = sandbox::confine(&env, checkout, &line).map_err(|error| match error.kind() {
+            ErrorKind::CheckUnusable => cannot_start(command, &error.to_string()),
+            _ => error,
+        })?;
         let guard = sandbox::guard_command(&env, checkout)?;
-        let mut process = Supervised::start_with_watchdog(shell, runner.owner)?;
         let output = Output(Arc::new(Mutex::new((Reading::new(checkout), Excerpt::default()))));
+        let (reader, writer) = std::io::pipe().or_cannot("run", command)?;
         let ended = output.follow(reader);
 
         let timeout = Duration::try_from_secs_f64(self.timeout_seconds).ok();
-        let status = wait(
-            &mut process,
-            Runner { cancel: &runner.cancel.or_after(timeout), ..runner },
-            &output,
-            command,
-        );
-        // A server that it left running would answer every later check with the old code.
-        process.stop();
+        let limited = Runner { cancel: &runner.cancel.or_after(timeout), ..runner };
+        let status = run_parts(parts, writer, limited, &output, command);
         let undone = guard.map(crate::sys::guarded::Guard::finish).transpose()?.flatten();
         let _ = ended.recv_timeout(time::SECOND * 5);
         runner.cancel.check()?;
@@ -91,12 +83,12 @@ impl Checks {
         tests.flush(|line| excerpt.add(line));
         let mut text = secrets.redact(&excerpt.text());
         let exit_code = status.and_then(|status| status.code());
-        if let Some(complaint) = unstarted::complaint(exit_code, &text) {
-            return Err(Error::new(
-                ErrorKind::CheckUnusable,
-                format!("the check `{command}` cannot start: {complaint}"),
-            )
-            .with_hint("install what it needs, or name another check with `--verify CMD`"));
+        let missing_on_windows = || {
+            let has_failed = exit_code.is_some_and(|code| code != 0);
+            (cfg!(windows) && has_failed).then(|| unstarted::missing_in_script(&env, &text))?
+        };
+        if let Some(complaint) = missing_on_windows().or_else(|| unstarted::complaint(exit_code, &text)) {
+            return Err(cannot_start(command, complaint));
         }
         if status.is_none() {
             text = format!(
@@ -120,6 +112,54 @@ impl Checks {
         };
         Ok(CheckResult::new(command, exit_code, status.is_none(), text, results))
     }
+}
+
+fn cannot_start(command: &str, cause: &str) -> Error {
+    Error::new(ErrorKind::CheckUnusable, format!("the check `{command}` cannot start: {cause}"))
+        .with_hint("install what it needs, or name another check with `--verify CMD`")
+}
+
+/// The status of the first part that fails. `None` when the time ran out.
+fn run_parts(
+    parts: Vec<Part>,
+    pipe: PipeWriter,
+    runner: Runner,
+    output: &Output,
+    name: &str,
+) -> Result<Option<ExitStatus>> {
+    let mut started = Vec::new();
+    let run_all = || {
+        let mut outcome = ExitStatus::default();
+        let mut has_failed = false;
+        for Part { mut command, needs_success } in parts {
+            if needs_success && has_failed {
+                continue;
+            }
+            // `CI` keeps test runners out of their watch mode.
+            command.env("CI", runner.env.var("CI").unwrap_or("true")).env("NO_COLOR", "1");
+            // Python takes old bytecode for a file's own when an edit within the same second keeps its size.
+            command.env("PYTHONDONTWRITEBYTECODE", "1");
+            let share = || pipe.try_clone().or_cannot("run", name);
+            command.stdin(Stdio::null()).stdout(share()?).stderr(share()?);
+            let process = Supervised::start_with_watchdog(command, runner.owner).map_err(|error| {
+                // Elsewhere it is the shell that starts the check's programs.
+                if cfg!(windows) { cannot_start(name, &error.to_string()) } else { error }
+            })?;
+            let Some(status) = wait(started.push_mut(process), runner, output, name)? else {
+                return Ok(None);
+            };
+            has_failed = !status.success();
+            if outcome.success() {
+                outcome = status;
+            }
+        }
+        Ok(Some(outcome))
+    };
+    let outcome = run_all();
+    drop(pipe);
+    // A server that it left running would answer every later check with the old code.
+    started.iter_mut().for_each(Supervised::stop);
+    outcome
 }
 
 /// `None` when its time ran out.

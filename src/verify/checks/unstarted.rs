@@ -4,6 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::sys::Env;
+use crate::sys::shell::{self, Dialect};
+
+const CMD_FOUND_NO_PROGRAM: i32 = 9009;
+
 /// Our own shell's syntax error, or an interpreter that lacks its script or module.
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     let shells = r"/bin/sh: .*[Ss]yntax error|[^ ]*sh: 0: [Cc]an(?:'t|not) open|(?:[^ ]*/)?(?:ba)?sh: [^ :]+: No such file";
@@ -28,8 +33,12 @@ pub(super) fn complaint(exit_code: Option<i32>, output: &str) -> Option<&str> {
     {
         return Some(several);
     }
-    if let Some(line) = cfg!(windows).then(|| unknown_to_cmd(output)).flatten() {
-        return Some(line);
+    if cfg!(windows) && code == CMD_FOUND_NO_PROGRAM {
+        // In every language, cmd quotes the name.
+        return output.lines().rfind(|line| line.contains(['\'', '"'])).or(Some(last));
+    }
+    if let Some(cause) = last.strip_prefix("omghc: ").filter(|_| cfg!(windows) && code == 127) {
+        return Some(cause);
     }
     if (matches!(code, 126 | 127) && last.starts_with("/bin/sh:"))
         || (first == last && REFUSAL.is_match(last))
@@ -53,12 +62,22 @@ pub(super) fn watches(command: &str, output: &str) -> bool {
         || phrases.iter().any(|phrase| ending.contains(phrase))
 }
 
-/// It must be the first thing said after the banner in which npm or Yarn names the script.
-fn unknown_to_cmd(output: &str) -> Option<&str> {
-    let is_banner = |line: &&str| {
-        line.trim().is_empty() || ["> ", "$ ", "yarn run "].iter().any(|start| line.starts_with(start))
+/// cmd's complaint that a program of an npm script is missing. Its words are in the user's language, so it is known as
+/// the first thing said after the banner, which quotes a program of the script that is not installed.
+pub(super) fn missing_in_script<'a>(env: &Env, output: &'a str) -> Option<&'a str> {
+    let script_in = |line: &'a str| line.strip_prefix("> ").or_else(|| line.strip_prefix("$ "));
+    let is_banner =
+        |line: &&'a str| line.trim().is_empty() || script_in(line).is_some() || line.starts_with("yarn run ");
+    let script = output.lines().take_while(is_banner).filter_map(script_in).last()?;
+    let said = output.lines().find(|line| !is_banner(line))?;
+    let is_installed = |name: &str| {
+        let mut bins = env.cwd().ancestors().map(|dir| dir.join("node_modules/.bin").join(name));
+        env.which(name).is_some() || bins.any(|program| env.which(program).is_some())
     };
-    output.lines().find(|line| !is_banner(line)).filter(|line| line.contains("is not recognized as"))
+    let is_quoted = |name: &str| said.split(|c: char| "'\"„“”«»".contains(c)).any(|part| part.trim() == name);
+    let steps = shell::steps(script, Dialect::PowerShell, env);
+    let mut names = steps.iter().map(|step| step.typed.as_str());
+    names.any(|name| !name.is_empty() && is_quoted(name) && !is_installed(name)).then_some(said)
 }
 
 #[cfg(test)]
@@ -66,12 +85,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cmds_complaint_is_found_behind_npms_banner_and_not_in_a_tests_output() {
-        let complaint = "'jest' is not recognized as an internal or external command,";
-        assert_eq!(
-            unknown_to_cmd(&format!("\r\n> app@1.0.0 test\r\n> jest\r\n\r\n{complaint}\r\noperable program")),
-            Some(complaint)
-        );
-        assert_eq!(unknown_to_cmd(&format!("> jest\nFAIL a.test.js\n{complaint}")), None);
+    fn cmds_complaint_is_found_in_any_language_and_not_in_a_tests_output() {
+        let env = Env::current().unwrap();
+        for complaint in [
+            "'absent-runner' is not recognized as an internal or external command,",
+            "Der Befehl \"absent-runner\" ist entweder falsch geschrieben oder",
+        ] {
+            let output = format!("\r\n> app@1.0.0 test\r\n> absent-runner --ci\r\n\r\n{complaint}\r\nmore");
+            assert_eq!(missing_in_script(&env, &output), Some(complaint));
+            assert_eq!(
+                missing_in_script(&env, &format!("> absent-runner\nFAIL a.test.js\n{complaint}")),
+                None
+            );
+        }
+        assert_eq!(missing_in_script(&env, "> git diff\n'git' has failed"), None);
     }
 }

@@ -138,7 +138,7 @@ fn has_setting(scope: &Scope, tool: &Tool, setting: &str) -> bool {
 /// For a tool that lists the files at fault and exits 0.
 fn failing_on_output(line: &str) -> String {
     if cfg!(windows) {
-        format!("{line} 2>&1 | findstr . && exit 1 || exit 0")
+        format!("$files = {line}; $files; if ($files) {{ exit 1 }}")
     } else {
         format!("files=$({line}) && echo \"$files\" && test -z \"$files\"")
     }

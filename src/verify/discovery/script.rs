@@ -98,12 +98,12 @@ pub(super) fn unquote(word: &str) -> String {
     shell_words::split(word).map_or_else(|_| word.to_owned(), |parts| parts.join(" "))
 }
 
-/// `text` as one word. Double quotes work under `cmd` too.
+/// `text` as one word.
 pub(super) fn quote(text: &str) -> String {
     if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:,@+".contains(c)) {
         text.to_owned()
     } else if text.contains(['"', '$', '`', '\\', '!']) {
-        shell_words::quote(text).into_owned()
+        crate::sys::shell::quote(text)
     } else {
         format!("\"{text}\"")
     }

@@ -147,13 +147,7 @@ impl<'a> Selection<'a> {
             place: job.place.clone(),
             writes_files: checks.iter().any(|(_, check)| check.writes_files),
         };
-        let set = |(name, value): (&String, &String)| {
-            if cfg!(windows) {
-                format!("set \"{name}={value}\" && ")
-            } else {
-                format!("{name}={} ", quote(value))
-            }
-        };
+        let set = |(name, value): (&String, &String)| format!("{name}={} ", quote(value));
         let vars: String = step.vars.iter().map(set).collect();
         let line = format!("{}{vars}{}", self.change_of_dir(step), step.line);
         if !self.found.checks.iter().any(|(taken, _)| *taken == line) {

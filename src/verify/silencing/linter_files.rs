@@ -121,6 +121,11 @@ impl LinterFiles {
         {
             text = text.replace(way_to_own_folder, &own_folder);
         }
+        // From the root, since the whole path may have spaces that the script does not quote.
+        if let Ok(from_here) = Path::new(&own_folder).strip_prefix(env.cwd()) {
+            let folder = format!("./{}/", from_here.display());
+            text = text.replace("%~dp0", &folder).replace("$PSScriptRoot", &folder);
+        }
         self.follow_line(&text, false, env, checkout, seen)
     }
 
