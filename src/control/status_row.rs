@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::run::{Origin, Record, RunStatus, StopReason};
-use crate::sys::{text, time};
+use crate::sys::{shell, text, time};
 
 #[derive(Clone)]
 pub(super) struct Row {
@@ -49,7 +49,9 @@ impl Row {
             return commands;
         }
         let project = self.project.to_string_lossy();
-        commands.iter().map(|command| format!("cd {} && {command}", shell_words::quote(&project))).collect()
+        // Windows PowerShell has no `&&`.
+        let then = if cfg!(windows) { ";" } else { " &&" };
+        commands.iter().map(|command| format!("cd {}{then} {command}", shell::quote(&project))).collect()
     }
 
     /// Its result and its task, then [`Self::notes`].

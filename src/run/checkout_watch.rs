@@ -1,5 +1,6 @@
 //! What a run stands on: its own files, and the branch of the checkout that it edits.
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -54,7 +55,11 @@ impl CheckoutWatch {
 
 impl Watch for CheckoutWatch {
     fn check(&self) -> Result<()> {
-        let Some((root, _)) = self.state.as_ref().filter(|(_, file)| !file.exists()) else {
+        // Any other error, such as too many open files, says nothing of the run's files.
+        let is_gone = |file: &PathBuf| {
+            file.symlink_metadata().is_err_and(|cause| matches!(cause.kind(), NotFound | NotADirectory))
+        };
+        let Some((root, _)) = self.state.as_ref().filter(|(_, file)| is_gone(file)) else {
             return self.branch.as_ref().map_or(Ok(()), Branch::check);
         };
         let (cause, hint) = if root.exists() {

@@ -89,6 +89,7 @@ impl Checkpoints {
             });
         }
 
+        fs::refuse_held_files(with_backups(paths.clone(), &backups).iter().map(|path| git.path(path)))?;
         let has_nothing = paths.is_empty() && backups.is_empty();
         let was = self.position()?;
         let earlier = if has_nothing { was.earlier } else { was.round };

@@ -104,6 +104,9 @@ pub(crate) fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<(
     super::guarded::own_change(path, || replace(path, contents.as_ref(), 0o600, false))
 }
 
+/// Windows's error for a file that another program has open.
+const SHARING_VIOLATION: i32 = 32;
+
 /// Starts and ends the name of a file that is still being written.
 const DRAFT: &str = ".tmp";
 
@@ -149,7 +152,6 @@ fn replace(path: &Path, contents: &[u8], new_mode: u32, syncs: bool) -> Result<(
 
 /// On Windows an editor or a virus scanner may hold the file for a moment, and allow no rename.
 fn rename_over(draft: &Path, target: &Path) -> io::Result<()> {
-    const SHARING_VIOLATION: i32 = 32;
     let is_held = |cause: &io::Error| {
         cfg!(windows)
             && (cause.kind() == io::ErrorKind::PermissionDenied
@@ -164,6 +166,27 @@ fn rename_over(draft: &Path, target: &Path) -> io::Result<()> {
         }
     }
     fs::rename(draft, target)
+}
+
+/// For use before several files change. On Windows, one that another program has open would stop that halfway.
+pub(crate) fn refuse_held_files(files: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    if !cfg!(windows) {
+        return Ok(());
+    }
+    let mut options = File::options();
+    // The rights to read and to delete.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::access_mode(&mut options, 0x8001_0000);
+    let is_held = |file: &PathBuf| {
+        options.read(true).open(file).is_err_and(|cause| cause.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    let held: Vec<_> = files.into_iter().filter(is_held).map(|file| file.display().to_string()).collect();
+    if held.is_empty() {
+        return Ok(());
+    }
+    let files = text::listed(&held, 5);
+    Err(Error::new(ErrorKind::Busy, format!("another program has {files} open, so no file was changed"))
+        .with_hint("close it in that program, and try again"))
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

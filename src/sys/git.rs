@@ -197,9 +197,14 @@ impl Git {
     }
 
     pub(crate) fn stdout(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
+        Ok(self.checked_output(args, input)?.stdout)
+    }
+
+    /// With its warnings, or an error with git's own words.
+    pub(crate) fn checked_output(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Output> {
         let output = process::output(self.command(args), input)?;
         if output.status.success() {
-            return Ok(output.stdout);
+            return Ok(output);
         }
         let verb = verb(args);
         let said =
@@ -221,15 +226,18 @@ impl Git {
         args: &[impl AsRef<OsStr>],
         is_wanted: impl Fn(&[u8]) -> bool,
     ) -> Result<Vec<String>> {
-        let printed = self.stdout(args, &[])?;
+        Ok(Self::wanted_fields(&self.stdout(args, &[])?, is_wanted))
+    }
+
+    pub(crate) fn wanted_fields(printed: &[u8], is_wanted: impl Fn(&[u8]) -> bool) -> Vec<String> {
         let (mut fields, mut start) = (Vec::new(), 0);
-        for end in memchr::memchr_iter(0, &printed) {
+        for end in memchr::memchr_iter(0, printed) {
             if is_wanted(&printed[start..end]) {
                 fields.push(git_path::decode(&printed[start..end]));
             }
             start = end + 1;
         }
-        Ok(fields)
+        fields
     }
 
     pub(crate) fn head(&self) -> Result<CommitId> {

@@ -29,6 +29,10 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
 
     context.about_ladder(&job.model).into_iter().for_each(|notice| run.notice(notice));
     let ending = work(&run, spec, &job, ask_user);
+    if ending.is_ok() && Inbox::has_news_for(&run.record()).unwrap_or(false) {
+        let next = if spec.edits { format!(": {}", record.revise_hint()) } else { String::new() };
+        run.warn(&format!("your last message came too late, and no agent has heard it{next}"));
+    }
     let note = &|task: &str, reason: StopReason, detail: &str| {
         prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)
     };
@@ -58,11 +62,7 @@ fn work(run: &ActiveRun, spec: &WorkflowSpec, job: &Job, ask_user: Option<AskUse
         run.show_copy_setup(&CopySettings::of(run.context));
         return work_in_copies(&mut flow, &|attempt, job| work(attempt, spec, job, None));
     }
-    let ending = if spec.edits { edit(&mut flow, spec) } else { (spec.body)(&flow).map(Done::without_code) };
-    if ending.is_ok() && inbox.has_unheard().unwrap_or(false) {
-        run.notice("the last message from `omghc tell` came too late, and no agent has heard it");
-    }
-    ending
+    if spec.edits { edit(&mut flow, spec) } else { (spec.body)(&flow).map(Done::without_code) }
 }
 
 /// Work that has reached its branch goes on with its revisions.

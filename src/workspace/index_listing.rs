@@ -8,6 +8,8 @@ pub(super) struct Listing {
     pub(super) entries: Vec<IndexEntry>,
     /// Neither in the index nor ignored. A repository is one path, which ends in `/`.
     pub(super) new: Vec<String>,
+    /// The folders that git passed over with a warning.
+    pub(super) unreadable: Vec<String>,
 }
 
 pub(super) struct IndexEntry {
@@ -23,9 +25,16 @@ impl Listing {
     pub(super) fn read(git: &Git, flags: &[String], wanted: &[String]) -> Result<Self> {
         let mut args = vec!["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"];
         args.extend(flags.iter().map(String::as_str));
-        let mut listing = Self::default();
+        let printed = git.clone().with_var("LC_ALL", "C").checked_output(&args, &[])?;
+        let warnings = git_path::decode(&printed.stderr);
+        let unreadable = warnings.lines().filter_map(|line| {
+            Some(line.strip_prefix("warning: could not open directory '")?.rsplit_once("': ")?.0.to_owned())
+        });
+        let mut listing = Self { unreadable: unreadable.collect(), ..Self::default() };
         let is_plain_file = |line: &[u8]| line.starts_with(b"H 100");
-        for line in git.fields_where(&args, |line| !is_plain_file(line) || names_one_of(line, wanted))? {
+        for line in
+            Git::wanted_fields(&printed.stdout, |line| !is_plain_file(line) || names_one_of(line, wanted))
+        {
             // `? PATH`, or `TAG MODE OBJECT STAGE\tPATH`
             if let Some(path) = line.strip_prefix("? ") {
                 listing.new.push(path.to_owned());

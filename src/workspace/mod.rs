@@ -18,6 +18,7 @@ mod installations;
 mod kept_packages;
 mod large_files;
 mod launchers;
+mod letter_case;
 
 mod location;
 mod locks;

@@ -62,6 +62,7 @@ impl Mover {
     pub(crate) fn move_head(&self, git: &Git, args: &[&str], to: &CommitId) -> Result<Result<(), String>> {
         let from = git.head()?;
         let change = Delta::between(git, &from, to)?;
+        fs::refuse_held_files(change.paths().map(|path| git.path(path)))?;
         // Git locks an index even to read it so. Before the journal is there, a kill would leave that lock for good.
         let scratch = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
         let index = scratch.path().join("index");
@@ -96,6 +97,7 @@ impl Mover {
 
     /// Makes `paths` as they are in `tree`. HEAD and the index stay.
     pub(crate) fn write_files(&self, git: &Git, tree: &str, paths: &[String]) -> Result<()> {
+        fs::refuse_held_files(paths.iter().map(|path| git.path(path)))?;
         let head = git.head()?;
         let mut step = Move::new(git, head.clone(), head);
         step.files = self.stage(git, tree, paths)?;

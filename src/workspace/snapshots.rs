@@ -152,6 +152,10 @@ impl Snapshots {
         if !self.is_copy {
             large_files::find_new(&users, &self.store)?;
         }
+        // Linux's file systems heed case, so there these git commands would be wasted.
+        if self.is_copy && !cfg!(target_os = "linux") {
+            super::letter_case::follow_renames(&git, &users)?;
+        }
         Staging { git: &git, store: &self.store, excluded: &excluded, frozen: &self.large_files(), tree }
             .stage()?;
         git.write_tree()

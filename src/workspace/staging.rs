@@ -5,7 +5,7 @@ use std::path::Path;
 use super::excluded::Excluded;
 use super::index_listing::{IndexEntry, Listing};
 use super::{build_output, nested_repositories};
-use crate::sys::{Git, IoContext, Project, Result, both, fs, git_path, process};
+use crate::sys::{Error, ErrorKind, Git, IoContext, Project, Result, both, fs, git_path, process};
 
 pub(crate) struct Staging<'a> {
     /// In an environment from [`super::ignoring_build_output`], and with the index that is to be filled.
@@ -61,7 +61,22 @@ impl Staging<'_> {
 
     fn list(&self, git: &Git) -> Result<Listing> {
         let git = build_output::showing_venv_folders(git, self.store);
-        Listing::read(&git, &build_output::venv_exclusions(&git), self.frozen)
+        let listing = Listing::read(&git, &build_output::venv_exclusions(&git), self.frozen)?;
+        match listing
+            .unreadable
+            .iter()
+            .find(|folder| self.tree == WorkingTree::Copy && !self.excluded.covers(folder))
+        {
+            Some(folder) => Err(Error::new(
+                ErrorKind::Git,
+                format!(
+                    "git can't read the folder {}, so its files would be lost",
+                    git.path(folder).display()
+                ),
+            )
+            .with_hint("make it readable, shorten its path, or name it in `.gitignore`")),
+            None => Ok(listing),
+        }
     }
 
     /// Lists the index as it was. Where no file must be frozen first, it stages the tracked files meanwhile, and says so.

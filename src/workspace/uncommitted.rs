@@ -1,6 +1,6 @@
 //! Carries the user's uncommitted edits through a move of HEAD, also in the files that the move changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -48,8 +48,14 @@ impl Uncommitted {
         all.extend(git.fields(&["diff", "-z", "--name-only", "--no-renames"])?);
 
         let is_on_disk = |path: &str| git.path(path).symlink_metadata().is_ok_and(|there| !there.is_dir());
+        // Where the file system ignores case, a file that is renamed so is found under its new name already.
+        let real = |path: &str| dunce::canonicalize(git.path(path)).ok();
+        let deleted = change.0.iter().filter(|(_, [_, new])| new.is_missing());
+        let deleted: HashMap<_, _> = deleted.map(|(path, _)| (path.to_lowercase(), path)).collect();
+        let is_respelled =
+            |path: &str| deleted.get(&path.to_lowercase()).is_some_and(|old| real(old) == real(path));
         for (path, [old, _]) in &change.0 {
-            if old.is_missing() && is_on_disk(path) {
+            if old.is_missing() && is_on_disk(path) && !is_respelled(path) {
                 all.insert(path.clone());
             }
         }

@@ -14,7 +14,8 @@ const TEST: &str =
     "require('node:test')('adds', () => require('node:assert').equal(require('./add')(1, 2), 3));\r\n";
 
 /// What the agent runs for each phrase in its prompt.
-const WORK: [(&str, &str); 3] = [
+const WORK: [(&str, &str); 4] = [
+    ("respell the readme", "git mv Readme.md README.md"),
     ("fix the sum", "node ../tools/fix.js add.js"),
     ("leave a server", "node ../tools/fix.js add.js serve"),
     ("hang on", "node ../tools/listen.js"),
@@ -52,6 +53,7 @@ impl Machine {
             ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
             ("add.js", "module.exports = (a, b) => a - b;\r\n"),
             ("add.test.js", TEST),
+            ("Readme.md", "# Sums\r\n"),
         ])
     }
 

@@ -49,3 +49,34 @@ fn a_team_is_done_although_its_worker_leaves_a_process_in_its_copy() {
     assert_eq!(machine.run("git", &["status", "--porcelain"]), "");
     wait_until_closed(machine.agents_port());
 }
+
+#[test]
+fn a_rename_that_changes_only_letter_case_is_committed() {
+    let machine = Machine::new().with_copilot();
+    machine.omghc(&["ralph", "respell the readme", "--commit", "--verify=true"]);
+    assert!(machine.run("git", &["ls-files"]).starts_with("README.md\nadd.js"));
+    assert_eq!(machine.run("git", &["status", "--porcelain"]), "");
+    machine.omghc(&["undo"]);
+    assert!(machine.run("git", &["ls-files"]).starts_with("Readme.md\nadd.js"));
+    assert_eq!(machine.run("git", &["status", "--porcelain"]), "");
+}
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_another_program_holds_stops_a_commit_and_an_undo_before_any_change() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let machine = Machine::new().with_copilot();
+    for (args, again) in
+        [(&["ralph", "fix the sum", "--commit", "--verify=true"][..], "continue"), (&["undo"], "undo")]
+    {
+        // Others may only read it.
+        let held =
+            std::fs::File::options().read(true).share_mode(1).open(machine.project.join("add.js")).unwrap();
+        let (code, said) = machine.try_omghc(args);
+        assert!(code != 0 && said.contains("add.js open, so no file was changed"), "{said}");
+        assert_eq!(machine.run("git", &["status", "--porcelain"]), "");
+        drop(held);
+        machine.omghc(&[again]);
+        assert_eq!(machine.read("add.js") == FIXED, again == "continue");
+    }
+}
