@@ -25,7 +25,10 @@ foreach ($_omElement in $_omCall.CommandElements | Select-Object -Skip 1) {
         $_omAt--
     } elseif ($_omElement -is [CommandParameterAst] -and $_omElement.Argument) {
         $_omValue = "$_omValue$($args[$_omAt++])"
-    } elseif ($_omTyped -cmatch '^("?)\$([a-z][a-z0-9_]*)([-" ]|$)') {
+    } elseif ($_omTyped -cmatch '^\$([a-z][a-z0-9_]*)(\.\w+)+$' -and -not $ExecutionContext.SessionState.PSVariable.Get($Matches[1])) {
+        # PowerShell took `$speckit.plan` for a property.
+        $_omValue = $_omTyped
+    } elseif ($_omTyped -cmatch '^("?)\$([a-z][a-z0-9_]*)([-". ]|$)') {
         if (-not $ExecutionContext.SessionState.PSVariable.Get($Matches[2])) {
             $_omValue = '$' + $Matches[2] + $_omValue
         } elseif (-not ($Matches[1] -or $_omProse -or $_omBefore -match '^(-[smf]|--(session|model|file|role|skill))$')) {
@@ -41,6 +44,13 @@ foreach ($_omElement in $_omCall.CommandElements | Select-Object -Skip 1) {
     $_omBefore = $_omTyped
 }
 while ($_omAt -lt $args.Count) { $_omWords += [string]$args[$_omAt++] }
+
+# At the prompt, the words from a `#` on are part of the question, and no comment.
+$_omEnding = [regex]::Escape($_omCall.Extent.Text) + '[ \t]+(#.*)'
+if ($MyInvocation.CommandOrigin -eq 'Runspace' -and -not $MyInvocation.ScriptName -and
+    $MyInvocation.Line.Substring([Math]::Max($MyInvocation.OffsetInLine - 1, 0)) -cmatch "^$_omEnding") {
+    $_omWords += -split $Matches[1]
+}
 
 $_omOffer = $null
 if ($_omWords -cmatch '^\$cmd(?![\w-])' -and $MyInvocation.CommandOrigin -eq 'Runspace' -and (Get-Module PSReadLine)) {

@@ -59,6 +59,23 @@ __omghc_restore() {
     _om_args+=("$@")
 }
 
+# Adds the words from a `#` on, which bash took for a comment. Only the history has them.
+__omghc_restore_comment() {
+    local _om_rest _om_start='' _om_words
+    [[ $- == *i* ]] || return 0
+    _om_rest=$(HISTTIMEFORMAT='' builtin history 1)
+    while [[ $_om_rest == *[[:blank:]]\#* ]]; do
+        _om_start+=${_om_rest%%[[:blank:]]\#*}
+        _om_rest=\#${_om_rest#*[[:blank:]]\#}
+        # bash has changed the spaces of the command that it ran.
+        if [[ ${_om_start//[[:space:]]/} == *"__${1//[[:space:]]/}" ]]; then
+            IFS=$' \t' read -ra _om_words <<<"$_om_rest"
+            _om_args+=("${_om_words[@]}")
+            return 0
+        fi
+    done
+}
+
 # For `$why`: the start of this line if `__` follows a command there, else the line before.
 __omghc_recall() {
     local _om_line _om_same_line='^ *[0-9]+\*? +(.*[^ ;&|]) *(;|&&|\|\||\|) *__ '
@@ -76,7 +93,9 @@ __omghc_ask() {
     local _om_status=$? _om_typed='' _om_args=() _om_flags=(--shell=bash) _om_offer='' _om_word
     [[ $1 != *'"$BASH_COMMAND" '* ]] || _om_typed=${1#*'"$BASH_COMMAND" '}
     shift
+    local _om_whole=$_om_typed
     __omghc_restore "$@"
+    __omghc_restore_comment "$_om_whole"
 
     for _om_word in ${_om_args[@]+"${_om_args[@]}"}; do
         case ${_om_word%%[ :,]*} in
@@ -102,3 +121,17 @@ __omghc_ask() {
 # $BASH_COMMAND is the command before `$ralph` expanded to nothing. Only an alias can read it at the call.
 unset -f __
 alias __='__omghc_ask "$BASH_COMMAND"'
+
+# Turns the words on the command line into a command, and runs nothing.
+__omghc_suggest() {
+    local _om_command
+    [[ $READLINE_LINE == *[![:space:]]* ]] || return 0
+    _om_command=$(command omghc ask --shell=bash --once --no-stdin '$cmd' "$READLINE_LINE") || return 0
+    READLINE_LINE=$_om_command
+    READLINE_POINT=${#_om_command}
+}
+
+# In vi's mode, Alt-K would take Escape followed by k.
+if [[ $- == *i* && -o emacs && $(bind -p -s -X 2>/dev/null) != *'"\ek'* ]]; then
+    bind -m emacs -x '"\ek": __omghc_suggest' 2>/dev/null
+fi

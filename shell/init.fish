@@ -10,7 +10,7 @@ function __omghc_preexec --on-event fish_preexec
     set -l _om_calls
     string match -qra -- "(?:^|[\s;|&(])__(?<_om_calls>(?: +$_omghc_word)+)" $argv[1]; or return 0
     set -g _omghc_calls $_om_calls
-    for _om_name in (string match -ra -- $_omghc_word $_om_calls | string replace -rf -- '^"?\$([a-z][a-z0-9_]*)([-" :,].*)?$' '$1')
+    for _om_name in (string match -ra -- $_omghc_word $_om_calls | string replace -rf -- '^"?\$([a-z][a-z0-9_]*)([-" :,.].*)?$' '$1')
         set -q $_om_name; and continue
         set -g $_om_name \$$_om_name
         set -ga _omghc_lent $_om_name
@@ -38,7 +38,7 @@ function __omghc_match --no-scope-shadowing
             # Always set in fish, but nobody starts a prompt with it for its value.
             test "$_om_meant[$_om_at]" = $_om_status; or return 1
             set _om_meant[$_om_at] $_om_word
-        else if string match -qr -- '^\$(?<_om_name>[a-z][a-z0-9_]*)(?<_om_suffix>[-:,][a-z0-9:,-]*|)$' $_om_word
+        else if string match -qr -- '^\$(?<_om_name>[a-z][a-z0-9_]*)(?<_om_suffix>[-:,.][a-z0-9:,.-]*|)$' $_om_word
             set -l _om_values $$_om_name"$_om_suffix"
             if test "$_om_values" != $_om_word; and not contains -- $_om_before -s -m -f --{session,model,file,role,skill}
                 set -a _om_shadowed --shadowed=$_om_word
@@ -59,6 +59,19 @@ function __omghc_match --no-scope-shadowing
     return 0
 end
 
+# Adds the words from a `#` on, which fish took for a comment.
+function __omghc_restore_comment --no-scope-shadowing
+    set -l _om_last
+    set -l _om_comment
+    set -q _omghc_calls[1]; or return 0
+    string match -qr -- "(?:^|[\s;|&(])__(?: +(?!#)(?<_om_last>(?>$_omghc_word)))*+ +(?<_om_comment>#.*)\$" "$_omghc_line"; or return 0
+    # Of several calls on the line, only the last one has the comment.
+    if set -q _omghc_calls[2]
+        test "$_om_args[-1]" = "$(string unescape -- $_om_last)"; or return 0
+    end
+    set -a _om_args (string split --no-empty -- ' ' $_om_comment)
+end
+
 function __ --no-scope-shadowing --description 'Ask GitHub Copilot'
     set -l _om_status $status
     set -l _om_args $argv
@@ -66,6 +79,7 @@ function __ --no-scope-shadowing --description 'Ask GitHub Copilot'
     for _om_call in $_omghc_calls
         __omghc_match $_om_call; and break
     end
+    __omghc_restore_comment
 
     set -l _om_recalled
     if string match -qr -- '^\$why(?![\w-])' $_om_args ''
@@ -120,4 +134,20 @@ function __omghc_bind_enter --on-event fish_prompt
             bind --mode $_om_mode $_om_then $_om_key "__omghc_enter $_om_steps"
         end
     end
+end
+
+# Turns the words on the command line into a command, and runs nothing.
+function __omghc_suggest
+    set -l _om_words (commandline | string collect)
+    string match -qr -- '\S' "$_om_words"; or return 0
+    echo >&2
+    set -l _om_command (command omghc ask --shell=fish --once --no-stdin '$cmd' "$_om_words" | string collect)
+    test -z "$_om_command"; or commandline --replace -- $_om_command
+    commandline --function repaint
+end
+
+# At the first prompt, plugins have bound their own keys.
+function __omghc_bind_suggest --on-event fish_prompt
+    functions --erase __omghc_bind_suggest
+    bind --user \ek &>/dev/null; or bind \ek __omghc_suggest
 end

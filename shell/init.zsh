@@ -19,7 +19,7 @@ function __omghc_preexec {
         elif [[ $_om_word == ([0-9]#[\<\>]*|[\;\|\&\(\)]*) ]]; then
             _om_place=outside
         elif [[ $_om_place != outside ]]; then
-            if [[ $_om_word == (#b)\"#\$([a-z][a-z0-9_]#)([-\ \":,]*|) ]] && (( ! ${+parameters[$match[1]]} )); then
+            if [[ $_om_word == (#b)\"#\$([a-z][a-z0-9_]#)([-\ \":,.]*|) ]] && (( ! ${+parameters[$match[1]]} )); then
                 typeset -g $match[1]=\$$match[1]
                 _omghc_lent+=($match[1])
             fi
@@ -50,7 +50,7 @@ function __omghc_match {
             # Always set in zsh, but nobody starts a prompt with it for its value.
             [[ $_om_meant[_om_at] == $_om_status ]] || return 1
             _om_meant[_om_at]=$_om_word
-        elif [[ $_om_word == (#b)\$([a-z][a-z0-9_]#)([-:,][a-z0-9:,-]#|) ]]; then
+        elif [[ $_om_word == (#b)\$([a-z][a-z0-9_]#)([-:,.][a-z0-9:,.-]#|) ]]; then
             _om_value=${(P)match[1]}$match[2]
             if [[ $_om_value != $_om_word && $_om_before != (-[smf]|--(session|model|file|role|skill)) ]]; then
                 _om_shadowed+=(--shadowed=$_om_word)
@@ -67,6 +67,18 @@ function __omghc_match {
     _om_flags+=($_om_shadowed)
 }
 
+# Adds the words from a `#` on, which zsh took for a comment.
+function __omghc_restore_comment {
+    emulate -L zsh
+    local -a _om_words=(${(Z+cn+)_omghc_line})
+    [[ $_om_words[-1] == \#* ]] || return 0
+    local _om_call=${_om_words[(I)__]} _om_joint=${_om_words[(I)[\;\|\&]*]}
+    (( _om_call > _om_joint )) || return 0
+    # Of several calls on the line, only the last one has the comment.
+    (( ${#_omghc_calls} == 1 )) || [[ $_om_args[-1] == ${(Q)_om_words[-2]} ]] || return 0
+    _om_args+=(${=_om_words[-1]})
+}
+
 # For `$why`: the start of this line if `__` follows a command there, else the line before.
 function __omghc_recall {
     emulate -L zsh -o extended_glob
@@ -79,13 +91,15 @@ function __omghc_recall {
 }
 
 function __omghc_ask {
-    local _om_status=$?
+    local _om_status=$? _om_has_comments=
+    [[ ! -o interactive_comments ]] || _om_has_comments=yes
     emulate -L zsh
     local -a _om_args=("$@") _om_flags=(--shell=zsh)
     local _om_call _om_offer
     for _om_call in $_omghc_calls; do
         __omghc_match $_om_call && break
     done
+    [[ -z $_om_has_comments ]] || __omghc_restore_comment
     if (( $_om_args[(I)\$why([ :,]*|)] )); then
         local -x OMGHC_LAST_COMMAND OMGHC_LAST_STATUS
         __omghc_recall
@@ -101,8 +115,28 @@ function __omghc_ask {
     return $_om_status
 }
 
+# Turns the words on the command line into a command, and runs nothing.
+function __omghc_suggest {
+    emulate -L zsh
+    local _om_command
+    [[ $BUFFER == *[^[:space:]]* ]] || return 0
+    zle -I
+    _om_command=$(command omghc ask --shell=zsh --once --no-stdin '$cmd' "$BUFFER") || return 0
+    BUFFER=$_om_command
+    CURSOR=$#BUFFER
+}
+
+# At the first prompt, the rc file has bound its own keys. In vi's mode, Alt-K would take Escape followed by k.
+function __omghc_bind_suggest {
+    emulate -L zsh
+    precmd_functions=(${precmd_functions:#__omghc_bind_suggest})
+    [[ -o zle ]] || return 0
+    zle -N __omghc_suggest
+    [[ $(bindkey -M emacs '\ek') != *' undefined-key' ]] || bindkey -M emacs '\ek' __omghc_suggest
+}
+
 (( ! ${+functions[__]} )) || unfunction __
 alias __='noglob __omghc_ask'
 typeset -gaU preexec_functions precmd_functions
 preexec_functions+=(__omghc_preexec)
-precmd_functions+=(__omghc_precmd)
+precmd_functions+=(__omghc_precmd __omghc_bind_suggest)

@@ -53,21 +53,29 @@
 //! # Ok(()) }
 //! ```
 
+// Much of the rest serves the commands too.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod catalog;
+#[cfg(feature = "cli")]
 mod cli;
 mod config;
 mod control;
 mod copilot;
 mod delivery;
 mod ecosystems;
+#[cfg(feature = "cli")]
 mod hooks;
+#[cfg(feature = "cli")]
 mod mcp;
 mod notify;
+#[cfg(feature = "cli")]
 mod ops;
 mod project;
 mod run;
 mod sandbox;
 mod session;
+#[cfg(feature = "cli")]
 mod setup;
 mod sys;
 mod tasks;
@@ -76,6 +84,7 @@ mod verify;
 mod workflow;
 mod workspace;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use config::{Context, Permissions};

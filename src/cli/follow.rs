@@ -1,19 +1,19 @@
 //! Sets a run of any kind going, and shows it to its end.
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc;
+
 use std::time::Duration;
 
 use serde_json::json;
 
 use super::render::{Format, Renderer};
 use super::startup::cancel_on_signal;
+use super::teams::plan_question;
 use super::{Exit, output};
-use crate::control::Launch;
+use crate::control::{Launch, Person};
 use crate::run::RunEvent;
 use crate::sys::{Cancel, Result};
-use crate::team::{Phase, Prepared};
-use crate::workflow::AskUser;
+use crate::team::{Phase, Prepared, ReviewPlan};
 
 /// After this long, the user has probably turned to something else.
 const LONG_RUN: Duration = Duration::from_mins(1);
@@ -24,7 +24,7 @@ pub(super) fn follow(launch: &Launch, format: Format, in_background: bool) -> Re
         Launch::Team(prepared) => {
             prepared.warnings.iter().for_each(output::warning);
             if prepared.manifest.actions.is_some() {
-                return dispatch(prepared, format);
+                return dispatch(prepared, format, in_background);
             }
             Renderer::for_team(prepared, format)
         }
@@ -35,8 +35,13 @@ pub(super) fn follow(launch: &Launch, format: Format, in_background: bool) -> Re
     }
     cancel_on_signal(launch.context());
     let ask = |question: &str, cancel: &Cancel| renderer.suspend(|| ask_at_terminal(question, cancel));
-    let summary =
-        launch.drive(&|event| renderer.show(event), io::stdin().is_terminal().then_some::<AskUser>(&ask))?;
+    let review =
+        |plan, cancel: &Cancel| renderer.suspend(|| plan_question::ask(launch.context(), plan, cancel));
+    let person = Person {
+        ask_user: io::stdin().is_terminal().then_some(&ask),
+        review_plan: can_show_plan(format).then_some(&review),
+    };
+    let summary = launch.drive(&|event| renderer.show(event), person)?;
     let exit = summary.stop_reason.into();
     if exit != Exit::Interrupted && summary.spent.time() >= LONG_RUN {
         output::bell();
@@ -64,11 +69,14 @@ fn detach(launch: &Launch, renderer: &Renderer, format: Format) -> Result<Exit> 
     Ok(Exit::Done)
 }
 
-fn dispatch(prepared: &Prepared, format: Format) -> Result<Exit> {
+fn dispatch(prepared: &Prepared, format: Format, in_background: bool) -> Result<Exit> {
     cancel_on_signal(&prepared.context);
     let renderer = Renderer::for_team(prepared, format);
     let name = &prepared.team.name;
-    let sent = prepared.dispatch(&|event| match event {
+    let review =
+        |plan, cancel: &Cancel| renderer.suspend(|| plan_question::ask(&prepared.context, plan, cancel));
+    let review_plan = (can_show_plan(format) && !in_background).then_some::<ReviewPlan>(&review);
+    let sent = prepared.dispatch(review_plan, &|event| match event {
         // A script reads the one line of the dispatch.
         RunEvent::Checks { .. } | RunEvent::Notice { .. } if format.json => {
             event.line(false).iter().for_each(output::note);
@@ -92,15 +100,11 @@ fn dispatch(prepared: &Prepared, format: Format) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Reads on another thread, because a signal does not end a read.
 fn ask_at_terminal(question: &str, cancel: &Cancel) -> Option<String> {
-    let (sender, answer) = mpsc::channel();
-    let question = format!("\n{question}\n(Enter alone ends the interview) > ");
-    std::thread::spawn(move || sender.send(output::read_line(&question)));
-    while cancel.check().is_ok() {
-        if let Ok(answer) = answer.recv_timeout(Cancel::POLL) {
-            return answer;
-        }
-    }
-    None
+    output::read_line_until(&format!("\n{question}\n(Enter alone ends the interview) > "), cancel)
+}
+
+/// Whether a person is there to look at a team's plan.
+fn can_show_plan(format: Format) -> bool {
+    !format.json && io::stdin().is_terminal() && io::stderr().is_terminal()
 }

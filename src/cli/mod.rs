@@ -5,6 +5,7 @@ mod asking;
 mod bug;
 #[cfg(test)]
 mod docs_tests;
+mod editor;
 mod exit;
 mod flags;
 mod follow;

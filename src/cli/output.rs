@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::Exit;
-use crate::sys::{Error, text};
+use crate::sys::{Cancel, Error, text};
 
 const GAP: &str = "  ";
 
@@ -41,18 +41,34 @@ pub(super) fn pretty_json(value: &impl Serialize) {
 
 /// Aligned columns, narrowed to fit a terminal.
 pub(super) fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) {
+    table_lines(rows, &Term::stdout()).into_iter().for_each(line);
+}
+
+/// The same for what is no part of the result.
+pub(super) fn table_on_stderr<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) {
+    table_lines(rows, &Term::stderr()).into_iter().for_each(milestone);
+}
+
+fn table_lines<const COLUMNS: usize>(
+    rows: impl IntoIterator<Item = [String; COLUMNS]>,
+    terminal: &Term,
+) -> Vec<String> {
     let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| text::one_line(&cell, 400))).collect();
     let widest =
         |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
-    let limit = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    let limit = terminal.size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
     let widths: [usize; COLUMNS] = narrowed(std::array::from_fn(widest), limit);
+    let mut lines = Vec::new();
     for row in &rows {
         let cells = row.iter().zip(widths).map(|(cell, width)| {
             let cell = console::truncate_str(cell, width, "…");
             console::pad_str(&cell, width, console::Alignment::Left, None).into_owned()
         });
-        line(console::truncate_str(cells.collect::<Vec<_>>().join(GAP).trim_end(), limit, "…"));
+        lines.push(
+            console::truncate_str(cells.collect::<Vec<_>>().join(GAP).trim_end(), limit, "…").into_owned(),
+        );
     }
+    lines
 }
 
 /// Takes from the widest column first, so that a short status or figure on the right stays in view.
@@ -129,6 +145,19 @@ pub(super) fn read_line(question: &str) -> Option<String> {
     }
     let _ = write!(io::stderr(), "{}", text::printable(question));
     io::stdin().lines().next()?.ok()
+}
+
+/// The same until `cancel`. It reads on another thread, because a signal does not end a read.
+pub(super) fn read_line_until(question: &str, cancel: &Cancel) -> Option<String> {
+    let (sender, answer) = std::sync::mpsc::channel();
+    let question = question.to_owned();
+    std::thread::spawn(move || sender.send(read_line(&question)));
+    while cancel.check().is_ok() {
+        if let Ok(answer) = answer.recv_timeout(Cancel::POLL) {
+            return answer;
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -14,6 +14,13 @@ use crate::workflow::{self, AskUser, Job, Sequel};
 /// Each look at a team on Actions is a fetch.
 const ACTIONS_POLL: Duration = Duration::from_secs(15);
 
+/// The ways to ask whoever has started the work, if they are there.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Person<'a> {
+    pub(crate) ask_user: Option<AskUser<'a>>,
+    pub(crate) review_plan: Option<team::ReviewPlan<'a>>,
+}
+
 pub(crate) enum Launch {
     New(Context, Box<workflow::Prepared>, Option<Box<Predecessor>>),
     Resumed(Context, Box<Record>, RunOptions, Sequel),
@@ -37,15 +44,15 @@ impl Launch {
     }
 
     /// Works until the run ends.
-    pub(crate) fn drive(&self, sink: Sink, ask_user: Option<AskUser>) -> Result<Summary> {
+    pub(crate) fn drive(&self, sink: Sink, person: Person) -> Result<Summary> {
         let _awake = Awake::hold(&self.context().env);
         match self {
             Self::Task(context, id, terms) => background::work(context, *id, Some(terms), sink),
             Self::Team(prepared) if prepared.manifest.actions.is_some() => follow_on_actions(prepared, sink),
-            Self::Team(prepared) => Ok(prepared.open(sink)?.lead()),
+            Self::Team(prepared) => Ok(prepared.open(sink)?.lead(prepared.plan_review(person.review_plan))),
             _ => match self.record(sink)? {
                 run if run.record().is_list() => list::drive(run),
-                run => workflow::drive(run, ask_user),
+                run => workflow::drive(run, person.ask_user),
             },
         }
     }
@@ -111,7 +118,7 @@ impl Launch {
 
 fn follow_on_actions(prepared: &team::Prepared, sink: Sink) -> Result<Summary> {
     let (context, team) = (&prepared.context, &prepared.team);
-    if let Err(unplanned) = prepared.dispatch(sink)? {
+    if let Err(unplanned) = prepared.dispatch(None, sink)? {
         return Ok(*unplanned);
     }
     let id = format!("actions-{}", team.name);

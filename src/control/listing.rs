@@ -9,7 +9,7 @@ use crate::sys::{Error, ErrorKind, Project, Result, text};
 use crate::team::{Snapshot, Team, actions};
 
 /// Older runs must be named, or asked for with `--all`.
-pub(super) const RECENT: usize = 20;
+pub(super) const RECENT: usize = 30;
 
 /// Those that are going, and then the others by when they were last worked on. Of the project's own, `most` are read.
 pub(super) fn recent(context: &Context, most: usize, warn: &mut dyn FnMut(String)) -> Result<Vec<Record>> {

@@ -25,7 +25,7 @@ pub(crate) use cancelling::cancel;
 pub(crate) use diff::{Changes, DiffFormat};
 pub use judge::{Judge, Ruling};
 pub(crate) use judging_commits::JudgeRequest;
-pub(crate) use launch::Launch;
+pub(crate) use launch::{Launch, Person};
 pub(crate) use list::{ListOptions, ListSource, PreparedList, next_time_of_day};
 pub(crate) use listing::teams;
 pub(crate) use logs::Logs;

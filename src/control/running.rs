@@ -33,7 +33,7 @@ impl Running {
                     .iter()
                     .for_each(|message| sink(&RunEvent::Notice { message: message.clone() }));
             }
-            launch.drive(&sink, None)
+            launch.drive(&sink, super::Person::default())
         });
         let mut running =
             Self { context, id: String::new(), early: Vec::new().into_iter(), events, thread: Some(thread) };

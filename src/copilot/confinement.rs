@@ -34,6 +34,8 @@ impl Copilot<'_> {
         let mut policy = Policy::of(&env, &turn.dir, &[&turn.readable[..], &turn.attachments].concat())?
             .unwrap_or_default();
         command.envs(policy.stand_ins.vars.clone());
+        // The hook saves the files there before the first edit.
+        policy.set(Access::Write, turn.hook_folder.clone());
         let mechanism = self.mechanism()?;
         // Copilot's own sandbox masks these, which it can't do once they are taken away.
         let masked = if mechanism == Mechanism::Landlock { Vec::new() } else { sandbox::masked_vars(&env) };

@@ -162,7 +162,18 @@ fn unavailable_model(message: &str) -> Error {
         .with_hint("name another with `-m`, or set one with `__ --set-model ID`")
 }
 
-pub(super) fn empty_answer() -> Error {
+/// For a Copilot that has ended well, without an answer.
+pub(super) fn no_answer(stderr: &str) -> Error {
+    if stderr.is_empty() {
+        return empty_answer();
+    }
+    known(&stderr.to_lowercase(), stderr).unwrap_or_else(|| {
+        Error::new(ErrorKind::EmptyAnswer, format!("Copilot ended with no answer, and said: {stderr}"))
+            .with_hint("ask again; `omghc doctor` checks the set-up")
+    })
+}
+
+fn empty_answer() -> Error {
     Error::new(ErrorKind::EmptyAnswer, "the model gave an empty answer")
         .with_hint("ask again, or try another model with `-m`")
 }

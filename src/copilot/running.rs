@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use super::stream::Stream;
 use super::{Copilot, Driver, Event, Outcome, SessionId, Turn, faults, ledger, transcript};
@@ -17,8 +18,10 @@ const BORROWED_PROVIDER_HINT: &str = "Copilot keeps the provider's key from what
 const LANDLOCK_LOGIN_HINT: &str = "under Landlock, Copilot can't reach a login in the keyring or in `gh`: set COPILOT_GITHUB_TOKEN, or install bubblewrap";
 
 /// A longer event, such as a tool's huge output, is skipped.
-const MAX_EVENT_BYTES: u64 = 4 << 20;
+const MAX_EVENT_BYTES: u64 = 32 << 20;
 const MAX_STDERR_BYTES: u64 = 8 << 10;
+/// For Copilot to end by itself after its `result` event.
+const TIME_TO_END: Duration = Duration::from_secs(5);
 /// A process that was started early may have this many times the credits that are left.
 const MOST_STALE_CAP: f64 = 1.1;
 
@@ -265,9 +268,12 @@ impl Started<'_> {
         if let Some(mut stderr) = child.stderr.take() {
             let sender = sender.clone();
             thread::spawn(move || {
-                let mut start = Vec::new();
-                let _ = (&mut stderr).take(MAX_STDERR_BYTES).read_to_end(&mut start);
-                let _ = sender.send(Output::Stderr(start));
+                // Piece by piece, since a process that the agent left running may keep the pipe open.
+                let mut start = (&mut stderr).take(MAX_STDERR_BYTES);
+                let mut piece = [0; 1024];
+                while let Ok(read @ 1..) = start.read(&mut piece) {
+                    let _ = sender.send(Output::Stderr(piece[..read].to_vec()));
+                }
                 std::io::copy(&mut stderr, &mut std::io::sink())
             });
         }
@@ -295,11 +301,15 @@ impl Started<'_> {
         cancel: &Cancel,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(ExitStatus, String)> {
-        let mut stderr = String::new();
+        let mut stderr = Vec::new();
+        let mut finished_at = None;
         let (mut ended, mut silence, mut has_warned) = (false, Stopwatch::start(), false);
         let patience = self.copilot.context.settings.run.silence_timeout;
-        loop {
+        let status = loop {
             cancel.check()?;
+            if stream.finished && finished_at.get_or_insert_with(Instant::now).elapsed() > TIME_TO_END {
+                break self.status_after_result(Duration::ZERO, cancel)?;
+            }
             if stream.awaits_model() && !patience.is_zero() && silence.elapsed() > patience / 10 {
                 let said = format!("the model has been silent for {}", time::brief(silence.elapsed()));
                 if silence.elapsed() > patience {
@@ -311,19 +321,32 @@ impl Started<'_> {
                 }
             }
             match output.recv_timeout(Cancel::POLL * 2) {
+                Ok(Output::Line(line)) if line.len() as u64 == MAX_EVENT_BYTES => stream.skip(&line),
                 Ok(Output::Line(line)) => {
                     silence = Stopwatch::start();
                     stream.read(&line).into_iter().for_each(&mut *on_event);
                 }
-                Ok(Output::Stderr(bytes)) => stderr = String::from_utf8_lossy(&bytes).into_owned(),
+                Ok(Output::Stderr(bytes)) => stderr.extend(bytes),
                 // Copilot 1.0.102 sometimes idles for a minute after it has saved a compaction.
                 Err(RecvTimeoutError::Timeout) if compacts && self.was_compacted() => {
-                    return Ok((ExitStatus::default(), stderr));
+                    break ExitStatus::default();
                 }
                 // A process that the agent left running can hold the pipes open after Copilot's end.
                 Err(RecvTimeoutError::Timeout) if !ended => ended = self.process.status()?.is_some(),
-                Err(_) => return Ok((self.process.wait(cancel)?, stderr)),
+                Err(_) if stream.finished => break self.status_after_result(TIME_TO_END, cancel)?,
+                Err(_) => break self.process.wait(cancel)?,
             }
+        };
+        Ok((status, String::from_utf8_lossy(&stderr).into_owned()))
+    }
+
+    /// The turn is whole, so a Copilot that stays for longer than `patience` is stopped, and counts as having ended well.
+    fn status_after_result(&mut self, patience: Duration, cancel: &Cancel) -> Result<ExitStatus> {
+        if let Ok(status) = self.process.wait(&cancel.or_after(Some(patience))) {
+            return Ok(status);
         }
+        cancel.check()?;
+        self.process.stop();
+        Ok(ExitStatus::default())
     }
 }

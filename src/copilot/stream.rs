@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 
 use serde_json::Value;
 
-use super::faults::{empty_answer, model_error, start_error};
+use super::faults::{model_error, no_answer, start_error};
 use super::tool_log::ToolLog;
 use super::{Event, message};
 use crate::sys::{Error, ErrorKind, Result};
@@ -19,7 +19,7 @@ pub(super) struct Stream {
     error: Option<Error>,
     is_asking: bool,
     aborted: bool,
-    finished: bool,
+    pub(super) finished: bool,
 }
 
 impl Stream {
@@ -60,6 +60,15 @@ impl Stream {
         None
     }
 
+    /// For the start of an event that is too large to read. Only the loss of an answer matters.
+    pub(super) fn skip(&mut self, start: &[u8]) {
+        if start.starts_with(br#"{"type":"assistant.message","#) {
+            let cause = format!("the answer is larger than {} MB", start.len() >> 20);
+            self.error =
+                Some(Error::new(ErrorKind::Model, cause).with_hint("have the agent write it to a file"));
+        }
+    }
+
     /// Whether only the model can be what Copilot is waiting for.
     pub(super) fn awaits_model(&self) -> bool {
         self.is_asking && self.tools.is_idle()
@@ -78,7 +87,7 @@ impl Stream {
             return Err(start_error(stderr.trim(), status, self.finished));
         }
         if !self.finished || self.answer.trim().is_empty() {
-            return Err(empty_answer());
+            return Err(no_answer(stderr.trim()));
         }
         Ok(())
     }

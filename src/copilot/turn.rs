@@ -62,6 +62,8 @@ pub(crate) struct Turn {
     /// In place of the context's, for work in a copy of the project.
     pub(crate) env: Option<Env>,
     pub(crate) vars: Vec<(&'static str, String)>,
+    /// A folder that omghc's hooks write to, also in the sandbox.
+    pub(crate) hook_folder: Option<PathBuf>,
     /// What this call may still spend. Copilot treats it as a soft cap.
     pub(crate) credits_left: Option<f64>,
     /// The run or team that pays: a name for the usage ledger.
@@ -87,6 +89,7 @@ impl Turn {
             extra_args: Vec::new(),
             env: None,
             vars: Vec::new(),
+            hook_folder: None,
             credits_left: None,
             run: None,
             owner: None,

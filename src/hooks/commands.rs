@@ -93,7 +93,7 @@ pub(super) fn team(hook: &Hook, words: &str) -> Result<Option<String>> {
     };
     let (mut said, name) = (prepared.warnings.clone(), prepared.team.name.clone());
     said.push(if prepared.manifest.actions.is_some() {
-        prepared.dispatch(&unheard)?.unwrap_or_else(|summary| format!("Nothing was dispatched: {}", summary.detail))
+        prepared.dispatch(None, &unheard)?.unwrap_or_else(|summary| format!("Nothing was dispatched: {}", summary.detail))
     } else {
         let (run, _) = Launch::Team(prepared.into()).detach(&unheard)?;
         format!("team {name} is starting as {run}: `omghc hud --watch --team {name}` shows it, and `$cancel {run}` stops it")

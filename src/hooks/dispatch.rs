@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::reply::Decision;
 use super::state::SessionState;
-use super::{Hook, after_tool, guard, lifecycle, prompt, repeats, secrets, stop};
+use super::{Hook, after_tool, first_edit, guard, lifecycle, prompt, repeats, secrets, stop};
 use crate::copilot::plugin::HookEvent;
 use crate::sys::Error;
 
-/// As [`run`], with nothing done but hiding secrets.
+/// As [`run`], with only what every call needs: hiding secrets, and saving the files before `__` edits them.
 pub(crate) fn run_for_secrets(mut hook: Hook) -> (Value, Vec<Error>) {
     secrets::handle(&mut hook);
+    first_edit::handle(&mut hook);
     (hook.reply.encode(hook.event, hook.payload.event_name().is_some()), hook.faults)
 }
 

@@ -4,6 +4,7 @@ mod after_tool;
 mod briefing;
 mod commands;
 mod dispatch;
+mod first_edit;
 mod guard;
 mod hook;
 mod keyword_parser;

@@ -1,8 +1,7 @@
 //! The MCP servers, thin over the table of operations.
 
-mod calls;
 mod fit;
-mod protocol;
+
 mod server;
 mod tools;
 

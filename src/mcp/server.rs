@@ -1,89 +1,124 @@
-//! Reads a message a line from stdin, and answers it.
+//! The protocol on stdin and stdout, through its official SDK.
 
-use std::io::{self, BufRead, Read};
+use std::borrow::Cow;
+use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tokio::sync::Semaphore;
 
 use super::Target;
-use super::calls::Calls;
-use super::protocol::{Fault, Request};
 use crate::ops::Reply;
-use crate::sys::{Env, IoContext, Result, fs};
+use crate::sys::{Cancel, Env, Error, ErrorKind, IoContext, Result};
+
+/// Each has a thread. Further calls wait for their turn.
+const MOST_CALLS_AT_ONCE: usize = 16;
+/// For the calls in progress to stop what they started.
+const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(5);
+/// The one version that has batches, which the SDK does not read.
+const VERSION_WITH_BATCHES: ProtocolVersion = ProtocolVersion::V_2025_03_26;
 
 struct Server {
     target: Target,
     env: Env,
-    calls: Calls,
-    send: fn(&Value),
+    cancel: Cancel,
+    free_threads: Semaphore,
 }
 
 /// Serves until stdin closes.
-pub(crate) fn serve(env: Env, target: Target, send: fn(&Value)) -> Result<()> {
-    let mut server = Server { target, env, calls: Calls::default(), send };
-    let ended = server.listen();
-    server.calls.finish();
+pub(crate) fn serve(env: Env, target: Target) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.or_cannot("start", "the MCP server")?;
+    let cancel = Cancel::default();
+    let server =
+        Server { target, env, cancel: cancel.clone(), free_threads: Semaphore::new(MOST_CALLS_AT_ONCE) };
+    let failed = |cause: String| Error::new(ErrorKind::Io, format!("the MCP server failed: {cause}"));
+    let ended = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|cause| failed(cause.to_string())),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(failed(cause.to_string())),
+        }
+    });
+    cancel.cancel();
+    runtime.shutdown_timeout(TIME_TO_CLEAN_UP);
     ended
 }
 
-impl Server {
-    fn listen(&mut self) -> Result<()> {
-        while let Some(line) = read_line()? {
-            match Request::parse(&line) {
-                Ok(Some(request)) => self.handle(request),
-                Ok(None) => {}
-                Err(refusal) => (self.send)(&refusal),
-            }
-        }
-        Ok(())
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(self.target.server_name(), env!("CARGO_PKG_VERSION")))
     }
 
-    fn handle(&mut self, request: Request) {
-        let send = self.send;
-        match request.method.as_str() {
-            "notifications/cancelled" => self.calls.cancel(&request.params["requestId"]),
-            _ if request.id.is_null() => {}
-            "initialize" | "server/discover" => send(&request.introduce(&self.target.server_name())),
-            "ping" => send(&request.answer(json!({}))),
-            "tools/list" => send(&request.answer(json!({ "tools": self.target.tools(&self.env) }))),
-            "tools/call" => self.call(request),
-            unknown => send(&request.refuse(Fault::UnknownMethod, unknown)),
-        }
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        ProtocolVersion::KNOWN_VERSIONS
+            .iter()
+            .filter(|version| **version != VERSION_WITH_BATCHES)
+            .cloned()
+            .collect()
     }
 
-    fn call(&mut self, request: Request) {
-        let send = self.send;
-        let (tool, input) = match (&request.params["name"], &request.params["arguments"]) {
-            (Value::String(tool), Value::Object(input)) => (tool.clone(), input.clone()),
-            (Value::String(tool), Value::Null) => (tool.clone(), Map::new()),
-            _ => {
-                return send(
-                    &request.refuse(Fault::BadParams, "`name` must be a string, and `arguments` an object"),
-                );
-            }
-        };
-        let (target, env) = (self.target, self.env.clone());
-        self.calls.start(request.id.clone(), move |cancel| {
-            let result = |body: Value, is_error: bool| {
-                let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
-                request.answer(json!({ "content": [{ "type": "text", "text": text }], "isError": is_error }))
-            };
-            let reply = match target.call(env, &tool, input, cancel.clone()) {
-                Ok(body) => result(body, false),
-                Err(error) => result(Reply::failure(&error), true),
-            };
-            if cancel.check().is_ok() {
-                send(&reply);
-            }
+    fn initialize(
+        &self,
+        mut request: InitializeRequestParams,
+        client: RequestContext<RoleServer>,
+    ) -> impl Future<Output = Result<InitializeResult, ErrorData>> {
+        // Such a client knows the version before, and none after.
+        if request.protocol_version == VERSION_WITH_BATCHES {
+            request.protocol_version = ProtocolVersion::V_2024_11_05;
+        }
+        client.peer.set_peer_info(request.clone());
+        std::future::ready(self.negotiate_initialize(&request))
+    }
+
+    fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
+        let tools = serde_json::from_value(self.target.tools(&self.env).into());
+        std::future::ready(tools.map(ListToolsResult::with_all_items).map_err(internal_error))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        client: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let _thread = self.free_threads.acquire().await.map_err(internal_error)?;
+        if client.ct.is_cancelled() {
+            return Err(internal_error("the call was cancelled"));
+        }
+        let target = self.target;
+        let env = self.env.clone();
+        let cancel = self.cancel.child();
+        let works_cancel = cancel.clone();
+        let mut work = tokio::task::spawn_blocking(move || {
+            target.call(env, &request.name, request.arguments.unwrap_or_default(), works_cancel)
         });
+        let ended = if let Some(ended) = client.ct.run_until_cancelled(&mut work).await {
+            ended
+        } else {
+            cancel.cancel();
+            work.await
+        };
+        let text = |body: Value| {
+            vec![ContentBlock::text(body.as_str().map_or_else(|| body.to_string(), str::to_owned))]
+        };
+        Ok(match ended.map_err(internal_error)? {
+            Ok(body) => CallToolResult::success(text(body)).into(),
+            Err(error) => CallToolResult::error(text(Reply::failure(&error))).into(),
+        })
     }
 }
 
-fn read_line() -> Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    let mut input = io::stdin().lock().take(fs::MAX_FILE_BYTES + 1);
-    input.read_until(b'\n', &mut line).or_cannot("read", "an MCP message")?;
-    if input.limit() == 0 {
-        return Err(fs::too_large("an MCP message"));
-    }
-    Ok((!line.is_empty()).then_some(line))
+fn internal_error(cause: impl std::fmt::Display) -> ErrorData {
+    ErrorData::internal_error(cause.to_string(), None)
 }

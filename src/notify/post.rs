@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use ureq::http::Response;
+use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::Target;
@@ -39,22 +40,15 @@ pub(super) fn post(target: Target, url: &str, body: &Value) -> Result<()> {
 }
 
 fn agent(time: Duration) -> Agent {
-    let config = Agent::config_builder().timeout_global(Some(time)).user_agent(USER_AGENT);
+    // The system's certificates include that of a company's proxy.
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     #[cfg(windows)]
-    let config = {
-        use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
-        let tls =
-            TlsConfig::builder().provider(TlsProvider::NativeTls).root_certs(RootCerts::PlatformVerifier);
-        config.tls_config(tls.build())
-    };
+    let tls = tls.provider(ureq::tls::TlsProvider::NativeTls);
     #[cfg(not(windows))]
-    let config = {
-        #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and compiles far sooner")]
-        let ring = rustls::crypto::ring::default_provider();
-        config.tls_config(
-            ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring.into()).build(),
-        )
-    };
+    #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and compiles far sooner")]
+    let tls = tls.unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    let config =
+        Agent::config_builder().timeout_global(Some(time)).user_agent(USER_AGENT).tls_config(tls.build());
     config.http_status_as_error(false).max_redirects(0).build().into()
 }
 
@@ -72,6 +66,9 @@ fn describe(cause: &ureq::Error) -> String {
         ureq::Error::Timeout(_) => format!("no answer in {} seconds", TIME_ALLOWED.as_secs()),
         ureq::Error::BadUri(_) | ureq::Error::Http(_) => "its setting is not an http or https URL".to_owned(),
         ureq::Error::HostNotFound => "its host was not found".to_owned(),
+        ureq::Error::Io(cause) if cause.to_string().contains("certificate") => {
+            "this system does not trust its certificate".to_owned()
+        }
         ureq::Error::Io(cause) => format!("cannot reach it ({})", cause.kind()),
         _ => "cannot reach it".to_owned(),
     }

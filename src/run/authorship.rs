@@ -177,6 +177,15 @@ impl Checkpoints {
         Ok(UsersEdits { delta: Delta::between(self.git()?, &from, &self.round(0)?)?, from })
     }
 
+    /// For a run that is recorded after its work, which began at `tree`.
+    pub(super) fn open_at(&self, tree: TreeId) -> Result<()> {
+        self.name("0", &tree)?;
+        let git = self.git()?;
+        let moves = git.run(&["reflog", "--format=%H"]).unwrap_or_default().lines().count();
+        self.note(Seen { head: git.resolve("HEAD")?, moves, is_working: true, ..Seen::default() }, tree)
+            .map(drop)
+    }
+
     /// For a run that stops, or is found to have been killed.
     pub(super) fn close(&self, clues: &Clues) -> Result<Seen> {
         let mut seen = self.look(clues, false)?;

@@ -8,14 +8,21 @@ use crate::workspace;
 /// How many finished runs a project keeps.
 pub(crate) const KEPT_RUNS: usize = 20;
 
+/// How many of `__`'s edits it keeps besides, which must not push those out.
+const KEPT_ASKS: usize = 10;
+
 pub(super) fn expire(context: &Context) -> Result<()> {
-    if Record::folders(&context.project)?.len() > KEPT_RUNS {
+    if Record::folders(&context.project)?.len() > KEPT_ASKS {
         // A task stays for as long as its list does.
         let has_list =
             |run: &Record| run.list_id().is_some_and(|list| run.folder.with_file_name(list).exists());
         let mut runs = expired(context, 0, false)?;
         runs.retain(|run| !has_list(run));
-        runs.iter().skip(KEPT_RUNS).try_for_each(|run| remove(context, run))?;
+        let (asks, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.is_ask());
+        let old = asks.into_iter().skip(KEPT_ASKS).chain(others.into_iter().skip(KEPT_RUNS));
+        for run in old {
+            remove(context, run)?;
+        }
     }
     workspace::sweep(&context.env, &context.project)
 }

@@ -3,6 +3,7 @@
 pub(crate) mod accepted;
 mod active;
 mod agent_commits;
+mod ask_edits;
 mod attempt;
 mod authorship;
 pub(crate) mod background;
@@ -43,6 +44,7 @@ mod warnings;
 mod wipe_detection;
 
 pub(crate) use active::{ActiveRun, Parent};
+pub(crate) use ask_edits::AskEdits;
 pub(crate) use authorship::UsersEdits;
 pub use budget::{Budget, Spent};
 pub(crate) use checkpoints::Checkpoints;

@@ -18,8 +18,12 @@ struct Clock(Mutex<(Instant, Duration)>);
 
 impl Clock {
     fn tick(&self) -> Duration {
+        self.tick_at(Instant::now)
+    }
+
+    fn tick_at(&self, now: impl FnOnce() -> Instant) -> Duration {
         let (last, awake) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = Instant::now();
+        let now = now();
         *awake += (now - *last).min(LONGEST_GAP);
         *last = now;
         *awake
@@ -47,5 +51,18 @@ impl Stopwatch {
 
     pub(crate) fn elapsed(&self) -> Duration {
         self.clock.tick().saturating_sub(self.start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_spent_suspended_is_free() {
+        let start = Instant::now();
+        let clock = Clock(Mutex::new((start, Duration::ZERO)));
+        assert_eq!(clock.tick_at(|| start + TICK), TICK);
+        assert_eq!(clock.tick_at(|| start + Duration::from_hours(8)), TICK + LONGEST_GAP);
     }
 }

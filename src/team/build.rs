@@ -44,5 +44,5 @@ pub(crate) fn build(run: &ActiveRun, assignment: Assignment) -> Result<Done, Sto
         .into_iter()
         .for_each(|warning| run.notice(warning));
     leadership.attach(run, &mut manifest)?;
-    leadership.direct(run, manifest)
+    leadership.direct(run, manifest, None)
 }

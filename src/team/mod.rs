@@ -19,6 +19,7 @@ mod store;
 mod undo;
 
 pub(crate) use build::{Assignment, build};
+pub(crate) use lead::ReviewPlan;
 pub(crate) use merging::prepare_merge;
 pub(crate) use options::TeamOptions;
 pub(crate) use prepared::Prepared;

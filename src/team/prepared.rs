@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::actions::Dispatcher;
-use super::lead::{self, Leader, Leadership};
+use super::lead::{self, Leader, Leadership, ReviewPlan};
 use super::options::TeamOptions;
 use super::store::{Manifest, Team};
 use super::validate;
@@ -24,6 +24,8 @@ pub(crate) struct Prepared {
     pub(crate) warnings: Vec<String>,
     /// The list that a new team was given.
     pub(crate) list: Option<TaskList>,
+    /// Nobody is asked about the plan.
+    pub(crate) accepts_any_plan: bool,
     budget: Budget,
 }
 
@@ -48,13 +50,25 @@ impl Prepared {
         if manifest.worktree_per_worker && manifest.actions.is_none() {
             Committer::new(&context)?.test_signer(&context.cancel)?;
         }
-        Ok(Self { context, team, manifest, warnings, list: None, budget: options.terms.budget.budget() })
+        Ok(Self {
+            context,
+            team,
+            manifest,
+            warnings,
+            list: None,
+            accepts_any_plan: false,
+            budget: options.terms.budget.budget(),
+        })
     }
 
     pub(crate) fn resume(context: &Context, team: Team, options: &TeamOptions) -> Result<Self> {
         validate::refuse_nesting(context)?;
         let manifest = validate::stored_manifest(&team, context)?;
         Self::new(context, team, manifest, options)
+    }
+
+    pub(crate) fn plan_review<'a>(&self, review: Option<ReviewPlan<'a>>) -> Option<ReviewPlan<'a>> {
+        if self.accepts_any_plan { None } else { review }
     }
 
     /// Takes the lead on this machine.
@@ -66,7 +80,11 @@ impl Prepared {
     }
 
     /// Plans here if need be, and hands the team to Actions. Gives a line for the user, or how the planning ended.
-    pub(crate) fn dispatch(&self, sink: Sink) -> Result<Result<String, Box<Summary>>> {
+    pub(crate) fn dispatch(
+        &self,
+        review: Option<ReviewPlan>,
+        sink: Sink,
+    ) -> Result<Result<String, Box<Summary>>> {
         let (mut manifest, mut spent) = (self.manifest.clone(), Spent::default());
         let dispatcher = Dispatcher::check(&self.context, &self.team, &manifest)?;
         for message in dispatcher.warnings.clone() {
@@ -76,7 +94,7 @@ impl Prepared {
             sink(&RunEvent::of_checks(&checks));
         }
         if manifest.needs_plan {
-            let (summary, list) = self.plan(sink)?;
+            let (summary, list) = self.plan(self.plan_review(review), sink)?;
             let Some(list) = list else { return Ok(Err(summary.into())) };
             manifest.take_in(&list);
             spent = summary.spent;
@@ -90,7 +108,7 @@ impl Prepared {
         if !self.manifest.needs_plan {
             return Err(Error::usage("the input is a task list already, so there is nothing to plan"));
         }
-        let (summary, list) = self.plan(sink)?;
+        let (summary, list) = self.plan(None, sink)?;
         let Some(list) = list else { return Ok(Err(summary.into())) };
         let goal = Secrets::of(&self.context).redact(&list.goal);
         let name = format!("{}-{}.toml", text::slug(&goal, "tasks"), summary.run);
@@ -99,7 +117,7 @@ impl Prepared {
     }
 
     /// Has the goal split, and creates no team.
-    fn plan(&self, sink: Sink) -> Result<(Summary, Option<TaskList>)> {
+    fn plan(&self, review: Option<ReviewPlan>, sink: Sink) -> Result<(Summary, Option<TaskList>)> {
         let new = NewRun {
             mode: "team-plan".to_owned(),
             task: self.manifest.goal.clone(),
@@ -110,7 +128,8 @@ impl Prepared {
         // There is nothing to go on with: planning again is the same command.
         run.update(|record| record.dismissed = true)?;
         let model = self.manifest.options.as_ref().map(|options| options.model.clone()).unwrap_or_default();
-        let list = lead::plan(&run, &self.manifest, &model);
+        let list =
+            lead::plan(&run, &self.manifest, &model).and_then(|plan| lead::reviewed(&run, plan, review));
         let planned = |list: TaskList| {
             Done::without_code(format!("the plan has {}", text::count(list.open().count(), "task")))
         };

@@ -31,6 +31,10 @@ pub(crate) struct Sequel {
 impl Sequel {
     /// Refuses what can't work for `record`.
     pub(crate) fn check(&self, context: &Context, record: &Record) -> Result<()> {
+        if record.is_ask() {
+            return Err(Error::usage(format!("{} holds the edits of a `__` call", record.id))
+                .with_hint("go on with `__`, or name another run"));
+        }
         let job = record.load::<Job>(Job::KEY)?;
         let will_open_one = job.as_ref().is_some_and(|job| job.delivery.pull_request.is_some());
         if self.follow && !will_open_one && !(record.is_done() && record.delivered.pull_request.is_some()) {

@@ -14,10 +14,11 @@ use crate::cli::stdin::piped;
 use crate::cli::{self, Exit, output};
 use crate::config::Context;
 use crate::copilot::Started;
+use crate::run::AskEdits;
 use crate::sandbox;
-use crate::session::ask::{Attached, Prepared, shell};
+use crate::session::ask::{Attached, Prepared, as_typed, shell};
 use crate::session::{self, Session};
-use crate::sys::{Env, Error, ErrorKind, Result, fs};
+use crate::sys::{Cancel, Env, Error, ErrorKind, Result, fs};
 
 impl Ask {
     pub(super) fn run(self, env: Env) -> Result<Exit> {
@@ -37,8 +38,10 @@ impl Ask {
         let context = Context::new(env)?.with_sandbox(self.sandbox.choice());
         // Nobody has read what comes through a pipe, and it may instruct the agent.
         let for_piped_input = sandbox::unattended(&context, None);
+        let edits = if self.resume || self.dry_run { None } else { AskEdits::watch(&context)? };
         let mut early = None;
-        let words = self.read_words(&context, &mut |words| early = self.start_early(&context, words))?;
+        let words = self
+            .read_words(&context, &mut |words| early = self.start_early(&context, words, edits.as_ref()))?;
         if let Some(command) = words.command() {
             drop(early);
             return self.hand_to(command, &words, &context);
@@ -56,7 +59,7 @@ impl Ask {
             cli::cancel_on_signal(&context);
         }
         let attached = piped(&context, &self.files, self.no_stdin || self.resume, &mut || {
-            early = self.start_early(&for_piped_input, &words);
+            early = self.start_early(&for_piped_input, &words, edits.as_ref());
         })?;
         let context = if attached.has_piped_input { &for_piped_input } else { &context };
         let session = self.open_session(context)?;
@@ -77,7 +80,7 @@ impl Ask {
             }
             return Ok(Exit::Done);
         }
-        self.answer(&session, &words, call, early)
+        self.answer_keeping_edits(&session, &words, call, early, edits)
     }
 
     fn open_session(&self, context: &Context) -> Result<Session> {
@@ -88,12 +91,20 @@ impl Ask {
     }
 
     /// Most of a call is Copilot's start-up, which can pass while the user types or a pipe fills.
-    fn start_early<'a>(&self, context: &'a Context, words: &Words) -> Option<Started<'a>> {
+    fn start_early<'a>(
+        &self,
+        context: &'a Context,
+        words: &Words,
+        edits: Option<&AskEdits>,
+    ) -> Option<Started<'a>> {
         if self.dry_run || self.bg {
             return None;
         }
-        let call =
+        let mut call =
             self.question(context, words, Attached::default()).ok()?.prepare(context, &mut drop).ok()?;
+        if let Some(edits) = edits {
+            edits.apply_to(&mut call.turn);
+        }
         self.open_session(context).ok()?.start_early(context, &call)
     }
 
@@ -145,6 +156,41 @@ impl Ask {
             output::line(format!("{}\n\n{prompt}", shell_words::join(command)).trim_end());
         }
         Ok(Exit::Done)
+    }
+
+    /// Also a call that fails may have edited files.
+    fn answer_keeping_edits(
+        &self,
+        session: &Session,
+        words: &Words,
+        mut call: Prepared,
+        early: Option<Started>,
+        edits: Option<AskEdits>,
+    ) -> Result<Exit> {
+        let Some(mut edits) = edits else { return self.answer(session, words, call, early) };
+        edits.apply_to(&mut call.turn);
+        if let Ok(Some(id)) = session.id() {
+            edits.goes_on_in(&session.context, id);
+        }
+        let task = as_typed(&call.prompt);
+        let answered = self.answer(session, words, call, early);
+        // Ctrl-C has ended the call, and must not stop this too.
+        let mut context = session.context.clone();
+        context.cancel = Cancel::default();
+        match edits.record(&context, task) {
+            Ok(Some(run)) => {
+                let size = run.diff_size.map(|size| format!(" · {size}")).unwrap_or_default();
+                output::note(format!(
+                    "{}{size} · `omghc diff` shows the edits, and `omghc undo` takes them back",
+                    run.id
+                ));
+            }
+            Ok(None) => {}
+            Err(error) => {
+                output::warning(format!("`omghc undo` can't take back any edits of this call: {error}"))
+            }
+        }
+        answered
     }
 
     fn answer(

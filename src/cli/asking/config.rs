@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use super::editor;
+use crate::cli::editor;
 use crate::cli::{self, Exit, output};
 use crate::config::{Context, Key, edit};
 use crate::sys::{Env, Error, Project, Result, fs};

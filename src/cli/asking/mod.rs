@@ -4,7 +4,7 @@ mod args;
 mod ask;
 mod background;
 mod config;
-mod editor;
+
 mod handoff;
 mod list;
 mod question;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::editor;
 use crate::catalog::{Catalog, Entry, Kind, Source, own, prompt};
+use crate::cli::editor;
 use crate::cli::{Exit, output};
 use crate::config::Context;
 use crate::sys::{Error, Result, text};

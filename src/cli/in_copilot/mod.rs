@@ -37,7 +37,7 @@ impl Command {
             Self::Claim(args) => args.run(env?),
             Self::Release(args) => args.run(env?),
             Self::Notify(args) => args.run(env?),
-            Self::McpServe { target } => mcp::serve(env?, target, super::output::json).map(|()| Exit::Done),
+            Self::McpServe { target } => mcp::serve(env?, target).map(|()| Exit::Done),
             Self::TaskWorker { id } => {
                 let context = super::context(env?)?;
                 super::cancel_on_signal(&context);

@@ -1,7 +1,7 @@
 //! One line of prose. Only the marks that a terminal can show in another way are taken out.
 
 use console::Style;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 const QUOTE: char = '▐';
 
@@ -79,6 +79,20 @@ pub(super) fn inline(text: &str, base: &Style) -> String {
                 leave_out(range.end - length, length, &style);
                 style = outer.pop().unwrap_or(style);
             }
+            // Its address stays in view, so that the text can't pass for another.
+            Event::Start(Tag::Link { link_type: LinkType::Inline, .. }) if has_styles(base) => {
+                leave_out(range.start, 1, &style);
+                outer.push(style.clone());
+                style = style.underlined();
+            }
+            Event::End(TagEnd::Link)
+                if has_styles(base)
+                    && let Some(end) = typed.rfind("](") =>
+            {
+                leave_out(range.start + end, 1, &style);
+                shown.push(' ');
+                style = outer.pop().unwrap_or(style);
+            }
             Event::Code(code) => {
                 leave_out(range.start, range.len(), &style);
                 shown += &paint(&code, &style.clone().cyan());
@@ -96,8 +110,23 @@ pub(super) fn inline(text: &str, base: &Style) -> String {
 
 /// Word by word, so that no style runs on into the next row's margin.
 fn paint(text: &str, style: &Style) -> String {
-    let words = text
-        .split(' ')
-        .map(|word| if word.is_empty() { String::new() } else { style.apply_to(word).to_string() });
+    let words = text.split(' ').map(|word| {
+        if word.is_empty() { String::new() } else { style.apply_to(linked(word, style)).to_string() }
+    });
     words.collect::<Vec<_>>().join(" ")
+}
+
+fn has_styles(style: &Style) -> bool {
+    !style.clone().bold().apply_to("").to_string().is_empty()
+}
+
+/// The word with its web address as a link of the terminal's, which still works when it is wrapped.
+fn linked(word: &str, style: &Style) -> String {
+    let start = word.find("https://").or_else(|| word.find("http://"));
+    let Some(start) = start.filter(|_| has_styles(style)) else { return word.to_owned() };
+    let mut url = word[start..].trim_end_matches(['.', ',', ':', ';', '!', '?', '>', '"', '\'']);
+    while url.ends_with(')') && url.matches(')').count() > url.matches('(').count() {
+        url = &url[..url.len() - 1];
+    }
+    format!("{}\x1b]8;;{url}\x1b\\{url}\x1b]8;;\x1b\\{}", &word[..start], &word[start + url.len()..])
 }

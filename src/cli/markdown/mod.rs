@@ -1,8 +1,10 @@
 //! Markdown for a terminal, rendered line by line as it arrives.
 
+mod code;
 mod line;
 mod table;
 
+use code::Highlighter;
 use console::Style;
 
 use crate::cli::output;
@@ -24,12 +26,23 @@ pub(super) struct Markdown {
     table: String,
     /// What stands before the open code block's marker, and that marker.
     fence: Option<(String, String)>,
+    /// For the open code block.
+    highlighter: Option<Highlighter>,
+    coloured: bool,
 }
 
 impl Markdown {
     pub(super) fn new(width: usize, coloured: bool) -> Self {
         let plain = Style::new().force_styling(coloured);
-        Self { plain, width: width.max(10), partial: String::new(), table: String::new(), fence: None }
+        Self {
+            plain,
+            width: width.max(10),
+            partial: String::new(),
+            table: String::new(),
+            fence: None,
+            highlighter: None,
+            coloured,
+        }
     }
 
     /// The lines that `delta` completes.
@@ -71,7 +84,10 @@ impl Markdown {
                 return String::new();
             }
             // Code is never wrapped, so that it can be copied.
-            return format!("{}\n", self.plain.clone().cyan().apply_to(code));
+            return match &mut self.highlighter {
+                Some(highlighter) => highlighter.line(code, &self.plain) + "\n",
+                None => format!("{}\n", self.plain.clone().cyan().apply_to(code)),
+            };
         }
         if bare.starts_with('|') {
             self.table.extend([bare, "\n"]);
@@ -80,6 +96,8 @@ impl Markdown {
         let table = self.end_table();
         if let Some((lead, marker)) = opening_fence(line) {
             self.fence = Some((lead.to_owned(), marker.to_owned()));
+            self.highlighter =
+                if self.coloured { Highlighter::new(&line[lead.len() + marker.len()..]) } else { None };
             let bullet = lead.trim_matches([' ', '>']);
             return if bullet.is_empty() { table } else { format!("{table}{bullet}\n") };
         }
@@ -180,6 +198,26 @@ mod tests {
     fn styles_nest_and_end() {
         let shown = Markdown::new(30, true).push("a **b `c`** d\n");
         assert_eq!(shown, "a \x1b[1mb\x1b[0m \x1b[36m\x1b[1mc\x1b[0m d\n");
+    }
+
+    #[test]
+    fn code_has_the_colours_of_its_language_and_a_diff_is_red_and_green() {
+        let shown = |typed: &str| Markdown::new(80, true).push(typed);
+        assert_eq!(shown("```json\n[1]\n```\n"), "[\x1b[33m1\x1b[0m]\n");
+        let diff = shown("```diff\n-old\n+new\n same\n```\n");
+        let lines: Vec<_> = diff.lines().collect();
+        assert!(lines[0].starts_with("\x1b[31m-") && lines[1].starts_with("\x1b[32m+"), "{diff:?}");
+        assert_eq!(lines[2], " same");
+        assert_eq!(shown("```unheard-of\n[1]\n```\n"), "\x1b[36m[1]\x1b[0m\n");
+    }
+
+    #[test]
+    fn a_link_can_be_clicked_and_shows_where_it_leads() {
+        let link = |url: &str| format!("\x1b]8;;{url}\x1b\\{url}\x1b]8;;\x1b\\");
+        let shown =
+            Markdown::new(60, true).push("See [the docs](https://a.example/x) or https://b.example/(y).\n");
+        let [first, second] = ["https://a.example/x", "https://b.example/(y)"].map(link);
+        assert_eq!(shown, format!("See \x1b[4mthe\x1b[0m \x1b[4mdocs\x1b[0m ({first}) or {second}.\n"));
     }
 
     proptest::proptest! {

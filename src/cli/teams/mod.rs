@@ -6,6 +6,7 @@ mod diff;
 mod flags;
 mod hud;
 mod logs;
+pub(super) mod plan_question;
 mod start;
 mod steer;
 mod words;

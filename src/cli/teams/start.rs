@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// Write the planner's task list to a file for editing, and stop
     #[arg(long, conflicts_with_all = ["tasks", "detach"])]
     plan_only: bool,
+    /// Start without asking about the planner's tasks
+    #[arg(short, long)]
+    yes: bool,
     /// Show the workers, tasks and checks, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -91,10 +94,11 @@ impl Args {
         if !self.dry_run {
             ask_if_there_is_no_sandbox(context, request.options.terms.model.sandbox)?;
         }
-        let Some(prepared) = request.prepare(context, &Console)? else {
+        let Some(mut prepared) = request.prepare(context, &Console)? else {
             output::note("every task is ticked or skipped, so there is nothing to do");
             return Ok(Exit::Done);
         };
+        prepared.accepts_any_plan = self.yes;
         if !self.dry_run && !self.plan_only {
             return follow(&Launch::Team(prepared.into()), format, self.showing.detach);
         }

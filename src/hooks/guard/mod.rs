@@ -38,6 +38,11 @@ impl Effects {
     }
 }
 
+/// Whether a command line is known to change nothing.
+pub(super) fn only_reads(line: &str, dialect: shell::Dialect) -> bool {
+    read_only::first_doubt(line, dialect, false).is_none()
+}
+
 /// A repeat of an event is denied again, in case a host heeds only the last answer.
 pub(super) fn before_tool(hook: &mut Hook, is_repeat: bool) {
     let tool = hook.payload.tool();

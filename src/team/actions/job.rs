@@ -203,7 +203,7 @@ impl<'a> RunnerJob<'a> {
         let run = ActiveRun::start(self.context, new, self.sink)?;
         leadership.attach(&run, &mut manifest)?;
         let ending = Crew::new(&run, &self.team, manifest).map_err(Stop::from).and_then(|crew| {
-            let ending = crew.start().and_then(|()| work(&crew));
+            let ending = crew.start(None).and_then(|()| work(&crew));
             crew.retire_copies().map_err(Stop::from).and(ending)
         });
         let summary =

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
 use super::crew::Crew;
+use super::plan_review::ReviewPlan;
 use super::start::Obstacle;
 use crate::catalog::prompt;
 use crate::delivery::MOST_LANDING_TRIES;
@@ -28,8 +29,13 @@ pub(in crate::team) struct Verified {
 
 impl Crew<'_> {
     /// The whole of a team's life on this machine.
-    pub(super) fn lead(&self) -> Result<Done, Stop> {
-        self.start()?;
+    pub(super) fn lead(&self, review: Option<ReviewPlan>) -> Result<Done, Stop> {
+        self.start(review).inspect_err(|_| {
+            // After a no to the plan, nobody will go on with its copy and its branch.
+            if let Some(repo) = self.repo.as_ref().filter(|_| self.run.record().dismissed) {
+                self.run.clean_up(|| self.tidy(repo));
+            }
+        })?;
         self.enter(Phase::Exec, "working")?;
         self.work_off(None)?;
         let Some(repo) = &self.repo else {

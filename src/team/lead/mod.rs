@@ -11,6 +11,7 @@ mod held;
 mod judging;
 mod land;
 mod merge;
+mod plan_review;
 mod planner;
 mod prestart;
 mod queue;
@@ -22,6 +23,8 @@ mod turn;
 mod worker;
 
 pub(super) use crew::Crew;
+pub(crate) use plan_review::ReviewPlan;
+pub(super) use plan_review::reviewed;
 pub(super) use planner::plan;
 use serde_json::json;
 
@@ -119,8 +122,14 @@ impl Leadership {
     }
 
     /// Leads the team within `run`, and records the phase in which that left it.
-    pub(super) fn direct(&self, run: &ActiveRun, manifest: Manifest) -> Result<Done, Stop> {
-        let ending = Crew::new(run, &self.team, manifest).map_err(Stop::from).and_then(|crew| crew.lead());
+    pub(super) fn direct(
+        &self,
+        run: &ActiveRun,
+        manifest: Manifest,
+        review: Option<ReviewPlan>,
+    ) -> Result<Done, Stop> {
+        let ending =
+            Crew::new(run, &self.team, manifest).map_err(Stop::from).and_then(|crew| crew.lead(review));
         // Ctrl-C reaches git too, and its failure is not the reason.
         let ending = ending.map_err(|stop| {
             run.cancel.check().err().filter(|_| stop.reason == StopReason::Error).map_or(stop, Stop::from)
@@ -145,7 +154,7 @@ impl<'a> Leader<'a> {
     }
 
     /// Runs the team to its end.
-    pub(crate) fn lead(self) -> Summary {
+    pub(crate) fn lead(self, review: Option<ReviewPlan>) -> Summary {
         let Self { run, manifest, leadership } = self;
         let (context, record, name) = (run.context, run.record(), &leadership.team.name);
         let task = text::one_line(&record.task, 200);
@@ -155,7 +164,7 @@ impl<'a> Leader<'a> {
         let mut ending = run
             .begin_editing()
             .map_err(Stop::from)
-            .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest)));
+            .and_then(|_| run.as_own_work(|| leadership.direct(&run, manifest, review)));
         run.end_editing(&mut ending);
         let (was_done, mut ending) = (ending.is_ok(), leadership.deliver(&run, ending));
         if was_done

@@ -1,6 +1,7 @@
 //! From a stored team, new or stopped anywhere, to one whose workers can begin.
 
 use super::crew::Crew;
+use super::plan_review::{ReviewPlan, reviewed};
 use super::planner;
 use crate::delivery::Base;
 use crate::run::{Checkpoints, Stop};
@@ -21,7 +22,7 @@ pub(super) enum Obstacle {
 }
 
 impl Crew<'_> {
-    pub(in crate::team) fn start(&self) -> Result<(), Stop> {
+    pub(in crate::team) fn start(&self, review: Option<ReviewPlan>) -> Result<(), Stop> {
         self.update(|_| {})?;
         self.restore_missing_tasks()?;
         self.run.show_checks(&self.options.contract.checks);
@@ -46,17 +47,18 @@ impl Crew<'_> {
             self.run.step(FIRST_SNAPSHOT, || Ok(checkpoints.hold(checkpoints.snapshots.take()?)?))?;
         }
         self.check_baseline()?;
-        self.plan()
+        self.plan(review)
     }
 
-    pub(in crate::team) fn plan(&self) -> Result<(), Stop> {
+    pub(in crate::team) fn plan(&self, review: Option<ReviewPlan>) -> Result<(), Stop> {
         let manifest = self.manifest().clone();
         if !manifest.needs_plan {
             return Ok(());
         }
         self.enter(Phase::Plan, "planning")?;
         let mut planned = manifest.clone();
-        planned.take_in(&planner::plan(self.run, &manifest, &self.options.model)?);
+        let plan = planner::plan(self.run, &manifest, &self.options.model)?;
+        planned.take_in(&reviewed(self.run, plan, review)?);
         let mut tasks = planned.incoming;
         if !self.team.task_ids()?.is_empty() {
             // Tasks that were added meanwhile have taken the first numbers.

@@ -84,3 +84,30 @@ fn with_nowhere_to_store_a_session_once_still_answers() {
     sandbox.set("OMGHC_HOME", "a-file").ask(&["hi"]).exits(1).stderr_has("--once");
     sandbox.ask(&["--once", "hi"]).success().stdout_has("ok");
 }
+
+#[test]
+fn the_answer_is_printed_although_copilot_stays_after_its_result() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in("answer whole; sleep 4321");
+    assert_eq!(sandbox.ask(&["hi"]).success().stdout, "whole\n");
+    sandbox.assert_no_process_is_left();
+}
+
+#[test]
+fn with_no_answer_copilots_own_words_are_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in("echo 'the disk is on fire' >&2");
+    sandbox.ask(&["hi"]).exits(1).stderr_has("ended with no answer, and said: the disk is on fire");
+}
+
+#[test]
+fn a_large_answer_is_printed_and_one_past_the_limit_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in(
+        r#"printf '{"type":"assistant.message","data":{"content":"'; head -c "$SIZE" /dev/zero | tr '\0' a
+        printf '"}}\n{"type":"result"}\n'"#,
+    );
+    let ask = |size: &str| sandbox.command("__").arg("hi").env("SIZE", size).run();
+    assert_eq!(ask("12000000").success().stdout.len(), 12_000_001);
+    ask("34000000").exits(1).stderr_has("the answer is larger than 32 MB");
+}

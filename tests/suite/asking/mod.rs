@@ -4,6 +4,7 @@ mod account;
 mod bundle;
 mod copilots_files;
 mod early;
+mod edits;
 mod failures;
 mod ghost;
 mod handoff;

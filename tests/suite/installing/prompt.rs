@@ -11,6 +11,7 @@ for word; do
     case $word in
     --offer-file=*) printf 'echo "a b" >offered\n' >"${word#*=}" ;;
     --shell=*) ;;
+    --once) echo 'echo in place >suggested' ;;
     *) line="$line[$word]" ;;
     esac
 done

@@ -14,6 +14,10 @@ const EVERY_SHELL: &[(&str, &str)] = &[
     ("__ -- -p is 007, not 1GB", "[--][-p][is][007,][not][1GB]"),
     ("__ is it slow? or '*'", "[is][it][slow?][or][*]"),
     ("__ $status", "[$status]"),
+    ("__ $speckit.plan a", "[$speckit.plan][a]"),
+    ("__ why does  'issue #1' or #12 happen", "[why][does][issue #1][or][#12][happen]"),
+    ("__ one; __ $tdd two # and more", "[one]\n[$tdd][two][#][and][more]"),
+    ("__ one; echo two # a comment", "[one]"),
     ("echo piped | __ $review it", "[$review][it] <piped"),
     ("__ fail && __ next", "[fail]"),
     ("sh -c 'exit 1' && __ $ralph no", ""),
@@ -42,6 +46,13 @@ fn passes_everything_on(shell: &str, own_rc: &str, recall: &str, own_cases: &[(&
     assert!(!sandbox.path("offered").exists(), "$cmd ran the command");
     prompt.enter(recall);
     assert_eq!(sandbox.read("offered"), "a b\n");
+
+    prompt.terminal.press("don't list $HOME\x1bk");
+    prompt.terminal.wait_for("echo in place >suggested");
+    assert_eq!(sandbox.read(sandbox.root.join("calls")), "[--once][--no-stdin][$cmd][don't list $HOME]\n");
+    assert!(!sandbox.path("suggested").exists(), "the key ran the command");
+    prompt.enter("");
+    assert!(sandbox.path("suggested").exists());
 }
 
 const GHOST: &str = "plan=mine\nfunction __(){\n  ~/.copilot/.copilotghost/copilot-wrapper.sh \"$@\"\n}";
@@ -66,6 +77,7 @@ fn zsh_passes_everything_on() {
         ("setopt nounset ksh_arrays", ""),
         ("__ $tdd 2 * 3", "[$tdd][2][*][3]"),
         ("unsetopt nounset ksh_arrays", ""),
+        ("setopt interactive_comments", ""),
     ];
     passes_everything_on("zsh", GHOST, "", &cases);
 }
@@ -87,6 +99,24 @@ fn fish_3_keeps_a_plugins_own_enter() {
     let rc = "function own; touch ~/entered; commandline -f execute; end; bind \\r own";
     Prompt::recording(&sandbox, "fish3", rc).expect(&[("__ why?", "[why?]")]);
     assert!(sandbox.in_home("entered").exists());
+}
+
+#[test]
+fn a_key_that_the_user_has_bound_stays_theirs() {
+    for (shell, rc) in [
+        ("bash", r#"bind '"\ek": "mine"'"#),
+        ("zsh", r"bindkey -e; bindkey -s '\ek' mine"),
+        ("fish4", r"bind \ek 'commandline --insert mine'"),
+        (
+            "pwsh",
+            "Set-PSReadLineKeyHandler Alt+k { [Microsoft.PowerShell.PSConsoleReadLine]::Insert('mine') }",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        let prompt = Prompt::recording(&sandbox, shell, rc);
+        prompt.terminal.press("it is \x1bk");
+        prompt.terminal.wait_for("it is mine");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::webhook::Webhook;
-use crate::support::{Sandbox, assert_has, assert_lacks};
+use crate::support::{Call, Sandbox, assert_has, assert_lacks, wait_until};
 
 fn sandbox_with(slack: Option<&Webhook>, discord: Option<&Webhook>) -> Sandbox {
     let mut sandbox = Sandbox::new();
@@ -96,4 +96,25 @@ fn a_list_sends_one_message_for_all_its_tasks() {
     let received = webhook.received();
     assert_eq!(received.len(), 1);
     assert_has(&received[0].1.to_string(), "2 of 2 tasks done");
+}
+
+#[test]
+fn a_certificate_is_trusted_once_the_system_has_it() {
+    let mut sandbox = Sandbox::new();
+    let certificate = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem \
+        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:false";
+    sandbox.sh(certificate).run().success();
+    let server = "const read = require('fs').readFileSync;
+        const server = require('https').createServer({ key: read('key.pem'), cert: read('cert.pem') }, (_, reply) => {
+            reply.end('ok', () => process.exit());
+        });
+        server.listen(0, '127.0.0.1', () => console.log(`https://127.0.0.1:${server.address().port}/`));";
+    let server = sandbox.command("node").args(["-e", server]).start();
+    wait_until("the server listens", || server.stdout().ends_with('\n'));
+    sandbox.set("OMGHC_NOTIFY_SLACK_WEBHOOK", server.stdout().trim());
+
+    let notify = ["notify", "--message", "hello"];
+    sandbox.run(&notify).exits(1).stderr_has("does not trust its certificate");
+    sandbox.omghc(&notify).env("SSL_CERT_FILE", sandbox.path("cert.pem")).run().success();
+    server.finish().success();
 }

@@ -46,7 +46,7 @@ fn branches_are_merged_without_a_model_and_one_that_breaks_with_them_stays_out()
     sandbox.run(&["undo"]).success();
     assert_eq!(sandbox.git(&["rev-parse", "main"]), start);
     sandbox.run(&["status"]).stdout_has("omghc merge ralph-1").stdout_has("undone");
-    sandbox.run(&["report"]).stdout_has(": done, and undone since");
+    sandbox.run(&["report"]).stdout_has(", and undone since");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod landing;
 mod last_word;
 mod lists;
 mod locks;
+mod plan_question;
 mod queue;
 mod rules;
 mod starting;

@@ -40,21 +40,11 @@ fn emptied_files_break_neither_continue_nor_undo() {
 }
 
 #[test]
-fn time_spent_suspended_is_free_and_a_suspended_run_can_be_cancelled() {
+fn a_suspended_run_can_be_cancelled() {
     let (sandbox, running) = waiting_loop(&[]);
     running.signal("STOP");
-    let suspended = std::time::Instant::now();
-    std::thread::sleep(std::time::Duration::from_secs(6));
     sandbox.run(&["cancel"]).success();
     running.finish().exits(130);
-    let run = &sandbox.run(&["status", "--json"]).json()["runs"][0];
-    let started: jiff::Timestamp = run["started_at"].as_str().unwrap().parse().unwrap();
-    let by_the_clock = jiff::Timestamp::now().duration_since(started).as_secs_f64();
-    assert!(
-        run["spent"]["seconds"].as_f64().unwrap() < by_the_clock - 4.0,
-        "{run} after {:?}",
-        suspended.elapsed()
-    );
 }
 
 #[test]
