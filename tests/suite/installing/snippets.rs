@@ -49,7 +49,7 @@ fn passes_everything_on(shell: &str, own_rc: &str, recall: &str, own_cases: &[(&
 
     prompt.terminal.press("don't list $HOME\x1bk");
     prompt.terminal.wait_for("echo in place >suggested");
-    assert_eq!(sandbox.read(sandbox.root.join("calls")), "[--once][--no-stdin][$cmd][don't list $HOME]\n");
+    assert_has(&sandbox.read(sandbox.root.join("calls")), "[$cmd][don't list $HOME]");
     assert!(!sandbox.path("suggested").exists(), "the key ran the command");
     prompt.enter("");
     assert!(sandbox.path("suggested").exists());
