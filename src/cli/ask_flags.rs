@@ -68,7 +68,7 @@ pub(super) fn move_switch(from: &mut bool, to: &mut bool) {
 pub(super) fn move_value(flag: &str, from: &mut Option<String>, to: &mut Option<String>) -> Result<()> {
     let Some(value) = from.take() else { return Ok(()) };
     if to.is_some() {
-        return Err(Error::usage(format!("{flag} stands both before and after the keyword")));
+        return Err(Error::usage(format!("{flag} is given both before and after the keyword")));
     }
     *to = Some(value);
     Ok(())

@@ -23,11 +23,11 @@ const GROUPS: [(&str, &str); 8] = [
     ("Ask", "ask session list skill"),
     ("Work until the checks pass", "editing team judge"),
     ("Plan", "planning"),
-    ("Watch and steer a run", "status logs hud tell cancel continue diff merge undo report usage prune"),
+    ("Watch and control a run", "status logs hud tell cancel continue diff merge undo report usage prune"),
     ("Project knowledge", "memory wiki trace"),
     ("In a Copilot session", "goal mode task advisor claim release notify"),
     ("Install and configure", "setup doctor config update uninstall init completions man version"),
-    ("Plumbing", "hook mcp-serve state"),
+    ("For other programs", "hook mcp-serve state"),
 ];
 const DAILY: &str = "ask list ralph ultraqa ultrawork team judge plan review status logs tell cancel continue diff merge undo report setup doctor";
 

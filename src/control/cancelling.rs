@@ -60,7 +60,7 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
     chosen.retain(|run| !stops_with_list(run));
     let ids: Vec<_> = chosen.iter().filter(|run| run.kind() != RunKind::Mode).map(Record::handle).collect();
     if ids.len() > 1 && !all {
-        return Err(Error::usage(format!("several runs are going: {}", ids.join(", ")))
+        return Err(Error::usage(format!("several runs are active: {}", ids.join(", ")))
             .with_hint("name one, or add --all"));
     }
     // One that can't be stopped must not leave the rest running.
@@ -78,7 +78,9 @@ pub(crate) fn cancel(context: &Context, wanted: Option<&str>, all: bool) -> Resu
             .iter()
             .map(|run| if run.kind() == RunKind::Mode { run.mode.clone() } else { run.title() })
             .collect(),
-        going_on: left.map(|run| format!("{0} goes on; `omghc cancel {0}` stops it", run.handle())).collect(),
+        going_on: left
+            .map(|run| format!("{0} is still running; `omghc cancel {0}` stops it", run.handle()))
+            .collect(),
     })
 }
 

@@ -82,8 +82,8 @@ pub(super) fn of_mode(
     terms: &RunOptions,
 ) -> Result<(Prepared, Predecessor)> {
     let unknown = || {
-        Error::not_found(format!("the hint for {mode} does not say what its task was")).with_hint(format!(
-            "start it again with its task, and drop the hint with `omghc continue --clear --mode {mode}`"
+        Error::not_found(format!("the saved {mode} session does not record its task")).with_hint(format!(
+            "start it again with its task, and remove the saved one with `omghc continue --clear --mode {mode}`"
         ))
     };
     let spec = WorkflowSpec::find(mode).ok_or_else(unknown)?;
@@ -97,7 +97,7 @@ pub(super) fn of_mode(
     {
         let flags = shell_words::join(hinted.into_iter().flat_map(|command| ["--verify", command]));
         return Err(Error::usage(format!(
-            "that {mode} had checks of its own, and a hint's commands are never run"
+            "that {mode} had its own checks, and omghc never runs commands from a resume file"
         ))
         .with_hint(format!("if they are yours, run: omghc continue {flags}")));
     }

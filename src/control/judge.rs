@@ -53,11 +53,11 @@ impl Judge {
         }
         if contract.checks.is_empty() {
             return Err(Error::new(ErrorKind::CheckUnusable, "no check was detected")
-                .with_hint("name one in the terms"));
+                .with_hint("name one in `Terms`"));
         }
         let store = tempfile::tempdir().or_cannot("create", "a temporary folder")?;
         let first = contract.pin(&Checkout::new(context, store.path()))?.report;
-        let briefing = text::paragraphs(&[task, &contract.rules(), &first.feedback()]);
+        let briefing = text::paragraphs(&[task, &contract.rules(first.passed()), &first.feedback()]);
         Ok(Self {
             context: context.clone(),
             contract,

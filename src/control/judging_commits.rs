@@ -157,8 +157,7 @@ impl Judging<'_> {
             }
             Ruling::Again(_) => Err(Stop::new(StopReason::ChecksFailed, check_run.report.describe())),
             Ruling::Stop(halt @ Halt::NeedsReview(_)) => {
-                Err(Stop::from(halt)
-                    .with_hint("if that is as it should be, `--allow-test-changes` accepts it"))
+                Err(Stop::from(halt).with_hint("if that is intended, `--allow-test-changes` accepts it"))
             }
             Ruling::Stop(halt) => Err(halt.into()),
         })

@@ -139,7 +139,7 @@ impl Display for Overview {
         if !waiting.is_empty() {
             writeln!(out, "Waiting for you:{}", waiting.into_iter().map(Row::lines).collect::<String>())?;
         }
-        out.write_str(if self.going.is_empty() { "No active modes." } else { "Active modes:" })?;
+        out.write_str(if self.going.is_empty() { "Nothing is running." } else { "Running:" })?;
         out.write_str(&self.going.iter().map(Row::lines).collect::<String>())?;
         if !earlier.is_empty() {
             write!(out, "\nEarlier runs:{}", earlier.into_iter().map(Row::lines).collect::<String>())?;

@@ -77,7 +77,9 @@ impl Unfinished {
     ) -> Result<Option<Launch>> {
         match (self.runs.first(), self.hints.first()) {
             (Some(run), _) => launch(context, run, terms, sequel).map(Some),
-            (None, Some(_)) if sequel.follow => Err(Error::usage("a mode has no pull request to follow")),
+            (None, Some(_)) if sequel.follow => {
+                Err(Error::usage("work in a Copilot session has no pull request to follow"))
+            }
             (None, hint) => hint.map(|hint| from_hint(context, hint, terms)).transpose(),
         }
     }
@@ -100,7 +102,7 @@ pub(super) fn launch(context: &Context, run: &Record, terms: &RunOptions, sequel
     }
     if run.is_live() && sequel.words.is_some() {
         return Err(Error::new(ErrorKind::Busy, format!("{} is still running", run.title()))
-            .with_hint(format!("`omghc tell {} \"…\"` reaches it", run.id)));
+            .with_hint(format!("`omghc tell {} \"…\"` sends it a message", run.id)));
     }
     let launch = resume(context, run, terms, sequel)?;
     // A workflow stores the words itself, once it holds the run.
@@ -142,11 +144,11 @@ fn resume(context: &Context, run: &Record, terms: &RunOptions, sequel: &Sequel) 
     };
     match &run.origin {
         Origin::Goal(_) | Origin::Mode(_) if run.is_live() => {
-            Err(Error::new(ErrorKind::Busy, format!("{} still holds its Copilot session", run.id))
+            Err(Error::new(ErrorKind::Busy, format!("{} is still active in its Copilot session", run.id))
                 .with_hint("send a message there to go on"))
         }
         Origin::Goal(_) | Origin::Mode(_) if run.dismissed => {
-            Err(Error::usage(format!("{} was given up, or has gone on as another run", run.id))
+            Err(Error::usage(format!("{} was dropped, or was continued as another run", run.id))
                 .with_hint("start it again"))
         }
         Origin::Goal(session) => {
@@ -220,7 +222,7 @@ fn launch_team(context: &Context, team: Team, options: &TeamOptions) -> Result<L
 pub(crate) fn restore_records(context: &Context, note: &mut dyn FnMut(String)) -> Result<()> {
     let state = context.project.state_dir();
     if !state.join(".gitignore").exists() && records::restore(&context.project, &state)? {
-        note("the runs' records had been removed, and are put back from their backups".to_owned());
+        note("the runs' records had been removed, and were restored from their backups".to_owned());
     }
     Ok(())
 }

@@ -127,7 +127,7 @@ impl Candidate<'_> {
                 StopReason::ChecksFailed,
                 format!("{detail}\nThe work changes {files}, so it may need dependencies that you have not installed."),
             )
-            .with_hint(format!("take it and install them with `git merge {kept_as} && {command}`")),
+            .with_hint(format!("merge it and install them with `git merge {kept_as} && {command}`")),
             _ => Stop::new(StopReason::ChecksFailed, detail).with_hint(&self.fix_hint),
         })
     }
@@ -143,6 +143,6 @@ impl Candidate<'_> {
             StopReason::NotMerged,
             format!("{title} was not moved, and the work is on {}: {reason}", self.kept_as),
         )
-        .with_hint(format!("when you are ready, take it with `{command}` on {title}"))
+        .with_hint(format!("when you are ready, merge it with `{command}` on {title}"))
     }
 }

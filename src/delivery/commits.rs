@@ -64,7 +64,7 @@ pub(super) fn create_signed(
         }
         Ok(output) => Ok(Err(text::one_line(&String::from_utf8_lossy(&output.stderr), 200))),
         Err(error) if error.kind() == ErrorKind::Timeout && cancel.check().is_ok() => {
-            Ok(Err("the signer waits for an answer".to_owned()))
+            Ok(Err("git's signing program is waiting for input".to_owned()))
         }
         Err(error) => Err(error),
     }

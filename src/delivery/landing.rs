@@ -138,7 +138,7 @@ impl Lander<'_> {
                 "you committed on top of the work while it was checked, and in your checkout {complaint}"
             );
             return Err(
-                Stop::new(StopReason::ChecksFailed, detail).with_hint("`omghc undo` takes the work back")
+                Stop::new(StopReason::ChecksFailed, detail).with_hint("`omghc undo` reverts the work")
             );
         }
 
@@ -147,7 +147,7 @@ impl Lander<'_> {
         if has_built {
             candidate
                 .run
-                .notice("the checks run once more without the work, to renew what they build and install");
+                .notice("the checks run once more without the work, to restore what they build and install");
         }
         let fails_anyway = (has_built || !untracked.is_empty()) && candidate.fault_in(checkout)?.is_some();
         // An unfinished test of the user's, say, fails with or without the work. Then the checkout can't decide.

@@ -56,7 +56,7 @@ impl NewBranch<'_> {
                 let detail =
                     format!("{name} {obstacle}, so it was not moved, and the work is in the commit {commit}");
                 return Err(Stop::new(StopReason::NotMerged, detail)
-                    .with_hint(format!("take it with `git merge {commit}` on {name}")));
+                    .with_hint(format!("merge it with `git merge {commit}` on {name}")));
             }
             git.run(&["update-ref", "-m", &run.record().mark(), &branch, &tip, &now.unwrap_or_default()])?;
         }

@@ -118,7 +118,7 @@ impl PullRequest {
         let reason = if stop.reason == StopReason::Interrupted { stop.reason } else { StopReason::NotMerged };
         Err(Stop::new(
             reason,
-            format!("the work is done and committed, but its pull request is not: {}", stop.detail),
+            format!("the work is done and committed, but the pull request step failed: {}", stop.detail),
         ))
     }
 

@@ -61,7 +61,7 @@ impl Undo<'_> {
             let command = dependencies::install_command(&self.context.project.checkout, &manifests);
             undone
                 .warnings
-                .push(format!("installed packages are as they were: `{command}` brings them into step"));
+                .push(format!("installed packages were not changed: `{command}` makes them match the files"));
         }
         Ok(Undone { restored: files.into_iter().collect(), ..undone })
     }
@@ -87,9 +87,9 @@ impl Undo<'_> {
         }
         let message = format!("Undo the work of {}\n", self.title);
         branch.add_commit(self.context, to, from, &message)?.map_err(|reason| refusal(from, to, &reason))?;
-        undone.notes.push(
-            "the branch has later commits or was pushed, so a new commit takes the work back".to_owned(),
-        );
+        undone
+            .notes
+            .push("the branch has later commits or was pushed, so a new commit reverts the work".to_owned());
         Ok(())
     }
 

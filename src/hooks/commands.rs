@@ -17,7 +17,7 @@ pub(super) fn status(hook: &mut Hook) -> Result<String> {
         restraint(hook).map(|mode| format!("This session is in {} mode; $cancel ends it.", mode.name()));
     let tasks = own_tasks(hook)?.into_iter();
     let tasks = tasks.map(|task| {
-        format!("Task {} is {}: {}", task.id, task.status.name(), text::one_line(&task.prompt, 80))
+        format!("Background run {} is {}: {}", task.id, task.status.name(), text::one_line(&task.prompt, 80))
     });
     let own: Vec<_> = mode.into_iter().chain(goal).chain(restraint).chain(tasks).collect();
     let others = hook.others()?.into_iter().map(|other| format!("- {other}"));
@@ -64,7 +64,7 @@ pub(super) fn end_own_work(hook: &mut Hook) -> Result<Vec<String>> {
         ended.push(format!("Left {} mode.", mode.name()));
     }
     let stopped = background::cancel(&hook.context.env, &own_tasks(hook)?)?;
-    ended.extend(stopped.iter().map(|task| format!("Stopped task {}.", task.id)));
+    ended.extend(stopped.iter().map(|task| format!("Stopped background run {}.", task.id)));
     Ok(ended)
 }
 

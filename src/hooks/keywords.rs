@@ -165,7 +165,7 @@ fn start(hook: &mut Hook, name: &str, words: &str, delegates: bool) -> Result<()
             hook.reply.context.push(prompt!(
                 "hooks/checks",
                 commands = rounds.listed(),
-                rules = rounds.rules()
+                rules = rounds.rules(first.as_ref())
             ));
         }
         None => {}

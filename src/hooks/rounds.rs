@@ -76,8 +76,9 @@ impl Rounds {
         })
     }
 
-    pub(super) fn rules(&self) -> String {
-        self.contract.rules()
+    /// `first` is what the checks said at the start, if they ended in time.
+    pub(super) fn rules(&self, first: Option<&Report>) -> String {
+        self.contract.rules(first.is_some_and(Report::passed))
     }
 
     /// Keeps the contract for the run that `omghc continue` starts.

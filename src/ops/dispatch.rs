@@ -17,7 +17,7 @@ impl Area {
         if caller.is_agent() && !(self.is_offered)(context) {
             return Err(Error::usage(format!("the agent does not have the {} tool here", self.name))
                 .with_hint(format!(
-                    "it is off in a background task, and when the setting agent.{} is false",
+                    "it is off in a background run, and when the setting agent.{} is false",
                     self.name
                 )));
         }

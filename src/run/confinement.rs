@@ -26,7 +26,7 @@ impl ActiveRun<'_> {
         let (env, record) = (&self.context.env, self.record());
         let is_waived = allowance::is_waived(env);
         if record.sandbox && !self.context.is_sandboxed() && !is_waived {
-            return Err(Error::usage("it ran in the sandbox, and can't go on outside unasked")
+            return Err(Error::usage("it ran in the sandbox, and leaves it only if you say so")
                 .with_hint("add `--sandbox` or `--no-sandbox`"));
         }
         if is_waived && self.part_of().is_none() {

@@ -75,7 +75,7 @@ impl ActiveRun<'_> {
         if !exposed.is_empty() {
             let files = text::listed(&exposed, 8);
             self.warn(&format!(
-                "git no longer ignores {files}, so `git add -A` would take that: check `.gitignore`"
+                "git no longer ignores {files}, so `git add -A` would add that: check `.gitignore`"
             ));
         }
         Ok(())

@@ -36,7 +36,7 @@ impl ActiveRun<'_> {
                 note = note
             );
             if let Err(error) = session::leave_note(context, session, &note) {
-                self.notice(format!("the session {session} will not hear of this run: {error}"));
+                self.notice(format!("the session {session} will not be told how this run ended: {error}"));
             }
         }
         // Whoever stopped it knows, and a list sends one message for all its tasks.

@@ -101,7 +101,7 @@ impl RunEvent {
                 format!("task {task_id} conflicts in {}, and {worker} resolves it", short(files))
             }
             Self::TaskRetry { task_id, worker, attempts, reason } => {
-                format!("task {task_id} goes back to {worker} after attempt {attempts}: {}", short(reason))
+                format!("task {task_id} goes back to {worker} after try {attempts}: {}", short(reason))
             }
             Self::TaskCompleted { task_id, commit: Some(commit), .. } => {
                 format!("task {task_id} is merged as {}", text::head(commit, 7))
@@ -246,7 +246,7 @@ fn conclusion(
             let lines = evidence.iter().flat_map(Evidence::lines);
             let revise =
                 if team.is_some() { String::new() } else { format!(", and `{command} \"…\"` revises it") };
-            let next = branch.as_ref().map(|_| format!("next: `omghc merge {run}` takes it{revise}"));
+            let next = branch.as_ref().map(|_| format!("next: `omghc merge {run}` merges it{revise}"));
             return evidence
                 .iter()
                 .map(Evidence::strength)
@@ -258,8 +258,8 @@ fn conclusion(
                 .join("\n");
         }
         StopReason::MaxIterations => format!("`{command} --max-iterations {}` goes on", spent.iterations * 2),
-        StopReason::Timeout => format!("`{command} --timeout TIME` goes on with a larger total"),
-        StopReason::MaxCredits => format!("`{command} --max-credits N` goes on with a larger total"),
+        StopReason::Timeout => format!("`{command} --timeout TIME` resumes it with a higher limit"),
+        StopReason::MaxCredits => format!("`{command} --max-credits N` resumes it with a higher limit"),
         _ if team.is_some() => format!("`{command}` goes on"),
         StopReason::NeedsReview if branch.is_some() => {
             format!("read `omghc diff {run}`, and accept it with `{command} --allow-test-changes`")

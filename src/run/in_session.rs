@@ -7,6 +7,7 @@ use crate::config::Context;
 use crate::copilot::transcript::{self, Exchange};
 use crate::copilot::{Driver, SessionId, ledger, turn_end};
 use crate::project::session_store;
+use crate::session::ask::as_typed;
 use crate::sys::{Result, fs, text};
 use crate::verify::{Checks, Report};
 
@@ -42,7 +43,7 @@ impl<'a> InSession<'a> {
         let Some(record) = self.stored()? else { return Ok(task.to_owned()) };
         let mut messages = record.told()?;
         let is_later = |exchange: &Exchange| exchange.at.is_some_and(|at| at > record.started_at);
-        let typed = self.exchanges()?.into_iter().filter(is_later).map(|exchange| exchange.prompt);
+        let typed = self.exchanges()?.into_iter().filter(is_later).map(|exchange| as_typed(&exchange.prompt));
         let is_news = |prompt: &String| turn_end::is_from_the_user(prompt) && !prompt.contains(task);
         messages.extend(typed.filter(is_news).map(|prompt| text::abridge(&prompt, 2000)));
         Ok(super::inbox::amended(task, &messages))

@@ -82,7 +82,7 @@ impl From<Halt> for Stop {
                 "advise the agent with `omghc tell \"…\"`, or add `--no-review` to accept the work as it is",
             ),
             Halt::StaleCode { detail, check } => Self::new(StopReason::ChecksFailed, detail).with_hint(
-                format!("renew it before each check, with `--verify {}`", shell_words::quote(&check)),
+                format!("rebuild it before each check, with `--verify {}`", shell_words::quote(&check)),
             ),
             Halt::Stalled(detail, hint) => {
                 Self { hint: hint.map(str::to_owned), ..Self::new(StopReason::Stalled, detail) }

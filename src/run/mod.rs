@@ -33,6 +33,7 @@ mod record;
 mod redaction;
 mod report;
 mod rewind;
+pub(crate) mod role_text;
 mod status;
 mod stop;
 mod swept_records;

@@ -233,7 +233,9 @@ fn warnings(mixed: &[String], unattributed: &[String], committed: &[String]) -> 
     let mut warnings = Vec::new();
     if !mixed.is_empty() {
         let files = text::listed(mixed, 20);
-        warnings.push(format!("any edits of yours that can't be told from the run's go too, in {files}"));
+        warnings.push(format!(
+            "your own edits can't be separated from the run's, so any are undone too in {files}"
+        ));
     }
     if !unattributed.is_empty() {
         let files = text::listed(unattributed, 20);

@@ -54,7 +54,7 @@ impl Record {
             let fate = if file.exists() { "overwritten" } else { "deleted" };
             let copy = format!("cp {} {}", quoted(&backups.file(folder.as_ref()?, path)), quoted(&file));
             Some(format!(
-                "your {path}, which git does not track, was {fate}. `{copy}` restores it; {undo} takes the work back too"
+                "your {path}, which git does not track, was {fate}. `{copy}` restores it; {undo} also reverts the work"
             ))
         };
         let mut warnings: Vec<_> = first.iter().filter_map(describe).collect();

@@ -113,7 +113,7 @@ impl FilesAtRisk {
             }
             (Some(command), losses) => {
                 let detail = format!("the agent ran `git {}`, and {losses}", text::one_line(command, 60));
-                Err(Stop::new(StopReason::Disturbed, detail).with_hint("take back what you need"))
+                Err(Stop::new(StopReason::Disturbed, detail).with_hint("restore what you need"))
             }
         }
     }

@@ -51,7 +51,7 @@ impl Mechanism {
             _ => Err(Error::not_found("it needs Linux, macOS or Windows")),
         };
         found.map_err(|cause| {
-            Error::not_found(format!("the sandbox can't be had here: {cause}"))
+            Error::not_found(format!("the sandbox is not available here: {cause}"))
                 .with_hint("`--no-sandbox` runs the work with all your rights")
         })
     }

@@ -88,7 +88,7 @@ impl<'a> Held<'a> {
     pub(crate) fn rotate(&mut self, why: &str) -> String {
         self.note_use_by_killed_call();
         let (name, old) = (&self.name, self.record.current.id.short());
-        let way_back = format!("; `omghc session restore {name} {old}` goes back");
+        let way_back = format!("; `omghc session restore {name} {old}` returns to the old one");
         let way_back = if self.has_history() { way_back.as_str() } else { "" };
         self.record.switch_to(Conversation::fresh());
         format!("session {name} rotated {why}{way_back}")

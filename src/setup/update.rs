@@ -144,7 +144,7 @@ impl Installation {
                     .map(|()| Some(version));
             }
             if env.which("cargo").is_none() {
-                return Err(Error::not_found("no release archive was taken, and building needs Rust")
+                return Err(Error::not_found("no release archive could be used, and building needs Rust")
                     .with_hint("install it with rustup, then run `omghc update` again"));
             }
             run(cargo, "cargo install").and_then(|()| release::Record::remove(&self.root)).map(|()| None)

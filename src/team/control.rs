@@ -23,8 +23,11 @@ impl Team {
     pub(crate) fn tell(&self, worker: Option<&str>, text: &str) -> Result<Vec<String>> {
         let manifest = self.manifest()?.unwrap_or_default();
         if manifest.actions.is_some() {
-            return Err(Error::usage(format!("team {} is on Actions, where mail does not reach", self.name))
-                .with_hint("give it a task with `omghc team add`"));
+            return Err(Error::usage(format!(
+                "team {} runs on Actions, so it can't receive messages",
+                self.name
+            ))
+            .with_hint("give it a task with `omghc team add`"));
         }
         let members = manifest.workers.into_iter().map(|member| member.name);
         let mut names: Vec<_> = members.collect();

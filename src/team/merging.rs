@@ -142,7 +142,7 @@ impl<'a> Branch<'a> {
                     && commits::contains(git, &self.tip, work)?
                 {
                     return Err(Error::usage(format!(
-                        "{} has work whose merge a later commit took back",
+                        "{} was merged before, and a later commit reverted that merge",
                         self.name
                     ))
                     .with_hint(format!("`omghc undo {} --redo` brings that merge back", team.name)));

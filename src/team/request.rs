@@ -167,7 +167,7 @@ impl Request {
             None => Team::unfinished(&context.project)?,
         };
         if let Some(team) = unfinished {
-            terminal.note(format!("taking up the unfinished tasks of team {}", team.name));
+            terminal.note(format!("continuing the unfinished tasks of team {}", team.name));
             actions::sync(context, &team)?;
             return validate::stored_manifest(&team, context).map(|manifest| Some((team, manifest)));
         }

@@ -227,17 +227,25 @@ impl Contract {
         Ok(())
     }
 
-    /// What the agent must know of how its work is judged.
-    pub(crate) fn rules(&self) -> String {
-        let rules = self.guard.as_ref().map(|_| prompt!("run/rules"));
-        let has_linters =
-            rules.is_some() && self.checks.commands.iter().any(|command| self.checks.is_static(command));
-        rules
-            .into_iter()
-            .chain(has_linters.then(|| prompt!("run/rules-for-linters")))
-            .chain(self.allow_old_failures.then(|| prompt!("workflow/old-failures")))
-            .collect::<Vec<_>>()
-            .join(" ")
+    /// What the agent must know of how its work is judged. While the `checks_pass`, no rule on failing tests applies.
+    pub(crate) fn rules(&self, checks_pass: bool) -> String {
+        let mut rules = Vec::new();
+        if self.guard.is_some() {
+            rules.push(prompt!("run/rules"));
+            if !checks_pass {
+                rules.push(prompt!("run/rules-for-failing-tests"));
+            }
+            if self.checks.commands.iter().any(|command| self.checks.is_static(command)) {
+                rules.push(prompt!("run/rules-for-linters"));
+            }
+        }
+        if self.allow_old_failures && !checks_pass {
+            rules.push(prompt!("workflow/old-failures"));
+        }
+        if self.reviewing == Reviewing::Always {
+            rules.push(prompt!("run/rules-for-review"));
+        }
+        rules.join(" ")
     }
 
     /// Makes accepted work the baseline for what follows.

@@ -58,7 +58,7 @@ impl Evidence {
         };
         match self.still_failing.len() {
             0 => format!("{checks} passed"),
-            old => format!("{checks} passed but for {}", text::count(old, "old failure")),
+            old => format!("{checks} passed except for {}", text::count(old, "old failure")),
         }
     }
 

@@ -62,7 +62,9 @@ impl JudgeState {
         let are_old = failing.iter().all(|name| before.is_failing(name));
         let hint = are_old.then_some("they failed at the start too: if they are no part of the task, `omghc continue --allow-old-failures` finishes");
         let names = text::listed(&failing, 8);
-        let detail = format!("{STALLED_AFTER} claims of done had the same failing tests: {names}");
+        let detail = format!(
+            "the agent said {STALLED_AFTER} times that it was done, with the same tests failing: {names}"
+        );
         Ruling::Stop(Halt::Stalled(detail, hint))
     }
 }

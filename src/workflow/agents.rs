@@ -3,17 +3,17 @@
 use std::cell::Cell;
 
 use super::job::Job;
-use crate::catalog::{Catalog, prompt};
+use crate::catalog::{Catalog, Entry, Source, prompt};
 use crate::config::Permissions;
 use crate::copilot::{Copilot, Driver, SessionId, Started, Turn, transcript};
-use crate::run::{ActiveRun, RunEvent, Stop};
+use crate::run::{ActiveRun, RunEvent, Stop, role_text};
 use crate::sys::Result;
 use crate::sys::text::paragraphs;
 use crate::verify::review::{self, Verdict};
 
 pub(super) struct Agent<'a> {
     run: &'a ActiveRun<'a>,
-    role: String,
+    role: Entry,
     instructions: String,
     turn: Turn,
     early: Option<Started<'a>>,
@@ -73,13 +73,7 @@ impl<'a> Agents<'a> {
             readable: [self.job.readable.as_slice(), std::slice::from_ref(&self.run.folder)].concat(),
             ..self.run.new_turn(Driver::Loop, &model)
         };
-        Ok(Agent {
-            run: self.run,
-            instructions: role.entry.render(""),
-            role: role.entry.name,
-            turn,
-            early: None,
-        })
+        Ok(Agent { run: self.run, instructions: role.entry.render(""), role: role.entry, turn, early: None })
     }
 
     /// An agent that can only read, whatever its role's file says.
@@ -100,6 +94,16 @@ impl Agent<'_> {
     /// For a question that needs only its role's model.
     pub(super) fn without_role(self) -> Self {
         Self { instructions: String::new(), ..self }
+    }
+
+    /// For a prompt that gives the answer's format, which the role's own would contradict.
+    pub(super) fn for_fixed_format(self) -> Self {
+        Self { instructions: role_text::for_fixed_format(&self.role), ..self }
+    }
+
+    /// For a prompt that replaces the bundled role's way of working. A user's own version is still sent.
+    pub(super) fn without_bundled_role(self) -> Self {
+        if self.role.source == Source::Bundle { self.without_role() } else { self.for_fixed_format() }
     }
 
     /// Has Copilot start up while omghc does something else.
@@ -167,7 +171,7 @@ impl Agent<'_> {
     fn introduce(&self, prompt: &str) -> String {
         let model = &self.turn.model;
         self.run.emit(&RunEvent::Turn {
-            role: self.role.clone(),
+            role: self.role.name.clone(),
             model: model.model.clone(),
             model_reason: model.reason.clone(),
         });

@@ -248,7 +248,7 @@ pub(super) fn refuse_work_in_submodules(run: &ActiveRun) -> Result<(), Stop> {
         return Ok(());
     }
     let detail = format!(
-        "work inside a submodule can't leave a copy, so it is kept as a patch: {}",
+        "changes inside a submodule can't be merged from a copy, so they are kept as a patch: {}",
         text::listed(&kept, 5)
     );
     Err(Stop::new(StopReason::Blocked, detail)

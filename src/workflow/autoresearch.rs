@@ -121,7 +121,7 @@ pub(super) fn autoresearch(flow: &Flow) -> Result<String, Stop> {
         experiment(flow, metric, &mut research).inspect_err(|_| {
             if research.before.is_some() {
                 flow.run.notice(
-                    "the last experiment is still in the tree, unmeasured; `omghc continue` settles it",
+                    "the last experiment is still in the tree, unmeasured; `omghc continue` measures it",
                 );
             }
         })?;

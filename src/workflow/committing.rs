@@ -10,6 +10,7 @@ use super::flow::Flow;
 use super::job::Job;
 use super::objective::{Objective, Until};
 use super::rounds::converge;
+use crate::catalog::prompt;
 use crate::delivery::hooks::Refusal;
 use crate::delivery::{Base, Committer, FreshHookCopy, NewCommit, commits, message};
 use crate::run::{Checkpoints, Stop, StopReason};
@@ -78,7 +79,7 @@ pub(super) fn commit(flow: &Flow, title: &str, brief: &str) -> Result<(), Stop> 
                 let done: u32 = flow.run.load(REPAIRS)?.unwrap_or(0);
                 let (key, brief) = (
                     format!("commit.repair.{done}"),
-                    text::paragraphs(&[brief, &format!("That is done, but {complaint}")]),
+                    text::paragraphs(&[brief, &prompt!("workflow/commit-refused", complaint = complaint)]),
                 );
                 let objective = Objective::new(flow, &key, brief, Until::WorkedAndGreen);
                 converge(flow, &Objective { expected: Expected::PassingChecks, ..objective })?;
@@ -125,7 +126,7 @@ fn refused(refusal: Refusal) -> Stop {
         .map(|(said, _)| text::abridge(said, 3000))
         .unwrap_or_default();
     Stop::new(StopReason::NotMerged, format!("{DONE_BUT}{said}"))
-        .with_hint("see it with `omghc diff`. If a hook is at fault, fix it; on a branch, one that git tracks is the agent's to fix, so `omghc tell` it to")
+        .with_hint("see it with `omghc diff`. If a commit hook is broken, fix it. If git tracks the hook and the run has its own branch, ask the agent to fix it with `omghc tell`")
 }
 
 fn parent(flow: &Flow) -> Result<CommitId> {
@@ -174,7 +175,7 @@ fn make(flow: &Flow, change: &Change) -> Result<Option<Refusal>, Stop> {
     }
     if !grafted.conflicts.is_empty() {
         let files = text::listed(&grafted.conflicts, 8);
-        let detail = format!("{DONE_BUT}its changes to {files} can't be parted from uncommitted ones");
+        let detail = format!("{DONE_BUT}its changes to {files} can't be separated from uncommitted ones");
         return Err(Stop::new(StopReason::NotMerged, detail).with_hint("commit those files yourself"));
     }
     if changed.is_empty() {

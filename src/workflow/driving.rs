@@ -31,7 +31,7 @@ pub(crate) fn drive(run: ActiveRun<'_>, ask_user: Option<AskUser<'_>>) -> Result
     let ending = work(&run, spec, &job, ask_user);
     if ending.is_ok() && Inbox::has_news_for(&run.record()).unwrap_or(false) {
         let next = if spec.edits { format!(": {}", record.revise_hint()) } else { String::new() };
-        run.warn(&format!("your last message came too late, and no agent has heard it{next}"));
+        run.warn(&format!("your last message came too late, and no agent has received it{next}"));
     }
     let note = &|task: &str, reason: StopReason, detail: &str| {
         prompt!("workflow/outcome", run = record.id, task = task, reason = reason, detail = detail)

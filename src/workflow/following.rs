@@ -107,7 +107,7 @@ impl Follower<'_> {
             return verdict(&status, &left).map(Some);
         }
         if !left.is_empty() {
-            flow.run.notice(format!("these failed checks go to no agent: {}", left.join(", ")));
+            flow.run.notice(format!("these failed checks are not sent to the agent: {}", left.join(", ")));
         }
         if !comments.conversations.is_empty() {
             causes.push(text::count(comments.conversations.len(), "review thread"));
@@ -252,11 +252,10 @@ fn verdict(status: &PullRequestStatus, left: &[String]) -> Result<String, Stop> 
     if !left.is_empty() {
         let detail = format!("the work is delivered, but its pull request fails {}", left.join(", "));
         return Err(Stop::new(StopReason::ChecksFailed, detail)
-            .with_hint("see to those on GitHub, then run `omghc continue`"));
+            .with_hint("fix those on GitHub, then run `omghc continue`"));
     }
     if !status.has_passed_check() {
-        let detail =
-            "the work is delivered, but no check of its pull request has reported, so that is not green";
+        let detail = "the work is delivered, but no check of its pull request has reported a result";
         return Err(Stop::new(StopReason::Blocked, detail)
             .with_hint("start or approve its checks on GitHub, then run `omghc continue`"));
     }

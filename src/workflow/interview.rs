@@ -57,13 +57,14 @@ pub(super) fn interview(flow: &Flow, role: &str, document: Document, form: &str)
             form,
         ]);
         (interview.open, interview.document) =
-            flow.agents.reader(role)?.remembered(KEY)?.ask_for(&prompt, |answer| {
-                match (reply::tagged(answer, "question"), document.parse(answer)) {
+            flow.agents.reader(role)?.for_fixed_format().remembered(KEY)?.ask_for(
+                &prompt,
+                |answer| match (reply::tagged(answer, "question"), document.parse(answer)) {
                     (_, Ok(written)) => Ok((Vec::new(), Some(written))),
                     (questions, Err(fault)) if questions.is_empty() || is_last => Err(fault),
                     (questions, _) => Ok((questions.into_iter().map(str::to_owned).collect(), None)),
-                }
-            })?;
+                },
+            )?;
         flow.timeline.count_round(KEY, &interview)?;
     }
 }

@@ -97,7 +97,7 @@ pub(super) fn draft(flow: &Flow, role: &str, document: Document, form: &str) -> 
             &prompt!("workflow/interview-end"),
             form,
         ]);
-        flow.agents.reader(role)?.ask_for(&prompt, |answer| document.parse(answer))
+        flow.agents.reader(role)?.for_fixed_format().ask_for(&prompt, |answer| document.parse(answer))
     })
 }
 

@@ -57,9 +57,7 @@ fn run_all(flow: &Flow, base: &CommitId, work: JobRunner) -> Result<Option<u32>,
         return Ok(None);
     }
     if let count @ 2.. = race.attempts() {
-        run.notice(format!(
-            "{count} attempts race on one budget, which can cost {count} times as much as one"
-        ));
+        run.notice(format!("{count} attempts share one budget, and can cost {count} times as much as one"));
     }
     let (cancel, first) = (run.cancel.child(), Mutex::new(None));
     let make = |number: u32| {
@@ -136,6 +134,7 @@ fn compare(flow: &Flow, accepted: &[&(u32, Record)]) -> Result<u32, Stop> {
     match flow
         .agents
         .reader("code-reviewer")?
+        .for_fixed_format()
         .ask_for(&prompt!("workflow/compare", task = flow.task, attempts = shown), parse)
     {
         Ok((number, findings)) => {

@@ -97,6 +97,7 @@ fn planning_round(flow: &Flow, task: &str, consensus: &Consensus) -> Result<Roun
             if flow.run.record().edits.is_some() { "planner" } else { flow.agents.main_role("planner") };
         flow.agents
             .reader(role)?
+            .for_fixed_format()
             .remembered("planner")?
             .ask_for(&prompt, |answer| Document::Plan.parse(answer))
     })?;

@@ -158,7 +158,7 @@ fn accepted_work(run: &ActiveRun, earlier: &Record) -> Result<Accepted> {
 
 fn teams_job(context: &Context, record: &Record) -> Result<Job> {
     let unknown = || {
-        Error::usage(format!("{} keeps no contract, so it can't be revised", record.title()))
+        Error::usage(format!("{} has no record of its checks, so it can't be revised", record.title()))
             .with_hint("start a new run")
     };
     let manifest = Team::find(&context.project, record.name.as_deref())?.manifest()?.ok_or_else(unknown)?;

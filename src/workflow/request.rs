@@ -15,8 +15,6 @@ use crate::session::{self};
 use crate::sys::{Error, Result, text};
 use crate::verify::Contract;
 
-const RECALLED_EXCHANGES: usize = 3;
-
 #[derive(Debug, Default)]
 pub(crate) struct Request {
     pub(crate) task: String,
@@ -115,7 +113,7 @@ impl Request {
         let budget = self.terms.budget.budget().or(rounds).or_default_credits(context);
         if budget.max_iterations < Some(job.race.attempts()) && job.race.attempts() > 1 {
             return Err(Error::usage(
-                "the rounds are a total over all attempts, and too few for each to have one",
+                "--max-iterations counts the rounds of all attempts together, so it must allow one for each",
             ));
         }
         let edits = spec.edits && !job.delivery.commits;
@@ -180,19 +178,8 @@ impl Prepared {
     pub(crate) fn start<'a>(&self, context: &'a Context, sink: Sink<'a>) -> Result<ActiveRun<'a>> {
         Copilot::find(context)?;
         let mut job = self.job.clone();
-        let recent = session::recent_in_project(context, &job.session, RECALLED_EXCHANGES)?;
-        if !recent.is_empty() {
-            let shown = recent.iter().map(|exchange| {
-                format!(
-                    "User: {}\nAgent: {}",
-                    text::abridge(&exchange.prompt, 1500),
-                    text::abridge(&exchange.answer, 3000)
-                )
-            });
-            let recalled = prompt!(
-                "workflow/recalled",
-                exchanges = text::fenced(&shown.collect::<Vec<_>>().join("\n\n"))
-            );
+        if let Some(conversation) = session::recent_conversation(context, &job.session)? {
+            let recalled = prompt!("workflow/recalled", exchanges = text::fenced(&conversation));
             job.background = format!("{}\n\n{recalled}", job.background);
         }
         job.background = Secrets::of(context).redact_certain(&job.background);

@@ -106,7 +106,8 @@ fn take_turn(
     let round = flow.timeline.begin_round()?;
     let mut failures = report.feedback();
     if objective.diagnose && !report.passed() {
-        let diagnosis = flow.agents.reader("debugger")?.say(&prompt!(
+        // The bundled debugger runs experiments and makes the fix, and this agent can do neither.
+        let diagnosis = flow.agents.reader("debugger")?.without_bundled_role().say(&prompt!(
             "workflow/diagnose",
             task = objective.brief,
             failures = failures
@@ -114,7 +115,7 @@ fn take_turn(
         failures = prompt!("workflow/diagnosed", failures = failures, diagnosis = diagnosis);
     }
     let (opening, rules) =
-        (opening(flow)?, paragraphs(&[&rules(objective), &commit_message::request(flow)?]));
+        (opening(flow)?, paragraphs(&[&rules(objective, report), &commit_message::request(flow)?]));
     let rest =
         paragraphs(&[&prompt!("workflow/next-round"), &failures, &progress.remarks, &flow.inbox.news()?]);
     let prompt = paragraphs(&[
@@ -158,13 +159,17 @@ fn opening(flow: &Flow) -> Result<String> {
     Ok(parts.join("\n\n"))
 }
 
-fn rules(objective: &Objective) -> String {
+fn rules(objective: &Objective, report: &Report) -> String {
     let commands: Vec<_> =
         objective.contract.checks.commands.iter().map(|command| format!("`{command}`")).collect();
     let checks = if commands.is_empty() {
         prompt!("workflow/no-checks")
     } else {
-        prompt!("workflow/checks", commands = commands.join(", "), rules = objective.contract.rules())
+        prompt!(
+            "workflow/checks",
+            commands = commands.join(", "),
+            rules = objective.contract.rules(report.passed())
+        )
     };
     match objective.until {
         Until::Promised => paragraphs(&[&checks, &prompt!("workflow/promise"), &prompt!("workflow/blocked")]),

@@ -24,7 +24,7 @@ pub(super) fn write_stories(flow: &Flow) -> Result<String, Stop> {
     struct List {
         stories: Vec<Story>,
     }
-    let mut list = flow.agents.reader(flow.agents.main_role("planner"))?.ask_for(
+    let mut list = flow.agents.reader(flow.agents.main_role("planner"))?.for_fixed_format().ask_for(
         &prompt!("workflow/stories", task = paragraphs(&[&flow.task, &flow.inbox.hear()?])),
         |answer| {
             let complete = |list: &List| {

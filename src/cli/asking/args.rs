@@ -18,7 +18,7 @@ Examples:
 #[command(override_usage = "__ [OPTIONS] [MODEL] [$KEYWORD] [WORDS]...", after_help = EXAMPLES)]
 #[command(args_override_self = true)]
 pub(in crate::cli) struct Ask {
-    /// The prompt, perhaps after a model id and a `$keyword`
+    /// The prompt. A model id and a `$keyword` may come first
     #[arg(trailing_var_arg = true)]
     pub(super) words: Vec<String>,
     /// The flags before the keyword that belong to its command.
@@ -31,7 +31,7 @@ pub(in crate::cli) struct Ask {
     /// Use this project's own session
     #[arg(long, conflicts_with = "session", help_heading = "Session")]
     pub(super) here: bool,
-    /// Rotate the session first, so that it starts afresh
+    /// Start the session afresh first, with no history
     #[arg(long, help_heading = "Session")]
     pub(super) new: bool,
     /// Use a throwaway session
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Ask {
     /// Open the session in interactive Copilot, in this directory
     #[arg(short, long, conflicts_with = "json", help_heading = "Session")]
     pub(super) resume: bool,
-    /// Ask in the background, and tell the session's next call the result
+    /// Ask in the background; the session's next call gets the result
     #[arg(long, conflicts_with_all = ["resume", "once", "new", "copilot_args"], help_heading = "Session")]
     pub(super) bg: bool,
 
@@ -93,10 +93,10 @@ pub(in crate::cli) struct Ask {
     /// Set the default model
     #[arg(long, value_name = "ID", conflicts_with_all = ["words", "resume", "dry_run"], help_heading = "Settings")]
     pub(super) set_model: Option<String>,
-    /// Set when sessions rotate: days, or `12h`; 0 is always fresh. With -s or --here, for that session
+    /// Set the age at which a session starts afresh: days, or `12h`; 0 is every call. With -s or --here, for that session
     #[arg(long, value_name = "DAYS", allow_negative_numbers = true, conflicts_with_all = ["words", "resume", "dry_run"], help_heading = "Settings")]
     pub(super) set_ttl: Option<String>,
-    /// Show the model, session and permissions in force
+    /// Show the current model, session and permissions
     #[arg(long, conflicts_with_all = ["words", "resume"], help_heading = "Settings")]
     pub(super) config: bool,
 

@@ -19,7 +19,7 @@ pub(in crate::cli) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Print one setting as it holds here, or all of them
+    /// Print one setting's value in this project, or all of them
     Get {
         /// A setting, such as `model` or `tiers.opus`
         key: Option<String>,
@@ -37,7 +37,7 @@ enum Action {
         #[command(flatten)]
         file: File,
     },
-    /// Remove a setting, so that its default holds
+    /// Remove a setting, so that its default applies
     Unset {
         /// A setting
         key: String,
@@ -77,7 +77,7 @@ impl Args {
                 }
                 edit::set(&env, &file.path(&env), &key, &value)?;
                 if let Some(variable) = known.variable.filter(|variable| env.var(variable).is_some()) {
-                    output::warning(format!("{variable} is set, and beats this setting"));
+                    output::warning(format!("{variable} is set, and overrides this setting"));
                 }
                 if let Err(error) = cli::context(env) {
                     output::warning(error);

@@ -37,7 +37,7 @@ enum Action {
     },
     /// Start a session afresh; its old id stays listed
     Rotate(Which),
-    /// Go back to an earlier id
+    /// Return a session to an earlier conversation, by its id
     Restore {
         #[command(flatten)]
         which: Which,

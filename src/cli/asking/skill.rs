@@ -12,7 +12,7 @@ use crate::sys::{Error, Result, text};
 pub(in crate::cli) struct Args {
     #[command(subcommand)]
     action: Action,
-    /// Mean a role, not a skill
+    /// Act on a role, not a skill
     #[arg(long, global = true)]
     role: bool,
 }
@@ -27,7 +27,7 @@ enum Action {
         #[arg(long)]
         project: bool,
     },
-    /// Print the file that a name stands for here
+    /// Print a skill's or role's file
     Show {
         /// A skill or role
         name: String,
@@ -64,7 +64,7 @@ impl Args {
                 output::line(own::create(context, kind, &name, *project, &(template + "\n"))?.display());
                 if catalog.names(kind).any(|known| known == name) {
                     output::warning(format!(
-                        "there is another ${name}: `omghc list` shows which one holds here"
+                        "there is another ${name}: `omghc list` shows which one applies here"
                     ));
                 }
             }
@@ -134,6 +134,9 @@ fn file_to_edit(
     }
     let copy =
         own::create(context, kind, name, project, &catalog.load(kind, name, &mut output::warning)?.text)?;
-    output::note(format!("editing a copy, {}; `omghc skill remove {name}` goes back", copy.display()));
+    output::note(format!(
+        "editing a copy, {}; `omghc skill remove {name}` restores the original",
+        copy.display()
+    ));
     Ok(copy)
 }

@@ -13,7 +13,7 @@ pub(in crate::cli) struct ListFlags {
     /// Give each task of this list a run and a branch of its own
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
-    /// The same for each open GitHub issue with this label
+    /// Give each open GitHub issue with this label a run and a branch of its own
     #[arg(long, value_name = "NAME", value_parser = not_blank, conflicts_with = "each")]
     label: Option<String>,
     /// How many of the tasks run at once [default: 1]

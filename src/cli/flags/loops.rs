@@ -29,7 +29,7 @@ pub(in crate::cli) struct DeliveryFlags {
     /// Work in a copy of the project, and leave the commits on this new branch
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    /// Push that branch, which omghc can name itself, and open a pull request
+    /// Push the work to a new branch and open a pull request; `--branch` names the branch
     #[arg(long)]
     pr: bool,
     /// Wait for the pull request's checks, and fix their failures and reviewers' comments until they pass
@@ -62,7 +62,7 @@ pub(in crate::cli) struct RaceFlags {
     /// Make N attempts at once, each in a copy of the project
     #[arg(long = "race", id = "race", value_name = "N")]
     attempts: Option<u32>,
-    /// The attempts' models, in turn
+    /// The models for the attempts of `--race`, assigned in order
     #[arg(long, value_name = "ID,ID", value_delimiter = ',', requires = "race", conflicts_with_all = ["model", "escalate"])]
     models: Vec<String>,
     /// Which accepted attempt wins

@@ -9,10 +9,10 @@ use crate::team::{Engine, Request, Staffing, TaskSource, TeamOptions};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct RunFlags {
-    /// How often failing checks on the final tree become a fix task [default: 3]
+    /// How many times a task may be added to fix checks that fail after all merges [default: 3]
     #[arg(long, value_name = "N")]
     max_fix_loops: Option<u32>,
-    /// The time for one attempt at a task; 0 is no limit [default: the setting team.task_timeout]
+    /// The time for one try at a task; 0 is no limit [default: the setting team.task_timeout]
     #[arg(long, value_name = "TIME", value_parser = time::parse_seconds)]
     #[expect(clippy::doc_markdown, reason = "help text is not Markdown")]
     task_timeout: Option<Duration>,
@@ -22,7 +22,7 @@ pub(in crate::cli) struct RunFlags {
     /// Skip the repository's commit hooks
     #[arg(long)]
     no_commit_hooks: bool,
-    /// Lower every role's tier by one
+    /// Use models one tier cheaper
     #[arg(long)]
     pub(in crate::cli) eco: bool,
     #[arg(long, hide = true)]
@@ -71,10 +71,10 @@ pub(in crate::cli) struct StartFlags {
     /// The role of three workers, in place of N:ROLE
     #[arg(long, value_name = "NAME")]
     pub(in crate::cli) role: Option<String>,
-    /// The named session that the planner starts from, and that hears how the team ended
+    /// The session whose recent conversation the planner gets, and which is told the result
     #[arg(short, long, value_name = "NAME")]
     pub(in crate::cli) session: Option<String>,
-    /// Use this project's session for that
+    /// Use this project's own session as `--session`
     #[arg(long, conflicts_with = "session")]
     pub(in crate::cli) here: bool,
     #[command(flatten)]

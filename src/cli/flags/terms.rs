@@ -65,7 +65,7 @@ pub(in crate::cli) struct CheckFlags {
     /// Accept changes to the tests, the checks and protected files
     #[arg(long)]
     allow_test_changes: bool,
-    /// Finish although tests that failed at the start still do [default: the setting `run.allow_old_failures`]
+    /// Finish even if tests that failed at the start still fail [default: the setting `run.allow_old_failures`]
     #[arg(long)]
     allow_old_failures: bool,
     /// Have a fresh read-only reviewer approve the work [default: the setting `run.review`]

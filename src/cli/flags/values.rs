@@ -32,7 +32,9 @@ impl ValueEnum for Pick {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(match self {
-            Self::First => PossibleValue::new("first").help("The first, and the others stop"),
+            Self::First => {
+                PossibleValue::new("first").help("The first to be accepted; the others are stopped")
+            }
             Self::Best => PossibleValue::new("best").help("A reviewer's choice, when all have ended"),
         })
     }

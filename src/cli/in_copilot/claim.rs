@@ -23,7 +23,7 @@ pub(in crate::cli) struct Claim {
 pub(in crate::cli) struct Release {
     /// Files or folders. With none, all of your claims
     paths: Vec<PathBuf>,
-    /// End other sessions' claims too
+    /// Release other sessions' claims too
     #[arg(long)]
     force: bool,
     /// Print JSON

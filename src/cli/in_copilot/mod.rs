@@ -15,7 +15,7 @@ use crate::sys::{Env, Result};
 pub(super) enum Command {
     /// Keep other sessions in this checkout from editing some files, or list who is here
     Claim(claim::Claim),
-    /// End claims
+    /// Release files that were claimed with `omghc claim`
     Release(claim::Release),
     /// Handle one of Copilot's hook events, with its payload on stdin
     Hook(hook::Args),

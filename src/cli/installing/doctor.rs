@@ -5,7 +5,7 @@ use crate::sys::{Env, Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Also prove a skill, each hook and an MCP call in the real Copilot, with no login or credits
+    /// Also test a skill, each hook and an MCP call in the real Copilot, with no login or credits
     #[arg(long)]
     probe_hooks: bool,
     /// Print the checks as JSON

@@ -19,7 +19,7 @@ use crate::sys::{Env, Result};
 pub(super) enum Command {
     /// Install `__` in your shells and the plugin in Copilot
     Setup(setup::Args),
-    /// Take out what setup installed
+    /// Remove what setup installed
     Uninstall(uninstall::Args),
     /// Reinstall omghc from the git source that it came from
     Update(update::Args),

@@ -7,7 +7,7 @@ use crate::sys::{Env, Result};
 #[derive(Debug, clap::Args)]
 #[command(group(clap::ArgGroup::new("part").args(["shell", "no_shell", "refresh", "finalize_hooks", "finalize_mcp"])))]
 pub(in crate::cli) struct Args {
-    /// Whom to set it up for
+    /// Set it up for you, or for this project
     #[arg(long, default_value = "user", ignore_case = true)]
     scope: Scope,
     /// Set up only this shell, or with no name only the shells in use

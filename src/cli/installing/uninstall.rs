@@ -7,10 +7,10 @@ use crate::sys::{Env, Result};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Whose setup to take out
+    /// Remove your own setup, or this project's
     #[arg(long, default_value = "user", ignore_case = true)]
     scope: Scope,
-    /// Take it out of only this shell, or with no name only the shells
+    /// Remove it from only this shell, or with no name only the shells
     #[arg(long, value_name = "NAME", ignore_case = true, conflicts_with = "scope")]
     #[allow(clippy::option_option)]
     shell: Option<Option<Shell>>,

@@ -45,7 +45,7 @@ pub(in crate::cli) fn results(snapshot: &Snapshot) {
         let result = match (&task.commit, &task.failure) {
             (Some(commit), _) => text::head(commit, 7).to_owned(),
             _ if task.status == Status::Completed && snapshot.merges => "no changes".to_owned(),
-            _ if task.status == Status::Pending && task.built => "built, and waits to be merged".to_owned(),
+            _ if task.status == Status::Pending && task.built => "done, waiting to be merged".to_owned(),
             _ if task.status == Status::Pending && !task.waits_for.is_empty() => {
                 format!("waits for {}", task.waits_for.join(", "))
             }
@@ -60,7 +60,7 @@ pub(in crate::cli) fn results(snapshot: &Snapshot) {
         ]
     };
     if !snapshot.results.is_empty() {
-        let heading = ["TASK", "SUBJECT", "STATUS", "ATTEMPTS", "RESULT"].map(str::to_owned);
+        let heading = ["TASK", "SUBJECT", "STATUS", "TRIES", "RESULT"].map(str::to_owned);
         output::table([heading].into_iter().chain(snapshot.results.iter().map(row)));
     }
 }

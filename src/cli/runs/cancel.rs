@@ -5,7 +5,7 @@ use crate::sys::Result;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// A run, team or mode [default: the one that is going]. Several words are a remark, and name none
+    /// A run, team or mode [default: the active one]. Several words are taken as a comment, not a name
     #[arg(value_name = "RUN")]
     words: Vec<String>,
     /// Stop every run in this project

@@ -10,7 +10,7 @@ use crate::sys::Result;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The run [default: the one that is going, else the newest]
+    /// The run [default: the active one, else the newest]
     run: Option<String>,
     /// Keep printing until the run stops
     #[arg(short, long)]

@@ -31,7 +31,7 @@ pub(super) enum Command {
     Start(Box<start::Command>),
     /// Judge work that omghc did not do: a branch, a pull request or the uncommitted changes
     Judge(judge::Args),
-    /// Show what waits for you, what is going, and how the latest run ended
+    /// Show what needs you, what is running, and how the latest run ended
     Status(status::Args),
     /// Stop a run and every process that it started
     Cancel(cancel::Args),
@@ -45,9 +45,9 @@ pub(super) enum Command {
     Continue(resume::Args),
     /// Show what a run changed
     Diff(diff::Args),
-    /// Take finished runs' branches into the current one, checked together
+    /// Merge finished runs' branches into the current one, and check the result
     Merge(merge::Args),
-    /// Put back the files that a run changed
+    /// Restore the files that a run changed
     Undo(undo::Args),
     /// Remove finished runs and their checkpoints
     Prune(prune::Args),

@@ -23,13 +23,13 @@ pub(in crate::cli) struct Args {
     /// Wait for the pull request's checks, and fix their failures and reviewers' comments until they pass
     #[arg(long, conflicts_with_all = ["list", "clear"])]
     follow: bool,
-    /// Take only runs of this workflow
+    /// Consider only runs of this workflow, such as ralph
     #[arg(long, conflicts_with = "run")]
     mode: Option<String>,
     /// List what can be resumed
     #[arg(long, conflicts_with = "clear")]
     list: bool,
-    /// Stop offering them; their files and checkpoints stay
+    /// Stop offering to resume these runs; their files and checkpoints stay
     #[arg(long)]
     clear: bool,
     /// Show what would be resumed or cleared

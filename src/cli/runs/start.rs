@@ -38,16 +38,16 @@ struct Args {
     /// Do not read piped input
     #[arg(long)]
     no_stdin: bool,
-    /// The named session to start from and report to
+    /// The session whose recent conversation the agent gets, and which is told the result
     #[arg(short, long, value_name = "NAME")]
     session: Option<String>,
-    /// Use this project's session for that
+    /// Use this project's own session as `--session`
     #[arg(long, conflicts_with = "session")]
     here: bool,
     /// The role that does the main work
     #[arg(long, value_name = "NAME")]
     role: Option<String>,
-    /// Lower every role's tier by one
+    /// Use models one tier cheaper
     #[arg(long)]
     eco: bool,
     /// Run in the background

@@ -6,10 +6,10 @@ use crate::sys::{Result, text};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// What to say, perhaps after a run's id, branch or pull request
+    /// The message. A run's id, branch or pull request may come first
     #[arg(required = true)]
     message: Vec<String>,
-    /// Tell this run alone [default: whatever is going, else the run that can be resumed]
+    /// Tell this run alone [default: whatever is running, else the run that can be resumed]
     #[arg(long)]
     run: Option<String>,
     /// Print JSON
@@ -34,7 +34,7 @@ impl Args {
         for run in &runs {
             let is_listening = run.status() == RunStatus::Running && run.kind() != RunKind::Actions;
             output::line(format!(
-                "{} will hear it {}.",
+                "{} will get the message {}.",
                 run.record.title(),
                 if is_listening {
                     "in its next round".to_owned()
@@ -45,7 +45,7 @@ impl Args {
         }
         if sessions > 0 {
             output::line(format!(
-                "{} will hear it after the next tool call.",
+                "{} will get the message after the next tool call.",
                 text::count(sessions, "live session")
             ));
         }

@@ -46,7 +46,7 @@ impl Args {
         } else {
             output::line(restored.join("\n"));
             output::note(format!(
-                "Restored {}. `omghc undo {}{}` takes that back.",
+                "Restored {}. `omghc undo {}{}` reverses that.",
                 text::count(restored.len(), "file"),
                 run.record.handle(),
                 if self.redo { "" } else { " --redo" }

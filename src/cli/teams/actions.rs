@@ -13,7 +13,7 @@ use crate::team::actions::{self, RunnerJob};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Workflow {
-    /// How many dependency levels one run can do
+    /// How many levels of dependent tasks one Actions run can do
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=30))]
     waves: u8,
     /// The command with which a job installs omghc [default: cargo, from the git URL in a repository variable]

@@ -21,7 +21,7 @@ pub(in crate::cli) struct Args {
     /// Milliseconds between updates [default: 1000, or 15000 for a team on Actions]
     #[arg(long, value_name = "MS",  value_parser = clap::value_parser!(u64).range(1..))]
     refresh: Option<u64>,
-    /// Be Copilot's status line
+    /// Print one line, for Copilot's status line
     #[arg(long, exclusive = true)]
     statusline: bool,
 }

@@ -45,9 +45,9 @@ enum Verb {
     Add(steer::Add),
     /// Send the workers a message, which comes with their next task
     Tell(steer::Tell),
-    /// Give failed tasks their attempts back
+    /// Queue failed tasks again
     Retry(steer::Retry),
-    /// Go on with a team that was stopped or killed
+    /// Resume a team that was stopped or killed
     Resume(start::Resume),
     /// Stop a team and all its workers
     Shutdown(steer::Shutdown),
@@ -69,7 +69,7 @@ impl Command {
             return args.start.take_flags(flags);
         }
         match flags.first_left() {
-            Some(flag) => Err(Error::usage(format!("{flag} stands before a team command"))
+            Some(flag) => Err(Error::usage(format!("{flag} is given before a team command"))
                 .with_hint("put that command's flags after it, as in `__ $team status --json`")),
             None => Ok(()),
         }

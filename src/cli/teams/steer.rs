@@ -60,7 +60,7 @@ impl Status {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Add {
-    /// What to do, after the team's name if you like
+    /// What to do. The team's name may come first
     #[arg(required = true, value_name = "TASK")]
     words: Vec<String>,
     /// Tasks that must be completed first
@@ -100,7 +100,7 @@ impl Add {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Tell {
-    /// What to say, after the team's name if you like
+    /// The message. The team's name may come first
     #[arg(required = true, value_name = "MESSAGE")]
     words: Vec<String>,
     /// Only this worker
@@ -129,7 +129,7 @@ impl Tell {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Retry {
-    /// The tasks, after the team's name if you like [default: every failed one]
+    /// The tasks' ids. The team's name may come first [default: every failed one]
     #[arg(value_name = "ID")]
     words: Vec<String>,
     #[command(flatten)]
@@ -234,7 +234,10 @@ fn done(common: &Common, team: &Team, mut fields: serde_json::Value, line: &str)
 
 fn remind(team: &Team) {
     if matches!(team.remote(), Ok(Some(_))) {
-        output::note(format!("`omghc team resume {}` sends it to Actions, once no run is going.", team.name));
+        output::note(format!(
+            "`omghc team resume {}` sends it to Actions, once no workflow run is in progress.",
+            team.name
+        ));
     } else if !team.is_running() {
         output::note(format!("The team is not running: `omghc team resume {}` starts it.", team.name));
     }

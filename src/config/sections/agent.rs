@@ -11,18 +11,18 @@ pub(super) const KEYS: &[Key] = &[
     Key::user("agent.mode", "true", "Offer the agent the `mode` tool."),
     Key::user("agent.task", "true", "Offer the agent the `task` tool."),
     Key::user("agent.advisor", "true", "Offer the agent the `advisor` tool."),
-    Key::user("agent.goal_rounds", "10", "How often a goal may send the agent back to work, unless it says."),
-    Key::user("agent.tasks_at_once", "5", "How many background tasks run at once. The rest wait."),
-    Key::user("agent.task_timeout", "'300s'", "The time that a background task may take, unless it says."),
+    Key::user("agent.goal_rounds", "10", "The default limit on a goal's rounds."),
+    Key::user("agent.tasks_at_once", "5", "How many background runs work at once. The rest wait."),
+    Key::user("agent.task_timeout", "'300s'", "The default time limit of a background run."),
     Key::user(
         "agent.task_permissions",
         "'read-only'",
-        "What a task may do when its caller's session asks before it acts.",
+        "The permissions of a background run that is started from a session which asks for approval.",
     ),
     Key::user(
         "agent.advisors_enabled",
         "false",
-        "Whether advisors review in projects where you have not said.",
+        "Whether advisors review in projects where you have not enabled or disabled them.",
     ),
     Key::user(
         "agent.advisor_rounds",

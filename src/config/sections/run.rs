@@ -18,7 +18,7 @@ pub(super) const KEYS: &[Key] = &[
     Key::shared(
         "run.allow_old_failures",
         "false",
-        "Finish although tests that failed at the start still do.",
+        "Finish even if tests that failed at the start still fail.",
     ),
     Key::shared("run.review", "true", "Have a fresh read-only reviewer approve work before it is done."),
     Key::user("run.review_bots", "[]", "The bots whose comments on a pull request go to the agent."),

@@ -9,14 +9,14 @@ pub(super) const KEYS: &[Key] = &[
     Key::shared(
         "team.setup",
         "",
-        "A command that finishes each new copy of the project, such as `make generate`.",
+        "A command that prepares each new copy of the project, such as `make generate`.",
     ),
     Key::shared(
         "team.copy",
         "[]",
         "Globs of untracked or very large ignored files that each copy needs too.",
     ),
-    Key::user("team.task_timeout", "'1h'", "The time that a worker has for one attempt at a task."),
+    Key::user("team.task_timeout", "'1h'", "The time that a worker has for one try at a task."),
 ];
 
 #[derive(Debug, Clone, Deserialize)]

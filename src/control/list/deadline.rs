@@ -20,7 +20,7 @@ impl Watch for Deadline {
         if Timestamp::now() < self.0 {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Timeout, format!("the list's time ended at {self}")))
+        Err(Error::new(ErrorKind::Timeout, format!("the list reached its deadline of {self}")))
     }
 }
 

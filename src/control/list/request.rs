@@ -65,7 +65,7 @@ impl ListOptions {
         request: &mut Request,
     ) -> Result<Option<PreparedList>> {
         if self.until.is_some_and(|until| until <= Timestamp::now()) {
-            return Err(Error::usage("the list's end is in the past"));
+            return Err(Error::usage("the list's deadline is in the past"));
         }
         let found = match &self.source {
             None if self.jobs.is_none() && self.until.is_none() => return Ok(None),

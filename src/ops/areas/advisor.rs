@@ -14,13 +14,13 @@ const RUN: Param =
     Param::flag("run", Text, "A run's id. The default is the session or run that was reviewed last")
         .unlisted();
 const SWITCH: &[Param] = &[
-    Param::optional("name", Text, "One advisor. Without it, the switch for all"),
+    Param::optional("name", Text, "One advisor. Without it, all advisors"),
     Param::flag("scope", Text, "project (the default), or user for every project"),
 ];
 
 pub(super) static AREA: Area = Area {
     name: "advisor",
-    about: "Manage the second models that review each turn",
+    about: "Manage advisors: extra models that review each turn",
     description: include_str!("../../../prompts/texts/tools/advisor.md"),
     envelope: Envelope::Summary,
     is_offered: |context| context.settings.agent.advisor,
@@ -43,7 +43,7 @@ pub(super) static AREA: Area = Area {
         Operation::writes("remove", "Remove an advisor", remove).taking(&[NAME, WRITE_SCOPE]),
         Operation::writes("set_shared", "Set the instructions that all advisors get", set_shared)
             .taking(&[Param::required("instructions", Words, "The instructions"), WRITE_SCOPE]),
-        Operation::writes("apply", "Check the rosters, and start the advisors' conversations anew", apply)
+        Operation::writes("apply", "Check the advisors' settings, and restart their conversations", apply)
             .taking(&[RUN]),
         Operation::writes("enable", "Start reviewing, which costs credits", |call| switch(call, true))
             .taking(SWITCH),

@@ -12,7 +12,7 @@ const NO_REVIEW: Param = Param::flag("no_review", Switch, "For the user: finish 
 
 pub(super) static AREA: Area = Area {
     name: "goal",
-    about: "Hold a session to a goal until its check passes",
+    about: "Keep a session working until a goal's check passes",
     description: include_str!("../../../prompts/texts/tools/goal.md"),
     envelope: Envelope::Summary,
     is_offered: |context| context.settings.agent.goal,
@@ -35,8 +35,8 @@ pub(super) static AREA: Area = Area {
             set_aside(call, Status::Paused)
         })
         .user_only(),
-        Operation::writes("resume", "Take up a paused or stopped goal", resume),
-        Operation::writes("drop", "Give the goal up", |call| set_aside(call, Status::Dropped)),
+        Operation::writes("resume", "Continue a paused or stopped goal", resume),
+        Operation::writes("drop", "Abandon the goal", |call| set_aside(call, Status::Dropped)),
     ],
 };
 

@@ -9,15 +9,15 @@ use crate::sys::{Error, Result, fs, text};
 
 pub(super) static AREA: Area = Area {
     name: "mode",
-    about: "Make a session only plan, or only direct",
+    about: "Limit a session to planning, or to delegating",
     description: include_str!("../../../prompts/texts/tools/mode.md"),
     envelope: Envelope::Summary,
     is_offered: |context| context.settings.agent.mode,
     operations: &[
         Operation::writes("plan_enter", "Deny edits, except to .omghc/plans/", plan_enter),
         Operation::writes("plan_exit", "Leave plan mode", plan_exit),
-        Operation::writes("vibe_enter", "Deny edits, so that background tasks make them", vibe_enter),
-        Operation::writes("vibe_exit", "Leave vibe mode, and stop the session's tasks", vibe_exit),
+        Operation::writes("vibe_enter", "Deny edits, so that background runs make them", vibe_enter),
+        Operation::writes("vibe_exit", "Leave vibe mode, and stop the session's background runs", vibe_exit),
         Operation::reads("status", "Show the session's mode", status),
     ],
 };
@@ -52,7 +52,7 @@ fn plan_exit(call: &Call) -> Result<Reply> {
 
 fn vibe_enter(call: &Call) -> Result<Reply> {
     if !(super::task::AREA.is_offered)(call.context) {
-        return Err(Error::usage("vibe mode needs background tasks, and they are off here"));
+        return Err(Error::usage("vibe mode needs background runs, and they are off here"));
     }
     switch(call, Mode::Normal, Mode::Vibe).map(|_| shown(Mode::Vibe))
 }
@@ -64,6 +64,6 @@ fn vibe_exit(call: &Call) -> Result<Reply> {
     let env = &call.context.env;
     let (tasks, warnings) = background::list(env, |task| task.caller == call.caller.session)?;
     let stopped: Vec<_> = background::cancel(env, &tasks)?.iter().map(|task| task.id.to_string()).collect();
-    let summary = format!("Left vibe mode and stopped {}", text::count(stopped.len(), "task"));
+    let summary = format!("Left vibe mode and stopped {}", text::count(stopped.len(), "background run"));
     Ok(Reply::new(summary).data(json!({ "mode": Mode::Normal, "stopped": stopped })).warnings(warnings))
 }

@@ -21,26 +21,29 @@ const MODES: [&str; 13] = [
     "ultrawork",
 ];
 
-const MODE: Param = Param::required("mode", Text, "A mode, such as ralph or autopilot");
+const MODE: Param = Param::required("mode", Text, "A workflow, such as ralph or autopilot");
 
 pub(super) static AREA: Area = Area {
     name: "state",
-    about: "Read and write the saved state of a mode",
+    about: "Read and write the saved state of a workflow",
     description: include_str!("../../../prompts/texts/tools/state.md"),
     envelope: Envelope::Data,
     is_offered: |_| true,
     operations: &[
-        Operation::reads("list", "List every mode that has state", list),
-        Operation::reads("list-active", "List the active modes", list_active).served_as("state_list_active"),
-        Operation::reads("read", "Show all of a mode's state", read).taking(&[MODE]).served_as("state_read"),
-        Operation::reads("get-status", "Show whether a mode is active, and its phase", status)
+        Operation::reads("list", "List every workflow that has saved state", list),
+        Operation::reads("list-active", "List the active workflows", list_active)
+            .served_as("state_list_active"),
+        Operation::reads("read", "Show all of a workflow's state", read)
+            .taking(&[MODE])
+            .served_as("state_read"),
+        Operation::reads("get-status", "Show whether a workflow is active, and its phase", status)
             .taking(&[MODE])
             .served_as("state_get_status"),
-        Operation::writes("write", "Lay fields over a mode's state", write)
+        Operation::writes("write", "Set fields in a workflow's state", write)
             .taking(&[
                 MODE,
                 Param::optional("fields", Object, "Any other fields"),
-                Param::flag("active", Switch, "Whether the mode is running").unlisted(),
+                Param::flag("active", Switch, "Whether it is running").unlisted(),
                 Param::flag("current_phase", Text, "The phase that it is in").unlisted(),
                 Param::flag("iteration", Count, "The rounds that it has done").unlisted(),
                 Param::flag("max_iterations", Count, "The rounds that it may do").unlisted(),
@@ -49,10 +52,12 @@ pub(super) static AREA: Area = Area {
                 Param::flag("error", Text, "Why it failed").unlisted(),
                 Param::flag("task_description", Text, "What it works on").unlisted(),
                 Param::flag("plan_path", Text, "The file of its plan").unlisted(),
-                Param::flag("state", Object, "The mode's own data").unlisted(),
+                Param::flag("state", Object, "Its own data").unlisted(),
             ])
             .served_as("state_write"),
-        Operation::writes("clear", "Remove a mode's state", clear).taking(&[MODE]).served_as("state_clear"),
+        Operation::writes("clear", "Remove a workflow's state", clear)
+            .taking(&[MODE])
+            .served_as("state_clear"),
     ],
 };
 
@@ -93,7 +98,7 @@ fn list(call: &Call) -> Result<Reply> {
 
 #[expect(clippy::unnecessary_wraps, reason = "the table's signature")]
 fn list_active(call: &Call) -> Result<Reply> {
-    Ok(listing(modes::list_active(call.project()), "active mode"))
+    Ok(listing(modes::list_active(call.project()), "active workflow"))
 }
 
 fn read(call: &Call) -> Result<Reply> {

@@ -7,9 +7,9 @@ use crate::run::background::{self, NewTask, Status, Task};
 use crate::sys::{Error, ErrorKind, Result, text, time};
 
 const MOST_LISTED: usize = 50;
-const ID: Param = Param::required("id", Text, "The task's number");
+const ID: Param = Param::required("id", Text, "The run's number");
 const NEW_TASK: &[Param] = &[
-    Param::required("prompt", Words, "The work, with all that the task needs to know"),
+    Param::required("prompt", Words, "The task, with all that the agent needs to know"),
     Param::flag("role", Text, "The role that does it, such as explore or executor"),
     Param::flag("model", Text, "A model in place of the role's").unlisted(),
     Param::flag("timeout", Text, "The time that it may take once it runs, such as 10m"),
@@ -18,20 +18,20 @@ const NEW_TASK: &[Param] = &[
 
 pub(super) static AREA: Area = Area {
     name: "task",
-    about: "Run a role in the background",
+    about: "Give a task to an agent in the background",
     description: include_str!("../../../prompts/texts/tools/task.md"),
     envelope: Envelope::Summary,
     is_offered: |context| context.settings.agent.task && !background::is_inside_task(&context.env),
     operations: &[
-        Operation::writes("start", "Start a task and return at once", start).taking(NEW_TASK),
-        Operation::writes("run", "Start a task and wait for its answer", run).taking(NEW_TASK),
-        Operation::reads("output", "Show a task's answer, or its last message so far", output)
+        Operation::writes("start", "Start a background run and return at once", start).taking(NEW_TASK),
+        Operation::writes("run", "Start a background run and wait for its answer", run).taking(NEW_TASK),
+        Operation::reads("output", "Show a background run's answer, or its last message so far", output)
             .taking(&[ID, Param::flag("wait", Switch, "Wait for its end")]),
-        Operation::reads("list", "List the project's tasks, or the agent's own", list),
-        Operation::writes("cancel", "Stop a task", cancel).taking(&[Param::required(
+        Operation::reads("list", "List the project's background runs, or the agent's own", list),
+        Operation::writes("cancel", "Stop a background run", cancel).taking(&[Param::required(
             "id",
             Text,
-            "The task's number, or `all`",
+            "The run's number, or `all`",
         )]),
     ],
 };
@@ -81,7 +81,7 @@ fn launch(call: &Call, note_to: Option<&str>) -> Result<(Task, Vec<String>)> {
     let mut warnings = Vec::new();
     let is_waived = call.switch("no_sandbox") == Some(true);
     if is_waived && call.caller.is_agent() {
-        return Err(Error::usage("only the user can start a task outside the sandbox"));
+        return Err(Error::usage("only the user can start a background run outside the sandbox"));
     }
     let context = call.context.with_sandbox(is_waived.then_some(false));
     Ok((background::start(&context, &new, &mut |warning| warnings.push(warning))?, warnings))
@@ -94,7 +94,7 @@ fn start(call: &Call) -> Result<Reply> {
     } else {
         format!("`omghc task output {} --wait` gives its answer", task.id)
     };
-    Ok(Reply::new(format!("Started {} on {}. {next}", task.label(), task.model))
+    Ok(Reply::new(format!("Started background {} on {}. {next}", task.label(), task.model))
         .data(fields(&task))
         .warnings(warnings))
 }
@@ -117,11 +117,13 @@ fn run(call: &Call) -> Result<Reply> {
 /// An agent sees the tasks of its project, and the user any.
 fn named(call: &Call) -> Result<Task> {
     let id = call.text("id").trim();
-    let not_a_number =
-        |_| Error::usage(format!("{id:?} is not a task's number")).with_hint("`omghc task list` shows them");
+    let not_a_number = |_| {
+        Error::usage(format!("{id:?} is not a background run's number"))
+            .with_hint("`omghc task list` shows them")
+    };
     let task = Task::read(&call.context.env, id.parse().map_err(not_a_number)?)?;
     if call.caller.is_agent() && task.project != call.project().root {
-        return Err(Error::not_found(format!("task {id} belongs to another project")));
+        return Err(Error::not_found(format!("background run {id} belongs to another project")));
     }
     Ok(task)
 }
@@ -155,7 +157,7 @@ fn list(call: &Call) -> Result<Reply> {
             text::one_line(&task.prompt, 200),
         ]
     };
-    let summary = format!("{}, {unfinished} unfinished", text::count(tasks.len(), "task"));
+    let summary = format!("{}, {unfinished} unfinished", text::count(tasks.len(), "background run"));
     let data = json!({ "tasks": shown.iter().rev().map(fields).collect::<Vec<_>>() });
     Ok(Reply::new(summary).data(data).table(shown.iter().map(row)).warnings(warnings))
 }
@@ -168,9 +170,8 @@ fn cancel(call: &Call) -> Result<Reply> {
         vec![named(call)?]
     };
     if call.caller.is_agent() && !tasks.iter().all(|task| is_callers(call, task)) {
-        return Err(
-            Error::usage("that task was started by somebody else").with_hint("ask the user to cancel it")
-        );
+        return Err(Error::usage("that background run was started by somebody else")
+            .with_hint("ask the user to cancel it"));
     }
     let mut stopped = background::cancel(env, &tasks)?;
     stopped.retain(|task| task.status == Status::Cancelled);
@@ -179,7 +180,7 @@ fn cancel(call: &Call) -> Result<Reply> {
     }
     let summary = match tasks.as_slice() {
         [task] => standing(&Task::read(env, task.id)?),
-        _ => format!("Cancelled {}", text::count(stopped.len(), "task")),
+        _ => format!("Cancelled {}", text::count(stopped.len(), "background run")),
     };
     Ok(Reply::new(summary)
         .data(json!({ "cancelled": stopped.iter().map(|task| task.id.to_string()).collect::<Vec<_>>() })))

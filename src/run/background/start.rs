@@ -36,14 +36,17 @@ pub(crate) struct NewTask<'a> {
 /// Returns once the worker runs. `warn` hears what the caller should know.
 pub(crate) fn start(context: &Context, new: &NewTask, warn: &mut dyn FnMut(String)) -> Result<Task> {
     if super::is_inside_task(&context.env) {
-        return Err(Error::usage("a background task can't start another").with_hint("do the work yourself"));
+        return Err(Error::usage("a background run can't start another").with_hint("do the work yourself"));
     }
     if new.prompt.trim().is_empty() || new.prompt.len() > MAX_PROMPT_BYTES {
-        return Err(Error::usage(format!("a task needs a prompt of at most {} KB", MAX_PROMPT_BYTES >> 10)));
+        return Err(Error::usage(format!(
+            "a background run needs a prompt of at most {} KB",
+            MAX_PROMPT_BYTES >> 10
+        )));
     }
     let timeout = new.timeout.unwrap_or(context.settings.agent.task_timeout);
     if timeout.is_zero() {
-        return Err(Error::usage("a task's timeout must be more than 0"));
+        return Err(Error::usage("the timeout must be more than 0"));
     }
     let context = &sandbox::unattended(context, None);
     let env = &context.env;
@@ -112,7 +115,7 @@ fn allowance(
         ),
     };
     if allowed == Permissions::ReadOnly && wanted > allowed {
-        warn(format!("the task can only read, because {why}"));
+        warn(format!("the background run can only read, because {why}"));
     }
     let permissions = wanted.min(allowed);
     (permissions, approvals.flags_for(permissions))
@@ -126,7 +129,7 @@ fn reserve(env: &Env) -> Result<(u64, Lock)> {
     if ids.iter().filter(|id| task::is_alive(env, **id)).count() >= MOST_UNFINISHED {
         return Err(Error::new(
             ErrorKind::Busy,
-            format!("{MOST_UNFINISHED} tasks are running or queued already"),
+            format!("{MOST_UNFINISHED} background runs are active or queued already"),
         )
         .with_hint("wait for some, or cancel them"));
     }
@@ -152,7 +155,7 @@ fn launch(env: &Env, id: u64) -> Result<()> {
     command.args(["task-worker", &id.to_string()]);
     let mut worker = process::detach_tagged(command, &task::file(env, id, File::Log))?;
     while !Lock::is_held(&task::file(env, id, File::WorkerLock))
-        && worker.try_wait().or_cannot("start", "the task")?.is_none()
+        && worker.try_wait().or_cannot("start", "the background run")?.is_none()
     {
         std::thread::sleep(Cancel::POLL / 10);
     }

@@ -125,8 +125,10 @@ impl Task {
     /// A task whose worker died is failed, whatever its record says.
     pub(crate) fn read(env: &Env, id: u64) -> Result<Self> {
         let alive = is_alive(env, id);
-        let missing =
-            || Error::not_found(format!("there is no task {id}")).with_hint("`omghc task list` shows them");
+        let missing = || {
+            Error::not_found(format!("there is no background run {id}"))
+                .with_hint("`omghc task list` shows them")
+        };
         let mut task: Self = fs::read_json(&file(env, id, File::Record))?.ok_or_else(missing)?;
         if !alive && !task.status.has_ended() {
             task.status = Status::Failed;
@@ -176,8 +178,8 @@ impl Task {
         role.map_or_else(|| call.clone(), |role| role.model(&call))
     }
 
-    /// "task 3 (explore)".
+    /// "run 3 (explore)".
     pub(crate) fn label(&self) -> String {
-        format!("task {}{}", self.id, self.role.as_ref().map(|role| format!(" ({role})")).unwrap_or_default())
+        format!("run {}{}", self.id, self.role.as_ref().map(|role| format!(" ({role})")).unwrap_or_default())
     }
 }

@@ -41,14 +41,16 @@ pub(crate) fn work(context: &Context, id: u64, resumed: Option<&RunOptions>, sin
         (None, task) if task.status == Status::Queued => {
             (ActiveRun::take_up(context, &task.record(env)?, Budget::default(), sink)?, task)
         }
-        (None, _) => return Err(Error::new(ErrorKind::Busy, format!("task {id} has been started already"))),
+        (None, _) => {
+            return Err(Error::new(ErrorKind::Busy, format!("background run {id} has been started already")));
+        }
     };
     let _working = Lock::acquire(&task::file(env, id, File::WorkerLock))?;
     run.announce();
 
     let ending =
         take_slot(context, id, &run.cancel).map_err(Stop::from).and_then(|_slot| converse(&run, &mut task));
-    let summary = run.finish(ending.map(|()| Done::without_code("the task has answered")));
+    let summary = run.finish(ending.map(|()| Done::without_code("the agent has answered")));
     (task.status, task.error) = match summary.stop_reason {
         StopReason::Done => (Status::Done, None),
         StopReason::Cancelled | StopReason::Interrupted => (Status::Cancelled, None),

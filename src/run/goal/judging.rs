@@ -104,7 +104,7 @@ pub(crate) fn complete(context: &Context, session: &str, terms: &Amendment) -> R
         Ruling::Again(feedback) if feedback.cause == Cause::ChecksFail => {
             (report.feedback(), "make the check pass, then complete it again")
         }
-        Ruling::Again(feedback) => (feedback.remarks, "see to that, then complete it again"),
+        Ruling::Again(feedback) => (feedback.remarks, "fix that, then complete it again"),
         Ruling::Stop(halt) => {
             let (hint, stop) = (reason_and_hint(&halt).1, Stop::from(halt));
             goal.run(context).end(Err(stop.clone()))?;
@@ -147,13 +147,13 @@ fn reason_and_hint(halt: &Halt) -> (&'static str, &'static str) {
             ("it needs review", "the user can accept that with `$goal complete --allow-test-changes`")
         }
         Halt::NotApproved { is_unchanged: true, .. } => {
-            ("the reviewer does not approve", "`$goal resume` takes it up again")
+            ("the reviewer does not approve", "`$goal resume` continues it")
         }
         Halt::NotApproved { .. } => (
             "the reviewer does not approve",
-            "`$goal resume` takes it up again, and the user can accept it with `$goal complete --no-review`",
+            "`$goal resume` continues it, and the user can accept it with `$goal complete --no-review`",
         ),
-        Halt::Stalled(..) => ("it has stalled", "`$goal resume` takes it up again"),
+        Halt::Stalled(..) => ("it has stalled", "`$goal resume` continues it"),
         Halt::StaleCode { .. } => (
             "its check runs an installed copy of the code",
             "install the project as editable, then `$goal resume`",

@@ -64,8 +64,7 @@ pub(crate) fn at_stop(context: &Context, session: &str) -> Result<Verdict> {
         Err(stop) => {
             let news = format!("{} ({})", text::one_line(&goal.objective, 300), stop.detail);
             goal.run(context).end(Err(stop))?;
-            let mut notice =
-                vec![format!("The goal is not complete: {news}. `$goal resume` takes it up again.")];
+            let mut notice = vec![format!("The goal is not complete: {news}. `$goal resume` continues it.")];
             notice.extend(notify::run_ended(context, "Goal stopped", &news, false));
             Verdict::Stopped(notice.join("\n"))
         }

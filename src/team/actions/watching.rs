@@ -99,7 +99,7 @@ pub(crate) fn record(team: &Team, manifest: &Manifest, remote: &Remote) -> Recor
         Record::new(format!("actions-{}", team.name), new, &manifest.working_directory, team.dir.clone());
     record.stop = remote.undelivered.as_ref().map_or(remote.ending.clone(), |cause| {
         let (name, tip) = (&team.name, &remote.tip);
-        let detail = format!("the work is checked but was not delivered: {cause}. `omghc team resume {name}` tries again, and `git branch NAME {tip}` takes it");
+        let detail = format!("the work is checked but was not delivered: {cause}. `omghc team resume {name}` tries again, and `git branch NAME {tip}` puts it on a branch");
         Some(Stop::new(StopReason::NotMerged, detail))
     });
     record.started_at = manifest.created_at.parse().unwrap_or_default();

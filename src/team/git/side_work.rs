@@ -43,7 +43,9 @@ impl WorkerCopy<'_> {
             let files = text::listed(&moved.conflicts, 8);
             return Err(Error::new(
                 ErrorKind::Git,
-                format!("the worker changed {files} on a branch of yours, and that does not fit its task's"),
+                format!(
+                    "the worker changed {files} on a branch of yours, and that conflicts with its task's branch"
+                ),
             ));
         }
         let commit = self.git.commit_tree(&moved.tree, &[onto], message)?;

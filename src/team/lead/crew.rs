@@ -43,7 +43,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The others would wait for ever for a thread that had panicked.
 pub(super) fn unless_bug<T>(work: impl FnOnce() -> T) -> Result<T, Stop> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
-        .map_err(|_| Stop::new(StopReason::Error, "a worker met a bug in omghc"))
+        .map_err(|_| Stop::new(StopReason::Error, "a worker hit a bug in omghc"))
 }
 
 impl<'a> Crew<'a> {

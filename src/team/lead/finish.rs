@@ -297,7 +297,7 @@ impl Crew<'_> {
             (_, false) if self.team.task(&failed[0])?.is_some_and(|task| task.merges.is_some()) => (
                 StopReason::TasksFailed,
                 format!(
-                    "see `omghc report {name}`, and revise it with `omghc continue {0} \"…\"` before `omghc merge {0}`; or have an agent fit it in with `omghc team retry --team {name}` and `omghc team resume {name}`",
+                    "see `omghc report {name}`, and revise it with `omghc continue {0} \"…\"` before `omghc merge {0}`; or have an agent adapt it with `omghc team retry --team {name}` and `omghc team resume {name}`",
                     failed[0]
                 ),
             ),

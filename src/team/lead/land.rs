@@ -50,7 +50,7 @@ impl Crew<'_> {
             Candidate { installed_in, ..candidate }.check()?;
             return Ok(Some(match self.manifest().new_branch() {
                 Some(name) => format!("the work is on {name}"),
-                None => format!("the work is on {branch}, which `git merge {branch}` takes"),
+                None => format!("the work is on {branch}, and `git merge {branch}` merges it"),
             }));
         }
         match &verified.clash {

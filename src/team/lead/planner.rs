@@ -5,15 +5,13 @@ use serde_json::{Map, Value};
 
 use crate::catalog::{Catalog, prompt};
 use crate::config::{ModelRequest, Permissions};
-use crate::copilot::transcript::Exchange;
 use crate::copilot::{Driver, Turn, reply};
-use crate::run::{ActiveRun, Stop};
+use crate::run::{ActiveRun, Stop, role_text};
 use crate::session;
 use crate::sys::text;
 use crate::tasks::TaskList;
 use crate::team::store::Manifest;
-
-const RECALLED_EXCHANGES: usize = 3;
+use crate::verify::Contract;
 
 /// Has the planner, which can only read, split the team's goal.
 pub(in crate::team) fn plan(
@@ -26,11 +24,11 @@ pub(in crate::team) fn plan(
     let roles: BTreeSet<_> = manifest.workers.iter().map(|member| manifest.role_of(member)).collect();
     let prompt = prompt!(
         "team/plan",
-        role = planner.entry.body,
-        workers = manifest.workers.len(),
+        role = role_text::for_fixed_format(&planner.entry),
+        workers = text::count(manifest.workers.len(), "worker"),
         roles = roles.into_iter().collect::<Vec<_>>().join(", "),
         goal = manifest.goal,
-        checks = about_checks(manifest),
+        checks = checks_for_planner(manifest),
         recent = recent(run, manifest)?,
     );
     let turn =
@@ -47,8 +45,23 @@ pub(in crate::team) fn plan(
     Ok(TaskList { goal: manifest.goal.clone(), ..list })
 }
 
+pub(super) fn checks_for_worker(manifest: &Manifest) -> String {
+    about_checks(manifest, |contract| contract.rules(manifest.started_green == Some(true)))
+}
+
+/// The planner changes no test, so it gets none of the rules for that.
+fn checks_for_planner(manifest: &Manifest) -> String {
+    about_checks(manifest, |contract| {
+        if contract.allow_old_failures && manifest.started_green == Some(false) {
+            prompt!("team/old-failures")
+        } else {
+            String::new()
+        }
+    })
+}
+
 /// The commands that will judge the work, and what they said before it began.
-pub(super) fn about_checks(manifest: &Manifest) -> String {
+fn about_checks(manifest: &Manifest, rules: impl Fn(&Contract) -> String) -> String {
     let Some(contract) = manifest
         .options
         .as_ref()
@@ -70,27 +83,15 @@ pub(super) fn about_checks(manifest: &Manifest) -> String {
         commands = text::fenced(&checks.commands.join("\n")),
         dir = dir.display(),
         before = before,
-        rules = contract.rules()
+        rules = rules(contract)
     )
 }
 
 /// So that "do what we discussed" means something.
 fn recent(run: &ActiveRun, manifest: &Manifest) -> Result<String, Stop> {
     let Some(name) = &manifest.session else { return Ok(String::new()) };
-    let exchanges = session::recent_in_project(run.context, name, RECALLED_EXCHANGES)?;
-    let show = |exchange: &Exchange| {
-        format!(
-            "User: {}\n\nAgent: {}",
-            text::abridge(&exchange.prompt, 2000),
-            text::abridge(&exchange.answer, 4000)
-        )
-    };
-    let shown: Vec<_> = exchanges.iter().map(show).collect();
-    Ok(if shown.is_empty() {
-        String::new()
-    } else {
-        prompt!("team/recent", exchanges = text::fenced(&shown.join("\n\n")))
-    })
+    let conversation = session::recent_conversation(run.context, name)?;
+    Ok(conversation.map(|shown| prompt!("team/recent", exchanges = text::fenced(&shown))).unwrap_or_default())
 }
 
 /// The list, alone or under `tasks`. The `[]` of a field in a plan that was cut short is none.

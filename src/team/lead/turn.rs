@@ -91,7 +91,7 @@ impl Worker<'_, '_> {
         let redirect = |text: String| {
             self.copy.as_ref().map_or(Ok(text.clone()), |worker_copy| worker_copy.copy.redirect(&text))
         };
-        let checks = super::planner::about_checks(&crew.manifest());
+        let checks = super::planner::checks_for_worker(&crew.manifest());
         let message = if crew.repo.is_some() && crew.committer().hooks.contains(&"commit-msg") {
             prompt!("team/commit-message")
         } else {

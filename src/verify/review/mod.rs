@@ -63,7 +63,7 @@ impl InspectedWork {
         let is_about_its_files = |sentence: &String| files.iter().any(|path| sentence.starts_with(path));
         let mut share = Self { from: from.to_owned(), to: to.to_owned(), ..self.clone() };
         share.hints.retain(is_about_its_files);
-        share.facts.push("It was checked together with other tasks, whose changes are not shown.".to_owned());
+        share.facts.push(prompt!("review/checked-together"));
         share.test_files.retain(|path| files.contains(path));
         share.evidence.keep_share(&files, &sources.concat());
         Ok(share)
@@ -213,8 +213,8 @@ impl InspectedWork {
         if count < MOST_REFUSALS {
             return Ok(Err(Ruling::again(Cause::Refusal, "nothing changed", prompt!("run/nothing-changed"))));
         }
-        let detail = "nothing changed, and with the review off nobody can find that the task was already met";
-        let hint = "if it was, `omghc continue --review` has a reviewer decide";
+        let detail = "nothing changed, and only a reviewer can confirm that the task needed no change";
+        let hint = "`omghc continue --review` has a reviewer decide";
         Ok(Err(Ruling::Stop(Halt::Stalled(detail.to_owned(), Some(hint)))))
     }
 

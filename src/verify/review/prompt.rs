@@ -70,10 +70,8 @@ fn facts(work: &InspectedWork) -> Vec<String> {
     for (title, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
         facts.push(format!("{title}: {}", text::listed(names, NAMES_SHOWN)));
     }
-    facts.extend(
-        work.questions.iter().map(|question| format!("Decide whether the task called for this: {question}")),
-    );
-    facts.extend(work.hints.iter().take(NAMES_SHOWN).map(|hint| format!("Read closely: {hint}")));
+    facts.extend(work.questions.iter().map(|question| prompt!("review/question", question = question)));
+    facts.extend(work.hints.iter().take(NAMES_SHOWN).map(|hint| prompt!("review/hint", hint = hint)));
     facts.extend(work.facts.iter().take(NAMES_SHOWN).cloned());
     facts
 }

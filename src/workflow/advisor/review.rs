@@ -171,7 +171,7 @@ fn consult_all(
     if !review.concerns.is_empty() {
         history.corrections += 1;
         if history.corrections == context.settings.agent.advisor_rounds.get() {
-            review.warnings.push("the advisors have reached agent.advisor_rounds, so the work on their last concerns is not reviewed".to_owned());
+            review.warnings.push("the advisors have reached the limit agent.advisor_rounds, so the work on their last concerns is not reviewed".to_owned());
         }
     }
     Ok(())

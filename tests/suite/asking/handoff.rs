@@ -59,14 +59,14 @@ fn a_misspelt_or_misplaced_flag_never_becomes_a_task() {
 fn flags_conflict_across_the_keyword_and_none_is_dropped() {
     let sandbox = loop_sandbox();
     for (typed, fault) in [
-        ("-m a $ralph -m b fix", "--model stands both before and after"),
+        ("-m a $ralph -m b fix", "--model is given both before and after"),
         ("-m a $ralph --escalate fix", "--escalate does not go with --model"),
         ("-m a $ralph --race 2 --models b,c fix", "--models does not go with --model"),
         ("--here $team 2 -s work fix", "--here does not go with --session"),
         ("--bg $team 2 --plan-only fix", "--plan-only does not go with --bg"),
         ("--effort high $status", "--effort does not go with $status"),
         ("--dry-run $cancel", "--dry-run does not go with $cancel"),
-        ("--dry-run $team clean", "--dry-run stands before a team command"),
+        ("--dry-run $team clean", "--dry-run is given before a team command"),
         ("--verify true $analyze $ralph fix", "--verify does not go with a question"),
         ("--role writer $goal", "--role does not go with $goal"),
     ] {

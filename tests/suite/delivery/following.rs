@@ -113,7 +113,7 @@ fn what_no_code_can_fix_is_named_and_costs_no_turn() {
     let (sandbox, hub) = project();
     sandbox.run(&START).success();
     let prompts = sandbox.read(sandbox.home.join("prompts"));
-    sandbox.run(&["continue", "ralph-1"]).exits(3).stderr_has("not green");
+    sandbox.run(&["continue", "ralph-1"]).exits(3).stderr_has("no check of its pull request has reported");
 
     let head = pushed(&hub, "fix");
     hub.state().set_check(&head, "old", Some("FAILURE"), "broken");

@@ -106,7 +106,7 @@ fn the_user_sees_and_stops_a_sessions_tasks() {
     let session = Session::new(&sandbox);
     session.omghc(&["task", "start", "look around"]).run().success();
     assert_has(&session.prompt("$status").answer(), "look around");
-    assert_has(&session.prompt("$cancel").answer(), "Stopped task 1");
+    assert_has(&session.prompt("$cancel").answer(), "Stopped background run 1");
     sandbox.assert_no_process_is_left();
 }
 

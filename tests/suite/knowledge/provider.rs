@@ -18,7 +18,9 @@ fn a_workflow_that_the_agent_of_a_plain_copilot_detaches_uses_the_same_provider(
         sandbox.command(copilot).args(["--allow-all", "-p", "plan it"]).run().success();
         let answered = model.requests().into_iter().flat_map(|request| request.results()).collect::<String>();
         assert_has(&answered, "plan-1");
-        wait_until("the plan is written", || sandbox.run(&["status"]).stdout.starts_with("No active"));
+        wait_until("the plan is written", || {
+            sandbox.run(&["status"]).stdout.starts_with("Nothing is running")
+        });
         assert_eq!(sandbox.read(".omghc/plans/nested.md"), "1. Go\n", "{version}");
     }
 }

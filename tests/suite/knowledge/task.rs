@@ -84,11 +84,11 @@ fn the_caller_hears_of_a_result_once() {
     let sandbox = held_tasks();
     let after_tool = || sandbox.session_hook("postToolUse", json!({ "toolName": "view", "toolArgs": {} }));
     sandbox.run_as_agent(&["task", "start", "survey"]).success();
-    assert_lacks(&after_tool(), "task 1");
+    assert_lacks(&after_tool(), "run 1");
     sandbox.write("survey", "");
     sandbox.op(&["task", "output", "1", "--wait"]);
     assert_has(&after_tool(), "did survey");
-    assert_lacks(&after_tool(), "task 1");
+    assert_lacks(&after_tool(), "run 1");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_task_of_a_session_that_asks_can_only_read() {
     let mut sandbox = Sandbox::new();
     let model = sandbox.agent_calling(run_task("executor"), |task| task.run_then("touch made", "tried"));
     sandbox.copilot_with_tools(&["--allow-tool=omghc"], "MAIN");
-    assert_has(&model.last().results()[0], "the task can only read");
+    assert_has(&model.last().results()[0], "the background run can only read");
     assert!(!sandbox.path("made").exists());
 }
 

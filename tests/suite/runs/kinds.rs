@@ -28,7 +28,7 @@ fn a_task_is_seen_cancelled_told_and_continued() {
     sandbox.run(&["task", "start", "look around"]).success();
     wait_until("it is asked", || sandbox.home.join("prompts").exists());
     assert_eq!(listed(&sandbox), "task-1 task running");
-    sandbox.run(&["tell", "only src"]).success().stdout_has("task-1 will hear it");
+    sandbox.run(&["tell", "only src"]).success().stdout_has("task-1 will get the message");
     sandbox.run(&["cancel"]).success().stdout_has("Cancelled task-1.");
     sandbox.assert_no_process_is_left();
     sandbox.run(&["status"]).stdout_has("Latest: task-1 ended as cancelled");

@@ -112,7 +112,7 @@ fn status_at_home_shows_what_waits_with_commands_that_work_from_there() {
 
     sandbox.run(&["continue"]).exits(2).stderr_has("several runs").stderr_has("ralph-2");
     sandbox.run(&["tell", "port 80"]).exits(2).stderr_has("several runs");
-    sandbox.run(&["tell", "asks", "port 80"]).success().stdout_has("ralph-2 will hear it");
+    sandbox.run(&["tell", "asks", "port 80"]).success().stdout_has("ralph-2 will get the message");
     sandbox.run(&["merge", "asks"]).exits(2).stderr_has("ralph-2 is not finished");
 
     let elsewhere = sandbox.sh("omghc merge fix/a").current_dir(&sandbox.home).run().exits(1);
@@ -121,7 +121,7 @@ fn status_at_home_shows_what_waits_with_commands_that_work_from_there() {
     assert_eq!(sandbox.read("new"), "c\n");
     assert_lacks(&at_home("omghc status").stdout, "omghc merge");
     std::fs::remove_dir_all(&sandbox.project).unwrap();
-    assert_eq!(at_home("omghc status").stdout, "No active modes.\n");
+    assert_eq!(at_home("omghc status").stdout, "Nothing is running.\n");
     assert_eq!(std::fs::read_dir(sandbox.home.join(".local/state/omghc/projects")).unwrap().count(), 0);
 }
 

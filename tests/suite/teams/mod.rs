@@ -13,6 +13,7 @@ mod landing;
 mod last_word;
 mod lists;
 mod locks;
+mod prompts;
 mod queue;
 mod rules;
 mod starting;

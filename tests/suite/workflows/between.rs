@@ -54,7 +54,7 @@ fn the_users_own_edits_are_not_guarded_shown_or_undone() {
     sandbox.run(&["continue", "--max-iterations=2"]).success();
     assert_lacks(&sandbox.run(&["diff"]).stdout, "mine");
     sandbox.write("answer.txt", "43\n");
-    assert_eq!(sandbox.run(&["undo"]).stderr_has("go too, in answer.txt").stdout, "answer.txt\n");
+    assert_eq!(sandbox.run(&["undo"]).stderr_has("undone too in answer.txt").stdout, "answer.txt\n");
 }
 
 #[test]

@@ -10,14 +10,14 @@ fn a_detached_run_is_watched_and_steered_from_a_subfolder() {
     sandbox.write("sub/file", "");
     let elsewhere = |args: &[&str]| sandbox.omghc(args).current_dir(sandbox.path("sub")).start();
     assert_eq!(sandbox.run(&["ralph", "--detach", "fix tests"]).success().stdout, "ralph-1\n");
-    elsewhere(&["status"]).finish().stdout_has("Active modes:\n  ralph [working]");
+    elsewhere(&["status"]).finish().stdout_has("Running:\n  ralph [working]");
     wait_until("the first turn starts", || sandbox.home.join("prompt-1").exists());
     elsewhere(&["tell", "keep it short"]).finish().success();
     let logs = elsewhere(&["logs", "-f"]);
     sandbox.write(sandbox.home.join("go"), "");
     logs.finish().success().stdout_has("a message is waiting").stdout_has("done: `make test` passed");
     assert_has(&sandbox.stand_in_prompt(2), "keep it short");
-    sandbox.run(&["status"]).stdout_has("No active modes.\nLatest: ralph-1 ended as done");
+    sandbox.run(&["status"]).stdout_has("Nothing is running.\nLatest: ralph-1 ended as done");
     assert_eq!(sandbox.run(&["status", "--all", "--json"]).json()["runs"][0]["status"], "done");
 }
 

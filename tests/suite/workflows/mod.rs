@@ -18,6 +18,7 @@ mod guard;
 mod mechanisms;
 mod others;
 mod planning;
+mod prompts;
 mod pull_requests;
 mod pull_requests_on_github;
 mod races;

@@ -74,7 +74,10 @@ fn a_delivery_that_fails_is_resumed_with_no_call_and_never_forced() {
     let sandbox = with_github(failing_project());
     sandbox.claiming_agent(FIX);
     sandbox.write("../home/down", "");
-    sandbox.run(&["ralph", "--pr", "--branch=fix", "mend it"]).exits(3).stderr_has("its pull request is not");
+    sandbox
+        .run(&["ralph", "--pr", "--branch=fix", "mend it"])
+        .exits(3)
+        .stderr_has("the pull request step failed");
     sandbox
         .sh("rm ~/down; git push -qf origin $(git commit-tree -m Theirs -p main main^{tree}):refs/heads/fix")
         .run()

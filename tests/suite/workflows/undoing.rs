@@ -52,9 +52,9 @@ fn an_ignored_file_goes_back_to_any_round_and_a_later_edit_is_named() {
     sandbox.claiming_agent("echo $turn >.env; touch made-$turn");
     sandbox.run(&["ralph", "x", "--verify=test -e made-2"]).success();
     sandbox.write(".env", "later");
-    sandbox.run(&["undo"]).success().stderr_has("go too, in .env");
+    sandbox.run(&["undo"]).success().stderr_has("undone too in .env");
     assert_eq!(sandbox.read(".env"), SECRET);
-    assert_lacks(&sandbox.run(&["undo", "--round=1"]).success().stderr, "go too");
+    assert_lacks(&sandbox.run(&["undo", "--round=1"]).success().stderr, "undone too");
     assert_eq!(sandbox.read(".env"), "1\n");
 }
 

@@ -87,7 +87,7 @@ fn results_outlive_a_gather_job_that_died() {
     let sandbox = dispatched("- a", WRITE, &["--verify", "cat file-1 file-fix-1"]);
     sandbox.work_job("1", &json!(["1"]), "../one").success();
     sandbox.job(&["publish", "--from", "../one"], "", &json!([])).exits(1);
-    sandbox.run(&["team", "status"]).stdout_has("built, and waits to be merged");
+    sandbox.run(&["team", "status"]).stdout_has("done, waiting to be merged");
     sandbox.run(&["team", "resume"]).success();
     sandbox.gather_and_publish(&json!([]), "../two").success();
     assert_eq!((sandbox.delivered(), sandbox.task_turns("1")), (vec!["1".into(), "fix-1".into()], 1));

@@ -86,12 +86,12 @@ fn status_and_cancel_see_a_team_on_actions_and_a_run_that_died() {
     sandbox
         .run(&["tell", "use tabs"])
         .success()
-        .stdout_has("team t will hear it after `omghc continue actions-t`");
+        .stdout_has("team t will get the message after `omghc continue actions-t`");
     sandbox.run(&["cancel"]).success().stdout_has("Cancelled team t.");
     assert_has(&sandbox.gh_calls(), "run cancel 7");
 
     has_run("completed");
-    sandbox.run(&["status"]).stdout_has("No active modes.").stdout_has("error: team t");
+    sandbox.run(&["status"]).stdout_has("Nothing is running.").stdout_has("error: team t");
     sandbox.run(&["logs"]).stdout_has("ended before the work did");
     sandbox.run(&["continue"]).success().stdout_has("is dispatched");
     assert_has(&sandbox.remote_git(&["show", "refs/omghc/teams/t/state:data.json"]), "use tabs");
