@@ -14,6 +14,7 @@ mod last_word;
 mod lists;
 mod locks;
 mod plan_question;
+mod prompts;
 mod queue;
 mod rules;
 mod starting;
