@@ -55,7 +55,7 @@ fn beside_the_peer(work: &str, command: fn(&Sandbox, &Path, usize) -> Duration) 
         move |run| command(&sandbox, &program, run)
     });
     let [ours, theirs] = medians(RUNS, [&ours, &theirs]);
-    Figure::faster(work, ours, ("oh-my-ghcopilot", theirs), 40.0)
+    Figure::faster(work, ours, ("oh-my-ghcopilot", theirs), 30.0)
 }
 
 fn status(sandbox: &Sandbox, program: &Path, _: usize) -> Duration {

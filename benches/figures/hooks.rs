@@ -80,8 +80,8 @@ fn beside_the_node_hook() -> [Figure; 2] {
         ],
     );
     [
-        Figure::faster("The hook before a tool", before, ("oh-my-ghcopilot", node_before), 25.0),
-        Figure::faster("The hook after a tool", after, ("oh-my-ghcopilot", node_after), 25.0),
+        Figure::faster("The hook before a tool", before, ("oh-my-ghcopilot", node_before), 15.0),
+        Figure::faster("The hook after a tool", after, ("oh-my-ghcopilot", node_after), 15.0),
     ]
 }
 

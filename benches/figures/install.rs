@@ -1,4 +1,4 @@
-//! A cold `cargo install`, beside that of release 1.0.0.
+//! A cold `cargo install`, beside that of release 1.1.0.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,19 +8,20 @@ use std::time::Duration;
 use crate::figure::Figure;
 use crate::support::tools;
 
-const RELEASE: &str = "07fe358";
+const FIRST_RELEASE: &str = "07fe358";
+const RELEASE_1_1: &str = "36069ce";
 
 pub(crate) fn figures() -> Vec<Figure> {
     let ours = install("HEAD", tempfile::tempdir().unwrap().path());
-    let theirs = install(RELEASE, &tools().join("omghc-1.0.0"));
-    vec![Figure::ratio("A cold `cargo install`, in processor time", ours, ("1.0.0", theirs), 0.6)]
+    let theirs = install(RELEASE_1_1, tempfile::tempdir().unwrap().path());
+    vec![Figure::ratio("A cold `cargo install`, in processor time", ours, ("1.1.0", theirs), 1.5)]
 }
 
 /// It is built once.
 pub(crate) fn first_release() -> PathBuf {
     let root = tools().join("omghc-1.0.0");
     if !root.join("bin/omghc").exists() {
-        install(RELEASE, &root);
+        install(FIRST_RELEASE, &root);
     }
     root.join("bin/omghc")
 }

@@ -10,24 +10,26 @@ fn block(language: &str) -> &'static str {
     README.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
 }
 
-/// An npm project with one failing test, after `omghc setup`, and a model that first claims too much.
+const WRONG_MULTIPLY: &str = "echo 'exports.multiply = (a, b) => a + b;' >>math.js
+echo \"require('node:test')('multiplies', () => require('assert').equal(require('./math').multiply(2, 3), 6));\" >>test.js";
+
+/// An npm project whose test passes, after `omghc setup`, and a model that first claims too much.
 fn project() -> (Sandbox, Model) {
     let mut sandbox = Sandbox::repository(&[
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
-        ("add.js", "exports.add = (a, b) => a - b;\n"),
+        ("math.js", "exports.add = (a, b) => a + b;\n"),
         (
             "test.js",
-            "require('node:test')('adds', () => require('assert').equal(require('./add').add(1, 2), 3));\n",
+            "require('node:test')('adds', () => require('assert').equal(require('./math').add(1, 2), 3));\n",
         ),
     ]);
     sandbox.set("SHELL", "/bin/bash").set("npm_config_update_notifier", "false");
     let model = sandbox.model(|request| match request.prompt() {
-        prompt if prompt.contains("declared the task done") => request.run_then(
-            "echo 'exports.add = (a, b) => a + b;' > add.js",
-            "`add` subtracted its arguments. It now adds them.\n<promise>DONE</promise>",
-        ),
-        prompt if prompt.contains("fix tests") && !prompt.contains("sub command") => {
-            Reply::text("Fixed.\n<promise>DONE</promise>")
+        prompt if prompt.contains("declared the task done") => {
+            request.run_then("sed -i '2s/+/*/' math.js", "Added `multiply`, with a test.\n<promise>DONE</promise>")
+        }
+        prompt if prompt.contains("add multiply") && !prompt.contains("sub command") => {
+            request.run_then(WRONG_MULTIPLY, "Added.\n<promise>DONE</promise>")
         }
         prompt if prompt.contains("\"tasks\"") => {
             Reply::text(r#"{"tasks": [{"id": "1", "subject": "Write sub.js"}]}"#)
@@ -60,9 +62,9 @@ fn the_output_that_it_shows_is_real() {
 #[test]
 fn every_example_works() {
     let (sandbox, model) = project();
-    for line in block("bash").lines() {
+    for line in block("bash").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.starts_with("omghc team") {
-            sandbox.git(&["commit", "--all", "--message=Mend add"]);
+            sandbox.git(&["commit", "--all", "--message=Add multiply"]);
         }
         typed(&sandbox, line).success();
     }

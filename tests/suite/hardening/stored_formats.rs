@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Call, Sandbox, assert_has};
 
 const SESSION: &str = "11111111-2222-4333-8444-555555555555";
-const RELEASES: [&str; 2] = ["1.0.0", "1.1.0"];
+const RELEASES: [&str; 3] = ["1.0.0", "1.1.0", "2.0.0"];
 const STATE: &str = "../home/.local/state/omghc";
 
 /// The home and project of the fixture, with each file's text passed through `edit`.
@@ -197,9 +197,22 @@ fn a_team_on_actions_is_finished_from_its_refs() {
 
 #[test]
 fn a_stopped_race_is_finished_without_its_copies() {
-    let sandbox = restore("1.1.0", str::to_owned);
-    sandbox.shows("omghc diff ralph-3-2", &["+round"]);
-    let ended = sandbox.run(&["continue", "ralph-3", "--max-iterations=3", "--json"]).success().json();
-    assert_eq!((&ended["branch"], &ended["iterations"]), (&json!("raced"), &json!(3)));
-    assert_eq!(sandbox.git(&["show", "raced^:rounds", "raced:rounds"]), "round\nround\nround");
+    for release in &RELEASES[1..] {
+        let sandbox = restore(release, str::to_owned);
+        sandbox.shows("omghc diff ralph-3-2", &["+round"]);
+        let ended = sandbox.run(&["continue", "ralph-3", "--max-iterations=3", "--json"]).success().json();
+        assert_eq!((&ended["branch"], &ended["iterations"]), (&json!("raced"), &json!(3)));
+        assert_eq!(sandbox.git(&["show", "raced^:rounds", "raced:rounds"]), "round\nround\nround");
+    }
+}
+
+#[test]
+fn a_calls_edits_are_undone_and_a_lists_branch_is_revised() {
+    let sandbox = restore("2.0.0", str::to_owned);
+    sandbox.shows("omghc undo ask-4", &["asked"]);
+    assert!(!sandbox.path("asked").exists());
+    sandbox.shows("omghc status --all", &["list-5", "listed two", "omghc merge ralph-7"]);
+    let ended = sandbox.run(&["continue", "ralph-7", "once more", "--json"]).success().json();
+    let rounds = format!("{}:rounds", ended["branch"].as_str().unwrap());
+    assert_eq!(sandbox.git(&["show", &rounds]), "round\nround\nround");
 }

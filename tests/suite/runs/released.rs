@@ -3,9 +3,12 @@ use crate::support::{Sandbox, assert_lacks};
 #[test]
 fn every_released_command_and_flag_is_still_taken() {
     let sandbox = Sandbox::new();
-    for line in
-        [include_str!("../../released/1.0.0.txt"), include_str!("../../released/1.1.0.txt")].concat().lines()
-    {
+    let releases = [
+        include_str!("../../released/1.0.0.txt"),
+        include_str!("../../released/1.1.0.txt"),
+        include_str!("../../released/2.0.0.txt"),
+    ];
+    for line in releases.concat().lines() {
         let (command, flags) = line.split_once(':').unwrap();
         let run = |more: &[&str]| sandbox.run(&[&command.split(' ').collect::<Vec<_>>(), more].concat());
         let help = run(&["--help"]).success().stdout;
