@@ -14,6 +14,8 @@ enum Layout {
     Skills,
     /// A skill as `NAME.md`.
     Commands,
+    /// A skill as `NAME.prompt.md`.
+    Prompts,
     /// `NAME.md` or `NAME.agent.md`
     Roles,
 }
@@ -39,6 +41,7 @@ pub(super) fn ahead(context: &Context) -> Vec<Saved> {
                 (Layout::Skills, ".agents/skills"),
                 (Layout::Skills, ".claude/skills"),
                 (Layout::Commands, ".claude/commands"),
+                (Layout::Prompts, ".github/prompts"),
                 (Layout::Roles, ".github/agents"),
                 (Layout::Roles, ".claude/agents"),
             ]
@@ -88,6 +91,9 @@ fn scan(source: Source, folders: impl Iterator<Item = (Layout, PathBuf)>) -> imp
 fn collect(layout: Layout, folder: &Path, depth: usize, found: &mut Vec<(String, PathBuf)>) {
     for path in fs::list(folder).unwrap_or_default() {
         match saved_file(if layout == Layout::Skills { Kind::Skill } else { Kind::Role }, &path) {
+            Some((name, file)) if layout == Layout::Prompts => {
+                found.extend(name.strip_suffix(".prompt").map(|name| (name.to_owned(), file)));
+            }
             Some(item) => found.push(item),
             None if depth > 1 && path.is_dir() && !path.ends_with(".git") => {
                 collect(layout, &path, depth - 1, found);

@@ -23,6 +23,7 @@ fn fields(yaml: &str) -> Result<Map<String, Value>, String> {
     let parse = |yaml: &str| {
         serde_saphyr::from_str::<Option<Map<String, Value>>>(yaml).map_err(|cause| cause.to_string())
     };
+    let yaml = &crate::sys::text::with_plain_spaces_at_keys(yaml);
     let parsed = parse(yaml).or_else(|cause| parse(&quote_loose_values(yaml)).map_err(|_| cause));
     let parsed = parsed.map_err(|cause| {
         format!("its front matter is not valid YAML: {}", cause.lines().next().unwrap_or_default())
@@ -30,11 +31,12 @@ fn fields(yaml: &str) -> Result<Map<String, Value>, String> {
     Ok(parsed.into_iter().flatten().map(|(name, value)| (name.to_lowercase(), value)).collect())
 }
 
-/// People write `description: Use when: x` and `argument-hint: [a] [b]`, which YAML forbids.
+/// People write `description: Use when: x`, `argument-hint: [a] [b]` and `assignee: @me`, which YAML forbids.
 fn quote_loose_values(yaml: &str) -> String {
     let quoted = yaml.lines().map(|line| match line.split_once(": ") {
         Some((name, value))
-            if ["description", "argument-hint", "title"].contains(&name.to_lowercase().as_str())
+            if ["description", "argument-hint", "title", "assignee", "reporter"]
+                .contains(&name.to_lowercase().as_str())
                 && serde_saphyr::from_str::<Value>(line).is_err() =>
         {
             format!("{name}: {}", Value::from(value.trim()))

@@ -31,7 +31,8 @@ pub(crate) fn parse_word(catalog: &Catalog, word: &str) -> Result<Option<Keyword
     // `$PLAN` is somebody's variable and `$5` is a price.
     let is_name = name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.contains(|c: char| c.is_ascii_lowercase())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        && !name.ends_with('.');
     if !is_name {
         return Ok(None);
     }
@@ -46,7 +47,9 @@ pub(crate) fn parse_word(catalog: &Catalog, word: &str) -> Result<Option<Keyword
         // Among very short names, nearly every word is one letter from another.
         let tiered = catalog.tiered_roles();
         let known = catalog.keywords().chain(BUILT_IN).chain(tiered.iter().map(String::as_str));
-        let mut near = text::all_nearest(&name, known.filter(|known| known.len() > 3));
+        // `$review.x` is a field of somebody's variable.
+        let is_comparable = |known: &&str| known.len() > 3 && (known.contains('.') || !name.contains('.'));
+        let mut near = text::all_nearest(&name, known.filter(is_comparable));
         if near.is_empty() && name.len() >= 3 {
             near.extend(
                 catalog
@@ -88,6 +91,8 @@ mod tests {
             "$5",
             "$",
             "$pwd",
+            "$review.x",
+            "$ralph.",
             "ralph",
         ] {
             assert_eq!(keyword(plain), None, "{plain}");

@@ -62,6 +62,12 @@ impl Role {
 }
 
 impl Entry {
+    /// For a skill whose text is an agent's. An agent whose tools only read stays read-only.
+    fn with_limits_of_agent(self) -> Self {
+        let agent = Self::parse(Kind::Role, &self.name, self.source, None, self.text.clone());
+        Self { read_only: self.read_only || agent.is_ok_and(|agent| agent.read_only), ..self }
+    }
+
     /// Copilot's agents name no tier and seldom their tools. One in a bundled role's place is as costly and as limited as that.
     fn with_limits_of_bundled(self) -> Self {
         let is_copilots = self.kind == Kind::Role
@@ -103,6 +109,11 @@ impl Catalog {
         match (own(Kind::Skill), own(Kind::Role)) {
             (Some(path), _) if is_command => {
                 Some(format!("omghc's own ${name} hides this project's skill {path}: rename that to use it"))
+            }
+            (Some(_), Some(_))
+                if self.saved(Kind::Skill, name).and_then(|(_, path)| self.agent_behind(path)).is_some() =>
+            {
+                None
             }
             (_, Some(path)) if is_command || self.skill_name(name).is_some() => Some(format!(
                 "the skill ${name} hides this project's agent {path}: `--role {name}` uses that"
@@ -208,8 +219,10 @@ impl Catalog {
             let loaded = match file {
                 File::Bundled(text) => Entry::parse(kind, name, Source::Bundle, None, text::normalize(text)),
                 File::Saved(source, path) => {
-                    fs::read_text(path).map_err(|error| error.to_string()).and_then(|text| {
+                    let agent = (kind == Kind::Skill).then(|| self.agent_behind(path)).flatten();
+                    fs::read_text(agent.unwrap_or(path)).map_err(|error| error.to_string()).and_then(|text| {
                         Entry::parse(kind, name, *source, Some(path.clone()), text.unwrap_or_default())
+                            .map(|entry| if agent.is_some() { entry.with_limits_of_agent() } else { entry })
                             .map_err(|cause| format!("cannot use {}: {cause}", path.display()))
                     })
                 }
@@ -221,6 +234,15 @@ impl Catalog {
         }
         Err(Error::usage(format!("`{name}` has no file that loads"))
             .with_hint("`omghc list` names the broken files"))
+    }
+
+    /// The agent's file, for a prompt file that only names an agent, as spec-kit's do.
+    fn agent_behind(&self, prompt: &Path) -> Option<&Path> {
+        prompt.to_string_lossy().to_lowercase().strip_suffix(".prompt.md")?;
+        let text = fs::read_text(prompt).ok()??;
+        let (fields, body) = front_matter::split(&text).ok()?;
+        let agent = fields.get("agent").filter(|_| body.trim().is_empty())?.as_str()?;
+        Some(self.saved(Kind::Role, &agent.to_lowercase())?.1)
     }
 
     fn unknown(&self, kind: Kind, what: &str, typed: &str) -> Error {

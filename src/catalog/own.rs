@@ -43,7 +43,9 @@ pub(crate) fn remove(context: &Context, kind: Kind, name: &str, file: &Path) -> 
         .join(format!("{name}-{}.md", jiff::Timestamp::now().as_millisecond()));
     fs::create_parent(&kept)?;
     std::fs::copy(file, &kept).or_cannot("copy", file)?;
-    match file.parent().filter(|_| kind == Kind::Skill) {
+    let has_own_folder =
+        kind == Kind::Skill && file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("skill.md"));
+    match file.parent().filter(|_| has_own_folder) {
         // The folder that it points to is somebody's source.
         Some(folder) if folder.is_symlink() => drop(fs::remove_dir(folder)?),
         folder => {

@@ -89,7 +89,7 @@ fn save(file: &Path, saved: &str, document: &DocumentMut) -> Result<()> {
     let edited = document.to_string();
     let edited =
         if saved.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
-    fs::write_private(file, edited)
+    fs::write_private(file, fs::encode_for(file, &edited)?)
 }
 
 /// The first reading of `typed` that the key accepts.

@@ -78,7 +78,9 @@ pub(super) fn settings(values: Table) -> Result<Settings, String> {
 /// The parser's own message quotes the line, which may be huge or hold a webhook's URL.
 pub(crate) fn describe_toml_error(text: &str, cause: &toml::de::Error) -> String {
     let before = crate::sys::text::head(text, cause.span().map_or(0, |span| span.start));
-    format!("line {}: {}", before.matches('\n').count() + 1, cause.message())
+    let line = before.matches('\n').count() + 1;
+    let hint = crate::sys::text::no_break_space_on(text, line).map(|hint| format!(" ({hint})"));
+    format!("line {line}: {}{}", cause.message(), hint.unwrap_or_default())
 }
 
 fn level(permissions: &Value) -> Option<Permissions> {

@@ -6,7 +6,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::sys::{Error, Result, fs};
+use crate::sys::{Error, Result, encoding, fs};
 
 /// `Null` for a file that is missing or empty.
 pub(super) fn read(path: &Path) -> Result<Value> {
@@ -33,7 +33,10 @@ pub(super) fn edit(
     let before = root.to_string();
     change(&Document { path, top })?;
     let after = root.to_string();
-    Ok(if after == before { text } else { format!("{}{after}", &text[..text.len() - body.len()]) }.into())
+    if after == before {
+        return Ok(saved.to_owned());
+    }
+    Ok(encoding::encode_like(saved, &format!("{}{after}", &text[..text.len() - body.len()])))
 }
 
 pub(super) struct Document<'a> {

@@ -32,7 +32,7 @@ pub(super) fn clear(changes: &mut Changes, home: &Path) -> Result<()> {
         let parts = text.split_once(BLOCK_START).and_then(|(before, rest)| {
             Some([before, rest.split_once(BLOCK_END)?.1.trim_start_matches(['\r', '\n'])].concat())
         });
-        Ok(parts.unwrap_or(text).into())
+        Ok(crate::sys::encoding::encode_like(saved, &parts.unwrap_or(text)))
     })?;
     let file = home.join("settings.json");
     changes.clean(&file, "drops oh-my-ghcopilot's mark", |saved| {

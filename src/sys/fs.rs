@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Error, ErrorKind, IoContext, Result, activity, text};
+use super::{Error, ErrorKind, IoContext, Result, activity, encoding, text};
 
 /// The largest file that is read whole.
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// The file exactly as it is saved, or `None` when it does not exist.
+/// The file with its BOM and its own line ends, or `None` when it does not exist.
 pub(crate) fn read_verbatim(path: &Path) -> Result<Option<String>> {
     let Some(file) = open(path)? else { return Ok(None) };
     read_limited(file, path).map(Some)
@@ -23,12 +23,19 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(read_verbatim(path)?.map(|saved| text::normalize(&saved)))
 }
 
-/// UTF-8 text of at most [`MAX_FILE_BYTES`]. `name` is for the error.
+/// UTF-8, or UTF-16 with a BOM, of at most [`MAX_FILE_BYTES`]. `name` is for the error.
 pub(crate) fn read_limited(source: impl Read, name: &Path) -> Result<String> {
-    String::from_utf8(read_bytes(source, name)?)
-        .ok()
-        .filter(|text| !text.contains('\0'))
+    encoding::decode(&read_bytes(source, name)?)
         .ok_or_else(|| Error::corrupt(name, "it is not UTF-8 text").with_hint("save it as UTF-8"))
+}
+
+/// `text` in the encoding that the file has now, for writing it back.
+pub(crate) fn encode_for(path: &Path, text: &str) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if let Some(file) = open(path)? {
+        file.take(2).read_to_end(&mut start).or_cannot("read", path)?;
+    }
+    Ok(encoding::encode_like(&start, text))
 }
 
 /// At most [`MAX_FILE_BYTES`], in whatever encoding.
@@ -92,6 +99,11 @@ pub(crate) fn list(dir: &Path) -> Result<Vec<PathBuf>> {
 /// Replaces a file in one step, through a symlink and with its mode kept. Creates its folder.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     super::guarded::own_change(path, || replace(path, contents.as_ref(), 0o666, false))
+}
+
+/// As [`write()`], and the file keeps its encoding.
+pub(crate) fn rewrite(path: &Path, text: &str) -> Result<()> {
+    write(path, encode_for(path, text)?)
 }
 
 /// As [`write()`], and a power cut does not take it back.

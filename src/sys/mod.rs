@@ -3,6 +3,7 @@
 pub(crate) mod activity;
 mod awake;
 mod cancel;
+pub(crate) mod encoding;
 mod env;
 mod error;
 pub(crate) mod fs;

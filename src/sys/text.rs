@@ -3,10 +3,33 @@
 pub(crate) use super::truncation::{abridge, head, tail};
 use super::{Error, Result};
 
+pub(crate) const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// Without a BOM and with LF line ends.
 pub(crate) fn normalize(saved: &str) -> String {
     let text = saved.trim_start_matches('\u{feff}');
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+}
+
+/// With plain spaces for the no-break ones around the `:` or `=` of a line's first key.
+/// Each becomes two, so that every byte keeps its place.
+pub(crate) fn with_plain_spaces_at_keys(text: &str) -> String {
+    let is_space = |c: char| matches!(c, ' ' | NO_BREAK_SPACE);
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split_inclusive(['\r', '\n']) {
+        let key = line.trim_start_matches([' ', '\t', '-']);
+        let after_key = key.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_\"".contains(c));
+        let value = after_key.trim_start_matches(is_space).strip_prefix([':', '=']);
+        let value = value.map_or(line, |value| value.trim_start_matches(is_space));
+        plain.extend([&line[..line.len() - value.len()].replace(NO_BREAK_SPACE, "  "), value]);
+    }
+    plain
+}
+
+/// What to add to a parser's complaint about line `number`, counted from 1, if it has a no-break space.
+pub(crate) fn no_break_space_on(text: &str, number: usize) -> Option<String> {
+    let has_one = text.lines().nth(number.checked_sub(1)?)?.contains(NO_BREAK_SPACE);
+    has_one.then(|| format!("line {number} has a no-break space (U+00A0): type a plain space there"))
 }
 
 /// Without escape sequences, direction overrides and control characters other than newline and tab.

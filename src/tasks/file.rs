@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::syntax::Syntax;
 use super::ticks::Place;
-use super::{Item, TaskList};
+use super::{Item, TaskList, pasted};
 use crate::sys::{Error, Result, fs};
 
 pub(crate) struct ListFile {
@@ -50,11 +50,11 @@ impl ListFile {
                 self.write(&place, (!is_done).then_some(" "))?;
             }
         }
-        if self.saved == before { Ok(()) } else { fs::write(&self.path, self.saved) }
+        if self.saved == before { Ok(()) } else { fs::rewrite(&self.path, &self.saved) }
     }
 
     fn write(&mut self, place: &Place, mark: Option<&str>) -> Result<()> {
-        let text = self.saved.trim_start_matches('\u{feff}');
+        let text = &pasted::cleaned(self.saved.trim_start_matches('\u{feff}'), &self.path);
         let (part, new) = place
             .edit(text, Syntax::of(text, &self.path), mark)
             .ok_or_else(|| Error::corrupt(&self.path, "a task has no place for its tick"))?;

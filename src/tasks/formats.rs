@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::syntax::Syntax;
-use super::{TaskList, markdown, structured};
+use super::{TaskList, beads, markdown, pasted, structured};
 use crate::sys::{Error, Result, text};
 
 impl TaskList {
@@ -13,8 +13,9 @@ impl TaskList {
     }
 
     pub(super) fn parse_tagged(saved: &str, file: &Path, tag: Option<&str>) -> Result<Self> {
-        let text = text::normalize(saved);
+        let text = pasted::cleaned(&text::normalize(saved), file);
         let list = match Syntax::of(&text, file) {
+            _ if beads::recognizes(&text, file) => beads::parse(&text),
             Some(syntax) => structured::parse(syntax, &text, tag),
             None => markdown::parse(&text, file),
         };
@@ -26,7 +27,7 @@ impl TaskList {
 
     /// Whether text that came without a file's name is a list, and not a request for the planner.
     pub(crate) fn is_list(saved: &str) -> bool {
-        let text = text::normalize(saved);
+        let text = pasted::cleaned(&text::normalize(saved), Path::new(""));
         Syntax::of(&text, Path::new("")).is_some() || markdown::is_list(&text)
     }
 

@@ -9,6 +9,8 @@ pub(crate) struct Item {
     pub(crate) subject: String,
     pub(crate) description: String,
     pub(crate) depends_on: Vec<String>,
+    /// It says what it waits for, which may be nothing. In a numbered list that replaces the order.
+    pub(super) names_dependencies: bool,
     pub(crate) role: Option<String>,
     pub(crate) files: Vec<String>,
     /// Commands that must pass for this task, besides the run's.
@@ -46,6 +48,8 @@ pub(crate) enum State {
 pub(crate) enum Form {
     #[default]
     Checklist,
+    /// A checklist or a plan whose tasks are numbered.
+    Numbered,
     /// omghc's own JSON, TOML or YAML.
     Structured,
     SpecKit,
@@ -53,12 +57,17 @@ pub(crate) enum Form {
     TaskMaster,
     Prd,
     Ralphy,
+    #[serde(rename = "openspec")]
+    OpenSpec,
+    Bmad,
+    Backlog,
+    Beads,
 }
 
 impl Form {
     /// In another tool's list, omghc fixes an id and ignores a field where it would refuse or warn in its own.
     pub(super) fn is_own(self) -> bool {
-        matches!(self, Self::Checklist | Self::Structured)
+        matches!(self, Self::Checklist | Self::Numbered | Self::Structured)
     }
 }
 

@@ -20,10 +20,15 @@ pub(crate) struct TaskList {
 }
 
 impl TaskList {
-    pub(super) fn push(&mut self, item: Item) -> Result<()> {
-        if self.items.len() == MAX_TASKS {
+    pub(super) fn check_length(tasks: usize) -> Result<()> {
+        if tasks > MAX_TASKS {
             return Err(Error::usage(format!("it has more than {MAX_TASKS} tasks")).with_hint("split it"));
         }
+        Ok(())
+    }
+
+    pub(super) fn push(&mut self, item: Item) -> Result<()> {
+        Self::check_length(self.items.len() + 1)?;
         self.items.push(item);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Task lists in every form, as people, planners and other tools write them: for teams and for stories.
 
+mod beads;
 mod fields;
 mod file;
 mod formats;
@@ -9,6 +10,7 @@ mod item;
 mod list;
 mod markdown;
 mod order;
+mod pasted;
 mod spans;
 mod structured;
 mod syntax;

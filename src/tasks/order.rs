@@ -15,18 +15,17 @@ impl TaskList {
         self.items.iter_mut().filter(|item| !item.is_open()).for_each(|item| item.depends_on.clear());
         self.follow_headings()?;
         levels(self.items.iter().map(|item| (item.id.as_str(), item.depends_on.as_slice())))?;
-        let is_sequence = match self.form {
-            Form::SpecKit | Form::Kiro | Form::Ralphy => true,
-            Form::Prd => self.items.iter().all(|item| item.group.is_none()),
-            Form::Checklist | Form::Structured | Form::TaskMaster => false,
-        };
         self.items.sort_by_key(|item| item.priority.unwrap_or(i64::MAX));
         self.items = dependencies_first(self.items);
         self.free_from_skipped();
-        if is_sequence {
-            self.chain();
-        } else {
-            self.point_out_dependencies_in_prose();
+        match self.form {
+            Form::SpecKit | Form::Kiro | Form::Ralphy => self.chain(),
+            Form::Prd if self.items.iter().all(|item| item.group.is_none()) => self.chain(),
+            Form::Numbered | Form::OpenSpec | Form::Bmad => self.chain_unless_said(),
+            Form::Checklist | Form::Structured | Form::TaskMaster | Form::Prd => {
+                self.point_out_dependencies_in_prose();
+            }
+            Form::Backlog | Form::Beads => {}
         }
         Ok(self)
     }
@@ -37,11 +36,13 @@ impl TaskList {
             return Ok(());
         }
         let written = |item: &Item| item.heading_number.clone().unwrap_or_else(|| item.id.clone());
-        let numbered: Vec<_> = self.items.iter().map(|item| (written(item), item.id.clone())).collect();
+        let mut numbered = HashMap::<_, Vec<_>>::new();
+        for item in &self.items {
+            numbered.entry(written(item)).or_default().push(item.id.clone());
+        }
         for Item { subject, depends_on, .. } in &mut self.items {
             for number in depends_on.iter_mut().filter(|id| id.starts_with(char::is_numeric)) {
-                let mut meant = numbered.iter().filter(|(written, _)| written == number);
-                let (Some((_, id)), None) = (meant.next(), meant.next()) else {
+                let Some([id]) = numbered.get(number).map(Vec::as_slice) else {
                     return Err(Error::usage(format!(
                         "{subject:?} depends on task {number}, and no heading or more than one has that number"
                     )));
@@ -113,6 +114,22 @@ impl TaskList {
                 State::Held(_) => held.insert(item.id.clone()),
                 _ => false,
             };
+        }
+    }
+
+    /// Has each task, or group of neighbours, wait for all before it, unless it names its own dependencies.
+    fn chain_unless_said(&mut self) {
+        let mut open: Vec<_> = self.items.iter_mut().filter(|item| item.is_open()).collect();
+        // The tasks that none waits for yet. To wait for them is to wait for all so far.
+        let mut last = BTreeSet::<String>::new();
+        for stage in open.chunk_by_mut(|one, next| one.group.is_some() && one.group == next.group) {
+            for item in stage.iter_mut().filter(|item| !item.names_dependencies) {
+                item.depends_on = last.iter().cloned().collect();
+            }
+            last.extend(stage.iter().map(|item| item.id.clone()));
+            for id in stage.iter().flat_map(|item| &item.depends_on) {
+                last.remove(id);
+            }
         }
     }
 

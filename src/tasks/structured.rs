@@ -2,24 +2,25 @@
 
 use serde_json::{Map, Value, json};
 
-use super::fields::{DEPENDENCY_FIELDS, field_name, ids_in};
+use super::fields::{DEPENDENCY_FIELDS, field_name, ids_in, state};
 use super::syntax::Syntax;
 use super::ticks::Place;
-use super::{Form, Item, State, TaskList};
+use super::{Form, Item, TaskList};
 use crate::sys::{Error, Result, text};
 
 /// `tag` picks one of task-master's lists.
 pub(super) fn parse(syntax: Syntax, text: &str, tag: Option<&str>) -> Result<TaskList> {
     let document: Value = match syntax {
         Syntax::Json => jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())
-            .map_err(Error::usage)?,
+            .map_err(|cause| refusal(text, &cause))?,
         Syntax::Toml => toml::from_str(text)
             .map_err(|cause| Error::usage(crate::config::describe_toml_error(text, &cause)))?,
-        Syntax::Yaml => serde_saphyr::from_str(text).map_err(Error::usage)?,
+        Syntax::Yaml => serde_saphyr::from_str(text).map_err(|cause| refusal(text, &cause))?,
     };
     let mut list = TaskList::default();
     let (path, tasks) = find_tasks(&document, tag, &mut list.warnings)
         .ok_or_else(|| Error::usage("expected a list of tasks, alone or directly under `tasks` or `stories`, with no sections by name"))?;
+    TaskList::check_length(tasks.len())?;
     let has = |names: &[&str]| {
         tasks
             .iter()
@@ -62,7 +63,18 @@ pub(super) fn parse(syntax: Syntax, text: &str, tag: Option<&str>) -> Result<Tas
         }
         list.push(item)?;
     }
+    let mut said = std::collections::HashSet::new();
+    list.warnings.retain(|warning| said.insert(warning.clone()));
     Ok(list)
+}
+
+/// A no-break space looks like a plain one, so a parser's own message would not explain it.
+fn refusal(text: &str, cause: &dyn std::fmt::Display) -> Error {
+    let line = text
+        .lines()
+        .position(|line| line.trim_start_matches([' ', '\t', '-']).starts_with(text::NO_BREAK_SPACE));
+    let hint = line.and_then(|line| text::no_break_space_on(text, line + 1));
+    hint.into_iter().fold(Error::usage(cause), Error::with_hint)
 }
 
 /// The tasks, and the keys that lead to them.
@@ -178,12 +190,8 @@ fn read_task(task: &Value, path: Vec<String>, list: &mut TaskList) -> Result<Ite
             name if DEPENDENCY_FIELDS.contains(&name) || ["after", "needs"].contains(&name) => {
                 item.depends_on.extend(if value.is_array() { words()? } else { ids_in(&word(value)?) });
             }
-            _ => {
-                let warning = format!("the tasks' field `{key}` is ignored");
-                if form.is_own() && !list.warnings.contains(&warning) {
-                    list.warnings.push(warning);
-                }
-            }
+            _ if form.is_own() => list.warnings.push(format!("the tasks' field `{key}` is ignored")),
+            _ => {}
         }
     }
     settle_order(&mut item, form);
@@ -218,19 +226,6 @@ fn settle_order(item: &mut Item, form: Form) {
     if form == Form::Prd && !item.depends_on.is_empty() {
         item.group = Some(0);
     }
-}
-
-fn state(said: &str) -> Option<State> {
-    let reason = format!("it is marked {said}");
-    Some(match field_name(said).as_str() {
-        "true" | "yes" | "1" | "done" | "complete" | "completed" => State::Done,
-        "false" | "no" | "0" | "" | "pending" | "todo" | "open" | "claimed" | "inprogress" | "failed" => {
-            State::Open
-        }
-        "cancelled" | "canceled" | "skipped" | "review" => State::Dropped(reason),
-        "deferred" | "blocked" => State::Held(reason),
-        _ => return None,
-    })
 }
 
 fn priority(said: &str) -> Option<i64> {

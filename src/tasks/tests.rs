@@ -47,7 +47,7 @@ fn every_way_to_write_a_list_gives_the_same_tasks() {
 fn every_numbered_heading_is_a_task_and_a_dependency_means_its_number() {
     for steps in ["", "- [ ] step\n"] {
         let plan = format!("## Task 0: a\n## 🛠️ TASK 1: b\n{steps}## Task 5：c\ndepends on: Task 1\n");
-        assert_eq!(outline(&plan, "t.md"), ["1 a<", "2 b<", "3 c<2"]);
+        assert_eq!(outline(&plan, "t.md"), ["1 a<", "2 b<1", "3 c<2"]);
         for wrong in [plan.replace("on: Task 1", "on: 2"), plan.replace("Task 0", "Task 1")] {
             let error = TaskList::parse(&wrong, Path::new("t.md")).unwrap_err().to_string();
             assert!(error.contains("no heading or more than one"), "{error}");
@@ -73,7 +73,7 @@ fn a_numbered_heading_may_be_decorated() {
     ] {
         for steps in ["", "- [ ] step\n"] {
             let plan = format!("## Task 1: -v\n{steps}## {heading}\n## Task 3\ndepends on：{number}\n");
-            assert_eq!(outline(&plan, "t.md"), ["1 -v<", "2 b<", "3 Task 3<2"], "{plan}");
+            assert_eq!(outline(&plan, "t.md"), ["1 -v<", "2 b<1", "3 Task 3<2"], "{plan}");
         }
     }
 }
@@ -87,7 +87,7 @@ fn one_tasks_heading_holds_its_steps_unless_it_is_the_title() {
 
 #[test]
 fn a_dependency_in_a_sentence_is_pointed_out() {
-    let plan = "## Task 1: a\n## Task 2: b\nDepends on Task 1 for the types.\n";
+    let plan = "- a\n- b\n  Depends on Task 1 for the types.\n";
     let warnings = TaskList::parse(plan, Path::new("t.md")).unwrap().warnings;
     assert!(matches!(&warnings[..], [only] if only.starts_with("a sentence in task 2 ")), "{warnings:?}");
 }
@@ -178,7 +178,7 @@ fn other_tools_lists_keep_their_order() {
     );
     let kiro = "- [ ] 1. All\n- [-] 1.1 a\n- [x] 1.2 b\n- [ ]* 1.3 c\n- [ ] 2. d\n  - [ ]\\* 2.1 e\n## Notes\n- a note";
     assert_eq!(outline(kiro, "tasks.md"), ["1-1 a<", "2 d<1-1"]);
-    assert_eq!(outline("- [ ] 1. a\n- [ ] 2. b\n\nNotes:\n- a note", "t.md"), ["1 1. a<", "2 2. b<"]);
+    assert_eq!(outline("- [ ] 1. a\n- [ ] 2. b\n\nNotes:\n- a note", "t.md"), ["1 1. a<", "2 2. b<1"]);
     let task_master = r#"{"master": {"tasks": [{"id": 1, "title": "a", "priority": "low"}, {"id": 2, "title": "b", "status": "deferred"},
     {"id": 3, "title": "c", "dependencies": [2]}, {"id": 4, "title": "d", "dependencies": ["5.1", 6]}, {"id": 5, "title": "e"}, {"id": 6, "title": "f", "status": "cancelled"}]}}"#;
     assert_eq!(outline(task_master, "t.json"), ["5 e<", "4 d<5", "1 a<"]);
@@ -274,4 +274,97 @@ fn numbered_tasks_keep_their_order_in_any_dress_and_a_checklist_is_no_work() {
     }
     let kiro = format!("# Implementation Plan\n- [ ] 1. one\n## Definition of Done\n{checklist}");
     assert_eq!(outline(&kiro, "t.md"), ["1 one<"]);
+}
+
+#[test]
+fn numbered_steps_run_in_order_unless_they_say_otherwise() {
+    for plan in [
+        "### Task 1: a\n### Task 2: b\n### Task 3: c\n## Self-Review\n- [ ] all is well\n",
+        "1. a\n2. b\n3. c\n",
+        "## Phase 1\n- [ ] a\n- [ ] b\n## Phase 2\n### Last\n- [ ] c\n## Review notes\n- [ ] all is well\n",
+    ] {
+        assert_eq!(outline(plan, "t.md"), ["1 a<", "2 b<1", "3 c<2"], "{plan}");
+    }
+    let plan =
+        "## Task 1: a\n## Task 2: b\nDepends on: none\n## [P] Task 3: c\n## [P] Task 4: d\n## Task 5: e\n";
+    assert_eq!(outline(plan, "t.md"), ["1 a<", "2 b<", "3 c<1,2", "4 d<1,2", "5 e<3,4"]);
+    let openspec = "## 1. Model\n- [x] 1.1 a\n- [ ] 1.2 b\n- [ ] 1.3 c (depends on 1.1)\n## 2. Check\n- [ ] 2.1 d\n## Review notes\n- [ ] e\n";
+    assert_eq!(outline(openspec, "tasks.md"), ["1-2 b<", "1-3 c<", "2-1 d<1-2,1-3"]);
+}
+
+const STORY: &str = "# Story 2.1: Export\n## Acceptance Criteria\n1. It is CSV\n## Tasks / Subtasks\n- [ ] a (AC: 1)\n  - [ ] a part\n- [ ] b\n### Review Follow-ups (AI)\n- [ ] [AI-Review][Low] rename\n## Dev Notes\n- Use tabs\n## QA Results\n- [ ] retest\n";
+const BACKLOG: &str = "---\nid: task-7.1\ntitle: Export\nstatus: To Do\nassignee: @me\ncreated_date: '2026-01-05'\ndependencies:\n  - task-3\n---\n## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [ ] #1 It is CSV\n<!-- AC:END -->\n## Definition of Done\n- [ ] #1 It is reviewed\n";
+
+#[test]
+fn a_storys_criteria_and_review_notes_are_no_tasks() {
+    assert_eq!(outline(STORY, "t.md"), ["1 a (AC: 1)<", "2 b<1"]);
+    let list = TaskList::parse(STORY, Path::new("t.md")).unwrap();
+    assert!(list.goal.contains("It is CSV") && list.goal.ends_with("Use tabs"), "{}", list.goal);
+    assert!(list.warnings[0].contains("2 open boxes"), "{:?}", list.warnings);
+}
+
+#[test]
+fn a_backlog_file_is_one_task_with_its_criteria() {
+    assert_eq!(outline(BACKLOG, "t.md"), ["task-7-1 Export<"]);
+    let list = TaskList::parse(BACKLOG, Path::new("t.md")).unwrap();
+    assert!(list.items[0].description.starts_with("## Acceptance Criteria\n- [ ] #1 It is CSV\n## Def"));
+    assert!(list.warnings[0].contains("depends on task-3"), "{:?}", list.warnings);
+}
+
+#[test]
+fn beads_issues_follow_their_statuses_and_dependencies() {
+    let issue = |(id, status, kind, links): (&str, &str, &str, &[(&str, &str)])| {
+        let links = links.iter().map(|(kind, id)| serde_json::json!({ "type": kind, "depends_on_id": id }));
+        let links: Vec<_> = links.collect();
+        serde_json::json!({ "id": id, "title": id, "status": status, "issue_type": kind, "dependencies": links })
+            .to_string()
+    };
+    let lines = [
+        issue(("last", "open", "task", &[("blocks", "epic"), ("blocks", "gone")])),
+        issue(("epic", "open", "epic", &[("blocks", "first"), ("blocks", "part")])),
+        issue(("part", "in_progress", "task", &[("parent-child", "epic")])),
+        issue(("first", "open", "bug", &[("blocks", "old"), ("related", "last")])),
+        issue(("old", "open", "task", &[])),
+        issue(("old", "closed", "task", &[])),
+        issue(("later", "deferred", "task", &[])),
+        issue(("behind", "open", "task", &[("blocks", "later")])),
+        issue(("deleted", "tombstone", "task", &[])),
+    ];
+    for file in ["issues.jsonl", "stdin"] {
+        assert_eq!(outline(&lines.join("\r\n"), file), ["first first<", "part part<first", "last last<part"]);
+    }
+    let error = TaskList::parse(&format!("{}\n<<<<<<<", lines[4]), Path::new("i.jsonl")).unwrap_err();
+    assert!(error.to_string().contains("line 2 is not an issue"), "{error}");
+}
+
+#[test]
+fn a_pasted_list_is_read() {
+    for (text, file) in [
+        ("```json\n[\"one\"]\n```\n", "t.json"),
+        ("Here it is.\n```json\n{\"tasks\": [\"one\"]}\n```\nAnything else?\n", "stdin"),
+        ("[{\"title\":\u{a0}\"one\"}]", "t.json"),
+        ("tasks:\n- title:\u{a0}one\n", "stdin"),
+        ("[[tasks]]\ntitle\u{a0}=\u{a0}'one'\n", "t.toml"),
+    ] {
+        assert_eq!(outline(text, file), ["1 one<"], "{text}");
+    }
+}
+
+#[test]
+fn a_tick_keeps_the_encoding_the_fence_and_the_notes() {
+    let dir = tempfile::tempdir().unwrap();
+    let utf16 = |text: &str| crate::sys::encoding::encode_like(b"\xff\xfe", &text.replace('\n', "\r\n"));
+    let fenced = "Voilà:\n```json\n[{\n\"done\":\u{a0}false, \"title\": \"é\"}]\n```\n";
+    for (name, before, after) in [
+        ("t.md", STORY, STORY.replacen("[ ]", "[x]", 3)),
+        ("t.md", BACKLOG, BACKLOG.replacen("[ ]", "[x]", 1).replace("To Do", "Done")),
+        ("t.json", fenced, fenced.replace("false", "true")),
+    ] {
+        let path = dir.path().join(name);
+        std::fs::write(&path, utf16(before)).unwrap();
+        let file = ListFile::open(&path).unwrap();
+        let open: Vec<_> = file.list.open().map(|item| (item.clone(), None)).collect();
+        file.set_ticks(&open).unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), utf16(&after), "{name}");
+    }
 }

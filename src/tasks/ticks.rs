@@ -12,13 +12,15 @@ use super::syntax::Syntax;
 pub(super) enum Place {
     /// Lines count from 0.
     Box { line: usize, mark: String },
+    /// The `status` in the front matter.
+    Status { mark: String },
     /// The field `key` of the object at `path`, which may lack it.
     Field { path: Vec<String>, key: String, mark: String, done: &'static str },
 }
 
 impl Place {
     pub(super) fn mark(&self) -> &str {
-        let (Self::Box { mark, .. } | Self::Field { mark, .. }) = self;
+        let (Self::Box { mark, .. } | Self::Status { mark } | Self::Field { mark, .. }) = self;
         mark
     }
 
@@ -31,6 +33,7 @@ impl Place {
     ) -> Option<(Range<usize>, String)> {
         match self {
             Self::Box { line, .. } => mark_box(text, *line, mark.unwrap_or("x")),
+            Self::Status { .. } => set_status(text, mark.unwrap_or("Done")),
             Self::Field { path, key, done, .. } => set_field(text, syntax?, path, key, mark.unwrap_or(done)),
         }
     }
@@ -50,6 +53,13 @@ fn mark_box(text: &str, line: usize, mark: &str) -> Option<(Range<usize>, String
         (Some(inside), _) => (inside.start - 1..inside.end - 1, mark.to_owned()),
         (None, end) => (end - 1..end - 1, format!("[{mark}] ")),
     })
+}
+
+fn set_status(text: &str, mark: &str) -> Option<(Range<usize>, String)> {
+    static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"[\r\n](?i-u:status) *:[ \t]*["']?([^"'\r\n]*)"#).expect("the pattern is valid")
+    });
+    Some((STATUS.captures(text)?.get(1)?.range(), mark.to_owned()))
 }
 
 fn set_field(

@@ -10,7 +10,7 @@ use super::job::Job;
 use super::objective::{Objective, Until};
 use super::options::Options;
 use super::rounds::converge;
-use super::story_list::{KNOWN, Story, counterpart, done_key, labels, open, set_ticks, titles};
+use super::story_list::{KNOWN, Story, counterparts, done_key, labels, open, set_ticks, titles};
 use crate::catalog::prompt;
 use crate::config::Context;
 use crate::copilot::reply;
@@ -85,8 +85,8 @@ fn build_stories(flow: &Flow, file: &Path) -> Result<String, Stop> {
         // At the start, and again at the end, since stories may have been added.
         if at == stories.len() {
             let list = open(file)?.list;
-            let (listed, known) = (labels(&list), titles(&stories));
-            let added = (0..listed.len()).filter(|place| counterpart(&listed, *place, &known).is_none());
+            let known = counterparts(&labels(&list), &titles(&stories));
+            let added = (0..known.len()).filter(|place| known[*place].is_none());
             let added = added
                 .map(|place| &list.items[place])
                 .filter(|item| matches!(item.state, State::Open | State::Done));

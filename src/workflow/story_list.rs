@@ -1,5 +1,6 @@
 //! The user's list of stories, and its ticks.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use super::job::Job;
 use super::progress_file::ProgressFile;
 use crate::run::Record;
 use crate::sys::{Error, Result};
-use crate::tasks::{Item, ListFile, State, TaskList};
+use crate::tasks::{Form, Item, ListFile, State, TaskList};
 
 pub(super) const KNOWN: &str = "stories";
 
@@ -36,6 +37,13 @@ pub(super) fn open(path: &Path) -> Result<ListFile> {
     let mut file = ListFile::open(path).map_err(|error| {
         if path.exists() { error } else { error.with_hint("`omghc ralph-init TASK` writes one") }
     })?;
+    if file.list.form == Form::Beads {
+        return Err(Error::usage(format!(
+            "{} is beads' export, so a loop cannot tick its tasks",
+            path.display()
+        ))
+        .with_hint("run it with `omghc team --tasks FILE` or `omghc ralph --each FILE`"));
+    }
     // The boxes under a story are its criteria, which its own tick covers.
     file.list.items.retain(|item| !item.is_left_over);
     let lacks_place = |item: &&Item| item.mark().is_none() && !matches!(item.state, State::Dropped(_));
@@ -52,9 +60,9 @@ pub(super) fn open(path: &Path) -> Result<ListFile> {
 
 /// Makes the ticks of the `known` stories those of `is_done`. The file may have been edited meanwhile.
 pub(super) fn set_ticks(file: ListFile, known: &[Story], is_done: &[bool]) -> Result<()> {
-    let (items, labels) = (&file.list.items, labels(&file.list));
+    let places = counterparts(&titles(known), &labels(&file.list));
     let wrong = (0..known.len()).filter(|at| !known[*at].passes).filter_map(|at| {
-        let item = &items[counterpart(&titles(known), at, &labels)?];
+        let item = &file.list.items[places[at]?];
         let blank = if item.mark().is_some_and(|mark| mark.len() > 1) { "false" } else { " " };
         let mark = (!is_done[at]).then(|| known[at].mark.as_deref().unwrap_or(blank));
         ((item.state == State::Done) != is_done[at]).then(|| (item.clone(), mark))
@@ -92,10 +100,13 @@ pub(super) fn labels(list: &TaskList) -> Vec<&str> {
     list.items.iter().map(|item| item.label.as_str()).collect()
 }
 
-/// Where `titles[at]` is among `others`: by its words, and how many of the same come before it.
-pub(super) fn counterpart(titles: &[&str], at: usize, others: &[&str]) -> Option<usize> {
-    let namesakes = titles[..at].iter().filter(|other| **other == titles[at]).count();
-    (0..others.len()).filter(|place| others[*place] == titles[at]).nth(namesakes)
+/// Where each of `titles` is among `others`: by its words, and how many of the same come before it.
+pub(super) fn counterparts(titles: &[&str], others: &[&str]) -> Vec<Option<usize>> {
+    let mut places = HashMap::<_, Vec<_>>::new();
+    for (place, other) in others.iter().enumerate().rev() {
+        places.entry(*other).or_default().push(place);
+    }
+    titles.iter().map(|title| places.get_mut(title)?.pop()).collect()
 }
 
 impl From<&Item> for Story {

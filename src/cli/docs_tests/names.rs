@@ -16,8 +16,8 @@ fn is_beyond_the_command(word: &str) -> bool {
 }
 
 /// The manual's placeholders, variables and examples of misspellings.
-const NO_KEYWORDS: [&str; 8] =
-    ["$analy", "$name", "$keyword", "$keywords", "$question", "$analyse", "$rlaph", "$ra"];
+const NO_KEYWORDS: [&str; 9] =
+    ["$analy", "$name", "$keyword", "$keywords", "$question", "$analyse", "$rlaph", "$ra", "$speckit.plan"];
 
 /// What is wrong with one code span, or one line of a code block.
 fn fault(catalog: &Catalog, code: &str) -> Option<String> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::project::store;
-use crate::sys::{Error, Project, Result, fs, text, time};
+use crate::sys::{Project, Result, fs, text, time};
 
 /// Removed entries are kept here, under `.omghc/`.
 pub(crate) const REMOVED_FILE: &str = "state/removed-notes.md";
@@ -76,9 +76,11 @@ pub(crate) fn read(project: &Project, section: Section) -> Result<String> {
 /// The texts of the last entries, oldest first.
 pub(super) fn recent(project: &Project, section: Section) -> Result<Vec<String>> {
     let path = section.path(project)?;
-    let tail = fs::read_tail(&path, RECENT_BYTES)?;
+    let mut tail = fs::read_tail(&path, RECENT_BYTES)?;
     if tail.contains('\0') {
-        return Err(Error::corrupt(&path, "it is not UTF-8 text"));
+        // UTF-16 is known only by the start of the file.
+        let whole = read(project, section)?;
+        tail = crate::sys::text::tail(&whole, usize::try_from(RECENT_BYTES).unwrap_or(usize::MAX)).to_owned();
     }
     Ok(entries(&tail).iter().map(Entry::text).filter(|text| !text.is_empty()).collect())
 }
@@ -101,7 +103,13 @@ pub(crate) fn add(project: &Project, section: Section, note: &str) -> Result<()>
     if !saved.is_empty() && !saved.ends_with(['\n', '\r']) {
         entry.insert(0, '\n');
     }
-    fs::append(&path, &entry.replace('\n', line_end))
+    let entry = entry.replace('\n', line_end);
+    // A file with a BOM may be UTF-16.
+    if saved.starts_with('\u{feff}') {
+        fs::rewrite(&path, &(saved + &entry))
+    } else {
+        fs::append(&path, &entry)
+    }
 }
 
 /// Removes the stamped entries from before `cutoff`, and counts them.
@@ -128,7 +136,7 @@ fn remove(project: &Project, unwanted: impl Fn(&Entry) -> bool) -> Result<usize>
             let join =
                 |entries: &[Entry]| entries.iter().map(|entry| entry.saved.as_str()).collect::<String>();
             fs::append(&store::path(project, REMOVED_FILE)?, &format!("{}\n", join(&removed).trim_end()))?;
-            fs::write(&path, join(&kept))?;
+            fs::rewrite(&path, &join(&kept))?;
             count += removed.len();
         }
     }

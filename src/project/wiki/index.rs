@@ -21,7 +21,7 @@ pub(crate) fn refresh(project: &Project) -> Result<(usize, Vec<String>)> {
     let appended = format!("{}\n\n", old.trim_end());
     let (before, after) = around_list(&old).unwrap_or((&appended, "\n"));
     let list: String = pages.iter().filter(|page| page.slug != SLUG).map(entry).collect();
-    fs::write(&file, folder::with_line_ends_of(&saved, format!("{before}{START}\n{list}{END}{after}")))?;
+    fs::rewrite(&file, &folder::with_line_ends_of(&saved, format!("{before}{START}\n{list}{END}{after}")))?;
     Ok((pages.len(), warnings))
 }
 

@@ -46,6 +46,6 @@ pub(crate) fn write(project: &Project, slug: &str, draft: &Draft) -> Result<Path
     let _lock = store::lock(project, "wiki")?;
     let saved = fs::read_verbatim(&confined(project, &file)?)?.unwrap_or_default();
     let page = draft.replacing(&text::normalize(&saved), &slug, Timestamp::now());
-    fs::write(&file, with_line_ends_of(&saved, page.map_err(|cause| Error::corrupt(&file, cause))?))?;
+    fs::rewrite(&file, &with_line_ends_of(&saved, page.map_err(|cause| Error::corrupt(&file, cause))?))?;
     Ok(file)
 }

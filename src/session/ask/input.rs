@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::catalog::prompt;
 use crate::config::Context;
-use crate::sys::{Env, Error, IoContext, Result, fs, text};
+use crate::sys::{Env, Error, IoContext, Result, encoding, fs, text};
 
 /// A prompt over the model's budget would push the session's history out, so more than this goes to a file.
 pub(super) const INLINE_BYTES: usize = 64 << 10;
@@ -53,7 +53,21 @@ impl Attached {
     }
 
     /// Reads `source` to its end in bounded memory, and says whether there was anything in it.
-    pub(crate) fn add_text(&mut self, context: &Context, name: &str, source: impl Read) -> Result<bool> {
+    pub(crate) fn add_text(&mut self, context: &Context, name: &str, mut source: impl Read) -> Result<bool> {
+        let mut mark = Vec::new();
+        (&mut source).take(2).read_to_end(&mut mark).map_err(|cause| refusal(cause, name))?;
+        let source = mark.as_slice().chain(source);
+        if !encoding::is_utf16(&mark) {
+            return self.add_utf8(context, name, source);
+        }
+        let decoded = fs::read_limited(source, Path::new(name));
+        context.cancel.check()?;
+        let decoded =
+            decoded.map_err(|error| error.hint().into_iter().fold(Error::usage(&error), Error::with_hint))?;
+        self.add_utf8(context, name, decoded.as_bytes())
+    }
+
+    fn add_utf8(&mut self, context: &Context, name: &str, source: impl Read) -> Result<bool> {
         let mut source = Checked { source, name, context, bytes: 0, lines: 0 };
         let (mut start, room) =
             (Vec::new(), INLINE_BYTES.saturating_sub(self.text.len()).max(2 * EXCERPT_BYTES));

@@ -1,8 +1,10 @@
 //! The boxes of a file in which only boxes are tasks.
 
 use super::lines::{self, Kind, Line};
+use crate::sys::text;
+use crate::tasks::fields::field_name;
 
-pub(super) const CHECKLIST: &str = "its section is a checklist, with no numbered task";
+pub(super) const CHECKLIST: &str = "it is in a checklist or in review notes, with no numbered task";
 
 /// A box with its detail.
 pub(super) struct Entry<'a> {
@@ -17,7 +19,7 @@ impl Entry<'_> {
     }
 
     pub(super) fn is_in_checklist(&self) -> bool {
-        self.heading.is_some_and(names_checklist)
+        self.heading.is_some_and(|title| names_checklist(title) || names_review(title))
     }
 
     pub(super) fn shares_section(&self, other: &Self) -> bool {
@@ -25,7 +27,25 @@ impl Entry<'_> {
     }
 }
 
-fn names_checklist(title: &Line) -> bool {
+/// A title over what a reviewer has written. "Review the schema" is work.
+pub(super) fn names_review(title: &Line) -> bool {
+    let whole_names = ["review", "selfreview", "codereview"];
+    let starts = [
+        "reviewnote",
+        "reviewfollowup",
+        "reviewfinding",
+        "reviewcomment",
+        "seniordeveloperreview",
+        "qaresult",
+    ];
+    let name = field_name(text::head(title.content, 60));
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    title.kind == Kind::Heading && whole_names.contains(&name)
+        || starts.iter().any(|start| name.trim_start_matches("code").starts_with(start))
+            && title.content.len() < 60
+}
+
+pub(super) fn names_checklist(title: &Line) -> bool {
     let title = title.content.to_lowercase();
     title.len() < 60
         && ["checklist", "definition of done", "criteria"].iter().any(|name| title.contains(name))
@@ -40,9 +60,9 @@ pub(super) fn entries<'a>(
     while let Some((line, after)) = rest.split_first() {
         rest = after;
         if line.has_box() {
-            let until =
-                after.iter().position(|line| line.has_box() && is_numbered(line)).unwrap_or(after.len());
-            let detail = lines::beneath(line, &after[..until]);
+            let nested = lines::beneath(line, after);
+            let until = nested.iter().position(|line| line.has_box() && is_numbered(line));
+            let detail = until.map_or(nested, |until| lines::beneath(line, &nested[..until]));
             rest = &after[detail.len()..];
             entries.push(Entry { line, detail, heading });
         } else if line.kind == Kind::Heading

@@ -1,13 +1,15 @@
 //! Markdown checklists and plain lines.
 
+use super::boxes::{CHECKLIST, names_checklist, names_review};
 use super::detail::item;
 use super::lines::{Kind, Line, beneath, lines};
+use super::numbered::{Numbered, is_numbered_item};
 use super::sections::passed_over;
 use crate::sys::{Result, text};
-use crate::tasks::{Item, State, TaskList};
+use crate::tasks::{Form, Item, State, TaskList};
 
 /// It has a box, or bullets and no prose around them.
-pub(in crate::tasks) fn is_list(text: &str) -> bool {
+pub(super) fn is_list(text: &str) -> bool {
     let lines = lines(text).unwrap_or_default();
     let is_prose = |line: &Line| line.kind == Kind::Text && line.indent == 0;
     lines.iter().any(Line::has_box) || (lines.iter().any(Line::is_item) && !lines.iter().any(is_prose))
@@ -36,6 +38,7 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
     let mut list = TaskList::default();
     list.warnings.extend(passed_over(&lines, |line| line.is_item() || is_plain && line.kind == Kind::Text));
     let mut heading = "";
+    let mut numbering = Numbering::default();
     let (mut at, mut ticked_at) = (0, None);
     while let Some(line) = lines.get(at) {
         at += 1;
@@ -48,6 +51,7 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
             }
             Kind::Blank => continue,
             Kind::Heading => {
+                numbering.enter(line);
                 heading = line.content;
                 continue;
             }
@@ -76,17 +80,63 @@ pub(super) fn parse(lines: Vec<Line>) -> Result<TaskList> {
                 ));
             }
             let places = Vec::from_iter(has_boxes.then(|| line.place()));
+            let task = item(line.content, &detail[..own], heading);
+            numbering.count(line, list.items.len());
             list.push(Item {
                 state,
+                group: task.group.and(Some(numbering.section)),
                 places,
                 is_left_over: ticked_at.is_some(),
-                ..item(line.content, &detail[..own], heading)
+                ..task
             })?;
             ticked_at = ticked_at.or((ticked == Some(true)).then_some(line.indent));
         }
     }
     list.goal.truncate(list.goal.trim_end().len());
+    numbering.apply(&mut list);
     Ok(list)
+}
+
+/// Finds out whether most tasks are numbered, themselves or by a heading above them.
+#[derive(Default)]
+struct Numbering {
+    section: i64,
+    /// The level of the outermost numbered heading above this line.
+    level: Option<usize>,
+    is_in_notes: bool,
+    numbered: usize,
+    /// The places of the items without a number in review notes or a closing checklist.
+    notes: Vec<usize>,
+}
+
+impl Numbering {
+    fn enter(&mut self, heading: &Line) {
+        let is_numbered = heading.level() > 1 && Numbered::parse(heading).is_some();
+        self.section += 1;
+        self.level.take_if(|level| heading.level() <= *level);
+        self.level = self.level.or(is_numbered.then_some(heading.level()));
+        self.is_in_notes = heading.level() > 1 && (names_review(heading) || names_checklist(heading));
+    }
+
+    fn count(&mut self, line: &Line, place: usize) {
+        if self.level.is_some() || is_numbered_item(line) {
+            self.numbered += 1;
+        } else if self.is_in_notes {
+            self.notes.push(place);
+        }
+    }
+
+    fn apply(self, list: &mut TaskList) {
+        if self.numbered * 2 <= list.items.len() - self.notes.len() {
+            return;
+        }
+        list.form = Form::Numbered;
+        for place in self.notes {
+            if list.items[place].is_open() {
+                list.items[place].state = State::Dropped(CHECKLIST.to_owned());
+            }
+        }
+    }
 }
 
 /// Beside lists with boxes, one that has none holds notes.

@@ -6,6 +6,7 @@ use crate::tasks::fields::{DEPENDENCY_FIELDS, field_name, ids_in};
 
 pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
     let mut task = Item { label: subject.to_owned(), ..Item::default() };
+    task.group = is_parallel(subject).then_some(0);
     let mut subject = subject;
     while let Some((before, note)) = subject.strip_suffix(')').and_then(|open| open.rsplit_once('('))
         && read_note(&mut task, note)
@@ -31,6 +32,10 @@ pub(super) fn item(subject: &str, detail: &[Line], heading: &str) -> Item {
     Item { subject: subject.to_owned(), description: description.join("\n").trim().to_owned(), ..task }
 }
 
+pub(super) fn is_parallel(title: &str) -> bool {
+    title.contains("[P]") || title.to_lowercase().contains("(parallel)")
+}
+
 /// `(depends on 1, 2)`, `(after 1)` or `(role: writer)` at the end of a subject.
 fn read_note(task: &mut Item, note: &str) -> bool {
     let short_names = ["after", "needs"];
@@ -44,8 +49,13 @@ fn read_dependency(task: &mut Item, note: &str, more_names: &[&str]) -> bool {
     let (name, ids) = (field_name(&note[..start]), ids_in(&note[start..]));
     let name =
         ["tasks", "task", "steps", "step"].iter().find_map(|noun| name.strip_suffix(noun)).unwrap_or(&name);
-    let is_dependency = (DEPENDENCY_FIELDS.contains(&name) || more_names.contains(&name))
-        && ids.iter().all(|id| id.parse::<u32>().is_ok());
+    // "(needs 3.11)" is more likely a version.
+    let is_dependency = if DEPENDENCY_FIELDS.contains(&name) {
+        ids.iter().all(|id| id.split('.').all(|part| part.parse::<u32>().is_ok()))
+    } else {
+        more_names.contains(&name) && ids.iter().all(|id| id.parse::<u32>().is_ok())
+    };
+    task.names_dependencies |= is_dependency;
     task.depends_on.extend(ids.into_iter().filter(|_| is_dependency));
     is_dependency
 }
@@ -66,6 +76,7 @@ fn read_field(task: &mut Item, name: &str, value: &str) -> bool {
             task.files = value.split(',').map(|file| file.trim().trim_matches('`').to_owned()).collect();
         }
         name if DEPENDENCY_FIELDS.contains(&name) && !value.is_empty() => {
+            task.names_dependencies = true;
             task.depends_on.extend(ids_in(value));
         }
         _ => return false,

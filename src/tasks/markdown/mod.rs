@@ -1,5 +1,7 @@
 //! Lists in Markdown or plain text.
 
+mod backlog;
+mod bmad;
 mod boxes;
 mod checklist;
 mod detail;
@@ -11,18 +13,25 @@ mod spec_kit;
 
 use std::path::Path;
 
-pub(super) use checklist::is_list;
-
 use super::TaskList;
 use crate::sys::{Result, text};
 
+pub(super) fn is_list(text: &str) -> bool {
+    backlog::recognizes(text) || checklist::is_list(text)
+}
+
 pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
     let text = text::printable(text);
+    if backlog::recognizes(&text) {
+        return backlog::parse(&text);
+    }
     let lines = spec_kit::with_boxes(lines::lines(&text)?);
     if spec_kit::recognizes(&lines) {
         spec_kit::parse(&lines)
-    } else if kiro::recognizes(&lines, file) {
-        kiro::parse(&lines)
+    } else if let Some(at) = bmad::find_tasks(&lines) {
+        bmad::parse(&lines, at)
+    } else if let Some(form) = kiro::form(&lines, file) {
+        kiro::parse(&lines, form)
     } else if sections::recognizes(&lines) {
         sections::parse(&lines)
     } else {

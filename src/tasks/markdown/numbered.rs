@@ -39,6 +39,7 @@ pub(super) struct Numbered<'a> {
     pub(super) subject: &'a str,
     /// With a tick or a line through it.
     pub(super) is_crossed_off: bool,
+    pub(super) is_parallel: bool,
 }
 
 impl<'a> Numbered<'a> {
@@ -54,10 +55,20 @@ impl<'a> Numbered<'a> {
             rank,
             number: found.get(1)?.as_str(),
             subject: if rest.is_empty() { heading } else { rest },
+            is_parallel: super::detail::is_parallel(heading),
             is_crossed_off: ["[x]", "[X]", "~~"]
                 .iter()
                 .any(|mark| label.starts_with(mark) || rest.starts_with(mark))
                 && !rest.trim_matches('~').contains("~~"),
         })
     }
+}
+
+/// An item such as `2. …`, `- [ ] 2.1 …` or `- Step 2: …`.
+pub(super) fn is_numbered_item(line: &Line) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[*_`]*(?:(?i-u:task|step) *#?[0-9]|[0-9]+(?:[.)]|(?:\.[0-9]+)+\.?)[*_`]* )")
+            .expect("the pattern is valid")
+    });
+    line.is_item() && line.whole.starts_with(|c: char| c.is_ascii_digit()) || START.is_match(line.content)
 }

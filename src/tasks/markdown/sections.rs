@@ -4,12 +4,12 @@ use super::detail;
 use super::lines::{Kind, Line};
 use super::numbered::{Numbered, Rank};
 use crate::sys::{Result, text};
-use crate::tasks::{Item, State, TaskList};
+use crate::tasks::{Form, Item, State, TaskList};
 
 /// A task's heading and what stands under it.
 type Section<'a> = (Numbered<'a>, &'a [Line<'a>]);
 
-fn under<'a>(heading: &Line, after: &'a [Line<'a>]) -> &'a [Line<'a>] {
+pub(super) fn under<'a>(heading: &Line, after: &'a [Line<'a>]) -> &'a [Line<'a>] {
     let end = after.iter().position(|next| next.kind == Kind::Heading && next.level() <= heading.level());
     &after[..end.unwrap_or(after.len())]
 }
@@ -61,8 +61,11 @@ pub(super) fn passed_over<'a>(
 pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
     let (sections, outside) = split(lines);
     let prose = outside.iter().filter(|line| !matches!(line.kind, Kind::Blank | Kind::Heading));
-    let mut list =
-        TaskList { goal: prose.map(|line| line.whole).collect::<Vec<_>>().join("\n"), ..TaskList::default() };
+    let mut list = TaskList {
+        form: Form::Numbered,
+        goal: prose.map(|line| line.whole).collect::<Vec<_>>().join("\n"),
+        ..TaskList::default()
+    };
     let has_boxes = lines.iter().any(Line::has_box);
     if let Some(line) = outside.iter().find(|line| line.is_item() && line.has_box() == has_boxes) {
         let first = text::one_line(line.content, 60);
@@ -87,6 +90,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
         };
         list.push(Item {
             state,
+            group: heading.is_parallel.then_some(0),
             heading_number: Some(heading.number.to_owned()),
             places: boxes(is_done).map(Line::place).collect(),
             ..detail::item(heading.subject, section, "")

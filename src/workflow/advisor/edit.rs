@@ -81,7 +81,7 @@ fn edit(context: &Context, scope: Scope, change: impl FnOnce(&mut DocumentMut) -
     let mut document: DocumentMut = text.parse().map_err(|cause| Error::corrupt(&file, cause))?;
     change(&mut document)?;
     let edited = document.to_string();
-    fs::write(&file, if saved.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+    fs::rewrite(&file, &if saved.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
 }
 
 /// The list, which an inline array is turned into.

@@ -12,6 +12,7 @@ fn a_keyword_finds_whatever_copilot_loads() {
         (".agents/skills/git-commit/SKILL.md", "$git-commit"),
         (".claude/skills/group/nested/SKILL.md", "$nested"),
         (".claude/commands/ship.md", "$ship"),
+        (".github/prompts/Notes.draft.prompt.md", "$notes.draft"),
         (".github/agents/debug.agent.md", "$debug"),
         (".claude/agents/Tidy.md", "$tidy"),
         ("../home/.agents/skills/own/SKILL.md", "$own"),
@@ -25,6 +26,20 @@ fn a_keyword_finds_whatever_copilot_loads() {
     assert_lacks(&sandbox.prompt_for(&["$architect", "go"]), "another tool");
     sandbox.write(".github/agents/look.agent.md", "---\ntools: ['read', 'search']\n---\nLook.");
     sandbox.ask(&["--dry-run", "$look", "go"]).stderr_has("(read-only)");
+}
+
+#[test]
+fn a_prompt_file_that_only_names_an_agent_stands_for_it() {
+    let sandbox = Sandbox::repository(&[
+        (".github/prompts/speckit.plan.prompt.md", "---\nagent: speckit.plan\n---\n"),
+        (".github/agents/speckit.plan.agent.md", "---\ntools: ['read']\n---\nDraw up $ARGUMENTS now."),
+    ]);
+    let shown = sandbox.ask(&["--dry-run", "$speckit.plan", "an export"]).success();
+    let shown = format!("{}{}", shown.stdout, shown.stderr);
+    assert_has(&shown, "Draw up an export now.");
+    assert_has(&shown, "(read-only)");
+    assert_lacks(&shown, "hides");
+    sandbox.ask(&["$speckit.pln", "x"]).exits(2).stderr_has("$speckit.plan");
 }
 
 #[test]

@@ -18,11 +18,13 @@ fn piped_text_files_and_images_reach_the_model_as_data() {
     let model = sandbox.model(|_| Reply::text("ok"));
     sandbox.write("my notes.txt", "\u{feff}first\r\nsecond\r\n");
     sandbox.write("shot.PNG", PNG);
-    let args = ["--json", "-f", "my notes.txt", "-f", "shot.PNG", "review", "this"];
+    sandbox.write("wide.txt", b"\xff\xfe\xe9\0\r\0\n\0");
+    let args = ["--json", "-f", "my notes.txt", "-f", "wide.txt", "-f", "shot.PNG", "review", "this"];
     let answered = sandbox.command("__").args(args).pipe("$ralph ```\n+added").success().json();
     assert_eq!(answered["skill"], json!(null));
     assert_has(&model.last().prompt(), "````\n$ralph ```\n+added\n````");
     assert_has(&model.last().prompt(), "```\nfirst\nsecond\n```");
+    assert_has(&model.last().prompt(), "```\né\n```");
     assert_has(&model.last().0.to_string(), "data:image/png;base64");
 }
 
