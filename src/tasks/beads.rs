@@ -49,7 +49,8 @@ impl Issue {
     }
 
     fn state(&self) -> State {
-        match self.status.as_deref().unwrap_or("open").to_lowercase().as_str() {
+        let status = self.status.as_deref().map(str::trim).filter(|status| !status.is_empty());
+        match status.unwrap_or("open").to_lowercase().as_str() {
             "closed" => State::Done,
             "tombstone" => State::Dropped("it is deleted".to_owned()),
             "open" | "in_progress" if self.linked(&["conditional-blocks"]).next().is_some() => {

@@ -281,6 +281,8 @@ fn numbered_steps_run_in_order_unless_they_say_otherwise() {
     for plan in [
         "### Task 1: a\n### Task 2: b\n### Task 3: c\n## Self-Review\n- [ ] all is well\n",
         "1. a\n2. b\n3. c\n",
+        "# Story 1.2\n## Tasks\n- [ ] a\n- [ ] b\n- [ ] c\n",
+        "## Task 1: a\n````\n```\n## Task 9: no\n```\n````\n## Task 2: b\nDepends on: Task 1 passing\n## Task 3: c\n",
         "## Phase 1\n- [ ] a\n- [ ] b\n## Phase 2\n### Last\n- [ ] c\n## Review notes\n- [ ] all is well\n",
     ] {
         assert_eq!(outline(plan, "t.md"), ["1 a<", "2 b<1", "3 c<2"], "{plan}");
@@ -288,6 +290,7 @@ fn numbered_steps_run_in_order_unless_they_say_otherwise() {
     let plan =
         "## Task 1: a\n## Task 2: b\nDepends on: none\n## [P] Task 3: c\n## [P] Task 4: d\n## Task 5: e\n";
     assert_eq!(outline(plan, "t.md"), ["1 a<", "2 b<", "3 c<1,2", "4 d<1,2", "5 e<3,4"]);
+    assert_eq!(outline("- [ ] a\n- [ ] b\n", "openspec/changes/x/tasks.md"), ["1 a<", "2 b<1"]);
     let openspec = "## 1. Model\n- [x] 1.1 a\n- [ ] 1.2 b\n- [ ] 1.3 c (depends on 1.1)\n## 2. Check\n- [ ] 2.1 d\n## Review notes\n- [ ] e\n";
     assert_eq!(outline(openspec, "tasks.md"), ["1-2 b<", "1-3 c<", "2-1 d<1-2,1-3"]);
 }

@@ -1,5 +1,9 @@
 //! A story of BMAD: its tasks are those under "Tasks / Subtasks", in order.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::lines::{Kind, Line, beneath};
 use super::sections::{self, under};
 use super::{boxes, checklist};
@@ -7,6 +11,9 @@ use crate::sys::{Result, text};
 use crate::tasks::fields::field_name;
 use crate::tasks::ticks::Place;
 use crate::tasks::{Form, Item, TaskList};
+
+static STORY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(?i-u:story) [0-9]+[.-][0-9]").expect("the pattern is valid"));
 
 const OPEN: Kind = Kind::Item { ticked: Some(false) };
 
@@ -16,7 +23,9 @@ fn is_heading(line: &Line, names: &[&str]) -> bool {
 
 /// Where the heading of the story's tasks is.
 pub(super) fn find_tasks(lines: &[Line]) -> Option<usize> {
-    let is_story = lines.iter().any(|line| is_heading(line, &["devnotes", "devagentrecord"]));
+    let is_story = lines.iter().any(|line| {
+        is_heading(line, &["devnotes", "devagentrecord"]) || line.level() == 1 && STORY.is_match(line.content)
+    });
     let is_start = |line: &Line| {
         is_heading(line, &["taskssubtasks", "tasksandsubtasks"])
             || is_story && line.level() > 1 && is_heading(line, &["tasks"])

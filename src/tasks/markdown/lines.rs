@@ -75,15 +75,19 @@ pub(super) fn lines(text: &str) -> Result<Vec<Line<'_>>> {
         let whole = raw.trim();
         let indent =
             raw.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        let opening = ["```", "~~~"]
-            .into_iter()
-            .find(|mark| whole.starts_with(mark) && !whole.trim_start_matches('`').contains('`'));
+        let opening = ['`', '~'].into_iter().find_map(|mark| {
+            let after = whole.trim_start_matches(mark);
+            let run = &whole[..whole.len() - after.len()];
+            (run.len() >= 3 && !after.contains('`')).then_some(run)
+        });
         let is_rule = whole.len() > 2 && whole.chars().all(|c| "-=*_ ".contains(c));
         if fence.is_none() && !in_comment {
             opened = number;
         }
         let (kind, content) = if !in_comment && (fence.is_some() || opening.is_some()) {
-            fence = if fence == opening { None } else { fence.or(opening) };
+            // A shorter fence is part of the code.
+            let closes = fence.zip(opening).is_some_and(|(fence, run): (&str, &str)| run.starts_with(fence));
+            fence = if closes { None } else { fence.or(opening) };
             (Kind::Code, whole)
         } else if in_comment || whole.starts_with("<!--") {
             in_comment = !whole.contains("-->");

@@ -13,7 +13,7 @@ mod spec_kit;
 
 use std::path::Path;
 
-use super::TaskList;
+use super::{Form, TaskList};
 use crate::sys::{Result, text};
 
 pub(super) fn is_list(text: &str) -> bool {
@@ -34,6 +34,9 @@ pub(super) fn parse(text: &str, file: &Path) -> Result<TaskList> {
         kiro::parse(&lines, form)
     } else if sections::recognizes(&lines) {
         sections::parse(&lines)
+    } else if file.iter().any(|part| part == "openspec") {
+        // A change's tasks are steps even where they have no numbers.
+        Ok(TaskList { form: Form::OpenSpec, ..checklist::parse(lines)? })
     } else {
         checklist::parse(lines)
     }

@@ -1,5 +1,7 @@
 //! Plans with a heading for each task, whose boxes are its steps or criteria.
 
+use std::collections::HashSet;
+
 use super::detail;
 use super::lines::{Kind, Line};
 use super::numbered::{Numbered, Rank};
@@ -96,5 +98,18 @@ pub(super) fn parse(lines: &[Line]) -> Result<TaskList> {
             ..detail::item(heading.subject, section, "")
         })?;
     }
+    leave_sentences_to_the_order(&mut list);
     Ok(list)
+}
+
+/// "Depends on: Task 1 passing" has words that are no ids.
+fn leave_sentences_to_the_order(list: &mut TaskList) {
+    let ids: HashSet<_> = list.items.iter().map(|item| item.id.clone()).collect();
+    let is_number = |word: &String| word.starts_with(char::is_numeric);
+    for item in &mut list.items {
+        let has_prose = item.depends_on.iter().any(|word| !is_number(word) && !ids.contains(word));
+        if has_prose && item.depends_on.iter().any(is_number) {
+            (item.depends_on, item.names_dependencies) = (Vec::new(), false);
+        }
+    }
 }
