@@ -25,9 +25,8 @@ fn project() -> (Sandbox, Model) {
     ]);
     sandbox.set("SHELL", "/bin/bash").set("npm_config_update_notifier", "false");
     let model = sandbox.model(|request| match request.prompt() {
-        prompt if prompt.contains("declared the task done") => {
-            request.run_then("sed -i '2s/+/*/' math.js", "Added `multiply`, with a test.\n<promise>DONE</promise>")
-        }
+        prompt if prompt.contains("declared the task done") => request
+            .run_then("sed -i '2s/+/*/' math.js", "Added `multiply`, with a test.\n<promise>DONE</promise>"),
         prompt if prompt.contains("add multiply") && !prompt.contains("sub command") => {
             request.run_then(WRONG_MULTIPLY, "Added.\n<promise>DONE</promise>")
         }
