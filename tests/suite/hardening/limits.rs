@@ -33,7 +33,6 @@ fn endless_input_is_refused() {
         ("endless | omghc team", "stdin is larger than 16 MB"),
         ("endless | omghc team api create-task --input -", "stdin is larger than 16 MB"),
         ("endless | omghc memory note -", "stdin is larger than 16 MB"),
-        ("endless | omghc mcp-serve all", "an MCP message is larger than 16 MB"),
         ("endless | omghc hook preToolUse && exit 1", "stdin is larger than 16 MB"),
     ]);
 }

@@ -24,7 +24,10 @@ fn assert_finishes(sandbox: &Sandbox) {
 fn a_team_whose_state_is_swept_away_stops_at_once_and_forgets_no_task() {
     for (sweep, after) in [("git clean -fdx", "true"), ("git stash -a", "git stash pop")] {
         let (sandbox, running) = halfway();
+        // Git itself fails if a file is written in a folder that it is deleting.
+        running.signal("STOP");
         sandbox.sh(sweep).run().success();
+        running.signal("CONT");
         running.finish().exits(3).stderr_has("stopped as disturbed").stderr_has("omghc-team/t/");
         sandbox.sh(after).run().success();
         assert_finishes(&sandbox);

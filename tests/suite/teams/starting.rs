@@ -56,6 +56,8 @@ fn at_a_terminal_it_asks_and_then_shows_a_row_a_worker() {
     let mut terminal = Terminal::open(&sandbox.omghc(&["team", "2:executor"]), 110);
     terminal.wait_for("What should the team do?");
     terminal.press("build it\r");
+    terminal.wait_for("Start with this plan?");
+    terminal.press("\r");
     for part in ["1: planned", "bash make all", "idle", "0/1 tasks · 0.0 credits"] {
         terminal.wait_for(part);
     }
