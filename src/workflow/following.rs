@@ -82,14 +82,14 @@ impl Follower<'_> {
         let mut left = Vec::new();
         for failure in self.with_retries(|| request.failures(&status))? {
             let is_tried = self.tried.as_ref() == Some(&status.head);
-            match failure.excuse.or(is_tried.then_some("the agent found nothing to change")) {
-                Some(excuse) => left.push(format!("{} ({excuse})", text::one_line(&failure.name, 80))),
-                None => {
-                    causes.push(format!("the failed check {}", text::one_line(&failure.name, 80)));
-                    let log = text::fenced(&format!("{}\n\n{}", failure.name, failure.log));
-                    findings.push(format!("A check failed:\n\n{log}"));
-                }
+            let name = text::one_line(&failure.name, 80);
+            if let Some(excuse) = failure.excuse.or(is_tried.then_some("the agent found nothing to change")) {
+                left.push(format!("{name} ({excuse})"));
+                continue;
             }
+            causes.push(format!("the failed check {name}"));
+            let log = text::fenced(&format!("{}\n\n{}", failure.name, failure.log));
+            findings.push(format!("A check failed:\n\n{log}"));
         }
         let bots = &flow.run.context.settings.run.review_bots;
         let answered = Accepted::of(flow)?.answered;
@@ -133,7 +133,7 @@ impl Follower<'_> {
                 Ok(answer) => return Ok(answer),
                 Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
                 Err(error) => {
-                    self.flow.run.notice(format!("trying again in {}: {error}", time::brief(pause)))
+                    self.flow.run.notice(format!("trying again in {}: {error}", time::brief(pause)));
                 }
             }
             self.flow.run.cancel.sleep(pause)?;

@@ -187,7 +187,7 @@ impl Ask {
             }
             Ok(None) => {}
             Err(error) => {
-                output::warning(format!("`omghc undo` can't take back any edits of this call: {error}"))
+                output::warning(format!("`omghc undo` can't take back any edits of this call: {error}"));
             }
         }
         answered

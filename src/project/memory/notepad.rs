@@ -80,7 +80,8 @@ pub(super) fn recent(project: &Project, section: Section) -> Result<Vec<String>>
     if tail.contains('\0') {
         // UTF-16 is known only by the start of the file.
         let whole = read(project, section)?;
-        tail = crate::sys::text::tail(&whole, usize::try_from(RECENT_BYTES).unwrap_or(usize::MAX)).to_owned();
+        crate::sys::text::tail(&whole, usize::try_from(RECENT_BYTES).unwrap_or(usize::MAX))
+            .clone_into(&mut tail);
     }
     Ok(entries(&tail).iter().map(Entry::text).filter(|text| !text.is_empty()).collect())
 }

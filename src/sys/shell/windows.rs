@@ -42,7 +42,7 @@ fn direct_parts(env: &Env, calls: &[Call]) -> Result<Option<Vec<Part>>> {
         needs_success &= call.needs_success;
         let words: Vec<_> = call.words.iter().map(String::as_str).collect();
         match words[..] {
-            ["true"] => {}
+            [] | ["true"] => {}
             ["cd", dir] => {
                 let dir = resolve(env.cwd(), dir);
                 env = env.with_dir(dir);
@@ -55,7 +55,6 @@ fn direct_parts(env: &Env, calls: &[Call]) -> Result<Option<Vec<Part>>> {
                 parts.push(Part { command, needs_success });
                 needs_success = true;
             }
-            [] => {}
         }
     }
     Ok(Some(parts))

@@ -1,4 +1,4 @@
-//! Kiro's and OpenSpec's `tasks.md`: numbered tasks and sub-tasks, one at a time.
+//! Kiro's and `OpenSpec`'s `tasks.md`: numbered tasks and sub-tasks, one at a time.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -29,7 +29,7 @@ fn is_optional(line: &Line) -> bool {
         .is_some_and(|(_, rest)| ["* ", "\\* "].iter().any(|star| rest.starts_with(star)))
 }
 
-/// OpenSpec numbers its headings, so its boxes all have numbers such as 1.1.
+/// `OpenSpec` numbers its headings, so its boxes all have numbers such as 1.1.
 pub(super) fn form(lines: &[Line], file: &Path) -> Option<Form> {
     let numbered: Vec<_> = lines.iter().filter(|line| line.has_box()).filter_map(number).collect();
     if numbered.is_empty() {

@@ -87,11 +87,11 @@ fn a_revision_that_renames_its_own_test_leaves_no_proof_by_the_old_name_and_chan
     let tests = "from calc import *\n\ndef test_one():\n    assert ONE == 1\n";
     let sandbox = Sandbox::judged(&[("calc.py", "ONE = 1\n"), ("test_calc.py", tests)], "");
     sandbox.stand_in(
-        r#"case $prompt in
+        r"case $prompt in
 *Rename*) sed -i s/two/pair/g calc.py test_calc.py ;;
 *) echo 'two = 2' >>calc.py; printf 'from calc import two\ndef test_two():\n    assert two == 2\n' >>test_calc.py ;;
 esac
-answer '<promise>DONE</promise>'"#,
+answer '<promise>DONE</promise>'",
     );
     sandbox.run(&["ralph", "add two", "--branch=b", "--verify=python3 -m pytest"]).success();
     let evidence = sandbox.run(&["continue", "b", "Rename it", "--json"]).success().json()["evidence"].take();
