@@ -3,22 +3,13 @@
 use std::time::SystemTime;
 
 use super::clues::{Author, Clues};
+use super::record::ASK;
 use super::turn_snapshots::TurnSnapshot;
 use super::{ActiveRun, Checkpoints, Done, NewRun, Record};
 use crate::config::Context;
 use crate::copilot::{Driver, SessionId, Turn, transcript};
 use crate::sys::{Error, ErrorKind, IoContext, Result};
 use crate::workspace::FirstEdit;
-
-/// The mode of such a run.
-const ASK: &str = "ask";
-
-impl Record {
-    /// Whether it only holds the edits of a `__` call.
-    pub(crate) fn is_ask(&self) -> bool {
-        self.mode == ASK
-    }
-}
 
 /// For one call.
 pub(crate) struct AskEdits {

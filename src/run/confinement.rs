@@ -41,8 +41,11 @@ impl ActiveRun<'_> {
         }
         let Ok(mechanism) = Mechanism::find(&self.context.env) else { return };
         let hidden = sandbox::hidden_vars(&self.context.env);
-        let without =
-            if hidden.is_empty() { String::new() } else { format!(", without {}", text::listed(&hidden, 6)) };
+        let without = if hidden.is_empty() {
+            String::new()
+        } else {
+            format!(", without {} in their environment", text::listed(&hidden, 6))
+        };
         self.notice(if mechanism == Mechanism::Container {
             format!("the agent runs in the sandbox ({mechanism}), and the checks outside it{without}")
         } else {

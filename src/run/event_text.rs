@@ -134,6 +134,9 @@ impl RunEvent {
 impl Record {
     /// On one line.
     pub(crate) fn details(&self) -> String {
+        if self.is_ask() {
+            return joined([self.title(), text::one_line(&self.task, 60)]);
+        }
         let unsaved =
             if self.is_live() { time::age(self.updated_at, jiff::Timestamp::now()) } else { Duration::ZERO };
         joined([

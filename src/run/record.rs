@@ -21,6 +21,8 @@ use crate::verify::Evidence;
 use crate::workspace;
 
 const FORMAT: u32 = 1;
+/// The mode of a run that only holds the edits of a `__` call.
+pub(super) const ASK: &str = "ask";
 pub(super) const ATTEMPTS_FOLDER: &str = "attempts";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -196,6 +198,10 @@ impl Record {
             project.root.file_name().unwrap_or_default().display(),
             self.name.as_ref().unwrap_or(&self.id)
         )
+    }
+
+    pub(crate) fn is_ask(&self) -> bool {
+        self.mode == ASK
     }
 
     /// Whether omghc knows what it has changed.

@@ -14,9 +14,7 @@ impl ActiveRun<'_> {
         // On Windows, a folder that a process works in can't be removed.
         crate::sys::process::stop_tagged(&self.record().owner());
         if let Err(error) = remove() {
-            self.warn(&format!(
-                "the run's copies were not all removed, which `omghc prune` does later: {error}"
-            ));
+            self.warn(&format!("the run's copies were not all removed: {error}"));
         }
     }
 

@@ -84,6 +84,14 @@ pub(super) fn command(env: &Env, policy: &Policy) -> Result<Command> {
     Ok(command)
 }
 
+/// Whether `output` says that bwrap never started the command, because a path that it was to hide had just been removed.
+pub(crate) fn has_lost_a_path(output: &str) -> bool {
+    let mut lines = output.lines();
+    let is_complaint =
+        |line: &str| line.starts_with("bwrap: Can't ") || line.starts_with("bwrap: Unable to ");
+    lines.next().is_some_and(is_complaint) && lines.all(|line| line.starts_with('['))
+}
+
 /// They have no file that a mount could hide. Linux can deny those of other processes from 6.12 on.
 #[cfg(target_os = "linux")]
 fn deny_abstract_sockets(command: &mut Command) -> Result<()> {

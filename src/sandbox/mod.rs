@@ -22,6 +22,7 @@ mod socket_filter;
 mod stand_ins;
 mod wsl;
 
+pub(crate) use bubblewrap::has_lost_a_path;
 pub(crate) use container::remember_refusal;
 pub(crate) use copilots_limits::masked_vars;
 pub(crate) use default::{open_question, remember_answer, unattended};

@@ -7,6 +7,7 @@ use super::stand_ins::{self, StandIns};
 use super::{copilots_limits, neighbours, places, programs};
 use crate::config::Allowance;
 use crate::project::secrets;
+use crate::sys::copies_root::is_copies_root;
 use crate::sys::{Env, Project, Result, fs};
 
 /// In a copy's repository: what makes git run a program, and omghc's own.
@@ -131,6 +132,8 @@ impl Policy {
             let named = std::fs::read_to_string(git_dir.join("objects/info/alternates")).unwrap_or_default();
             borrower = named.lines().next().map(|objects| Path::new(objects).with_file_name(""));
         }
+        // A hidden path must stay for as long as the sandbox does, but the run's other copies and their marks come and go.
+        self.set(Access::Read, folder_of_runs_copies(project));
         self.set(Access::Write, checkout.ancestors().nth(2).map(|room| room.join(".omghc-copy/python")));
         self.set(Access::Write, [checkout]);
         match own {
@@ -174,6 +177,12 @@ impl Policy {
             vec![path]
         }
     }
+}
+
+/// `None` for the user's checkout, and for a temporary copy, which is among those of every project.
+fn folder_of_runs_copies(project: &Project) -> Option<&Path> {
+    let room = project.checkout.ancestors().nth(2).filter(|room| room.join(".omghc-copy").is_dir())?;
+    room.parent().filter(|folder| !is_copies_root(folder))
 }
 
 fn real(path: &Path) -> Option<PathBuf> {

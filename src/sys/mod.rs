@@ -3,6 +3,7 @@
 pub(crate) mod activity;
 mod awake;
 mod cancel;
+pub(crate) mod copies_root;
 pub(crate) mod encoding;
 mod env;
 mod error;

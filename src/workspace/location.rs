@@ -5,11 +5,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::sys::copies_root::{COPIES, TEMPORARY_COPIES, is_copies_root};
 use crate::sys::{Env, IoContext, Project, Result, fs, text};
 
-const COPIES: &str = "copies";
-/// Starts the name of that folder where it is among the temporary files.
-const TEMPORARY_COPIES: &str = "omghc-copies-";
 /// Stands for the checkout's parent folder.
 const PARENT: &str = "_";
 /// A folder with more, such as `/tmp`, is no neighbourhood.
@@ -44,12 +42,7 @@ pub(super) fn root(env: &Env, project: &Project) -> Result<PathBuf> {
 /// The `copies/` that `room` is in.
 pub(super) fn root_of(room: &Path) -> &Path {
     let parent = room.parent().unwrap_or(room);
-    let name = parent.file_name().unwrap_or_default().to_string_lossy();
-    if name == COPIES || name.starts_with(TEMPORARY_COPIES) {
-        parent
-    } else {
-        parent.parent().unwrap_or(parent)
-    }
+    if is_copies_root(parent) { parent } else { parent.parent().unwrap_or(parent) }
 }
 
 /// omghc's own files in a room.

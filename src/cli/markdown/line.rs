@@ -29,8 +29,9 @@ pub(super) fn render(line: &str, width: usize, plain: &Style) -> String {
         }
     }
     let hanging: String = lead.chars().map(|mark| if mark == QUOTE { mark } else { ' ' }).collect();
-    textwrap::fill(&inline(text, &style), wrapping(width).initial_indent(&lead).subsequent_indent(&hanging))
-        + "\n"
+    // The terminal wraps a long address or path itself, and then copies it whole.
+    let options = wrapping(width).break_words(false);
+    textwrap::fill(&inline(text, &style), options.initial_indent(&lead).subsequent_indent(&hanging)) + "\n"
 }
 
 /// A flag or a file's name is not split at its hyphens.

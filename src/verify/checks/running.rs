@@ -20,6 +20,9 @@ use crate::sys::{Error, ErrorKind, IoContext, Result, time};
 /// How long a check must be silent before its last words can mean that it waits for changes.
 const SILENCE: Duration = Duration::from_secs(3);
 
+/// Each has a new list of the paths to hide.
+const MOST_SANDBOX_RETRIES: usize = 4;
+
 #[derive(Clone)]
 struct Output(Arc<Mutex<(Reading, Excerpt)>>);
 
@@ -57,6 +60,17 @@ impl Checks {
         command: &str,
         line: &str,
     ) -> Result<CheckResult> {
+        let mut result = self.run_once(runner, checkout, command, line)?;
+        for _ in 0..MOST_SANDBOX_RETRIES {
+            if result.passed || !sandbox::has_lost_a_path(&result.output) {
+                break;
+            }
+            result = self.run_once(runner, checkout, command, line)?;
+        }
+        Ok(result)
+    }
+
+    fn run_once(&self, runner: Runner, checkout: &Path, command: &str, line: &str) -> Result<CheckResult> {
         let secrets = Secrets::of_dir(runner.env, checkout);
         let reporting = Reporting::new(runner.env)?;
         let env = python::activated(runner.env, &[runner.env.cwd(), checkout]);

@@ -77,6 +77,24 @@ fn every_kind_of_unattended_agent_is_confined_by_default() {
 }
 
 #[test]
+fn a_path_that_goes_while_the_sandbox_starts_fails_no_check() {
+    let sandbox = with_markers(Sandbox::repository(&[("list.md", "- a\n- b")]));
+    sandbox.stand_in("touch task-$OMGHC_TASK_ID; answer '<promise>DONE</promise>'");
+    // Every other start of the check fails, as when another run has just removed its copies.
+    let wrapper = r#"case "$*" in *"exit 0"*)
+        printf '%s\n' "$@" >>~/bwrap/mounts
+        if [ -e ~/bwrap/failed ]; then rm ~/bwrap/failed; else touch ~/bwrap/failed; echo "bwrap: Can't mkdir /gone: Read-only file system"; exit 1; fi
+    esac
+    PATH=${PATH#*:} exec bwrap "$@""#;
+    sandbox.program("bwrap", wrapper);
+    sandbox.write(sandbox.home.join("bwrap/mounts"), "");
+    let ended = sandbox.run(&["team", "2", "--tasks=list.md", "--verify=exit 0"]).success();
+    assert!(!ended.stderr.contains("fails"), "{}", ended.stderr);
+    let mounts = sandbox.read(sandbox.home.join("bwrap/mounts"));
+    assert!(!mounts.contains("/worker-"), "another copy of the run is hidden: {mounts}");
+}
+
+#[test]
 fn checks_stay_confined_on_a_resume_and_a_project_cannot_turn_that_off() {
     let sandbox = with_markers(Sandbox::repository(&[("probe", "false")]));
     let probe = format!("{PROBE}; false");
