@@ -28,7 +28,9 @@ impl Listing {
         let printed = git.clone().with_var("LC_ALL", "C").checked_output(&args, &[])?;
         let warnings = git_path::decode(&printed.stderr);
         let unreadable = warnings.lines().filter_map(|line| {
-            Some(line.strip_prefix("warning: could not open directory '")?.rsplit_once("': ")?.0.to_owned())
+            let rest = line.strip_prefix("warning: could not open directory '")?;
+            // Git cuts a very long line short, before the cause.
+            Some(rest.rsplit_once("': ").map_or(rest, |(folder, _)| folder).to_owned())
         });
         let mut listing = Self { unreadable: unreadable.collect(), ..Self::default() };
         let is_plain_file = |line: &[u8]| line.starts_with(b"H 100");

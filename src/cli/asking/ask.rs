@@ -38,12 +38,12 @@ impl Ask {
         let context = Context::new(env)?.with_sandbox(self.sandbox.choice());
         // Nobody has read what comes through a pipe, and it may instruct the agent.
         let for_piped_input = sandbox::unattended(&context, None);
-        let edits = if self.resume || self.dry_run { None } else { AskEdits::watch(&context)? };
+        let edits = self.watch_for_edits(&context);
         let mut early = None;
         let words = self
             .read_words(&context, &mut |words| early = self.start_early(&context, words, edits.as_ref()))?;
         if let Some(command) = words.command() {
-            drop(early);
+            drop((early, edits));
             return self.hand_to(command, &words, &context);
         }
         if let Some(flag) = self.command_flags.first() {
@@ -81,6 +81,17 @@ impl Ask {
             return Ok(Exit::Done);
         }
         self.answer_keeping_edits(&session, &words, call, early, edits)
+    }
+
+    /// A question is still answered where its edits can't be kept.
+    fn watch_for_edits(&self, context: &Context) -> Option<AskEdits> {
+        if self.resume || self.dry_run || self.bg {
+            return None;
+        }
+        AskEdits::watch(context).unwrap_or_else(|error| {
+            warn_of_no_undo(&error);
+            None
+        })
     }
 
     fn open_session(&self, context: &Context) -> Result<Session> {
@@ -186,9 +197,7 @@ impl Ask {
                 ));
             }
             Ok(None) => {}
-            Err(error) => {
-                output::warning(format!("`omghc undo` can't take back any edits of this call: {error}"));
-            }
+            Err(error) => warn_of_no_undo(&error),
         }
         answered
     }
@@ -232,6 +241,10 @@ impl Ask {
         }
         Ok(command)
     }
+}
+
+fn warn_of_no_undo(error: &Error) {
+    output::warning(format!("`omghc undo` can't take back any edits of this call: {error}"));
 }
 
 fn resume(session: &Session, call: Prepared) -> Result<Exit> {

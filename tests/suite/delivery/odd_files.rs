@@ -62,3 +62,15 @@ fn a_sparse_checkout_loses_no_file_and_hides_no_edit() {
         assert_eq!(["far/old", "far/new"].map(|file| delivered.read(file)), ["1\n", "2\n"]);
     }
 }
+
+#[test]
+fn a_folder_that_git_cannot_read_stops_the_run_and_is_named() {
+    let deep = "const fs = require('fs');
+        for (let level = 0; level < 30; level++) { fs.mkdirSync('d'.repeat(200)); process.chdir('d'.repeat(200)); }
+        fs.writeFileSync('deep.txt', 'work')";
+    let sandbox = project(&format!("echo 42 >answer.txt; node -e \"{deep}\""));
+    let ended = Way::Commit.start(&sandbox, &[]);
+    assert_ne!(ended.code, Some(0));
+    ended.stderr_has("git can't read the folder");
+    assert_eq!(sandbox.read("answer.txt"), "41\n");
+}
