@@ -87,6 +87,7 @@ need_program go
 need_program cargo-nextest
 need_program git-lfs
 need_program make
+need_program openssl
 # Not on PATH: only the tests with a mock of GitHub run it.
 need_conda gh-2.102.0 gh=2.102.0
 # The sandbox's programs. Debian keeps some of them in a folder that only root has on PATH.

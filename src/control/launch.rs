@@ -95,6 +95,7 @@ impl Launch {
                     budget = budget.or(workflow::renewed_budget(record)?);
                 }
                 let run = ActiveRun::resume(context, record, budget, sink)?;
+
                 sequel.store(&run, record, terms)?;
                 if record.is_list() {
                     list::amend(&run, terms)?;

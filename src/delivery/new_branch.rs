@@ -58,6 +58,7 @@ impl NewBranch<'_> {
                 return Err(Stop::new(StopReason::NotMerged, detail)
                     .with_hint(format!("merge it with `git merge {commit}` on {name}")));
             }
+            git.remove_stale_locks(&[&format!("{branch}.lock")])?;
             git.run(&["update-ref", "-m", &run.record().mark(), &branch, &tip, &now.unwrap_or_default()])?;
         }
         run.update(|record| {

@@ -71,7 +71,10 @@ impl<'a> ActiveRun<'a> {
         sink: Sink<'a>,
     ) -> Result<Self> {
         refuse_nesting(context)?;
-        Self::take_up(context, stored, budget, sink)
+        let run = Self::take_up(context, stored, budget, sink)?;
+        // A kill may have hit a git. If this fails, the first git command that meets a lock names it.
+        let _ = super::Checkpoints::of(context, &run.record()).unlock();
+        Ok(run)
     }
 
     /// As [`Self::resume`], for a run that an agent may have. `stored` need not be stored yet.

@@ -6,7 +6,7 @@ use super::Record;
 use super::backups::Backups;
 use super::overwrites::Overwrites;
 use crate::config::Context;
-use crate::sys::{CommitId, Error, ErrorKind, Git, Result, TreeId, text};
+use crate::sys::{CommitId, Error, ErrorKind, Git, Result, TreeId, fs, text};
 use crate::workspace::Snapshots;
 
 /// The tree when the run last stopped.
@@ -62,6 +62,18 @@ impl Checkpoints {
     /// A run that is done will never be resumed, and needs only what `diff` and `undo` do.
     pub(super) fn release_held(&self) -> Result<()> {
         self.forget(&format!("{HELD}[0-9a-f]"))
+    }
+
+    /// Removes the locks that a killed git has left on the run's refs. Only the run's own process writes those.
+    pub(super) fn unlock(&self) -> Result<()> {
+        let Some(git) = &self.snapshots.git else { return Ok(()) };
+        let folder = git.dir().join(git.run(&["rev-parse", "--git-path", &self.refs])?);
+        for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
+            if entry.path().extension().is_some_and(|ending| ending == "lock") {
+                fs::remove(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// Deletes those whose names start with `prefix`.

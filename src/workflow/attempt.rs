@@ -98,6 +98,8 @@ impl Attempt<'_> {
         let earlier = record.attempt(self.number)?;
         let is_ready = copy.dir.join(READY);
         if earlier.is_some() && is_ready.exists() {
+            // A kill may have hit a git there. The resume has stopped any that survived.
+            crate::workspace::unlock(&check_target.git()?.inside(&copy.dir), &copy.dir.join(".git"))?;
             let is_refilled = copy.restore_clones()?;
             return Ok((copy, is_refilled));
         }

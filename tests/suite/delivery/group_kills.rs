@@ -143,3 +143,21 @@ fn all_work_is_delivered_once_and_nothing_is_left() {
     }
     println!("{tally:?}");
 }
+
+#[test]
+fn the_locks_of_a_killed_git_do_not_stop_a_resume() {
+    let sandbox = Sandbox::repository(&[("file", "")]);
+    sandbox.stand_in(
+        r#"if [ -e ~/killed ]; then echo work >file; answer '<promise>DONE</promise>'; exit; fi
+        touch ~/killed .git/index.lock
+        users=$OMGHC_TEST_SANDBOX/project/.git
+        run=$(cd "$users" && echo refs/omghc/runs/*)
+        mkdir -p ".git/$run/ralph-1-1" "$users/$run/commits"
+        touch ".git/$run/ralph-1-1/1.lock" "$users/$run/commits/branch.lock" "$users/refs/heads/new.lock"
+        kill -9 $PPID"#,
+    );
+    assert_eq!(sandbox.run(&["ralph", "write", "--branch=new", "--verify=true"]).code, None);
+    assert_eq!(sandbox.sh("find .git -name '*.lock'").run().stdout.lines().count(), 2);
+    sandbox.run(&["continue"]).success();
+    assert_eq!(sandbox.git(&["show", "new:file"]), "work");
+}
