@@ -225,8 +225,12 @@ fn advance_copy(flow: &Flow, before_hooks: &str, commit: &CommitId) -> Result<()
     git.run(&["update-ref", "--no-deref", "-m", &format!("{} commit", run.record().mark()), "HEAD", commit])?;
     // This keeps a sparse checkout sparse, and heeds no file that the agent has told git to overlook.
     git.run(&["read-tree", "--reset", "-i", commit])?;
-    run.save(TIP, &Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? })?;
-    Ok(run.update(|record| record.delivered.commit = Some(commit.to_owned()))?)
+    let tip = Tip { commit: commit.to_owned(), files: checkpoints.hold(snapshots.take()?)? };
+    // In one write. With only the tip stored, a resume would find nothing to commit and nothing to deliver.
+    Ok(run.update(|record| {
+        record.state.insert(TIP.to_owned(), serde_json::json!(tip));
+        record.delivered.commit = Some(commit.to_owned());
+    })?)
 }
 
 /// For a run that release 1.1.0 began in the user's checkout. The files have the changes already.
